@@ -1,0 +1,22 @@
+export JLCI_TOOLS ?= $(HOME)/.cache/jlci/tools
+
+.PHONY: build test lint demo
+
+build:
+	go build -trimpath -o bin/ ./cmd/jlci
+
+test:
+	scripts/install-tools.sh julia-1.0 julia-1.6 julia-1.10 julia-1.12 act actionlint
+	go mod download
+	go test -timeout 14m ./...
+
+lint:
+	scripts/install-tools.sh golangci-lint
+	go vet ./...
+	GOOS=windows go vet ./...
+	GOOS=darwin go vet ./...
+	"$(JLCI_TOOLS)/golangci-lint/bin/golangci-lint" run
+
+demo: build
+	scripts/install-tools.sh julia-1.10 julia-1.12
+	scripts/demo.sh

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/julia/install"
+)
+
+// juliaFlags say which Julias to start, and in what environment.
+type juliaFlags struct {
+	JuliaCmd       []string `sep:"none" placeholder:"PATH" help:"Julia executable (default: julia). Repeat it to test on several."`
+	JuliaupChannel []string `sep:"none" placeholder:"CHANNEL" help:"juliaup channel, such as lts or 1.10. Repeat it to test on several."`
+	Env            []string `sep:"none" placeholder:"NAME=VALUE" help:"Set a variable for the tests."`
+	EnvJSON        string   `name:"env-json" placeholder:"JSON" help:"Variables for the tests as a JSON object; null removes one."`
+}
+
+// environment is what Julia runs in: jlci's own, less what would change the packages it sees.
+func (f *juliaFlags) environment(h *host) ([]string, error) {
+	env := install.Unsetenv(h.env, "JULIA_PROJECT", "JULIA_LOAD_PATH")
+	values, err := parseEnvJSON(f.EnvJSON)
+	if err != nil {
+		return nil, fmt.Errorf("--env-json: %w", err)
+	}
+	for _, entry := range f.Env {
+		name, value, ok := strings.Cut(entry, "=")
+		if !ok || name == "" {
+			return nil, fmt.Errorf("--env %q: expected NAME=VALUE", entry)
+		}
+		values[name] = &value
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		env = install.Unsetenv(env, name)
+		if value := values[name]; value != nil {
+			env = append(env, name+"="+*value)
+		}
+	}
+	return env, nil
+}
+
+// parseEnvJSON reads an object of variables. Numbers and booleans keep their spelling; null is nil.
+// Its errors quote no value, since one may be a secret.
+func parseEnvJSON(text string) (map[string]*string, error) {
+	values := map[string]*string{}
+	if strings.TrimSpace(text) == "" {
+		return values, nil
+	}
+	var object map[string]json.RawMessage
+	if json.Unmarshal([]byte(text), &object) != nil {
+		return nil, fmt.Errorf(`expected a JSON object such as {"NAME": "value"}`)
+	}
+	for name, raw := range object {
+		if name == "" || strings.ContainsAny(name, "=\x00") {
+			return nil, fmt.Errorf("%q cannot be the name of a variable", name)
+		}
+		var value *string
+		if json.Unmarshal(raw, &value) != nil {
+			if raw[0] == '{' || raw[0] == '[' {
+				return nil, fmt.Errorf("the value of %s must be a string, number, boolean or null", name)
+			}
+			spelling := string(raw)
+			value = &spelling
+		}
+		values[name] = value
+	}
+	return values, nil
+}
+
+// julias finds and identifies each Julia that was asked for; there is at least one.
+// A single --julia-cmd beside channels is the launcher that they are chosen through.
+func (f *juliaFlags) julias(ctx context.Context, h *host) ([]*install.Julia, error) {
+	env, err := f.environment(h)
+	if err != nil {
+		return nil, err
+	}
+	cache, err := cacheDir(env)
+	if err != nil {
+		return nil, err
+	}
+	executables, launcher := f.JuliaCmd, "julia"
+	if len(f.JuliaupChannel) > 0 && len(executables) == 1 {
+		executables, launcher = nil, executables[0]
+	} else if len(f.JuliaupChannel) == 0 && len(executables) == 0 {
+		executables = []string{launcher}
+	}
+	var julias []*install.Julia
+	for _, executable := range executables {
+		julia, err := install.Probe(ctx, executable, env, cache)
+		if err != nil {
+			return nil, err
+		}
+		julias = append(julias, julia)
+	}
+	for _, channel := range f.JuliaupChannel {
+		julia, err := install.Probe(ctx, launcher, append(slices.Clone(env), "JULIAUP_CHANNEL="+channel), cache)
+		if err != nil {
+			return nil, fmt.Errorf("juliaup channel %s: %w", channel, err)
+		}
+		if err := checkChannel(channel, julia); err != nil {
+			return nil, err
+		}
+		julias = append(julias, julia)
+	}
+	return julias, nil
+}
+
+// checkChannel catches a julia that is not juliaup's launcher, and so ignored a numbered channel.
+func checkChannel(channel string, julia *install.Julia) error {
+	wanted, _, _ := strings.Cut(channel, "~")
+	if wanted == "" || strings.Trim(wanted, "0123456789.") != "" {
+		return nil
+	}
+	actual := fmt.Sprintf("%d.%d.%d.", julia.Version.Major(), julia.Version.Minor(), julia.Version.Patch())
+	if strings.HasPrefix(actual, wanted+".") {
+		return nil
+	}
+	return fmt.Errorf("juliaup channel %s: %s started Julia %s; is it juliaup's launcher? (In YAML, quote a version such as \"1.10\".)",
+		channel, julia.Path, julia.Version)
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/jlci/jlci/internal/julia/install"
+)
+
+// scratchUUID names jlci's folder among a depot's scratch spaces, which are filed by UUID.
+const scratchUUID = "b3f1c6de-7a52-4c09-8e4d-5d2a9f60c1e7"
+
+// cacheDir is where sandboxes and run history live: in the first depot of env, which
+// julia-actions/cache already keeps, unless JLCI_CACHE_DIR says otherwise.
+func cacheDir(env []string) (string, error) {
+	if dir := install.Getenv(env, "JLCI_CACHE_DIR"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	depot, _, _ := strings.Cut(install.Getenv(env, "JULIA_DEPOT_PATH"), string(os.PathListSeparator))
+	if depot == "" {
+		depot = "~/.julia"
+	}
+	if inHome, ok := strings.CutPrefix(depot, "~/"); ok {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("no folder for the cache: %w; set JLCI_CACHE_DIR", err)
+		}
+		depot = filepath.Join(home, inHome)
+	}
+	return filepath.Abs(filepath.Join(depot, "scratchspaces", scratchUUID))
+}
+
+// realPath makes path absolute and resolves its links, as Julia does for the files that it reports.
+func realPath(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	resolved, err := filepath.EvalSymlinks(absolute)
+	if os.IsNotExist(err) {
+		return "", fmt.Errorf("%s: no such file or folder", path)
+	}
+	return resolved, err
+}
+
+// repositoryRoot is the workspace in CI, else the git work tree around path, else path's folder.
+// path is a realPath.
+func (h *host) repositoryRoot(path string) string {
+	if workspace := h.getenv("GITHUB_WORKSPACE"); workspace != "" {
+		if root, err := realPath(workspace); err == nil {
+			if inside, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(inside) {
+				return root
+			}
+		}
+	}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		path = filepath.Dir(path)
+	}
+	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+	}
+	return path
+}

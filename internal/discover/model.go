@@ -1,0 +1,74 @@
+// Package discover finds the test items, setups and definition errors under a path.
+package discover
+
+import (
+	"time"
+
+	"github.com/jlci/jlci/internal/result"
+)
+
+// Suite is everything found under one path. All paths in it are absolute.
+type Suite struct {
+	// Items are in order of file, then line. Their ids are unique.
+	Items    []*Item
+	Errors   []result.Diagnostic
+	Warnings []result.Diagnostic
+}
+
+// Dialect is the framework whose semantics a package's items expect.
+type Dialect int
+
+// The dialects.
+const (
+	TestItems Dialect = iota
+	ReTestItems
+)
+
+// Package is the Julia package that an item belongs to.
+type Package struct {
+	Name    string
+	UUID    string
+	Dir     string
+	Dialect Dialect
+	// Setups holds the whole package's setups by name, even when the path searched is a part of it.
+	Setups map[string]*Setup
+	// UsedInMain is whether Pkg.test would have the package's exports in Main, which changes how its types print.
+	UsedInMain bool
+}
+
+// Code is Julia source to be evaluated as top-level statements.
+type Code struct {
+	Text string
+	// Line is the line of the file that Text starts on.
+	Line int
+}
+
+// Item is one @testitem.
+type Item struct {
+	ID      string
+	Name    string
+	File    string
+	Line    int
+	Package *Package
+	// Body is what stands between begin and end.
+	Body           Code
+	Tags           []string
+	Setups         []string
+	DefaultImports bool
+	// Skip is the skip keyword's expression. Its Text is empty when there is none or it is false.
+	Skip    Code
+	Retries int
+	// Timeout is 0 when the item sets none.
+	Timeout  time.Duration
+	FailFast bool
+}
+
+// Setup is a @testmodule, @testsetup or @testsnippet.
+type Setup struct {
+	Name    string
+	File    string
+	Line    int
+	Snippet bool
+	// Body is what stands inside the begin or module block.
+	Body Code
+}

@@ -1,0 +1,39 @@
+// Package install describes a Julia that is installed on this machine.
+package install
+
+import (
+	"os/exec"
+	"slices"
+
+	"github.com/Masterminds/semver/v3"
+)
+
+// Julia is a Julia command with the environment to run it in, and what it said about itself.
+type Julia struct {
+	// Path is absolute. It may be a launcher, such as juliaup's.
+	Path string   `json:"-"`
+	Env  []string `json:"-"`
+
+	Version *semver.Version
+	// OS and Arch are in the terms of result.Leg.
+	OS   string
+	Arch string
+	// Home is Sys.BINDIR.
+	Home string
+	// Build differs between any two builds of Julia, nightlies included.
+	Build string
+	// Depots is DEPOT_PATH.
+	Depots []string
+}
+
+// Command prepares a run of this Julia that reads none of the user's start-up files.
+func (j *Julia) Command(args ...string) *exec.Cmd {
+	cmd := exec.Command(j.Path, append([]string{"--startup-file=no", "--history-file=no"}, args...)...)
+	cmd.Env = slices.Clone(j.Env)
+	return cmd
+}
+
+// AtLeast reports whether this Julia is major.minor or later, counting prereleases of that minor.
+func (j *Julia) AtLeast(major, minor uint64) bool {
+	return j.Version.Major() > major || j.Version.Major() == major && j.Version.Minor() >= minor
+}

@@ -1,0 +1,70 @@
+//go:build unix
+
+package proc
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// guardScript leads the process group. Its input closes when jlci ends, however that happens,
+// and it then kills the group. No signal could do this: the real Julia may be a launcher's child.
+const guardScript = `trap '' HUP INT TERM; read -r _; kill -s KILL 0`
+
+// Tree is a process group.
+type Tree struct {
+	guard *exec.Cmd
+	mark  string
+	once  sync.Once
+}
+
+// Start starts cmd in a tree of its own. The caller waits for cmd, and must call Kill.
+func Start(cmd *exec.Cmd) (*Tree, error) {
+	guard := exec.Command("/bin/sh", "-c", guardScript)
+	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if _, err := guard.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if err := guard.Start(); err != nil {
+		return nil, err
+	}
+	tree := &Tree{guard: guard, mark: "JLCI_TREE_" + rand.Text()[:12] + "=1"}
+	cmd.Env = append(cmd.Environ(), tree.mark)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: guard.Process.Pid}
+	if err := cmd.Start(); err != nil {
+		tree.Kill()
+		return nil, err
+	}
+	return tree, nil
+}
+
+// Terminate sends SIGTERM to pid, if it is in the tree, and reports whether it did.
+// Julia answers by printing a backtrace and writing its coverage.
+func (t *Tree) Terminate(pid int) bool {
+	group, err := unix.Getpgid(pid)
+	return err == nil && group == t.guard.Process.Pid && unix.Kill(pid, unix.SIGTERM) == nil
+}
+
+// Kill ends every process in the tree. It may be called more than once.
+func (t *Tree) Kill() {
+	t.once.Do(func() {
+		// The guard is not reaped before this, so the group's id cannot have been reused.
+		_ = unix.Kill(-t.guard.Process.Pid, unix.SIGKILL)
+		killMarked(t.mark)
+		_ = t.guard.Wait()
+	})
+}
+
+// DescribeExit says how a process ended: "exit code 3", "signal SIGABRT (aborted)".
+func DescribeExit(state *os.ProcessState) string {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return fmt.Sprintf("signal %s (%s)", unix.SignalName(status.Signal()), status.Signal())
+	}
+	return fmt.Sprintf("exit code %d", state.ExitCode())
+}

@@ -1,0 +1,92 @@
+package proc
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// os/exec closes the main thread's handle, so ResumeThread cannot be used.
+var ntResumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
+
+// Tree is a job object. Windows ends its processes when its handle closes, as it does when jlci is killed.
+type Tree struct {
+	job  windows.Handle
+	once sync.Once
+}
+
+// Start starts cmd in a tree of its own. The caller waits for cmd, and must call Kill.
+func Start(cmd *exec.Cmd) (*Tree, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return nil, fmt.Errorf("creating a job object: %w", err)
+	}
+	tree := &Tree{job: job}
+	if err := tree.start(cmd); err != nil {
+		tree.Kill()
+		return nil, err
+	}
+	return tree, nil
+}
+
+func (t *Tree) start(cmd *exec.Cmd) error {
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	if _, err := windows.SetInformationJobObject(t.job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
+		return fmt.Errorf("configuring a job object: %w", err)
+	}
+	// Suspended, so that a launcher cannot start the real Julia before it is in the job.
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	if err := t.adopt(cmd.Process.Pid); err != nil {
+		return errors.Join(fmt.Errorf("putting %s in a job object: %w", cmd.Path, err), cmd.Process.Kill(), cmd.Wait())
+	}
+	return nil
+}
+
+func (t *Tree) adopt(pid int) error {
+	const access = windows.PROCESS_SET_QUOTA | windows.PROCESS_TERMINATE | windows.PROCESS_SUSPEND_RESUME
+	process, err := windows.OpenProcess(access, false, uint32(pid))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = windows.CloseHandle(process) }()
+	if err := windows.AssignProcessToJobObject(t.job, process); err != nil {
+		return err
+	}
+	if status, _, _ := ntResumeProcess.Call(uintptr(process)); status != 0 {
+		return windows.NTStatus(status)
+	}
+	return nil
+}
+
+// Terminate reports false: Windows has no signal that makes Julia print a backtrace and exit.
+func (t *Tree) Terminate(int) bool {
+	return false
+}
+
+// Kill ends every process in the tree. It may be called more than once.
+func (t *Tree) Kill() {
+	t.once.Do(func() {
+		_ = windows.TerminateJobObject(t.job, 1)
+		_ = windows.CloseHandle(t.job)
+	})
+}
+
+// DescribeExit says how a process ended. Codes for faults, such as 0xC0000005, are known in hexadecimal.
+func DescribeExit(state *os.ProcessState) string {
+	code := uint32(state.ExitCode())
+	if code > 0xFFFF {
+		return fmt.Sprintf("exit code 0x%X", code)
+	}
+	return fmt.Sprintf("exit code %d", code)
+}

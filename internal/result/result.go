@@ -1,0 +1,122 @@
+// Package result is the model of a finished run, of one leg or of many merged.
+// Its JSON form is the test item framework's results file, with jlci's additions.
+package result
+
+// Result holds everything that one or more legs reported.
+type Result struct {
+	DefinitionErrors []Diagnostic      `json:"definition_errors"`
+	Items            []Item            `json:"testitems"`
+	ProcessOutputs   map[string]string `json:"process_outputs"`
+	Coverage         []FileCoverage    `json:"coverage"`
+	Legs             []Leg             `json:"legs"`
+	Warnings         []Diagnostic      `json:"warnings"`
+}
+
+// Diagnostic is a definition error or a warning. URI is empty and Line 0 when it has no place.
+type Diagnostic struct {
+	Message string `json:"message"`
+	URI     string `json:"uri"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+}
+
+// Leg describes one profile of one run: a Julia on a machine, or a shard of it.
+type Leg struct {
+	Name string `json:"name"`
+	// Root is the repository root, as an absolute path in the leg's own system's form.
+	Root string `json:"root"`
+	// Path is what was searched for items, from Root, with slashes.
+	Path string `json:"path"`
+	// Filter describes every selector in force; it is empty when there is none.
+	Filter       string `json:"filter"`
+	JuliaVersion string `json:"julia_version"`
+	// OS is linux, windows, macos or freebsd.
+	OS string `json:"os"`
+	// Arch is in juliaup's terms: x64, x86 or aarch64.
+	Arch         string `json:"arch"`
+	AllowFailure bool   `json:"allow_failure"`
+	Complete     bool   `json:"complete"`
+	RunAttempt   int    `json:"run_attempt"`
+	Shard        *Shard `json:"shard"`
+}
+
+// Shard says which part of a selection a leg ran. Index counts from 1.
+type Shard struct {
+	Index           int    `json:"index"`
+	Count           int    `json:"count"`
+	SelectionDigest string `json:"selection_digest"`
+	// Selected is the number of items in all shards together.
+	Selected int `json:"selected"`
+}
+
+// Item is a test item with its outcome on each profile.
+type Item struct {
+	Name     string    `json:"name"`
+	URI      string    `json:"uri"`
+	ID       string    `json:"id"`
+	Line     int       `json:"line"`
+	Tags     []string  `json:"tags"`
+	Profiles []Outcome `json:"profiles"`
+}
+
+// Outcome is the final result of an item on one profile. A skipped item's reason is its only message.
+type Outcome struct {
+	ProfileName string `json:"profile_name"`
+	Status      Status `json:"status"`
+	// Duration is in milliseconds, over all attempts.
+	Duration *float64  `json:"duration"`
+	Messages []Message `json:"messages"`
+	Output   *string   `json:"output"`
+	Perf     *Perf     `json:"perf"`
+	// Attempts is 0 for an item that never ran.
+	Attempts        int       `json:"attempts"`
+	Flaky           bool      `json:"flaky"`
+	EarlierAttempts []Attempt `json:"earlier_attempts"`
+}
+
+// Attempt is a failed try that was followed by another.
+type Attempt struct {
+	Status   Status    `json:"status"`
+	Duration *float64  `json:"duration"`
+	Messages []Message `json:"messages"`
+	Output   *string   `json:"output"`
+}
+
+// Message is one failure or error.
+type Message struct {
+	Message        string  `json:"message"`
+	ExpectedOutput *string `json:"expected_output"`
+	ActualOutput   *string `json:"actual_output"`
+	URI            string  `json:"uri"`
+	Line           int     `json:"line"`
+	Column         int     `json:"column"`
+	StackFrames    []Frame `json:"stack_frames"`
+	// TestSet names the nested test sets around the failure, joined by " / ".
+	TestSet *string `json:"test_set"`
+	// Source is the text of the line at URI, so that a report needs no checkout.
+	Source *string `json:"source"`
+}
+
+// Frame is one line of a stack trace, innermost first.
+type Frame struct {
+	Label  string `json:"label"`
+	URI    string `json:"uri"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
+// Perf is what the last attempt cost. Times are in milliseconds.
+type Perf struct {
+	Elapsed       *float64 `json:"elapsed"`
+	Bytes         *int64   `json:"bytes"`
+	Allocs        *int64   `json:"allocs"`
+	GCTime        *float64 `json:"gctime"`
+	CompileTime   *float64 `json:"compile_time"`
+	RecompileTime *float64 `json:"recompile_time"`
+}
+
+// FileCoverage has the hits of each line of a file, nil for a line that holds no code.
+type FileCoverage struct {
+	URI      string   `json:"uri"`
+	Coverage []*int64 `json:"coverage"`
+}

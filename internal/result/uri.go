@@ -1,0 +1,63 @@
+package result
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// Results travel between systems, so a path's form is told from the path and not from this machine.
+var (
+	drivePath    = regexp.MustCompile(`^[A-Za-z]:([\\/]|$)`)
+	driveURIPath = regexp.MustCompile(`^/[A-Za-z]:(/|$)`)
+)
+
+// Slashed writes an absolute path of any system with slashes, and a drive letter in upper case.
+func Slashed(path string) string {
+	if drivePath.MatchString(path) {
+		return strings.ToUpper(path[:1]) + strings.ReplaceAll(path[1:], `\`, "/")
+	}
+	if strings.HasPrefix(path, `\\`) {
+		return strings.ReplaceAll(path, `\`, "/")
+	}
+	return path
+}
+
+// FileURI is the percent-encoded file: URI of an absolute path, or "" for no path.
+func FileURI(path string) string {
+	if path == "" {
+		return ""
+	}
+	uri := url.URL{Scheme: "file", Path: Slashed(path)}
+	if share, ok := strings.CutPrefix(uri.Path, "//"); ok {
+		uri.Host, uri.Path, _ = strings.Cut(share, "/")
+	}
+	if !strings.HasPrefix(uri.Path, "/") {
+		uri.Path = "/" + uri.Path
+	}
+	return uri.String()
+}
+
+// URIPath is the Slashed path of a file: URI. Any other text is taken to be a path already.
+func URIPath(uri string) string {
+	parsed, err := url.Parse(uri)
+	if err != nil || parsed.Scheme != "file" {
+		return Slashed(uri)
+	}
+	if parsed.Host != "" && parsed.Host != "localhost" {
+		return "//" + parsed.Host + parsed.Path
+	}
+	if driveURIPath.MatchString(parsed.Path) {
+		return Slashed(parsed.Path[1:])
+	}
+	return parsed.Path
+}
+
+// RelativePath is the path of uri from root, with slashes. Outside root it is the whole path, and false.
+func RelativePath(root, uri string) (string, bool) {
+	path := URIPath(uri)
+	if root == "" {
+		return path, false
+	}
+	return strings.CutPrefix(path, strings.TrimSuffix(Slashed(root), "/")+"/")
+}

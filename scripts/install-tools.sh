@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Installs development tools from conda-forge, each into its own folder under JLCI_TOOLS.
+# Usage: install-tools.sh NAME...
+set -euo pipefail
+
+tools=${JLCI_TOOLS:-$HOME/.cache/jlci/tools}
+
+spec_of() {
+  case $1 in
+    julia-1.0) echo julia=1.0.3 ;;
+    julia-1.6) echo julia=1.6.5 ;;
+    julia-1.10) echo julia=1.10.4 ;;
+    julia-1.12) echo julia=1.12.5 ;;
+    act) echo act=0.2.87 ;;
+    actionlint) echo actionlint=1.7.12 shellcheck ;;
+    golangci-lint) echo 'golangci-lint=2.*' ;;
+    *) echo "install-tools.sh: unknown tool $1" >&2; return 2 ;;
+  esac
+}
+
+for name in "$@"; do
+  spec=$(spec_of "$name")
+  # The stamp is written last, so an interrupted or outdated install is made again.
+  stamp=$tools/$name/.installed
+  if [ -f "$stamp" ] && [ "$(cat "$stamp")" = "$spec" ]; then continue; fi
+  echo "Installing $spec into $tools/$name" >&2
+  rm -rf "${tools:?}/$name"
+  read -ra packages <<<"$spec"
+  micromamba create --quiet --yes --prefix "$tools/$name" --override-channels --channel conda-forge "${packages[@]}" >&2
+  echo "$spec" >"$stamp"
+done
