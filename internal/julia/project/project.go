@@ -1,0 +1,207 @@
+// Package project reads Julia project files and their compat bounds.
+package project
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/jlci/jlci/internal/textfile"
+)
+
+// MaxFileSize is the size in bytes above which a project file is refused.
+const MaxFileSize = 1 << 20
+
+// ErrNotFound is wrapped by Load's error for a folder that has no project file.
+var ErrNotFound = errors.New("no Project.toml or JuliaProject.toml")
+
+// Project is a project file. What the file leaves out is empty.
+type Project struct {
+	File      string // the folder given to Load, and the file's name
+	Name      string
+	UUID      string
+	Version   string
+	Manifest  string            // the manifest that the file names, relative to its folder
+	Deps      map[string]string // UUIDs by name, as are WeakDeps and Extras
+	WeakDeps  map[string]string
+	Extras    map[string]string
+	Compat    map[string]string // bounds by name, unparsed
+	Targets   map[string][]string
+	Sources   map[string]Source
+	Workspace []string // folders of the member projects, relative to this one
+
+	text string
+}
+
+// Source says where an unregistered dependency is.
+type Source struct {
+	Path, URL, Rev, Subdir string
+}
+
+// Error is a fault in a project file. Line is 0 where it is unknown.
+type Error struct {
+	File    string
+	Line    int
+	Message string
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return e.File + ": " + e.Message
+	}
+	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
+}
+
+// File is the project file that Julia reads in dir, or "" if there is none.
+func File(dir string) string {
+	for _, name := range []string{"JuliaProject.toml", "Project.toml"} {
+		path := filepath.Join(dir, name)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			return path
+		}
+	}
+	return ""
+}
+
+// Load reads the project file in dir. A fault in its content is an *Error.
+func Load(dir string) (*Project, error) {
+	file := File(dir)
+	if file == "" {
+		return nil, fmt.Errorf("%s: %w", dir, ErrNotFound)
+	}
+	text, err := textfile.Read(file, MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	return parse(file, string(text))
+}
+
+// IsPackage tells a package from a bare environment, such as test/ or docs/.
+func (p *Project) IsPackage() bool {
+	return p.Name != "" && p.UUID != ""
+}
+
+// parse decodes into maps, since decoding into a struct would ignore the letter case that Pkg minds.
+func parse(file, text string) (*Project, error) {
+	var values map[string]any
+	if _, err := toml.Decode(text, &values); err != nil {
+		var syntax toml.ParseError
+		if errors.As(err, &syntax) {
+			return nil, &Error{file, syntax.Position.Line, "not valid TOML: " + syntax.Message}
+		}
+		return nil, &Error{File: file, Message: err.Error()}
+	}
+	p := &Project{File: file, Targets: map[string][]string{}, Sources: map[string]Source{}, text: text}
+	var fault error
+	root := table{project: p, values: values, fault: &fault}
+	p.Name, p.UUID, p.Version, p.Manifest = root.text("name"), root.text("uuid"), root.text("version"), root.text("manifest")
+	p.Deps, p.WeakDeps, p.Extras = root.table("deps").texts(), root.table("weakdeps").texts(), root.table("extras").texts()
+	p.Compat = root.table("compat").texts()
+	p.Workspace = root.table("workspace").list("projects")
+	targets, sources := root.table("targets"), root.table("sources")
+	for _, name := range targets.keys() {
+		p.Targets[name] = targets.list(name)
+	}
+	for _, name := range sources.keys() {
+		source := sources.table(name)
+		p.Sources[name] = Source{source.text("path"), source.text("url"), source.text("rev"), source.text("subdir")}
+	}
+	if fault != nil {
+		return nil, fault
+	}
+	return p, nil
+}
+
+// table reads the values of one TOML table, and keeps the first fault of the whole file.
+type table struct {
+	project *Project
+	path    toml.Key
+	values  map[string]any
+	fault   *error
+}
+
+func (t table) keys() []string {
+	return slices.Sorted(maps.Keys(t.values))
+}
+
+func (t table) table(key string) table {
+	values := typed[map[string]any](t, key, "a table")
+	return table{t.project, append(slices.Clone(t.path), key), values, t.fault}
+}
+
+func (t table) text(key string) string {
+	return typed[string](t, key, "a string in quotes")
+}
+
+func (t table) texts() map[string]string {
+	texts := make(map[string]string, len(t.values))
+	for _, key := range t.keys() {
+		texts[key] = t.text(key)
+	}
+	return texts
+}
+
+func (t table) list(key string) []string {
+	var list []string
+	for _, value := range typed[[]any](t, key, "a list of strings") {
+		text, ok := value.(string)
+		if !ok {
+			t.reject(key, "a list of strings")
+		}
+		list = append(list, text)
+	}
+	return list
+}
+
+func typed[T any](t table, key, expected string) T {
+	value, ok := t.values[key].(T)
+	if !ok && t.values[key] != nil {
+		t.reject(key, expected)
+	}
+	return value
+}
+
+func (t table) reject(key, expected string) {
+	if *t.fault != nil {
+		return
+	}
+	found := fmt.Sprint(t.values[key])
+	switch t.values[key].(type) {
+	case int64, float64:
+		found = "the number " + found
+	case string:
+		found = fmt.Sprintf("%q", found)
+	case map[string]any:
+		found = "a table"
+	}
+	path := append(slices.Clone(t.path), key)
+	*t.fault = t.project.errorAt(path, fmt.Sprintf("%s is %s; expected %s", path, found, expected))
+}
+
+// errorAt places a message at a key. The TOML library gives a key's line only in the error of a failed decoding.
+func (p *Project) errorAt(path toml.Key, message string) *Error {
+	located := &Error{File: p.File, Message: message}
+	var value toml.Primitive
+	metadata, err := toml.Decode(p.text, &value)
+	for _, key := range path {
+		var children map[string]toml.Primitive
+		if err != nil || metadata.PrimitiveDecode(value, &children) != nil {
+			return located
+		}
+		value = children[key]
+	}
+	var refusal toml.ParseError
+	if errors.As(metadata.PrimitiveDecode(value, &undecodable{}), &refusal) {
+		located.Line = refusal.Position.Line
+	}
+	return located
+}
+
+type undecodable struct{}
+
+func (*undecodable) UnmarshalTOML(any) error { return errors.ErrUnsupported }
