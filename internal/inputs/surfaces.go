@@ -1,0 +1,71 @@
+package inputs
+
+import "slices"
+
+// Workflow is the reusable workflow.
+var Workflow = &Surface{
+	Name: "juliaci.yml",
+	Options: slices.Concat(matrixOptions, perTrigger(selectionOptions), []Option{prepScript}, executionOptions,
+		[]Option{coverage.withDefault("true"), lcovPath, junitPath, allowEmpty, baseline, prComment, scope}, sideJobOptions),
+}
+
+// Matrix is the matrix command, whose --with takes these.
+var Matrix = &Surface{Name: "the matrix", Options: matrixOptions}
+
+// BuildMatrix is the action that works out the legs.
+var BuildMatrix = &Surface{
+	Name:    "build-matrix",
+	Options: slices.Concat(matrixOptions, []Option{prepScript, baseline, scope, token, workflowInputs}),
+	Outputs: []Output{
+		{Name: "test-matrix", Help: "A JSON array for `strategy.matrix.include`. Each entry has `os`, `juliaup-channel`, `allow-failure`, `name`, `job-name`, `slug` and `shard`."},
+		{Name: "expected-profiles", Help: "The same legs, for the input of that name of report-ci-results."},
+		{Name: "has-legs", Help: "`false` if the inputs switch every leg off. GitHub refuses an empty matrix, so test this first."},
+		{Name: "timings-path", Help: "A file named `timings.json` to pass to every shard. Empty without shards or a baseline."},
+		{Name: "github_job_prep_script", Help: "The prep script that applies to this trigger."},
+	},
+}
+
+var runOptions = slices.Concat(legOptions, selectionOptions, executionOptions, []Option{coverage, lcovPath, junitPath, allowEmpty, annotations})
+
+var (
+	junitOutput = Output{Name: "junit-path", Help: "The JUnit file, if one was written."}
+	lcovOutput  = Output{Name: "coverage-lcov-path", Help: "The LCOV file, if one was written."}
+	runOutputs  = []Output{{Name: "results-path", Help: "The results JSON."}, junitOutput, lcovOutput}
+)
+
+// RunTestItems is the action that runs one leg.
+var RunTestItems = &Surface{
+	Name:    "run-testitems",
+	Options: slices.Concat(runOptions, []Option{workflowInputs}),
+	Outputs: runOutputs,
+}
+
+var countOutputs = []Output{
+	{Name: "failed", Help: "`true` if the report found something wrong."},
+	{Name: "test-count", Help: "The number of items."},
+	{Name: "failed-count", Help: "The items that fail on a leg that must pass."},
+	{Name: "allowed-failure-count", Help: "The items that fail only on legs that may."},
+	{Name: "flaky-count", Help: "The items that passed on a retry."},
+	{Name: "definition-error-count", Help: "The number of definition errors."},
+	{Name: "coverage-percent", Help: "The share of lines covered. Empty without coverage."},
+}
+
+// ReportResults is the action that merges every leg's results.
+var ReportResults = &Surface{
+	Name:    "report-ci-results",
+	Options: slices.Concat(reportOptions, []Option{lcovPath, junitPath, allowEmpty, annotations, baseline, prComment, scope, token, workflowInputs}),
+	Outputs: slices.Concat(countOutputs, []Output{
+		{Name: "lint-error-count", Help: "The number of lint errors."},
+		{Name: "missing-profiles", Help: "The expected legs that were not heard from, with commas between them."},
+		{Name: "process-logs-artifact-id", Step: "process-logs", StepOutput: "artifact-id", Help: "The id of the process logs' artifact, if there were any."},
+		{Name: "summary-json-path", Help: "The summary JSON, if it was written."},
+		junitOutput, lcovOutput,
+	}),
+}
+
+// Root is the action at the top of the repository, which runs and reports in one step.
+var Root = &Surface{
+	Name:    "run-and-report",
+	Options: slices.Concat(runOptions, []Option{baseline.withDefault("none"), prComment, scope, token, workflowInputs}),
+	Outputs: slices.Concat(runOutputs, countOutputs),
+}
