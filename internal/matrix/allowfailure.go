@@ -1,0 +1,84 @@
+package matrix
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/julia/juliaup"
+)
+
+// pattern is one glob of allow-failure: <version or channel>~<arch>:<os>.
+type pattern struct {
+	text              string
+	version, arch, os string
+}
+
+func parsePatterns(list string) ([]pattern, error) {
+	var patterns []pattern
+	for _, text := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == '\n' }) {
+		text = strings.TrimSpace(text)
+		if text == "" || strings.EqualFold(text, "none") {
+			continue
+		}
+		channel, os, _ := strings.Cut(text, ":")
+		version, arch, _ := strings.Cut(channel, "~")
+		parts := []string{version, arch, os}
+		for i, part := range parts {
+			parts[i] = cmp.Or(strings.TrimSpace(part), "*")
+			if _, err := path.Match(parts[i], ""); err != nil {
+				return nil, fmt.Errorf("%.80q is not a glob; expected a list such as rc, 1.6, *~x86, *:windows-*", text)
+			}
+		}
+		patterns = append(patterns, pattern{text, parts[0], parts[1], parts[2]})
+	}
+	return patterns, nil
+}
+
+func (p pattern) matches(version, arch, os string) bool {
+	return (glob(p.version, version) || glob(p.version+".*", version)) && glob(p.arch, arch) && glob(p.os, os)
+}
+
+// glob ignores letter case, as GitHub does in labels, and treats a slash in one like any other character.
+func glob(pattern, text string) bool {
+	fold := func(s string) string { return strings.ReplaceAll(strings.ToLower(s), "/", "\x00") }
+	matched, _ := path.Match(fold(pattern), fold(text))
+	return matched
+}
+
+// patternWarnings names the patterns that look like slips. One that merely has no leg in this matrix,
+// as rc has none by default, is not a slip.
+func patternWarnings(options *Options, catalog *juliaup.Catalog, legs []Leg) []string {
+	possible := slices.Clone(prereleaseChannels)
+	for _, version := range stableVersions(catalog) {
+		possible = append(possible, version.String())
+	}
+	var warnings []string
+	for _, p := range options.allowFailure {
+		if slices.ContainsFunc(legs, func(leg Leg) bool { return p.matches(leg.Version, leg.Arch, leg.OS) }) {
+			continue
+		}
+		couldMatch := slices.ContainsFunc(juliaup.Platforms, func(platform juliaup.Platform) bool {
+			return slices.ContainsFunc(possible, func(version string) bool {
+				return p.matches(version, platform.Arch, options.labels[platform.Name])
+			})
+		})
+		if hint := QuoteHint(p.text); hint != "" {
+			warnings = append(warnings, fmt.Sprintf("allow-failure: %s matches no leg. %s", p.text, hint))
+		} else if !couldMatch {
+			warnings = append(warnings, fmt.Sprintf("allow-failure: %.80q can match no leg. A pattern is <version>~<arch>:<runner label>, "+
+				"any part of it optional, and the version is a number or one of %s.", p.text, strings.Join(prereleaseChannels, ", ")))
+		}
+	}
+	return warnings
+}
+
+// QuoteHint explains the version that YAML makes of an unquoted 1.10, and is empty for any other.
+func QuoteHint(version string) string {
+	if version != "1.1" {
+		return ""
+	}
+	return `YAML reads an unquoted 1.10 as 1.1; if you meant 1.10, put it in quotes: "1.10".`
+}

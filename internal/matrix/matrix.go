@@ -1,0 +1,158 @@
+// Package matrix turns a compat bound, the matrix inputs and juliaup's versions into the legs of a CI run.
+// It reads and writes nothing.
+package matrix
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/julia/juliaup"
+	"github.com/jlci/jlci/internal/julia/project"
+)
+
+// Leg is one job: a Julia on a platform, or a shard of that. Its JSON is an entry of a GitHub matrix.
+type Leg struct {
+	// Name is the profile that the leg reports under; shards share it.
+	Name string `json:"name"`
+	// JobName and Slug differ between shards. Slug is safe in the name of a file or an artifact.
+	JobName string `json:"job-name"`
+	Slug    string `json:"slug"`
+	// OS is the runner's label.
+	OS      string `json:"os"`
+	Channel string `json:"juliaup-channel"`
+	// Version is Channel without its architecture: a number, or a channel such as rc.
+	Version      string `json:"version"`
+	Arch         string `json:"arch"`
+	Platform     string `json:"platform"`
+	AllowFailure bool   `json:"allow-failure"`
+	// Shard is K/N, or empty for a leg that runs every item.
+	Shard string `json:"shard"`
+
+	reason string
+}
+
+// Omission is something that is not tested, with the reason.
+type Omission struct{ What, Why string }
+
+// Profile is what the report should expect from a leg and its fellow shards.
+type Profile struct {
+	Name         string `json:"name"`
+	AllowFailure bool   `json:"allowFailure"`
+	Shards       int    `json:"shards,omitempty"`
+}
+
+// Matrix is the legs with their explanation. Legs and Profiles are never nil.
+type Matrix struct {
+	Legs     []Leg
+	Profiles []Profile
+	Omitted  []Omission
+	Warnings []string
+	// Notice says why there are no legs, where that was asked for.
+	Notice string
+
+	basis string
+}
+
+// Build makes the matrix of the package whose project file is pkg.
+func Build(pkg *project.Project, options *Options, catalog *juliaup.Catalog) (*Matrix, error) {
+	bound, err := pkg.JuliaBound()
+	if err != nil {
+		return nil, err
+	}
+	versions := chooser{bound: bound, options: options, catalog: catalog}
+	versions.choose()
+	m := &Matrix{Legs: []Leg{}, Profiles: []Profile{}, basis: describeBound(pkg.File, bound) + ". " + describeCatalog(catalog) + "."}
+	for _, julia := range versions.chosen {
+		for _, platform := range options.platforms() {
+			if why := whyNotOn(platform, julia, catalog); why != "" {
+				m.Omitted = append(m.Omitted, Omission{julia.channel + " on " + platform.Name, why})
+			} else {
+				m.add(julia, platform, options)
+			}
+		}
+	}
+	m.Omitted = append(m.Omitted, versions.omitted...)
+	for _, platform := range juliaup.Platforms {
+		if !options.on[platformInput(platform)] {
+			m.Omitted = append(m.Omitted, Omission{platform.Name, platformInput(platform) + " is off"})
+		}
+	}
+	if bound == nil {
+		m.Warnings = append(m.Warnings, describeBound(pkg.File, bound)+
+			`, so no stable version but release and LTS is tested. Add one under [compat], such as julia = "1.10".`)
+	}
+	m.Warnings = append(m.Warnings, patternWarnings(options, catalog, m.Legs)...)
+
+	switch {
+	case !slices.ContainsFunc(versionInputs(), func(name string) bool { return options.on[name] }):
+		m.Notice = "No tests run, because every Julia version is switched off."
+	case len(options.platforms()) == 0:
+		m.Notice = "No tests run, because every platform is switched off."
+	case len(m.Legs) == 0:
+		return nil, fmt.Errorf("%s, which leaves nothing to test with these inputs:\n%s",
+			describeBound(pkg.File, bound), strings.TrimRight(m.omissionTable().text(), "\n"))
+	case len(m.Legs) > MaxLegs:
+		return nil, fmt.Errorf("the matrix has %d legs and GitHub allows %d; test fewer versions or platforms, or lower shards (now %d)",
+			len(m.Legs), MaxLegs, options.shards)
+	}
+	return m, nil
+}
+
+func whyNotOn(platform juliaup.Platform, julia *choice, catalog *juliaup.Catalog) string {
+	switch {
+	case julia.channel == "nightly": // built for every platform, and listed for none
+		return ""
+	case !catalog.Has(julia.version, platform):
+		return "juliaup has no such build"
+	case platform.Name == "macos-x64" && julia.version.Major() == 1 && julia.version.Minor() == 4:
+		return "Julia 1.4 does not work on GitHub's macOS runners"
+	}
+	return ""
+}
+
+func (m *Matrix) add(julia *choice, platform juliaup.Platform, options *Options) {
+	leg := Leg{
+		Slug:     "julia-" + julia.channel + "-" + platform.Name,
+		OS:       options.labels[platform.Name],
+		Channel:  julia.channel + "~" + platform.Arch,
+		Version:  julia.channel,
+		Arch:     platform.Arch,
+		Platform: platform.Name,
+		reason:   strings.Join(julia.reasons, ", "),
+	}
+	leg.Name = "Julia " + leg.Channel + ":" + leg.OS
+	leg.JobName = leg.Name
+	leg.AllowFailure = slices.ContainsFunc(options.allowFailure, func(p pattern) bool { return p.matches(leg.Version, leg.Arch, leg.OS) })
+	profile := Profile{Name: leg.Name, AllowFailure: leg.AllowFailure}
+	if options.Sharded() {
+		profile.Shards = options.shards
+	}
+	m.Profiles = append(m.Profiles, profile)
+	for index := 1; index <= options.shards; index++ {
+		m.Legs = append(m.Legs, leg.shard(index, options.shards))
+	}
+}
+
+func (l Leg) shard(index, count int) Leg {
+	if count > 1 {
+		l.Shard = fmt.Sprintf("%d/%d", index, count)
+		l.JobName += " (" + l.Shard + ")"
+		l.Slug += fmt.Sprintf("-%dof%d", index, count)
+	}
+	return l
+}
+
+func describeBound(file string, bound *project.Bound) string {
+	if bound == nil {
+		return file + " has no julia bound"
+	}
+	return fmt.Sprintf("%s has julia = %.200q", file, bound)
+}
+
+func describeCatalog(catalog *juliaup.Catalog) string {
+	if catalog.Date != "" {
+		return "Versions are from the built-in table of " + catalog.Date
+	}
+	return "Versions are from juliaup's database " + catalog.Database
+}
