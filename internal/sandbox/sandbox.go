@@ -2,7 +2,11 @@
 package sandbox
 
 import (
+	"context"
+	"fmt"
 	"io"
+
+	"github.com/gofrs/flock"
 
 	"github.com/jlci/jlci/internal/julia/install"
 )
@@ -20,11 +24,19 @@ type Request struct {
 	Output io.Writer
 }
 
-// Sandbox is a resolved and precompiled test environment.
+// Sandbox is a resolved and precompiled test environment. It is its holder's alone until Close,
+// so what an item writes there reaches no other run.
 type Sandbox struct {
 	// Dir holds its Project.toml and manifest.
 	Dir      string
 	Warnings []string
+
+	lease *flock.Flock
+}
+
+// Close lets another run have Dir. So does the end of the process.
+func (s *Sandbox) Close() error {
+	return s.lease.Close()
 }
 
 // UnresolvedError says that the package's environment cannot be made: the fault is the package's,
@@ -36,4 +48,64 @@ type UnresolvedError struct {
 
 func (e *UnresolvedError) Error() string {
 	return e.Reason
+}
+
+func unresolved(format string, args ...any) error {
+	return &UnresolvedError{Reason: fmt.Sprintf(format, args...)}
+}
+
+// Prepare returns the package's test environment, which the caller closes once its workers have ended.
+// Julia is started only for what the cache lacks.
+func Prepare(ctx context.Context, request Request) (*Sandbox, error) {
+	if request.Output == nil {
+		request.Output = io.Discard
+	}
+	entry, err := openEntry(request)
+	if err != nil {
+		return nil, err
+	}
+	sandbox, err := entry.lend()
+	if err != nil {
+		return nil, err
+	}
+	if err := fill(ctx, request, entry, sandbox); err != nil {
+		sandbox.Close()
+		return nil, err
+	}
+	return sandbox, nil
+}
+
+func fill(ctx context.Context, request Request, entry cacheEntry, sandbox *Sandbox) error {
+	if saved := entry.current(request); saved != nil && saved.isPrecompiled(request) {
+		return saved.copyTo(sandbox)
+	}
+	lock, err := waitForLock(ctx, entry.file("lock"), request.Output)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	builder, err := newBuilder(request, entry.file("work"))
+	if err != nil {
+		return err
+	}
+	defer builder.close()
+
+	// The run that held the lock may have done the work.
+	saved := entry.current(request)
+	if saved == nil {
+		if saved, err = builder.build(ctx); err != nil {
+			return err
+		}
+		if err := entry.save(saved); err != nil {
+			return err
+		}
+	}
+	if err := saved.copyTo(sandbox); err != nil || saved.isPrecompiled(request) {
+		return err
+	}
+	if err := builder.precompile(ctx, sandbox.Dir); err != nil {
+		return err
+	}
+	saved.markPrecompiled(request)
+	return entry.save(saved)
 }

@@ -1,0 +1,114 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/jlci/jlci/internal/textfile"
+)
+
+const lockPoll = 50 * time.Millisecond
+
+// cacheEntry is the folder for one checkout on one Julia. It holds the latest snapshot, and a numbered
+// sandbox for each run that is going on at once. Those are reused, since Julia names its
+// precompiled files after the project's path and keeps only a few.
+type cacheEntry string
+
+func openEntry(request Request) (cacheEntry, error) {
+	julia := request.Julia
+	key := digest(request.PackageDir, julia.Build, julia.Depots, isOffline(julia), request.ForceLatestCompatible)
+	dir := filepath.Join(request.CacheDir, "sandboxes", key)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", cacheError(err)
+	}
+	dir, err := filepath.Abs(dir)
+	return cacheEntry(dir), err
+}
+
+func (e cacheEntry) file(name string) string {
+	return filepath.Join(string(e), name)
+}
+
+// lend reserves the first sandbox that no run is using.
+func (e cacheEntry) lend() (*Sandbox, error) {
+	for n := 1; ; n++ {
+		dir := e.file(strconv.Itoa(n))
+		lease := flock.New(dir + ".lock")
+		switch free, err := lease.TryLock(); {
+		case err != nil:
+			return nil, cacheError(err)
+		case free:
+			return &Sandbox{Dir: dir, lease: lease}, nil
+		}
+	}
+}
+
+// current is the saved snapshot, or nil if there is none that still holds.
+func (e cacheEntry) current(request Request) *snapshot {
+	var saved snapshot
+	content, err := os.ReadFile(e.file("snapshot.json"))
+	if err == nil && json.Unmarshal(content, &saved) == nil && saved.Maker == maker() && saved.holds(request) {
+		return &saved
+	}
+	return nil
+}
+
+func (e cacheEntry) save(saved *snapshot) error {
+	saved.Maker = maker()
+	content, err := json.Marshal(saved)
+	if err != nil {
+		return err
+	}
+	return cacheError(textfile.WriteBytes(e.file("snapshot.json"), content))
+}
+
+// maker tells one jlci from another, which may build an environment differently.
+func maker() string {
+	version := ""
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = info.Main.Version
+	}
+	return digest(version, resolveScript)
+}
+
+func waitForLock(ctx context.Context, path string, output io.Writer) (*flock.Flock, error) {
+	lock := flock.New(path)
+	free, err := lock.TryLock()
+	if err == nil && !free {
+		fmt.Fprintln(output, "Waiting for another environment to be prepared")
+		_, err = lock.TryLockContext(ctx, lockPoll)
+	}
+	switch {
+	case err == nil:
+		return lock, nil
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	}
+	return nil, cacheError(err)
+}
+
+func cacheError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write to the cache, which JLCI_CACHE_DIR can move: %w", err)
+}
+
+// digest is short, to leave room under Windows' limit on a path's length.
+func digest(values ...any) string {
+	hash := sha256.New()
+	for _, value := range values {
+		fmt.Fprintf(hash, "%#v\x00", value)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:10])
+}

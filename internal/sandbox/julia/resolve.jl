@@ -1,0 +1,91 @@
+# Resolves the active project around the versions in its manifest, and installs its packages.
+# pkg.go describes the arguments, and reads the exit code and the files written into WORK.
+
+import Pkg
+
+const WORK, PLAN, REFRESH, FORCE_LATEST = ARGS
+const EXIT_BROKEN, EXIT_CONFLICT, EXIT_REFUSED = 1, 10, 11
+
+function fail(code::Int, message::String)
+    write(joinpath(WORK, "failure"), message)
+    exit(code)
+end
+
+describe(err::Any) = sprint(showerror, err)
+
+function refresh_registries()
+    REFRESH == "skip" && return
+    write(joinpath(WORK, "refreshed"), "")
+    try
+        if !isdefined(Pkg, :Registry)
+            REFRESH == "install" ? Pkg.Types.registries() : Pkg.API.update_registry(Pkg.Types.Context())
+        elseif REFRESH == "update"
+            Pkg.Registry.update()
+        elseif applicable(Pkg.Registry.add)
+            Pkg.Registry.add()
+        else
+            Pkg.Registry.add("General")
+        end
+    catch err
+        REFRESH == "install" && fail(EXIT_BROKEN, "no registry could be installed: " * describe(err))
+        println(stderr, "The registries could not be updated: ", describe(err))
+    end
+end
+
+function fetch_repositories()
+    project = dirname(Base.active_project())
+    isdir(joinpath(project, "fetch")) || return
+    Pkg.activate(joinpath(project, "fetch"))
+    try
+        Pkg.instantiate()
+    finally
+        Pkg.activate(project)
+    end
+end
+
+function resolve()
+    fetch_repositories()
+    FORCE_LATEST == "true" || return Pkg.resolve()
+    # Pkg offers this only as an option of Pkg.test.
+    context = Pkg.Types.Context()
+    Base.CoreLogging.with_logger(Base.CoreLogging.NullLogger()) do
+        Pkg.Operations.apply_force_latest_compatible_version!(context)
+    end
+    Pkg.resolve(context; skip_writing_project=true)
+end
+
+# Returns the exception, or nothing. The stand-in depot has an empty registry, so Pkg neither reads nor downloads one.
+function attempt(with_registries::Bool)
+    depots = copy(DEPOT_PATH)
+    standin = joinpath(WORK, "depot")
+    if !with_registries
+        pushfirst!(DEPOT_PATH, standin)
+    elseif REFRESH == "skip"
+        push!(DEPOT_PATH, standin)
+    end
+    try
+        resolve()
+        return nothing
+    catch err
+        return err
+    finally
+        append!(empty!(DEPOT_PATH), depots)
+    end
+end
+
+function main()
+    PLAN == "refresh" && refresh_registries()
+    err = attempt(PLAN != "none")
+    err === nothing && return
+    # A registry may be too old for the project, and some standard libraries come from one.
+    if PLAN == "keep" && REFRESH != "skip" || PLAN == "none" && occursin(r"be registered|no known versions", describe(err))
+        refresh_registries()
+        err = attempt(true)
+        err === nothing && return
+    end
+    kind = nameof(typeof(err))
+    code = kind == :ResolverError ? EXIT_CONFLICT : kind in (:IOError, :SystemError) ? EXIT_BROKEN : EXIT_REFUSED
+    fail(code, describe(err))
+end
+
+main()

@@ -1,0 +1,117 @@
+package sandbox
+
+import (
+	"iter"
+	"path/filepath"
+	"slices"
+)
+
+// layout is a package with the projects around it that bear on its environment.
+type layout struct {
+	pkg *project
+	// active is the project that one would call Pkg.test from: the package, or one above that develops it.
+	active *project
+	// members are all the projects of the package's workspace, or just the package.
+	members []*project
+	// manifest is nil if the user has none.
+	manifest *manifestFile
+}
+
+func (b *builder) findLayout() (*layout, error) {
+	pkg, err := b.project(b.PackageDir)
+	if err != nil {
+		return nil, err
+	}
+	if pkg == nil || !pkg.isPackage() {
+		return nil, unresolved("%s has no Project.toml with a name and a uuid", b.PackageDir)
+	}
+	l := &layout{pkg: pkg, active: pkg}
+	root := b.workspaceChain(pkg)[0]
+	if l.members, err = b.withMembers(nil, root); err != nil {
+		return nil, err
+	}
+	if path := b.findManifest(root); path != "" {
+		l.manifest, err = readManifest(path)
+		return l, err
+	}
+	for outer := range b.projectsAbove(root.dir) {
+		if file := b.manifestThatDevelops(outer, pkg); file != nil {
+			l.active, l.manifest = outer, file
+			break
+		}
+	}
+	return l, nil
+}
+
+func (b *builder) manifestThatDevelops(outer, pkg *project) *manifestFile {
+	path := b.findManifest(outer)
+	if path == "" {
+		return nil
+	}
+	if file, err := readManifest(path); err == nil {
+		if entry, _ := file.entries.lookup(pkg.UUID); sameFolder(entry.Path, pkg.dir) {
+			return file
+		}
+	}
+	return nil
+}
+
+// projectsAbove goes outwards from dir. It passes over a damaged project, which may have nothing to do with the package.
+func (b *builder) projectsAbove(dir string) iter.Seq[*project] {
+	return func(yield func(*project) bool) {
+		for dir != filepath.Dir(dir) {
+			dir = filepath.Dir(dir)
+			if p, _ := b.project(dir); p != nil && !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+// workspaceChain leads from the root of p's workspace, through any nested ones, to p.
+func (b *builder) workspaceChain(p *project) []*project {
+	chain := []*project{p}
+	for outer := range b.projectsAbove(p.dir) {
+		if slices.ContainsFunc(outer.members(), func(dir string) bool { return sameFolder(dir, chain[0].dir) }) {
+			chain = slices.Insert(chain, 0, outer)
+		}
+	}
+	return chain
+}
+
+// withMembers appends p and the projects of its workspace to found.
+func (b *builder) withMembers(found []*project, p *project) ([]*project, error) {
+	if containsFolder(found, p.dir) {
+		return found, nil
+	}
+	found = append(found, p)
+	for _, dir := range p.members() {
+		member, err := b.project(dir)
+		if err == nil && member != nil {
+			found, err = b.withMembers(found, member)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func containsFolder(projects []*project, dir string) bool {
+	return slices.ContainsFunc(projects, func(p *project) bool { return sameFolder(p.dir, dir) })
+}
+
+// inWorkspace says whether the target's project shares the package's manifest.
+func (l *layout) inWorkspace(t target) bool {
+	return t.project != nil && containsFolder(l.members, t.project.dir)
+}
+
+// developMembers makes m take the package, and the other packages of its workspace, from their folders.
+func (l *layout) developMembers(m manifest) {
+	for _, member := range l.members {
+		if member.isPackage() {
+			m.develop(member)
+		}
+	}
+	m.develop(l.pkg)
+}

@@ -1,0 +1,175 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/jlci/jlci/internal/proc"
+)
+
+// Exit codes of resolve.jl, which leaves the message in a file.
+const (
+	exitConflict = 10
+	exitRefused  = 11
+)
+
+// resolveJob is one call of Pkg's resolver.
+type resolveJob struct {
+	// projects are keyed by folder: "." and the members of its workspace.
+	projects map[string]environment
+	// seed has the versions to keep.
+	seed        manifest
+	forceLatest bool
+}
+
+func (j resolveJob) roots() []string {
+	var uuids []string
+	for _, env := range j.projects {
+		uuids = append(uuids, uuidsOf(env.Deps)...)
+	}
+	return uuids
+}
+
+// resolution is a manifest whose packages are all installed.
+type resolution struct {
+	entries manifest
+	text    string
+}
+
+// pkgFailure is Pkg's refusal of an environment.
+type pkgFailure struct {
+	*UnresolvedError
+	// conflict says that no choice of versions satisfied it.
+	conflict bool
+}
+
+func (f *pkgFailure) Unwrap() error {
+	return f.UnresolvedError
+}
+
+func (b *builder) resolve(ctx context.Context, l *layout, job resolveJob) (*resolution, error) {
+	dir := b.scratchProject()
+	if err := writeFolder(dir, b.jobFiles(l, job)); err != nil {
+		return nil, err
+	}
+	plan := b.registryPlan(l, job)
+	if plan != "none" {
+		// Pkg does not guard a registry against a second Pkg.
+		lock, err := waitForLock(ctx, filepath.Join(b.CacheDir, "sandboxes", "registries.lock"), b.Output)
+		if err != nil {
+			return nil, err
+		}
+		defer lock.Close()
+		plan = b.registryPlan(l, job)
+	}
+	cmd := b.command(dir, "-O0", "--", b.file("resolve.jl"), b.work, plan, b.registryRefresh(), fmt.Sprint(job.forceLatest))
+	if err := proc.Run(ctx, cmd); err != nil {
+		return nil, b.explain(err)
+	}
+	path := filepath.Join(dir, "Manifest.toml")
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := readManifest(path)
+	if err != nil {
+		return nil, err
+	}
+	for uuid, entry := range file.entries {
+		entry.origin = ""
+		file.entries[uuid] = entry
+	}
+	return &resolution{file.entries, string(text)}, nil
+}
+
+func (b *builder) jobFiles(l *layout, job resolveJob) map[string]string {
+	var registries table
+	if l.manifest != nil {
+		registries = l.manifest.registries
+	}
+	files := map[string]string{"Manifest.toml": job.seed.format(b.Julia, registries)}
+	for folder, env := range job.projects {
+		files[folder+"/Project.toml"] = formatTOML(env)
+	}
+	// Only Pkg.instantiate fetches a repository at the recorded tree, and the registries that a manifest names.
+	repositories := job.seed.where(func(entry manifestEntry) bool { return entry.RepoURL != "" })
+	if len(repositories) > 0 || len(registries) > 0 && b.Julia.AtLeast(1, 13) {
+		env := environment{Deps: map[string]string{}}
+		for _, entry := range repositories {
+			env.Deps[entry.name] = entry.UUID
+		}
+		files["fetch/Project.toml"] = formatTOML(env)
+		files["fetch/Manifest.toml"] = job.seed.reachable(uuidsOf(env.Deps)).format(b.Julia, registries)
+	}
+	return files
+}
+
+// registryPlan is what resolve.jl does about registries before it starts: "none" to do without, "keep", or "refresh".
+func (b *builder) registryPlan(l *layout, job resolveJob) string {
+	switch {
+	case !b.needsRegistry(job):
+		return "none"
+	case l.manifest == nil || job.forceLatest || len(registries(b.Julia)) == 0:
+		return "refresh"
+	}
+	return "keep"
+}
+
+// registryRefresh is how resolve.jl would bring the registries up to date: "install", "update", or "skip".
+func (b *builder) registryRefresh() string {
+	switch {
+	case isOffline(b.Julia) || exists(b.file("refreshed")):
+		return "skip"
+	case len(registries(b.Julia)) == 0:
+		return "install"
+	}
+	return "update"
+}
+
+// needsRegistry is false if the job is made of standard libraries and folders alone.
+func (b *builder) needsRegistry(job resolveJob) bool {
+	var queue []environment
+	for _, env := range job.projects {
+		queue = append(queue, env)
+	}
+	seen := map[string]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		for name, uuid := range queue[0].Deps {
+			entry, _ := job.seed.lookup(uuid)
+			dir := cmp.Or(queue[0].Sources[name].Path, entry.Path)
+			if seen[uuid] || dir == "" && isStandardLibrary(b.Julia, name) {
+				continue
+			}
+			if dir == "" {
+				return true
+			}
+			seen[uuid] = true
+			// Pkg will say what is wrong with a folder that has no readable project.
+			if p, _ := b.project(dir); p != nil {
+				queue = append(queue, p.environment)
+			}
+		}
+	}
+	return false
+}
+
+// explain turns the failure of resolve.jl into the error that it stands for.
+func (b *builder) explain(err error) error {
+	var exit *exec.ExitError
+	if !errors.As(err, &exit) {
+		return err
+	}
+	message, _ := os.ReadFile(b.file("failure"))
+	_ = os.Remove(b.file("failure"))
+	reason := strings.TrimSpace(string(message))
+	if code := exit.ExitCode(); code == exitConflict || code == exitRefused {
+		return &pkgFailure{&UnresolvedError{Reason: reason}, code == exitConflict}
+	}
+	return fmt.Errorf("Pkg could not do its work: %s", cmp.Or(reason, "Julia ended with "+proc.DescribeExit(exit.ProcessState)))
+}
