@@ -1,10 +1,62 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/jlci/jlci/internal/github/actions"
 )
 
-func buildMatrixAction(context.Context, *action) error {
-	return errors.ErrUnsupported
+func buildMatrixAction(ctx context.Context, a *action) error {
+	prepScript := a.inputs.String("github_job_prep_script")
+	if prepScript != "" {
+		if info, err := os.Stat(prepScript); err != nil || info.IsDir() {
+			return fmt.Errorf("input github_job_prep_script is %q, which is not a file; it takes the path of a Julia script in the repository", prepScript)
+		}
+	}
+	m, err := new(catalogFlags).buildMatrix(ctx, a.host, ".", a.inputs)
+	if err != nil {
+		return err
+	}
+	for _, warning := range m.Warnings {
+		a.step.Say(actions.Warning, warning)
+	}
+	if m.Notice != "" {
+		a.step.Say(actions.Notice, m.Notice)
+	}
+	timingsPath := ""
+	if len(m.Legs) > 0 && a.inputs.Int("shards") > 1 {
+		if timingsPath, err = fetchTimings(ctx, a); err != nil {
+			return err
+		}
+	}
+	legs, legsErr := json.Marshal(m.Legs)
+	profiles, profilesErr := json.Marshal(m.Profiles)
+	if err := cmp.Or(legsErr, profilesErr); err != nil {
+		return err
+	}
+	return cmp.Or(
+		a.step.Verbatim(func(log io.Writer) error {
+			_, err := io.WriteString(log, m.Text())
+			return err
+		}),
+		a.step.AppendSummary(m.Markdown()),
+		a.step.SetOutputs(map[string]string{
+			"test-matrix":            string(legs),
+			"expected-profiles":      string(profiles),
+			"has-legs":               strconv.FormatBool(len(m.Legs) > 0),
+			"timings-path":           timingsPath,
+			"github_job_prep_script": prepScript,
+		}),
+	)
+}
+
+// fetchTimings gives the path of the results that shards are balanced by, or "" if there are none.
+func fetchTimings(ctx context.Context, a *action) (string, error) {
+	return "", ctx.Err()
 }

@@ -28,13 +28,18 @@ var errFailed = errors.New("failed")
 
 // commands is the command line. Each command has a method Run(context.Context, *host) error.
 type commands struct {
+	Version versionFlag `help:"Show jlci's version."`
+
 	Run    runCommand    `cmd:"" default:"withargs" help:"Run test items (the default command)."`
 	List   listCommand   `cmd:"" help:"List test items without running them."`
 	Replay replayCommand `cmd:"" help:"Write any format from a recorded event log."`
 	Matrix matrixCommand `cmd:"" help:"Show the Julia versions and platforms that CI tests."`
 	Report reportCommand `cmd:"" help:"Merge results files into one report."`
 	Init   initCommand   `cmd:"" help:"Write the GitHub workflow that calls jlci."`
-	Action actionCommand `cmd:"" hidden:"" help:"Run the body of a GitHub Action."`
+
+	Completion completionCommand `cmd:"" help:"Print the script that completes jlci's arguments in a shell."`
+	Complete   completeCommand   `cmd:"" hidden:"" help:"List the completions of a command line."`
+	Action     actionCommand     `cmd:"" hidden:"" help:"Run the body of a GitHub Action."`
 }
 
 // host is the process that a command runs in. Tests supply their own.

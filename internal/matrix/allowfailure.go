@@ -16,6 +16,12 @@ type pattern struct {
 	version, arch, os string
 }
 
+// CheckAllowFailure refuses a value of allow-failure that holds a malformed glob.
+func CheckAllowFailure(list string) error {
+	_, err := parsePatterns(list)
+	return err
+}
+
 func parsePatterns(list string) ([]pattern, error) {
 	var patterns []pattern
 	for _, text := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == '\n' }) {
@@ -29,7 +35,7 @@ func parsePatterns(list string) ([]pattern, error) {
 		for i, part := range parts {
 			parts[i] = cmp.Or(strings.TrimSpace(part), "*")
 			if _, err := path.Match(parts[i], ""); err != nil {
-				return nil, fmt.Errorf("%.80q is not a glob; expected a list such as rc, 1.6, *~x86, *:windows-*", text)
+				return nil, fmt.Errorf("%.80q is malformed; expected such as rc, 1.6, 1.[6-9], *~x86 or *:windows-*", text)
 			}
 		}
 		patterns = append(patterns, pattern{text, parts[0], parts[1], parts[2]})
@@ -50,19 +56,19 @@ func glob(pattern, text string) bool {
 
 // patternWarnings names the patterns that look like slips. One that merely has no leg in this matrix,
 // as rc has none by default, is not a slip.
-func patternWarnings(options *Options, catalog *juliaup.Catalog, legs []Leg) []string {
+func patternWarnings(patterns []pattern, options Options, catalog *juliaup.Catalog, legs []Leg) []string {
 	possible := slices.Clone(prereleaseChannels)
 	for _, version := range stableVersions(catalog) {
 		possible = append(possible, version.String())
 	}
 	var warnings []string
-	for _, p := range options.allowFailure {
+	for _, p := range patterns {
 		if slices.ContainsFunc(legs, func(leg Leg) bool { return p.matches(leg.Version, leg.Arch, leg.OS) }) {
 			continue
 		}
 		couldMatch := slices.ContainsFunc(juliaup.Platforms, func(platform juliaup.Platform) bool {
 			return slices.ContainsFunc(possible, func(version string) bool {
-				return p.matches(version, platform.Arch, options.labels[platform.Name])
+				return p.matches(version, platform.Arch, options.label(platform))
 			})
 		})
 		if hint := QuoteHint(p.text); hint != "" {

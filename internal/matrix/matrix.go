@@ -11,6 +11,9 @@ import (
 	"github.com/jlci/jlci/internal/julia/project"
 )
 
+// maxLegs is GitHub's limit on the jobs of one matrix.
+const maxLegs = 256
+
 // Leg is one job: a Julia on a platform, or a shard of that. Its JSON is an entry of a GitHub matrix.
 type Leg struct {
 	// Name is the profile that the leg reports under; shards share it.
@@ -55,9 +58,16 @@ type Matrix struct {
 }
 
 // Build makes the matrix of the package whose project file is pkg.
-func Build(pkg *project.Project, options *Options, catalog *juliaup.Catalog) (*Matrix, error) {
+func Build(pkg *project.Project, options Options, catalog *juliaup.Catalog) (*Matrix, error) {
 	bound, err := pkg.JuliaBound()
 	if err != nil {
+		return nil, err
+	}
+	mayFail, err := parsePatterns(options.AllowFailure)
+	if err != nil {
+		return nil, fmt.Errorf("input allow-failure takes globs: %w", err)
+	}
+	if err := options.checkLabelsDiffer(); err != nil {
 		return nil, err
 	}
 	versions := chooser{bound: bound, options: options, catalog: catalog}
@@ -68,13 +78,13 @@ func Build(pkg *project.Project, options *Options, catalog *juliaup.Catalog) (*M
 			if why := whyNotOn(platform, julia, catalog); why != "" {
 				m.Omitted = append(m.Omitted, Omission{julia.channel + " on " + platform.Name, why})
 			} else {
-				m.add(julia, platform, options)
+				m.add(julia, platform, options, mayFail)
 			}
 		}
 	}
 	m.Omitted = append(m.Omitted, versions.omitted...)
 	for _, platform := range juliaup.Platforms {
-		if !options.on[platformInput(platform)] {
+		if !options.IsOn(platformInput(platform)) {
 			m.Omitted = append(m.Omitted, Omission{platform.Name, platformInput(platform) + " is off"})
 		}
 	}
@@ -82,19 +92,19 @@ func Build(pkg *project.Project, options *Options, catalog *juliaup.Catalog) (*M
 		m.Warnings = append(m.Warnings, describeBound(pkg.File, bound)+
 			`, so no stable version but release and LTS is tested. Add one under [compat], such as julia = "1.10".`)
 	}
-	m.Warnings = append(m.Warnings, patternWarnings(options, catalog, m.Legs)...)
+	m.Warnings = append(m.Warnings, patternWarnings(mayFail, options, catalog, m.Legs)...)
 
 	switch {
-	case !slices.ContainsFunc(versionInputs(), func(name string) bool { return options.on[name] }):
+	case !options.anyVersionIsOn():
 		m.Notice = "No tests run, because every Julia version is switched off."
 	case len(options.platforms()) == 0:
 		m.Notice = "No tests run, because every platform is switched off."
 	case len(m.Legs) == 0:
 		return nil, fmt.Errorf("%s, which leaves nothing to test with these inputs:\n%s",
 			describeBound(pkg.File, bound), strings.TrimRight(m.omissionTable().text(), "\n"))
-	case len(m.Legs) > MaxLegs:
+	case len(m.Legs) > maxLegs:
 		return nil, fmt.Errorf("the matrix has %d legs and GitHub allows %d; test fewer versions or platforms, or lower shards (now %d)",
-			len(m.Legs), MaxLegs, options.shards)
+			len(m.Legs), maxLegs, options.Shards)
 	}
 	return m, nil
 }
@@ -111,10 +121,10 @@ func whyNotOn(platform juliaup.Platform, julia *choice, catalog *juliaup.Catalog
 	return ""
 }
 
-func (m *Matrix) add(julia *choice, platform juliaup.Platform, options *Options) {
+func (m *Matrix) add(julia *choice, platform juliaup.Platform, options Options, mayFail []pattern) {
 	leg := Leg{
 		Slug:     "julia-" + julia.channel + "-" + platform.Name,
-		OS:       options.labels[platform.Name],
+		OS:       options.label(platform),
 		Channel:  julia.channel + "~" + platform.Arch,
 		Version:  julia.channel,
 		Arch:     platform.Arch,
@@ -123,14 +133,14 @@ func (m *Matrix) add(julia *choice, platform juliaup.Platform, options *Options)
 	}
 	leg.Name = "Julia " + leg.Channel + ":" + leg.OS
 	leg.JobName = leg.Name
-	leg.AllowFailure = slices.ContainsFunc(options.allowFailure, func(p pattern) bool { return p.matches(leg.Version, leg.Arch, leg.OS) })
+	leg.AllowFailure = slices.ContainsFunc(mayFail, func(p pattern) bool { return p.matches(leg.Version, leg.Arch, leg.OS) })
 	profile := Profile{Name: leg.Name, AllowFailure: leg.AllowFailure}
-	if options.Sharded() {
-		profile.Shards = options.shards
+	if options.Shards > 1 {
+		profile.Shards = options.Shards
 	}
 	m.Profiles = append(m.Profiles, profile)
-	for index := 1; index <= options.shards; index++ {
-		m.Legs = append(m.Legs, leg.shard(index, options.shards))
+	for index := 1; index <= options.Shards; index++ {
+		m.Legs = append(m.Legs, leg.shard(index, options.Shards))
 	}
 }
 

@@ -21,7 +21,7 @@ type choice struct {
 // chooser picks the Julias, and notes why it passed over the others.
 type chooser struct {
 	bound   *project.Bound // nil if the project has none
-	options *Options
+	options Options
 	catalog *juliaup.Catalog
 	chosen  []*choice
 	omitted []Omission
@@ -45,7 +45,7 @@ func (c *chooser) choose() {
 // wants reports whether a channel is switched on and within the bound.
 func (c *chooser) wants(channel string, version *semver.Version) bool {
 	switch {
-	case !c.options.on[channelInput(channel)]:
+	case !c.options.IsOn(channelInput(channel)):
 		c.omit(describe(channel, version), channelInput(channel)+" is off")
 	case c.bound != nil && !c.bound.Admits(version):
 		c.omit(describe(channel, version), "outside the bound")
@@ -63,10 +63,10 @@ func (c *chooser) chooseMinors() {
 	var others []string
 	for i, version := range minors {
 		switch {
-		case i == 0 && c.options.on[includeSmallest]:
+		case i == 0 && c.options.IsOn(includeSmallest):
 			c.add(version, "smallest compatible minor")
 		case c.find(version) != nil:
-		case c.options.on[includeAllMinors]:
+		case c.options.IsOn(includeAllMinors):
 			c.add(version, "compatible minor")
 		case i == 0:
 			c.omit(version.String(), includeSmallest+" is off")
