@@ -1,0 +1,80 @@
+package result
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+)
+
+// onePerProfile sorts an item's outcomes by profile, and settles those that share one.
+func onePerProfile(outcomes []Outcome) []Outcome {
+	ascending := true
+	for i := 1; i < len(outcomes) && ascending; i++ {
+		ascending = outcomes[i-1].ProfileName < outcomes[i].ProfileName
+	}
+	if ascending {
+		return outcomes
+	}
+	slices.SortFunc(outcomes, func(a, b Outcome) int { return cmp.Compare(a.ProfileName, b.ProfileName) })
+	settled := outcomes[:0]
+	for start := 0; start < len(outcomes); {
+		end := start + 1
+		for end < len(outcomes) && outcomes[end].ProfileName == outcomes[start].ProfileName {
+			end++
+		}
+		settled = append(settled, worstOutcome(outcomes[start:end]))
+		start = end
+	}
+	return settled
+}
+
+// worstOutcome is the worst of an item's results on one profile. It keeps the messages of every one that
+// failed, so that no failure is hidden behind another.
+func worstOutcome(outcomes []Outcome) Outcome {
+	if len(outcomes) == 1 {
+		return outcomes[0]
+	}
+	worst := slices.MaxFunc(outcomes, compareOutcomes)
+	var messages []Message
+	for _, outcome := range outcomes {
+		if outcome.Status == worst.Status || outcome.Status.Failing() {
+			messages = append(messages, outcome.Messages...)
+		}
+	}
+	slices.SortFunc(messages, compareMessages)
+	worst.Messages = slices.CompactFunc(messages, func(a, b Message) bool { return compareMessages(a, b) == 0 })
+	return worst
+}
+
+// compareOutcomes is a total order over everything but the messages, so that a tie never depends on file order.
+func compareOutcomes(a, b Outcome) int {
+	order := cmp.Or(compareStatuses(a.Status, b.Status), compareBools(a.Flaky, b.Flaky), cmp.Compare(a.Attempts, b.Attempts),
+		comparePointers(a.Duration, b.Duration), comparePointers(a.Output, b.Output))
+	if order != 0 {
+		return order
+	}
+	a.Messages, b.Messages = nil, nil
+	return compareEncoded(a, b)
+}
+
+func compareMessages(a, b Message) int {
+	if order := cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message), cmp.Compare(a.URI, b.URI)); order != 0 {
+		return order
+	}
+	return compareEncoded(a, b)
+}
+
+func comparePointers[T cmp.Ordered](a, b *T) int {
+	if a == nil || b == nil {
+		return compareBools(a != nil, b != nil)
+	}
+	return cmp.Compare(*a, *b)
+}
+
+// compareEncoded breaks the rare tie by every field there is, those added later too.
+func compareEncoded[T any](a, b T) int {
+	left, _ := json.Marshal(a)
+	right, _ := json.Marshal(b)
+	return bytes.Compare(left, right)
+}

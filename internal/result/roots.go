@@ -1,0 +1,108 @@
+package result
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// hostedLayout matches where GitHub's runners check a repository R out: a fixed folder, then R/R.
+var hostedLayout = regexp.MustCompile(`^(?:/home/runner/work|/Users/runner/work|[A-Z]:/a|/__w)/([^/]+)/([^/]+)/`)
+
+// Roots turns the URIs of a Result, whose legs may have had different roots, into repository paths.
+// It is not safe for concurrent use.
+type Roots struct {
+	roots []string
+	known map[string]repositoryPath
+	// inText matches a root in free text, and captures the rest of that path.
+	inText *regexp.Regexp
+}
+
+type repositoryPath struct {
+	path   string
+	inside bool
+}
+
+// RootsOf collects the roots of legs.
+func RootsOf(legs []Leg) *Roots {
+	var roots []string
+	for _, leg := range legs {
+		if leg.Root != "" {
+			roots = append(roots, strings.TrimSuffix(Slashed(strings.ToValidUTF8(leg.Root, "\uFFFD")), "/")+"/")
+		}
+	}
+	// In descending order a folder comes before those that hold it.
+	slices.Sort(roots)
+	slices.Reverse(roots)
+	return &Roots{roots: slices.Compact(roots), known: map[string]repositoryPath{}}
+}
+
+// Relative is the path of uri from the repository root, with slashes; a relative path is one already.
+// Outside the repository it is the whole path, and false.
+func (r *Roots) Relative(uri string) (string, bool) {
+	found, ok := r.known[uri]
+	if !ok {
+		found = r.find(URIPath(uri))
+		r.known[uri] = found
+	}
+	return found.path, found.inside
+}
+
+func (r *Roots) find(path string) repositoryPath {
+	if !isAbsolute(path) {
+		path = strings.TrimPrefix(strings.ReplaceAll(path, `\`, "/"), "./")
+		return repositoryPath{path, path != "" && !strings.HasPrefix(path, "../")}
+	}
+	for _, root := range r.roots {
+		if rest, ok := strings.CutPrefix(path, root); ok {
+			return repositoryPath{rest, true}
+		}
+	}
+	if root := hostedRoot(path); root != "" {
+		return repositoryPath{path[len(root)+1:], true}
+	}
+	return repositoryPath{path, false}
+}
+
+// Strip rewrites the repository's paths in free text to start at its root, with slashes.
+func (r *Roots) Strip(text string) string {
+	if len(r.roots) == 0 || !strings.ContainsAny(text, `/\`) {
+		return text
+	}
+	if r.inText == nil {
+		patterns := make([]string, len(r.roots))
+		for i, root := range r.roots {
+			// Julia doubles a backslash when it shows a string.
+			patterns[i] = strings.ReplaceAll(regexp.QuoteMeta(root), "/", `(?:/|\\\\?)`)
+			if drivePath.MatchString(root) {
+				patterns[i] = "(?i:" + patterns[i] + ")"
+			}
+		}
+		r.inText = regexp.MustCompile(`(^|[^\pL\pN_./\\-])(?:` + strings.Join(patterns, "|") + `)([^\s:"']*)`)
+	}
+	var stripped strings.Builder
+	done := 0
+	for _, at := range r.inText.FindAllStringSubmatchIndex(text, -1) {
+		stripped.WriteString(text[done:at[3]])
+		stripped.WriteString(backslashes.Replace(text[at[4]:at[5]]))
+		done = at[1]
+	}
+	return stripped.String() + text[done:]
+}
+
+var backslashes = strings.NewReplacer(`\\`, "/", `\`, "/")
+
+func isFileURI(uri string) bool {
+	return strings.HasPrefix(uri, "file:")
+}
+
+func isAbsolute(slashed string) bool {
+	return strings.HasPrefix(slashed, "/") || drivePath.MatchString(slashed)
+}
+
+func hostedRoot(path string) string {
+	if match := hostedLayout.FindStringSubmatch(path); match != nil && match[1] == match[2] {
+		return strings.TrimSuffix(match[0], "/")
+	}
+	return ""
+}

@@ -1,0 +1,196 @@
+package result
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Policy is what the user chose to tolerate, and what a verdict needs to know beyond the results.
+type Policy struct {
+	// SingleRun judges one `jlci run`, which may be one shard of many, and not a whole report.
+	SingleRun  bool
+	AllowEmpty bool
+	// NoFailOnMissingResults tolerates legs and shards that are missing, unreadable or incomplete.
+	NoFailOnMissingResults bool
+	// NoFailOnTestFailures tolerates failing items and definition errors.
+	NoFailOnTestFailures bool
+	NoFailOnLintErrors   bool
+	// LintErrors is the number of lint findings at the level of an error.
+	LintErrors int
+}
+
+// Verdict says whether a run or a report is red, and why.
+type Verdict struct {
+	Failed   bool
+	Counts   Counts
+	Problems []Problem
+}
+
+// Counts counts each item once. Passed, Failed, AllowedFailures and Skipped add up to Items.
+type Counts struct {
+	Items int
+	// Passed items passed on every leg that ran them; Flaky is how many items needed a retry somewhere.
+	Passed int
+	Flaky  int
+	// Failed items failed on a leg that must pass, AllowedFailures only on legs that may fail.
+	Failed          int
+	AllowedFailures int
+	// Skipped items were skipped on some leg and failed on none.
+	Skipped          int
+	DefinitionErrors int
+	LintErrors       int
+}
+
+// ProblemKind is a reason for a red verdict.
+type ProblemKind int
+
+// The kinds of problem.
+const (
+	FailingItems ProblemKind = iota
+	DefinitionErrors
+	LintErrors
+	NoItems
+	MissingLeg
+	MissingShard
+	IncompleteLeg
+	UnsoundShards
+	UnreadableFile
+)
+
+// Problem is something that fails the verdict or, if it is Tolerated, only warns.
+type Problem struct {
+	Kind ProblemKind
+	// Subject is the leg or file that Message is about, if it is about one.
+	Subject   string
+	Message   string
+	Tolerated bool
+}
+
+func (p Problem) String() string {
+	if p.Subject == "" {
+		return p.Message
+	}
+	return p.Subject + ": " + p.Message
+}
+
+// MayFail is the set of profiles that may fail. Results are told apart by profile name alone,
+// so a name that several legs share may fail only if all of them may.
+func (r *Result) MayFail() map[string]bool {
+	mayFail := map[string]bool{}
+	for _, leg := range r.Legs {
+		others, seen := mayFail[leg.Name]
+		mayFail[leg.Name] = leg.AllowFailure && (others || !seen)
+	}
+	return mayFail
+}
+
+// Judge gives the verdict on r. Nothing else in jlci decides what is red.
+func Judge(r *Result, policy Policy) Verdict {
+	j := judge{result: r, policy: policy, mayFail: r.MayFail(), itemsRun: map[string]int{}}
+	j.items()
+	j.definitions()
+	j.lint()
+	j.emptiness()
+	j.legs()
+	j.Failed = slices.ContainsFunc(j.Problems, func(p Problem) bool { return !p.Tolerated })
+	return j.Verdict
+}
+
+type judge struct {
+	Verdict
+	result   *Result
+	policy   Policy
+	mayFail  map[string]bool
+	itemsRun map[string]int // by profile name
+}
+
+func (j *judge) add(kind ProblemKind, subject string, tolerated bool, format string, args ...any) {
+	j.Problems = append(j.Problems, Problem{kind, subject, fmt.Sprintf(format, args...), tolerated})
+}
+
+func (j *judge) items() {
+	counts := &j.Counts
+	counts.Items = len(j.result.Items)
+	for i := range j.result.Items {
+		outcomes := j.result.Items[i].Profiles
+		// An item that is listed with no result did not pass.
+		failed, allowed, skipped, flaky := len(outcomes) == 0, false, false, false
+		for k := range outcomes {
+			outcome := &outcomes[k]
+			j.itemsRun[outcome.ProfileName]++
+			switch {
+			case outcome.Status == Passed:
+				flaky = flaky || outcome.Flaky
+			case outcome.Status == Skipped:
+				skipped = true
+			case j.mayFail[outcome.ProfileName]:
+				allowed = true
+			default:
+				failed = true
+			}
+		}
+		switch {
+		case failed:
+			counts.Failed++
+		case allowed:
+			counts.AllowedFailures++
+		case skipped:
+			counts.Skipped++
+		default:
+			counts.Passed++
+		}
+		if flaky {
+			counts.Flaky++
+		}
+	}
+	if counts.Failed > 0 {
+		j.add(FailingItems, "", j.policy.NoFailOnTestFailures, "%s failed", Plural(counts.Failed, "test item"))
+	}
+	if counts.AllowedFailures > 0 {
+		j.add(FailingItems, "", true, "%s failed on legs that may fail", Plural(counts.AllowedFailures, "test item"))
+	}
+}
+
+func (j *judge) definitions() {
+	errors := j.result.DefinitionErrors
+	j.Counts.DefinitionErrors = len(errors)
+	if len(errors) > 0 {
+		allowed := j.everyLegMayFail()
+		j.add(DefinitionErrors, "", allowed || j.policy.NoFailOnTestFailures, "%s", Plural(len(errors), "definition error"))
+	}
+}
+
+func (j *judge) lint() {
+	j.Counts.LintErrors = j.policy.LintErrors
+	if j.policy.LintErrors > 0 {
+		j.add(LintErrors, "", j.policy.NoFailOnLintErrors, "%s", Plural(j.policy.LintErrors, "lint error"))
+	}
+}
+
+func (j *judge) everyLegMayFail() bool {
+	legs := j.result.Legs
+	return len(legs) > 0 && !slices.ContainsFunc(legs, func(leg Leg) bool { return !leg.AllowFailure })
+}
+
+func (j *judge) emptiness() {
+	legs := j.result.Legs
+	// Where other shards hold the items, it is for the check of shards to say if they are missing.
+	emptyShard := slices.ContainsFunc(legs, func(leg Leg) bool { return leg.Shard != nil && leg.Shard.Selected > 0 })
+	switch {
+	case j.Counts.Items > 0 || j.policy.AllowEmpty || emptyShard && j.policy.SingleRun:
+	case j.policy.SingleRun:
+		j.add(NoItems, "", j.everyLegMayFail(), "no test items ran")
+	case emptyShard || !slices.ContainsFunc(legs, func(leg Leg) bool { return !leg.missing() }):
+		j.add(NoItems, "", j.policy.NoFailOnMissingResults, "no test results were found")
+	default:
+		j.add(NoItems, "", false, "no test items ran")
+	}
+}
+
+// Plural is a count with its noun, which takes an s unless the count is 1.
+func Plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
