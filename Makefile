@@ -1,6 +1,6 @@
 export JLCI_TOOLS ?= $(HOME)/.cache/jlci/tools
 
-.PHONY: build test lint demo
+.PHONY: build test lint demo release
 
 build:
 	go build -trimpath -o bin/ ./cmd/jlci
@@ -20,3 +20,6 @@ lint:
 demo: build
 	scripts/install-tools.sh julia-1.10 julia-1.12
 	scripts/demo.sh
+
+release:
+	go run ./scripts/release -version "$(VERSION)" -repository "$(REPOSITORY)"

@@ -2,6 +2,8 @@
 // Its JSON form is the test item framework's results file, with jlci's additions.
 package result
 
+import "time"
+
 // Result holds everything that one or more legs reported.
 type Result struct {
 	DefinitionErrors []Diagnostic      `json:"definition_errors"`
@@ -119,4 +121,10 @@ type Perf struct {
 type FileCoverage struct {
 	URI      string   `json:"uri"`
 	Coverage []*int64 `json:"coverage"`
+}
+
+// Milliseconds is a duration as the results file holds it, to the microsecond.
+func Milliseconds(duration time.Duration) *float64 {
+	milliseconds := float64(duration.Microseconds()) / 1000
+	return &milliseconds
 }
