@@ -114,7 +114,7 @@ func withSourcesHint(err error, projects ...*project) error {
 	var failure *UnresolvedError
 	for _, p := range projects {
 		if p != nil && p.ignoredSources && errors.As(err, &failure) {
-			return unresolved("%s\nJulia reads the [sources] of %s only from 1.11 on.", failure.Reason, p.file)
+			return unresolved("%s\nJulia reads the [sources] of %s only from 1.11 on.", failure.Reason, p.File)
 		}
 	}
 	return err

@@ -22,7 +22,7 @@ func (b *builder) findLayout() (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	if pkg == nil || !pkg.isPackage() {
+	if pkg == nil || !pkg.IsPackage() {
 		return nil, unresolved("%s has no Project.toml with a name and a uuid", b.PackageDir)
 	}
 	l := &layout{pkg: pkg, active: pkg}
@@ -72,7 +72,7 @@ func (b *builder) projectsAbove(dir string) iter.Seq[*project] {
 func (b *builder) workspaceChain(p *project) []*project {
 	chain := []*project{p}
 	for outer := range b.projectsAbove(p.dir) {
-		if slices.ContainsFunc(outer.members(), func(dir string) bool { return sameFolder(dir, chain[0].dir) }) {
+		if slices.ContainsFunc(outer.Workspace, func(dir string) bool { return sameFolder(dir, chain[0].dir) }) {
 			chain = slices.Insert(chain, 0, outer)
 		}
 	}
@@ -85,7 +85,7 @@ func (b *builder) withMembers(found []*project, p *project) ([]*project, error) 
 		return found, nil
 	}
 	found = append(found, p)
-	for _, dir := range p.members() {
+	for _, dir := range p.Workspace {
 		member, err := b.project(dir)
 		if err == nil && member != nil {
 			found, err = b.withMembers(found, member)
@@ -109,7 +109,7 @@ func (l *layout) inWorkspace(t target) bool {
 // developMembers makes m take the package, and the other packages of its workspace, from their folders.
 func (l *layout) developMembers(m manifest) {
 	for _, member := range l.members {
-		if member.isPackage() {
+		if member.IsPackage() {
 			m.develop(member)
 		}
 	}

@@ -97,9 +97,9 @@ func (b *builder) jobFiles(l *layout, job resolveJob) map[string]string {
 	for folder, env := range job.projects {
 		files[folder+"/Project.toml"] = formatTOML(env)
 	}
-	// Only Pkg.instantiate fetches a repository at the recorded tree, and the registries that a manifest names.
+	// Only Pkg.instantiate fetches a repository at the recorded tree.
 	repositories := job.seed.where(func(entry manifestEntry) bool { return entry.RepoURL != "" })
-	if len(repositories) > 0 || len(registries) > 0 && b.Julia.AtLeast(1, 13) {
+	if len(repositories) > 0 {
 		env := environment{Deps: map[string]string{}}
 		for _, entry := range repositories {
 			env.Deps[entry.name] = entry.UUID
@@ -152,7 +152,7 @@ func (b *builder) needsRegistry(job resolveJob) bool {
 			seen[uuid] = true
 			// Pkg will say what is wrong with a folder that has no readable project.
 			if p, _ := b.project(dir); p != nil {
-				queue = append(queue, p.environment)
+				queue = append(queue, p.standalone())
 			}
 		}
 	}

@@ -22,7 +22,11 @@ func (b *builder) preferences(l *layout, t target) (table, error) {
 	}
 	merged := table{}
 	for _, p := range projects {
-		merged = mergePreferences(merged, p.Preferences)
+		var file struct{ Preferences table }
+		if err := readTOML(p.File, &file); err != nil {
+			return nil, err
+		}
+		merged = mergePreferences(merged, file.Preferences)
 		if path := b.inputs.find(p.dir, "JuliaLocalPreferences.toml", "LocalPreferences.toml"); path != "" {
 			var local table
 			if err := readTOML(path, &local); err != nil {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
+
+	projectfile "github.com/jlci/jlci/internal/julia/project"
 )
 
 var projectNames = []string{"JuliaProject.toml", "Project.toml"}
@@ -19,6 +21,16 @@ type environment struct {
 	Workspace *workspace `toml:"workspace,omitempty"`
 }
 
+// clone has tables of its own, none of them nil, for what gets changed.
+func (e environment) clone() environment {
+	e.Deps, e.Compat, e.Sources = cloned(e.Deps), cloned(e.Compat), cloned(e.Sources)
+	return e
+}
+
+func cloned[V any](m map[string]V) map[string]V {
+	return maps.Collect(maps.All(m))
+}
+
 type source struct {
 	Path   string `toml:"path,omitempty"`
 	URL    string `toml:"url,omitempty"`
@@ -32,26 +44,22 @@ type workspace struct {
 
 // project is a project file as this Julia understands it, with its paths made absolute.
 type project struct {
-	environment
-	Name, UUID, Version string
-	Manifest            string
-	Targets             map[string][]string
-	Preferences         table
-
-	dir, file string
+	*projectfile.Project
+	dir string
 	// ignoredSources is set if this Julia is too old for the file's [sources].
 	ignoredSources bool
 }
 
 // project reads the project in dir. It is nil if there is none.
 func (b *builder) project(dir string) (*project, error) {
-	p := &project{dir: dir, file: b.inputs.find(dir, projectNames...)}
-	if p.file == "" {
+	if b.inputs.find(dir, projectNames...) == "" {
 		return nil, nil
 	}
-	if err := readTOML(p.file, p); err != nil {
-		return nil, err
+	file, err := projectfile.Load(dir)
+	if err != nil {
+		return nil, unresolved("%v", err)
 	}
+	p := &project{Project: file, dir: dir}
 	if !b.Julia.AtLeast(1, 11) {
 		p.ignoredSources, p.Sources = len(p.Sources) > 0, nil
 	}
@@ -62,45 +70,28 @@ func (b *builder) project(dir string) (*project, error) {
 		source.Path, source.URL = relocate(dir, source.Path, source.URL)
 		p.Sources[name] = source
 	}
+	for i, member := range p.Workspace {
+		p.Workspace[i] = absolute(dir, member)
+	}
 	return p, nil
-}
-
-func (p *project) isPackage() bool {
-	return p.Name != "" && p.UUID != ""
-}
-
-// members are the folders that p's [workspace] lists.
-func (p *project) members() []string {
-	if p.Workspace == nil {
-		return nil
-	}
-	var dirs []string
-	for _, member := range p.Workspace.Projects {
-		dirs = append(dirs, absolute(p.dir, member))
-	}
-	return dirs
 }
 
 // standalone is p's environment without its place in a workspace, to be changed freely.
 func (p *project) standalone() environment {
-	env := environment{
-		Deps: map[string]string{}, Compat: map[string]string{}, Sources: map[string]source{},
-		WeakDeps: p.WeakDeps, Extras: p.Extras,
+	env := environment{Deps: p.Deps, WeakDeps: p.WeakDeps, Extras: p.Extras, Compat: p.Compat}.clone()
+	for name, from := range p.Sources {
+		env.Sources[name] = source(from)
 	}
-	maps.Copy(env.Deps, p.Deps)
-	maps.Copy(env.Compat, p.Compat)
-	maps.Copy(env.Sources, p.Sources)
 	return env
 }
 
 // withTarget is the environment of p's dependencies and those that [targets] lists for target.
 func (p *project) withTarget(target string) (environment, error) {
-	env := (&project{}).standalone()
-	maps.Copy(env.Deps, p.Deps)
+	env := environment{Deps: p.Deps}.clone()
 	for _, name := range p.Targets[target] {
 		uuid := cmp.Or(p.Extras[name], p.WeakDeps[name], p.Deps[name])
 		if uuid == "" {
-			return env, unresolved("%s: %s is in the %s target, but not in [extras] or [weakdeps]", p.file, name, target)
+			return env, unresolved("%s: %s is in the %s target, but not in [extras] or [weakdeps]", p.File, name, target)
 		}
 		env.Deps[name] = uuid
 	}
@@ -108,8 +99,8 @@ func (p *project) withTarget(target string) (environment, error) {
 		if bound, ok := p.Compat[name]; ok {
 			env.Compat[name] = bound
 		}
-		if source, ok := p.Sources[name]; ok {
-			env.Sources[name] = source
+		if from, ok := p.Sources[name]; ok {
+			env.Sources[name] = source(from)
 		}
 	}
 	return env, nil

@@ -66,7 +66,7 @@ func workspaceCopy(l *layout) map[string]environment {
 	var folders []string
 	for i, member := range l.members {
 		env := member.standalone()
-		if member.isPackage() {
+		if member.IsPackage() {
 			env.Deps[member.Name] = member.UUID
 		}
 		folders = append(folders, strconv.Itoa(i))
@@ -113,7 +113,7 @@ func (b *builder) addTargetManifest(seed manifest, l *layout, t target) error {
 // withBoundsToForce adds the package's own bounds, which Pkg overlooks when the tests have a project, though
 // it is those that a compat bot widens. It drops the bounds on folders, for which no registry has a latest version.
 func withBoundsToForce(tests environment, pkg *project, seed manifest) environment {
-	env := (&project{environment: tests}).standalone()
+	env := tests.clone()
 	for name, uuid := range pkg.Deps {
 		if _, bounded := env.Compat[name]; !bounded && pkg.Compat[name] != "" {
 			env.Deps[name], env.Compat[name] = uuid, pkg.Compat[name]
