@@ -1,3 +1,199 @@
 package cli
 
-type listCommand struct{}
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/jlci/jlci/internal/discover"
+	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/result"
+)
+
+type listCommand struct {
+	Path    string `arg:"" optional:"" default:"." help:"Folder or file to search."`
+	Format  string `enum:"table,json" default:"table" help:"table or json."`
+	Compact bool   `help:"Put JSON on one line."`
+
+	Selectors selectorFlags `embed:""`
+	Julia     juliaFlags    `embed:""`
+}
+
+// listing is what `jlci list --format json` prints.
+type listing struct {
+	Items            []listedItem       `json:"items"`
+	DefinitionErrors []listedDiagnostic `json:"definition_errors"`
+	Warnings         []listedDiagnostic `json:"warnings"`
+}
+
+type listedItem struct {
+	ID      string   `json:"id"`
+	Name    string   `json:"name"`
+	File    string   `json:"file"`
+	Line    int      `json:"line"`
+	Tags    []string `json:"tags"`
+	Setup   []string `json:"setup"`
+	Package string   `json:"package"`
+}
+
+type listedDiagnostic struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+	Message string `json:"message"`
+}
+
+func (c *listCommand) Run(ctx context.Context, h *host) error {
+	path, err := realPath(c.Path)
+	if err != nil {
+		return err
+	}
+	suite, err := discover.Find(path)
+	if err != nil {
+		return err
+	}
+	chosen, err := c.choose(ctx, h, suite, path)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		path = filepath.Dir(path)
+	}
+	if err := c.print(h, newListing(path, suite, chosen), len(suite.Items)); err != nil {
+		return err
+	}
+	if len(suite.Errors) > 0 || len(chosen.items) == 0 && !chosen.allowEmpty {
+		return errFailed
+	}
+	return nil
+}
+
+func (c *listCommand) choose(ctx context.Context, h *host, suite *discover.Suite, path string) (*selected, error) {
+	env, err := c.Julia.environment(h)
+	if err != nil {
+		return nil, err
+	}
+	cache, err := cacheDir(env)
+	if err != nil && c.Selectors.Failed {
+		return nil, err
+	}
+	firstJulia := func() (*install.Julia, error) {
+		julias, err := c.Julia.julias(ctx, h)
+		if err != nil {
+			return nil, err
+		}
+		return julias[0], nil
+	}
+	return c.Selectors.apply(ctx, selectRequest{suite: suite, root: h.repositoryRoot(path), cacheDir: cache, julia: firstJulia})
+}
+
+// newListing gives paths from dir.
+func newListing(dir string, suite *discover.Suite, chosen *selected) listing {
+	prefix := dir + string(filepath.Separator)
+	relative := func(path string) string {
+		if inside, ok := strings.CutPrefix(path, prefix); ok {
+			path = inside
+		} else if outside, err := filepath.Rel(dir, path); err == nil {
+			path = outside
+		}
+		return filepath.ToSlash(path)
+	}
+	place := func(diagnostics []result.Diagnostic) []listedDiagnostic {
+		listed := make([]listedDiagnostic, len(diagnostics))
+		for i, d := range diagnostics {
+			listed[i] = listedDiagnostic{relative(filepath.FromSlash(result.URIPath(d.URI))), d.Line, d.Column, d.Message}
+		}
+		return listed
+	}
+	items := make([]listedItem, len(chosen.items))
+	for i, item := range chosen.items {
+		items[i] = listedItem{
+			ID: item.ID, Name: item.Name, File: relative(item.File), Line: item.Line,
+			Tags: append([]string{}, item.Tags...), Setup: append([]string{}, item.Setups...), Package: item.Package.Name,
+		}
+	}
+	return listing{items, place(suite.Errors), place(slices.Concat(suite.Warnings, chosen.warnings))}
+}
+
+func (c *listCommand) print(h *host, list listing, found int) error {
+	count := fmt.Sprintf("Test items: found %d, selected %d.\n", found, len(list.Items))
+	if c.Format == "json" {
+		encoder := json.NewEncoder(h.stdout)
+		encoder.SetEscapeHTML(false)
+		if !c.Compact {
+			encoder.SetIndent("", "  ")
+		}
+		if len(list.Items) == 0 {
+			fmt.Fprint(h.stderr, count)
+		}
+		return encoder.Encode(list)
+	}
+	if err := writeItemTable(h.stdout, list.Items); err != nil {
+		return err
+	}
+	notes := bufio.NewWriter(h.stderr)
+	writeListedDiagnostics(notes, "warning", list.Warnings)
+	writeListedDiagnostics(notes, "error", list.DefinitionErrors)
+	notes.WriteString(count)
+	return notes.Flush()
+}
+
+// widestCell is the width past which a cell pushes its own row along, and not the whole column.
+const widestCell = 60
+
+func writeItemTable(w io.Writer, items []listedItem) error {
+	if len(items) == 0 {
+		return nil
+	}
+	rows := append(make([][3]string, 0, len(items)+1), [3]string{"FILE", "NAME", "TAGS"})
+	for _, item := range items {
+		rows = append(rows, [3]string{visible(item.File) + ":" + strconv.Itoa(item.Line), visible(item.Name), visible(strings.Join(item.Tags, ", "))})
+	}
+	var widths [3]int
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], min(utf8.RuneCountInString(cell), widestCell))
+		}
+	}
+	table := bufio.NewWriterSize(w, 64<<10)
+	for _, row := range rows {
+		for i, cell := range row {
+			table.WriteString(cell)
+			if i == 0 || i == 1 && row[2] != "" {
+				table.WriteString(strings.Repeat(" ", 2+max(widths[i]-utf8.RuneCountInString(cell), 0)))
+			}
+		}
+		table.WriteString("\n")
+	}
+	return table.Flush()
+}
+
+func writeListedDiagnostics(w io.Writer, level string, diagnostics []listedDiagnostic) {
+	for _, d := range diagnostics {
+		place := d.File
+		if d.Line > 0 {
+			place += fmt.Sprintf(":%d:%d", d.Line, d.Column)
+		}
+		if place != "" {
+			place += ": "
+		}
+		fmt.Fprintf(w, "%s%s: %s\n", visible(place), level, visible(d.Message))
+	}
+}
+
+// visible quotes text that would break its line, or that a terminal would obey.
+func visible(text string) string {
+	if strings.ContainsFunc(text, unicode.IsControl) || !utf8.ValidString(text) {
+		return strconv.Quote(text)
+	}
+	return text
+}

@@ -13,6 +13,8 @@ type Suite struct {
 	Items    []*Item
 	Errors   []result.Diagnostic
 	Warnings []result.Diagnostic
+	// OwnFilters warn of each test/runtests.jl that selects items itself. They apply when jlci is given no selector.
+	OwnFilters []result.Diagnostic
 }
 
 // Dialect is the framework whose semantics a package's items expect.

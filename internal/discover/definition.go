@@ -1,0 +1,224 @@
+package discover
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jlci/jlci/internal/julia/syntax"
+)
+
+func (r *reader) code(body syntax.Body) Code {
+	return Code{Text: body.Text, Line: r.scanned.Line(body.Offset)}
+}
+
+func (r *reader) readItem(call syntax.Call, args []syntax.Expr) {
+	const form = `expected @testitem "name" begin ... end`
+	if len(args) == 0 {
+		r.fail(call.Offset, "@testitem has no name and no body; %s", form)
+		return
+	}
+	name, err := args[0].Unquote()
+	if _, isBody := args[0].Block(); isBody {
+		r.fail(call.Offset, "@testitem has no name; %s", form)
+		return
+	} else if err != nil {
+		r.fail(args[0].Offset(), "the name %s %v; %s", excerpt(args[0]), err, form)
+		return
+	}
+	last := args[len(args)-1]
+	body, ok := last.Block()
+	if !ok {
+		r.failForBody(call, args, form)
+		return
+	}
+	item := &Item{
+		Name: validText(name), File: r.path, Line: r.scanned.Line(call.Offset), Package: r.owner.pkg,
+		Body: r.code(body), DefaultImports: true,
+	}
+	item.ID = r.idPrefix + item.Name
+	if !r.readKeywords(call, item, args[1:len(args)-1]) {
+		return
+	}
+	if first, repeated := r.firstLines[item.Name]; repeated {
+		r.fail(call.Offset, "the name %q is also used on line %d; names must be unique in a file", item.Name, first)
+	} else {
+		r.firstLines[item.Name] = item.Line
+	}
+	r.items = append(r.items, item)
+}
+
+func (r *reader) failForBody(call syntax.Call, args []syntax.Expr, form string) {
+	if len(args) == 1 {
+		r.fail(call.Offset, "%s has no body; %s, with `begin` on the same line", title(call), form)
+	} else {
+		r.fail(call.Offset, "%s has no body: it ends with %s; %s", title(call), excerpt(args[len(args)-1]), form)
+	}
+}
+
+// keyword is one that @testitem takes. read reports whether the value is of the right kind.
+type keyword struct {
+	name  string
+	takes string
+	read  func(r *reader, item *Item, value syntax.Expr) bool
+}
+
+var keywords = []keyword{
+	{"tags", "a vector of symbols, such as [:fast]", func(_ *reader, item *Item, value syntax.Expr) (ok bool) {
+		item.Tags, ok = listOf(value, syntax.Expr.Symbol)
+		return ok
+	}},
+	{"setup", "a vector of setup names, such as [Data]", func(_ *reader, item *Item, value syntax.Expr) (ok bool) {
+		item.Setups, ok = listOf(value, syntax.Expr.Name)
+		return ok
+	}},
+	{"default_imports", "true or false", func(_ *reader, item *Item, value syntax.Expr) (ok bool) {
+		item.DefaultImports, ok = value.Bool()
+		return ok
+	}},
+	{"skip", "true, false or an expression that gives one", (*reader).readSkip},
+	{"retries", "a whole number, 0 or more", func(_ *reader, item *Item, value syntax.Expr) bool {
+		count, integer, ok := value.Number()
+		item.Retries = int(min(count, math.MaxInt32-1))
+		return ok && integer
+	}},
+	{"timeout", "a number of seconds above 0", (*reader).readTimeout},
+	{"failfast", "true or false", func(_ *reader, item *Item, value syntax.Expr) (ok bool) {
+		item.FailFast, ok = value.Bool()
+		return ok
+	}},
+	{"_id", "anything", func(*reader, *Item, syntax.Expr) bool { return true }},
+}
+
+// readKeywords reports whether all of them are right.
+func (r *reader) readKeywords(call syntax.Call, item *Item, args []syntax.Expr) bool {
+	var seen []string
+	for _, arg := range args {
+		name, value, ok := arg.Keyword()
+		known := slices.IndexFunc(keywords, func(k keyword) bool { return k.name == name })
+		switch {
+		case !ok:
+			r.fail(arg.Offset(), "%s has %s between its name and its body; expected keyword=value", title(call), excerpt(arg))
+		case known < 0:
+			r.fail(arg.Offset(), "%s has the unknown keyword `%s`; the keywords are %s", title(call), name, keywordNames())
+		case slices.Contains(seen, name):
+			r.fail(arg.Offset(), "%s has the keyword `%s` twice", title(call), name)
+		case !keywords[known].read(r, item, value):
+			r.fail(value.Offset(), "%s has %s for `%s`; expected %s", title(call), excerpt(value), name, keywords[known].takes)
+		default:
+			seen = append(seen, name)
+			continue
+		}
+		return false
+	}
+	return true
+}
+
+func keywordNames() string {
+	var names []string
+	for _, k := range keywords {
+		names = append(names, k.name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func listOf(value syntax.Expr, read func(syntax.Expr) (string, bool)) ([]string, bool) {
+	elements, ok := value.List()
+	var names []string
+	for _, element := range elements {
+		name, ok := read(element)
+		if !ok {
+			return nil, false
+		}
+		names = append(names, validText(name))
+	}
+	return names, ok
+}
+
+func (r *reader) readSkip(item *Item, value syntax.Expr) bool {
+	text := value.Source()
+	if always, literal := value.Bool(); literal && !always {
+		return true
+	} else if literal {
+		text = "true"
+	} else if strings.Contains(text, "\n") {
+		// In @testitem(...), the expression may have relied on the parentheses to span lines.
+		text = "(" + text + ")"
+	}
+	item.Skip = r.code(syntax.Body{Text: text, Offset: value.Offset()})
+	return !value.IsLiteral()
+}
+
+// longestTimeout, in seconds, keeps a limit such as 1e30 within a time.Duration.
+const longestTimeout = 1e9
+
+func (r *reader) readTimeout(item *Item, value syntax.Expr) bool {
+	seconds, _, ok := value.Number()
+	if item.Package.Dialect == ReTestItems {
+		seconds = math.Ceil(seconds)
+	}
+	item.Timeout = time.Duration(math.Ceil(min(seconds, longestTimeout) * float64(time.Second)))
+	return ok && seconds > 0
+}
+
+func (r *reader) readSetup(call syntax.Call, args []syntax.Expr) {
+	read := r.blockSetup
+	if call.Name == syntax.TestSetup {
+		read = r.moduleSetup
+	}
+	if name, body, ok := read(call, args); ok {
+		setup := &Setup{
+			Name: validText(name), File: r.path, Line: r.scanned.Line(call.Offset),
+			Snippet: call.Name == syntax.TestSnippet, Body: r.code(body),
+		}
+		r.setups = append(r.setups, placedSetup{setup, r.scanned.Column(call.Offset)})
+	}
+}
+
+func (r *reader) moduleSetup(call syntax.Call, args []syntax.Expr) (name string, body syntax.Body, ok bool) {
+	if len(args) == 1 {
+		name, body, ok = args[0].Module()
+	}
+	if !ok {
+		r.fail(call.Offset, "@testsetup takes one module and nothing else; expected @testsetup module Name ... end")
+	}
+	return name, body, ok
+}
+
+func (r *reader) blockSetup(call syntax.Call, args []syntax.Expr) (name string, body syntax.Body, ok bool) {
+	form := "expected @" + call.Name + " Name begin ... end"
+	if len(args) == 0 {
+		r.fail(call.Offset, "@%s has no name and no body; %s", call.Name, form)
+		return name, body, false
+	}
+	name, named := args[0].Name()
+	body, ok = args[len(args)-1].Block()
+	switch {
+	case !named && ok && len(args) == 1:
+		r.fail(call.Offset, "@%s has no name; %s", call.Name, form)
+	case !named:
+		r.fail(args[0].Offset(), "the name %s is not an identifier; %s", excerpt(args[0]), form)
+	case !ok:
+		r.failForBody(call, args, form)
+	case len(args) > 2:
+		r.fail(args[1].Offset(), "%s has %s, but takes no keywords; %s", title(call), excerpt(args[1]), form)
+	default:
+		return name, body, true
+	}
+	return name, body, false
+}
+
+// excerpt quotes the start of an expression for a message.
+func excerpt(e syntax.Expr) string {
+	const longest = 60
+	source := e.Source()
+	start := source[:min(len(source), longest)]
+	if end := strings.IndexAny(start, "\r\n"); end >= 0 {
+		start = start[:end]
+	}
+	if len(start) < len(source) {
+		start = strings.ToValidUTF8(start, "") + " ..."
+	}
+	return "`" + start + "`"
+}

@@ -1,0 +1,144 @@
+package discover
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/jlci/jlci/internal/julia/syntax"
+	"github.com/jlci/jlci/internal/result"
+)
+
+// Find searches an absolute path, which is a folder or one file. What is wrong with the files
+// is in the suite; an error means that path itself could not be read.
+func Find(path string) (*Suite, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() && !isJuliaFile(path) {
+		return nil, fmt.Errorf("%s is not a Julia file; expected a folder or a file named *.jl", path)
+	}
+	search := &search{Suite: &Suite{}, owners: map[string]*owner{}}
+	sources, err := search.sourcesUnder(path, info.IsDir())
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range readAll(sources) {
+		search.add(file)
+	}
+	if enclosing := search.ownerOf(filepath.Dir(path)); enclosing.hasItems {
+		search.addSetupsOutside(path, enclosing)
+	}
+	search.readRuntests(sources)
+	numberRepeatedIDs(search.Items)
+	sortByPlace(search.Errors)
+	sortByPlace(search.Warnings)
+	return search.Suite, nil
+}
+
+// search is a Suite in the making.
+type search struct {
+	*Suite
+	// owners are the folders that have been asked about, and whom their files belong to.
+	owners map[string]*owner
+}
+
+// readAll reads sources in parallel, and returns in order those that have anything to report.
+func readAll(sources []source) []*sourceFile {
+	files := make([]*sourceFile, len(sources))
+	var next atomic.Int64
+	var readers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(sources)) {
+		readers.Add(1)
+		go func() {
+			defer readers.Done()
+			var scanned syntax.File
+			for i := next.Add(1) - 1; i < int64(len(sources)); i = next.Add(1) - 1 {
+				files[i] = readSource(sources[i], &scanned)
+			}
+		}()
+	}
+	readers.Wait()
+	return slices.DeleteFunc(files, func(file *sourceFile) bool { return file == nil })
+}
+
+func (s *search) add(file *sourceFile) {
+	s.Items = append(s.Items, file.items...)
+	s.Errors = append(s.Errors, file.errors...)
+	s.Warnings = append(s.Warnings, file.warnings...)
+	s.addSetups(file)
+	if len(file.items) > 0 {
+		file.owner.hasItems = true
+	}
+}
+
+func (s *search) addSetups(file *sourceFile) {
+	for _, setup := range file.setups {
+		pkg := file.owner.pkg
+		first, repeated := pkg.Setups[setup.Name]
+		if !repeated {
+			pkg.Setups[setup.Name] = setup.Setup
+			continue
+		}
+		s.Errors = append(s.Errors, diagnostic(setup.File, setup.Line, setup.column,
+			"the setup %s is also defined at %s:%d; a setup's name must be unique in its package",
+			setup.Name, pkg.relative(first.File), first.Line))
+	}
+}
+
+// addSetupsOutside searches the rest of the package that path is a part of. The errors
+// there are shown only if a setup is missing, since they may be why.
+func (s *search) addSetupsOutside(path string, enclosing *owner) {
+	rest := &search{Suite: &Suite{}, owners: s.owners}
+	sources, err := rest.sourcesUnder(enclosing.pkg.Dir, true)
+	if err != nil {
+		s.Warnings = append(s.Warnings, unreadable(enclosing.pkg.Dir, err))
+	}
+	sources = slices.DeleteFunc(sources, func(source source) bool {
+		return source.owner != enclosing || within(source.path, path)
+	})
+	var errors []result.Diagnostic
+	for _, file := range readAll(sources) {
+		s.addSetups(file)
+		errors = append(errors, file.errors...)
+	}
+	if slices.ContainsFunc(s.Items, lacksSetup) {
+		s.Errors = append(s.Errors, errors...)
+	}
+}
+
+func lacksSetup(item *Item) bool {
+	return slices.ContainsFunc(item.Setups, func(name string) bool { return item.Package.Setups[name] == nil })
+}
+
+// numberRepeatedIDs ends the ids that several items share with #1, #2 and so on, passing over any id that is taken.
+func numberRepeatedIDs(items []*Item) {
+	uses := make(map[string]int, len(items))
+	for _, item := range items {
+		uses[item.ID]++
+	}
+	lastNumber := map[string]int{}
+	for _, item := range items {
+		for shared := item.ID; uses[shared] > 1 && uses[item.ID] > 0; {
+			lastNumber[shared]++
+			item.ID = shared + "#" + strconv.Itoa(lastNumber[shared])
+		}
+	}
+}
+
+func diagnostic(file string, line, column int, format string, args ...any) result.Diagnostic {
+	return result.Diagnostic{Message: validText(fmt.Sprintf(format, args...)), URI: result.FileURI(file), Line: line, Column: column}
+}
+
+func sortByPlace(diagnostics []result.Diagnostic) {
+	slices.SortStableFunc(diagnostics, func(a, b result.Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.URI, b.URI), a.Line-b.Line, a.Column-b.Column)
+	})
+}

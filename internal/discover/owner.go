@@ -1,0 +1,77 @@
+package discover
+
+import (
+	"errors"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/julia/project"
+)
+
+// owner is whom the files of a folder belong to: a package, or nobody.
+type owner struct {
+	pkg *Package
+	// whyNone says why there is no package.
+	whyNone  string
+	hasItems bool
+}
+
+func (s *search) ownerOf(dir string) *owner {
+	known, ok := s.owners[dir]
+	if !ok {
+		known = s.findOwner(dir)
+		s.owners[dir] = known
+	}
+	return known
+}
+
+func (s *search) findOwner(dir string) *owner {
+	loaded, err := project.Load(dir)
+	switch {
+	case err != nil && !errors.Is(err, project.ErrNotFound):
+		return &owner{whyNone: err.Error()}
+	case err == nil && loaded.IsPackage():
+		pkg := &Package{Name: loaded.Name, UUID: loaded.UUID, Dir: dir, Dialect: dialectOf(loaded), Setups: map[string]*Setup{}}
+		return &owner{pkg: pkg}
+	case dir == filepath.Dir(dir):
+		return &owner{whyNone: "no folder above it has a Project.toml with a name and a uuid"}
+	}
+	return s.ownerOf(filepath.Dir(dir))
+}
+
+func dialectOf(pkg *project.Project) Dialect {
+	loadable := pkg.Targets["test"]
+	if test, err := project.Load(filepath.Join(filepath.Dir(pkg.File), "test")); err == nil {
+		loadable = slices.Collect(maps.Keys(test.Deps))
+	}
+	names := func(name string) bool {
+		return slices.Contains(loadable, name) || pkg.Deps[name] != "" || pkg.Name == name
+	}
+	if names("ReTestItems") && !names("TestItemRunner") {
+		return ReTestItems
+	}
+	return TestItems
+}
+
+var reTestItemsFile = regexp.MustCompile(`^[^.].*[_-]test(setup)?s?\.jl$|^[_-]test(setup)?s?\.jl$`)
+
+// reads reports whether the package's framework looks into a file.
+func (p *Package) reads(file string) bool {
+	return p.Dialect != ReTestItems || reTestItemsFile.MatchString(filepath.Base(file))
+}
+
+func (p *Package) relative(file string) string {
+	return validText(slashedFrom(p.Dir, file))
+}
+
+// idPrefix is what the ids of a file's items start with.
+func (p *Package) idPrefix(file string) string {
+	return p.Name + "@" + strings.ToLower(p.UUID[:min(len(p.UUID), 8)]) + "/" + p.relative(file) + "::"
+}
+
+func validText(s string) string {
+	return strings.ToValidUTF8(s, "\uFFFD")
+}

@@ -1,0 +1,103 @@
+package discover
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/result"
+)
+
+// source is a Julia file that is to be searched.
+type source struct {
+	path  string
+	owner *owner
+}
+
+// sourcesUnder lists the files to search, in order. A configuration file above path applies
+// unless it leaves nothing there: someone who names an excluded file or folder means it.
+func (s *search) sourcesUnder(path string, isDir bool) ([]source, error) {
+	above := s.ownerOf(filepath.Dir(path))
+	if !isDir {
+		return []source{{path, above}}, nil
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, err
+	}
+	if configs := s.configsAbove(path); len(configs) > 0 {
+		errorCount, warningCount := len(s.Errors), len(s.Warnings)
+		if sources := s.walk(nil, path, entries, above, configs); len(sources) > 0 {
+			return sources, nil
+		}
+		s.Errors, s.Warnings = s.Errors[:errorCount], s.Warnings[:warningCount]
+	}
+	return s.walk(nil, path, entries, above, nil), nil
+}
+
+// walk appends the sources under dir. configs are those above it, outermost first.
+func (s *search) walk(sources []source, dir string, entries []fs.DirEntry, owner *owner, configs []*config) []source {
+	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), "Project.toml") }) {
+		owner = s.ownerOf(dir)
+	}
+	if own := s.configAmong(dir, entries); own != nil {
+		configs = append(slices.Clip(configs), own)
+	}
+	prefix := strings.TrimSuffix(dir, separator) + separator
+	for _, entry := range entries {
+		name := entry.Name()
+		path := prefix + name
+		switch {
+		case !entry.IsDir():
+			if isJuliaFile(name) && isRegular(path, entry) && (len(configs) == 0 || configs[len(configs)-1].admits(path)) {
+				sources = append(sources, source{path, owner})
+			}
+		case name[0] == '.' || name == "node_modules":
+		case slices.ContainsFunc(configs, func(c *config) bool { return c.excludesFolder(path) }):
+		default:
+			inner, err := os.ReadDir(path)
+			if err != nil {
+				s.Warnings = append(s.Warnings, unreadable(path, err))
+			}
+			sources = s.walk(sources, path, inner, owner, configs)
+		}
+	}
+	return sources
+}
+
+const separator = string(filepath.Separator)
+
+func isJuliaFile(name string) bool {
+	return strings.EqualFold(filepath.Ext(name), ".jl")
+}
+
+// isRegular leaves out pipes, which would block, and dangling links, which editors make as locks.
+func isRegular(path string, entry fs.DirEntry) bool {
+	if entry.Type().IsRegular() {
+		return true
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// within reports whether path is outer or lies under it.
+func within(path, outer string) bool {
+	return path == outer || strings.HasPrefix(path, strings.TrimSuffix(outer, separator)+separator)
+}
+
+// slashedFrom is the path of something under dir, from there.
+func slashedFrom(dir, path string) string {
+	return filepath.ToSlash(strings.TrimPrefix(path[len(dir):], separator))
+}
+
+func unreadable(path string, err error) result.Diagnostic {
+	var pathError *fs.PathError
+	if errors.As(err, &pathError) {
+		err = pathError.Err
+	}
+	reason := strings.Replace(err.Error(), path, "it", 1)
+	return diagnostic(path, 0, 0, "not searched for test items: %s (to leave it out, exclude it in %s)", reason, configName)
+}

@@ -1,0 +1,51 @@
+// Package history remembers how long each item last took and whether it failed.
+// It is a cache: a missing or damaged file is no history.
+package history
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/jlci/jlci/internal/textfile"
+)
+
+const (
+	version     = 1
+	maxFileSize = 256 << 20
+)
+
+// History has an entry for each item that has run, by id. Looking up any other gives the zero Entry.
+type History map[string]Entry
+
+// Entry is an item's last outcome.
+type Entry struct {
+	// Duration is that of one attempt, on the slowest profile. It is 0 if unknown.
+	Duration time.Duration `json:"ns"`
+	// Failed is whether it failed on any profile.
+	Failed bool `json:"failed,omitempty"`
+	// Day is when it last ran, in days since 1970.
+	Day int64 `json:"day"`
+}
+
+type stored struct {
+	Version int     `json:"version"`
+	Items   History `json:"items"`
+}
+
+// Load reads the history of the checkout at root. It is never nil.
+func Load(cacheDir, root string) History {
+	var content stored
+	text, err := textfile.Read(file(cacheDir, root), maxFileSize)
+	if err != nil || json.Unmarshal(text, &content) != nil || content.Version != version || content.Items == nil {
+		return History{}
+	}
+	return content.Items
+}
+
+func file(cacheDir, root string) string {
+	digest := sha256.Sum256([]byte(root))
+	return filepath.Join(cacheDir, "history", fmt.Sprintf("%x.json", digest[:12]))
+}

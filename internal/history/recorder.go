@@ -1,0 +1,88 @@
+package history
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/textfile"
+)
+
+const (
+	// keptDays is how long an item that no longer runs is remembered, counted back from the latest run.
+	keptDays = 90
+	// lockWait is short, since an interrupted run has only seconds to write its reports.
+	lockWait = 2 * time.Second
+)
+
+// Recorder is an event.Reporter that adds a run's outcomes to the history.
+type Recorder struct {
+	cacheDir, root string
+	ran            History
+	today          int64
+}
+
+// NewRecorder records for the checkout at root.
+func NewRecorder(cacheDir, root string) *Recorder {
+	return &Recorder{cacheDir: cacheDir, root: root, ran: History{}}
+}
+
+// Report notes an item's outcome. One that a dry run, fail-fast or an interruption kept from running
+// tells nothing, so it keeps the entry that it had.
+func (r *Recorder) Report(e event.Event) error {
+	if e.Type != event.ItemFinished || e.Outcome.Status == result.Skipped {
+		return nil
+	}
+	r.today = e.Time.Unix() / (24 * 60 * 60)
+	entry := r.ran[e.Item]
+	entry.Day = r.today
+	entry.Failed = entry.Failed || e.Outcome.Status.Failing()
+	if milliseconds := e.Outcome.Duration; milliseconds != nil {
+		perAttempt := *milliseconds * float64(time.Millisecond) / float64(max(e.Outcome.Attempts, 1))
+		entry.Duration = max(entry.Duration, time.Duration(perAttempt))
+	}
+	r.ran[e.Item] = entry
+	return nil
+}
+
+// Close saves the history. It never fails, since no run should be lost to a cache that cannot be written.
+func (r *Recorder) Close() error {
+	if len(r.ran) > 0 {
+		_ = r.save()
+	}
+	return nil
+}
+
+// save reads the file again under a lock, so that what a concurrent run has added is kept.
+func (r *Recorder) save() error {
+	path := file(r.cacheDir, r.root)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+	defer cancel()
+	// Without the lock the file is still replaced whole; at worst another run's entries are lost.
+	lock := flock.New(path + ".lock")
+	if locked, _ := lock.TryLockContext(ctx, 5*time.Millisecond); locked {
+		defer lock.Close()
+	}
+	all := Load(r.cacheDir, r.root)
+	for id, entry := range r.ran {
+		if entry.Duration == 0 {
+			entry.Duration = all[id].Duration
+		}
+		all[id] = entry
+	}
+	maps.DeleteFunc(all, func(_ string, entry Entry) bool { return entry.Day < r.today-keptDays })
+	return textfile.Write(path, func(w io.Writer) error {
+		return json.NewEncoder(w).Encode(stored{version, all})
+	})
+}

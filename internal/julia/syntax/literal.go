@@ -1,0 +1,155 @@
+package syntax
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// byteAt is 0 past the end of source.
+func byteAt(source string, i int) byte {
+	if i < len(source) {
+		return source[i]
+	}
+	return 0
+}
+
+// wordEnd is the end of the name that goes on at i.
+func wordEnd(source string, i int) int {
+	for i < len(source) {
+		switch c := source[i]; {
+		case isLetter(c) || isDigit(c) || c == '!' && byteAt(source, i+1) != '=':
+			i++
+		case c < utf8.RuneSelf:
+			return i
+		default:
+			r, size := utf8.DecodeRuneInString(source[i:])
+			if runeKind(r) != word {
+				return i
+			}
+			i += size
+		}
+	}
+	return i
+}
+
+// numberEnd is the end of the number that starts at i. A name may touch it: 2x, 1end.
+func numberEnd(source string, i int) int {
+	digits, exponents := "0123456789_", "eEf"
+	if source[i] == '0' && strings.IndexByte("xob", byteAt(source, i+1)) >= 0 {
+		i, digits, exponents = i+2, "0123456789_abcdefABCDEF", "pP"
+	}
+	skipDigits := func() { i = len(source) - len(strings.TrimLeft(source[i:], digits)) }
+	skipDigits()
+	if byteAt(source, i) == '.' && byteAt(source, i+1) != '.' {
+		i++
+		skipDigits()
+	}
+	if strings.IndexByte(exponents, byteAt(source, i)) >= 0 {
+		first := i + 1
+		if c := byteAt(source, first); c == '+' || c == '-' {
+			first++
+		}
+		if isDigit(byteAt(source, first)) {
+			i = first
+			skipDigits()
+		}
+	}
+	return i
+}
+
+func (s *scanner) comment() *Fault {
+	s.spaced = true
+	if s.peek(1) != '=' {
+		s.pos = lineEnd(s.Source, s.pos)
+		return nil
+	}
+	start := s.pos
+	for depth := 0; s.pos+1 < len(s.Source); {
+		switch s.Source[s.pos : s.pos+2] {
+		case "#=":
+			s.pos, depth = s.pos+2, depth+1
+		case "=#":
+			if s.pos, depth = s.pos+2, depth-1; depth == 0 {
+				return nil
+			}
+		default:
+			s.pos++
+		}
+	}
+	return &Fault{Offset: start, Problem: "this comment has no `=#`"}
+}
+
+// longestCharacter is the length of a character written as four escaped bytes, in its quotes.
+const longestCharacter = len(`'\xf0\x9f\x98\x80'`)
+
+// apostrophe reads an adjoint, which touches its operand, or a character.
+func (s *scanner) apostrophe() {
+	if !s.touching().endsValue() {
+		inside := 2
+		if s.peek(1) == '\\' {
+			inside++
+		}
+		for ; inside < longestCharacter && s.peek(inside) > ' '; inside++ {
+			if s.peek(inside) == '\'' {
+				s.emit(character, s.pos+inside+1)
+				return
+			}
+		}
+	}
+	s.emit(postfix, s.pos+1)
+}
+
+// literal reads a string or command as one token. Its opening quote is at opening, after any prefix.
+func (s *scanner) literal(k kind, opening int) *Fault {
+	delimiter := s.Source[opening : opening+1]
+	if byteAt(s.Source, opening+1) == delimiter[0] && byteAt(s.Source, opening+2) == delimiter[0] {
+		delimiter = s.Source[opening : opening+3]
+	}
+	start, spaced := s.pos, s.spaced
+	unclosed := func() *Fault {
+		return &Fault{Offset: opening, Problem: "this string is never closed"}
+	}
+	for s.pos = opening + len(delimiter); s.peek(0) != delimiter[0] || !strings.HasPrefix(s.Source[s.pos:], delimiter); {
+		switch {
+		case s.pos >= len(s.Source):
+			return unclosed()
+		case s.Source[s.pos] == '\\':
+			s.pos += 2
+		case s.Source[s.pos] == '$' && k == text && s.peek(1) == '(':
+			if fault := s.interpolation(); fault != nil {
+				return fault
+			}
+		default:
+			s.pos++
+		}
+	}
+	end := s.pos + len(delimiter)
+	if suffix := wordEnd(s.Source, end); k == rawText && opening > start {
+		end = suffix
+	} else if k == text && isLetter(byteAt(s.Source, end)) && wordKind(s.Source[end:suffix]) == word {
+		// No name may touch a string, so what closed this one was meant to open the next.
+		return unclosed()
+	}
+	s.pos, s.spaced = start, spaced
+	s.emit(k, end)
+	return nil
+}
+
+// interpolation passes over $(...), leaving no tokens.
+func (s *scanner) interpolation() *Fault {
+	tokens, depth := len(s.tokens), len(s.open)
+	s.pos++
+	fault := s.step()
+	for fault == nil && len(s.open) > depth {
+		if s.pos >= len(s.Source) {
+			fault = s.unclosed()
+		} else {
+			fault = s.step()
+		}
+	}
+	s.tokens, s.open = s.tokens[:tokens], s.open[:depth]
+	if s.definition != nil && s.definition.token >= tokens {
+		s.definition = nil
+	}
+	return fault
+}

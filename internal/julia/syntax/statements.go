@@ -1,0 +1,55 @@
+package syntax
+
+// Uses reports whether the file brings a package's exports into its own module with `using`.
+func (f *File) Uses(packageName string) bool {
+	for i := 0; i < len(f.tokens); i++ {
+		switch k, name := f.kind(i), f.text(i); {
+		case k == block && (name == "module" || name == "baremodule" || name == "quote"), k == bracket:
+			i = int(f.tokens[i].last)
+		case k == macro && IsDefinition(name[1:]):
+			i = f.afterOperand(i) - 1
+		case k == keyword && name == "using":
+			end := f.afterStatement(i)
+			if list := (Expr{f, i, end}); !list.contains(":") && list.lists(packageName) {
+				return true
+			}
+			i = end - 1
+		}
+	}
+	return false
+}
+
+// lists reports whether name stands in e, and not as part of a dotted path.
+func (e Expr) lists(name string) bool {
+	for i := e.from; i < e.to; i++ {
+		if e.file.text(i) == name && e.file.kind(i-1) != dot && e.file.kind(i+1) != dot {
+			return true
+		}
+	}
+	return false
+}
+
+// FunctionCall is a call of a function by name.
+type FunctionCall struct {
+	Offset int
+	Args   []Expr
+	// TakesFunction is whether it is given a do block or starts with an anonymous function.
+	TakesFunction bool
+}
+
+// FunctionCalls finds the calls of a function, qualified or not, outside test items and setups.
+func (f *File) FunctionCalls(name string) []FunctionCall {
+	var calls []FunctionCall
+	for i := 0; i < len(f.tokens); i++ {
+		switch {
+		case f.kind(i) == macro && IsDefinition(f.text(i)[1:]):
+			i = f.afterOperand(i) - 1
+		case f.kind(i) == word && f.text(i) == name && f.touchesBracket(i):
+			call := FunctionCall{Offset: int(f.tokens[i].start), Args: f.elements(i + 1)}
+			next := f.after(i + 1)
+			call.TakesFunction = f.kind(next) == block && f.text(next) == "do" || len(call.Args) > 0 && call.Args[0].contains("->")
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}

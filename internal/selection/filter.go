@@ -1,0 +1,83 @@
+package selection
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/jlci/jlci/internal/discover"
+	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/proc"
+)
+
+//go:embed filter.jl
+var filterScript []byte
+
+// Filter keeps the items for which a Julia expression is true. Julia runs in the current directory.
+// An error completes a sentence that starts with the expression.
+func Filter(ctx context.Context, julia *install.Julia, expression string, items []*discover.Item) ([]*discover.Item, error) {
+	answer, err := askJulia(ctx, julia, expression, items)
+	if err != nil {
+		return nil, err
+	}
+	verdicts, reason, failed := strings.Cut(answer, "\n")
+	switch {
+	case failed && strings.HasPrefix(reason, "is not"):
+		return nil, fmt.Errorf("%s", reason)
+	case failed && len(verdicts) < len(items):
+		return nil, fmt.Errorf("for the item %q, %s\nA filter is an expression over name, tags, filename and package_name, such as `:fast in tags`",
+			items[len(verdicts)].Name, reason)
+	case failed:
+		return nil, fmt.Errorf("%s", reason)
+	case len(verdicts) != len(items):
+		return nil, fmt.Errorf("ended Julia before it had judged every item")
+	}
+	var kept []*discover.Item
+	for i, item := range items {
+		if verdicts[i] == '1' {
+			kept = append(kept, item)
+		}
+	}
+	return kept, nil
+}
+
+// askJulia runs filter.jl, which describes the request and the answer. The answer comes
+// in a file because the expression may print.
+func askJulia(ctx context.Context, julia *install.Julia, expression string, items []*discover.Item) (string, error) {
+	dir, err := os.MkdirTemp("", "jlci-filter-")
+	if err != nil {
+		return "", fmt.Errorf("could not be evaluated: %w", err)
+	}
+	defer os.RemoveAll(dir)
+	script, answerFile := filepath.Join(dir, "filter.jl"), filepath.Join(dir, "answer")
+	var request, complaints bytes.Buffer
+	add := func(fields ...string) {
+		for _, field := range fields {
+			fmt.Fprintf(&request, "%d\n%s", len(field), field)
+		}
+	}
+	add(answerFile, expression)
+	for _, item := range items {
+		add(item.Name, item.File, item.Package.Name, strconv.Itoa(len(item.Tags)))
+		add(item.Tags...)
+	}
+	// Interpreting the script takes a fraction of the time that compiling it would.
+	cmd := julia.Command("--compile=min", "-O0", "--color=no", script)
+	cmd.Stdin, cmd.Stderr = &request, &complaints
+	var answer []byte
+	if err = os.WriteFile(script, filterScript, 0o600); err == nil {
+		err = proc.Run(ctx, cmd)
+	}
+	if err == nil {
+		answer, err = os.ReadFile(answerFile)
+	}
+	if err != nil {
+		return "", fmt.Errorf("could not be evaluated: %w%s", err, strings.TrimRight("\n"+complaints.String(), "\n"))
+	}
+	return string(answer), nil
+}

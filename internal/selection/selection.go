@@ -1,0 +1,25 @@
+// Package selection chooses among the items that were found: by name, tag and Julia expression, and by shard.
+package selection
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/jlci/jlci/internal/discover"
+)
+
+// Criteria are the selectors that need no Julia. An item must meet all of them.
+type Criteria struct {
+	// Names must each match some part of the item's name.
+	Names []*regexp.Regexp
+	// Tags must all be on the item, and SkipTags none.
+	Tags, SkipTags []string
+}
+
+// Match reports whether item meets the criteria.
+func (c Criteria) Match(item *discover.Item) bool {
+	has := func(tag string) bool { return slices.Contains(item.Tags, tag) }
+	return !slices.ContainsFunc(c.Names, func(name *regexp.Regexp) bool { return !name.MatchString(item.Name) }) &&
+		!slices.ContainsFunc(c.Tags, func(tag string) bool { return !has(tag) }) &&
+		!slices.ContainsFunc(c.SkipTags, has)
+}

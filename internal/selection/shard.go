@@ -1,0 +1,104 @@
+package selection
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jlci/jlci/internal/discover"
+	"github.com/jlci/jlci/internal/result"
+)
+
+// MaxShards is far above the 256 jobs that a GitHub matrix can have.
+const MaxShards = 10000
+
+// Part is part Index, counted from 1, of Count.
+type Part struct {
+	Index, Count int
+}
+
+// ParsePart reads K/N.
+func ParsePart(text string) (Part, error) {
+	k, n, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(strings.TrimSpace(k))
+	count, countErr := strconv.Atoi(strings.TrimSpace(n))
+	if indexErr != nil || countErr != nil || index < 1 || index > count || count > MaxShards {
+		return Part{}, fmt.Errorf("expected K/N, such as 2/4, with K from 1 to N and N at most %d", MaxShards)
+	}
+	return Part{index, count}, nil
+}
+
+// Timings are items' durations by id, in whole milliseconds: sums of them are the same on every processor.
+type Timings map[string]int64
+
+// longestTiming, about a month, keeps sums from overflowing.
+const longestTiming = math.MaxInt32
+
+// TimingsOf takes for each item the median over the profiles on which it ran, per attempt.
+func TimingsOf(earlier *result.Result) Timings {
+	samples := map[string][]int64{}
+	for _, item := range earlier.Items {
+		for _, outcome := range item.Profiles {
+			if outcome.Duration != nil && outcome.Status != result.Skipped {
+				milliseconds := *outcome.Duration / float64(max(outcome.Attempts, 1))
+				samples[item.ID] = append(samples[item.ID], int64(max(min(milliseconds, longestTiming), 1)))
+			}
+		}
+	}
+	timings := make(Timings, len(samples))
+	for id, durations := range samples {
+		timings[id] = median(durations)
+	}
+	return timings
+}
+
+func median(values []int64) int64 {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+// Shard returns the items of one part, in their order. The split depends only on the items' ids
+// and the timings: longest first, each item goes to the part that has the least so far.
+func Shard(items []*discover.Item, part Part, timings Timings) ([]*discover.Item, *result.Shard) {
+	weights := weigh(items, timings)
+	ids := slices.Sorted(maps.Keys(weights))
+	longestFirst := slices.Clone(ids)
+	slices.SortStableFunc(longestFirst, func(a, b string) int { return cmp.Compare(weights[b], weights[a]) })
+	loads, partOf := make([]int64, part.Count), make(map[string]int, len(ids))
+	for _, id := range longestFirst {
+		lightest := slices.Index(loads, slices.Min(loads))
+		loads[lightest] += weights[id]
+		partOf[id] = lightest + 1
+	}
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%d\n", part.Count)
+	for _, id := range ids {
+		fmt.Fprintf(digest, "%d %d %s\n", partOf[id], len(id), id)
+	}
+	kept := slices.DeleteFunc(slices.Clone(items), func(item *discover.Item) bool { return partOf[item.ID] != part.Index })
+	return kept, &result.Shard{Index: part.Index, Count: part.Count, SelectionDigest: fmt.Sprintf("%x", digest.Sum(nil)), Selected: len(items)}
+}
+
+// weigh gives an item with no timing the median of the others'.
+func weigh(items []*discover.Item, timings Timings) map[string]int64 {
+	var known []int64
+	for _, item := range items {
+		if timing, ok := timings[item.ID]; ok {
+			known = append(known, timing)
+		}
+	}
+	typical := int64(1)
+	if len(known) > 0 {
+		typical = median(known)
+	}
+	weights := make(map[string]int64, len(items))
+	for _, item := range items {
+		weights[item.ID] = cmp.Or(timings[item.ID], typical)
+	}
+	return weights
+}
