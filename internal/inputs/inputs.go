@@ -2,6 +2,8 @@
 // The input blocks of the YAML files and the tables in the docs are generated from it.
 package inputs
 
+//go:generate go test -run TestGeneratedPartsAreCurrent -update
+
 import (
 	"fmt"
 	"maps"
@@ -26,8 +28,8 @@ type Option struct {
 type Output struct {
 	Name string
 	Help string
-	// Step is the id of the step that sets it, and StepOutput its name there. They default to jlci's own step and Name.
-	Step, StepOutput string
+	// From is the step output that it comes from, when jlci does not set it.
+	From string
 }
 
 // Surface is something that takes inputs: an action, the workflow or a command.
@@ -40,15 +42,15 @@ type Surface struct {
 // Find returns the option that an input sets; name may have a trigger's prefix.
 func (s *Surface) Find(name string) (Option, bool) {
 	for _, option := range s.Options {
-		if slices.Contains(option.Names(), name) {
+		if slices.Contains(option.names(), name) {
 			return option, true
 		}
 	}
 	return Option{}, false
 }
 
-// Names lists the option's own name, then its prefixed forms.
-func (o Option) Names() []string {
+// names lists the option's own name, then its prefixed forms.
+func (o Option) names() []string {
 	names := []string{o.Name}
 	if o.PerTrigger {
 		for _, trigger := range Triggers {
@@ -58,8 +60,8 @@ func (o Option) Names() []string {
 	return names
 }
 
-// SharesWithWorkflow reports whether an action's option can take its value from workflow-inputs.
-func (o Option) SharesWithWorkflow() bool {
+// sharesWithWorkflow reports whether an action's option can take its value from workflow-inputs.
+func (o Option) sharesWithWorkflow() bool {
 	_, declared := Workflow.Find(o.Name)
 	return declared && !o.unshared
 }
@@ -99,7 +101,7 @@ func (s *Surface) Resolve(own, workflow map[string]string, trigger Trigger) (Val
 	for _, option := range s.Options {
 		prefixed := trigger.Prefix() + option.Name
 		candidates := []string{own[prefixed], own[option.Name]}
-		if option.SharesWithWorkflow() {
+		if option.sharesWithWorkflow() {
 			candidates = append(candidates, workflow[prefixed], workflow[option.Name])
 		}
 		values[option.Name] = option.Default

@@ -23,7 +23,7 @@ var matrixOptions = []Option{
 	include("linux-aarch64", "false", "Test on Arm Linux."),
 	include("macos-x64", "true", "Test on Intel macOS."),
 	include("macos-aarch64", "true", "Test on Apple silicon."),
-	{Name: "allow-failure", Default: "rc,beta,alpha,nightly", PerTrigger: true, Kind: Kind{Takes: "globs, or none"},
+	{Name: "allow-failure", Default: "rc,beta,alpha,nightly", PerTrigger: true, Kind: Kind{takes: "globs, or none"},
 		Help: "Legs that may fail, as globs over `version~arch:os` with commas or newlines between them."},
 	{Name: "shards", Default: "1", Kind: between(1, 256), PerTrigger: true, Help: "How many runners share the items of each leg."},
 	{Name: "project-path", Default: ".", Kind: path, Help: "The package's folder in the repository."},
@@ -33,7 +33,7 @@ var matrixOptions = []Option{
 // selectionOptions say what a leg runs. Only the workflow has their prefixed forms.
 var selectionOptions = []Option{
 	{Name: "env", Kind: variables, Help: "Environment variables for the tests, such as `{\"FOO\": \"bar\"}`; null removes one."},
-	{Name: "filter", Kind: Kind{Takes: "a Julia expression"},
+	{Name: "filter", Kind: Kind{takes: "a Julia expression"},
 		Help: "Run the items for which this is true. It sees `name`, `tags`, `filename` and `package_name`."},
 	{Name: "testitem-timeout", Default: "1200", Kind: seconds, Help: "How long one item may take."},
 }
@@ -73,7 +73,7 @@ var reportOptions = []Option{
 	{Name: "results-path", Kind: path, Help: "A file, or a folder searched to any depth, of results JSON, JUnit XML and LCOV."},
 	{Name: "allowed-failure-results-path", Kind: path, Help: "The same for legs that may fail. It need not exist."},
 	{Name: "lint-results-path", Kind: path, Help: "A file or folder of SARIF lint results. It need not exist."},
-	{Name: "expected-profiles", Kind: Kind{Takes: "a JSON array"}, Help: "The legs that must be heard from, as build-matrix gives them: `name`, `allowFailure` and optionally `shards`."},
+	{Name: "expected-profiles", Kind: Kind{takes: "a JSON array"}, Help: "The legs that must be heard from, as build-matrix gives them: `name`, `allowFailure` and optionally `shards`."},
 	{Name: "fail-on-missing-results", Default: "true", Kind: onOff, Help: "Fail when there are no results, or a leg that must pass has none."},
 	{Name: "fail-on-test-failures", Default: "true", Kind: onOff, Help: "Fail on failing items and definition errors."},
 	{Name: "fail-on-lint-errors", Default: "true", Kind: onOff, Help: "Fail on lint errors."},
@@ -95,14 +95,14 @@ var (
 	junitPath   = Option{Name: "junit-path", Kind: path, Help: "Where to write the results as JUnit XML."}
 	allowEmpty  = Option{Name: "allow-empty", Default: "false", Kind: onOff, Help: "Pass when no item is found or selected."}
 	annotations = Option{Name: "annotations", Default: "true", Kind: onOff, Help: "Mark failures on their source lines."}
-	baseline    = Option{Name: "baseline", Default: "auto", Kind: Kind{Takes: "auto, none, a run id or a path"},
+	baseline    = Option{Name: "baseline", Default: "auto", Kind: Kind{takes: "auto, none, a run id or a path"},
 		Help: "The earlier results to compare with and to balance shards by. `auto` is the base branch's last green run."}
 	prComment = Option{Name: "pr-comment", Default: "never", Kind: oneOf("never", "on-failure", "always"), Help: "When to post the report as a pull-request comment."}
 	scope     = Option{Name: "scope", Kind: label, Help: "A name that keeps artifacts and comments apart when one run uses jlci more than once."}
 	// token has no default here; an action's YAML gives it the job's own.
-	token          = Option{Name: "token", Kind: text, Help: "The token for GitHub's API."}
-	workflowInputs = Option{Name: "workflow-inputs", Kind: Kind{Takes: "a JSON object"},
-		Help: "The reusable workflow's `toJSON(inputs)`. It supplies the inputs of the same name that are empty here."}
+	token          = Option{Name: "token", Kind: text, Help: "The token for GitHub's API; the job's own by default."}
+	workflowInputs = Option{Name: "workflow-inputs", Kind: Kind{takes: "a JSON object"},
+		Help: "The reusable workflow's inputs as JSON. It supplies the inputs of the same name that are empty here."}
 )
 
 func (o Option) withDefault(value string) Option {

@@ -57,7 +57,7 @@ var ReportResults = &Surface{
 	Outputs: slices.Concat(countOutputs, []Output{
 		{Name: "lint-error-count", Help: "The number of lint errors."},
 		{Name: "missing-profiles", Help: "The expected legs that were not heard from, with commas between them."},
-		{Name: "process-logs-artifact-id", Step: "process-logs", StepOutput: "artifact-id", Help: "The id of the process logs' artifact, if there were any."},
+		{Name: "process-logs-artifact-id", From: "process-logs.outputs.artifact-id", Help: "The id of the process logs' artifact, if there were any."},
 		{Name: "summary-json-path", Help: "The summary JSON, if it was written."},
 		junitOutput, lcovOutput,
 	}),

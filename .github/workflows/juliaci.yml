@@ -1,0 +1,450 @@
+# The whole CI of a Julia package; docs/workflow.md is its manual.
+# It names no permissions, since asking for one that the caller did not grant would stop the run from starting.
+name: Julia CI
+
+on:
+  workflow_call:
+    inputs:
+      # begin generated: inputs of juliaci.yml
+      include-release-versions: {type: boolean, default: true, description: "Test the current Julia release."}
+      include-lts-versions: {type: boolean, default: true, description: "Test the long-term support release."}
+      include-smallest-compatible-minor-versions: {type: boolean, default: true, description: "Test the oldest minor version that the julia compat bound admits."}
+      include-all-compatible-minor-versions: {type: boolean, default: false, description: "Test every minor version that the bound admits."}
+      include-rc-versions: {type: boolean, default: false, description: "Test the release candidate, when there is one."}
+      include-beta-versions: {type: boolean, default: false, description: "Test the beta, when there is one."}
+      include-alpha-versions: {type: boolean, default: false, description: "Test the alpha, when there is one."}
+      include-nightly-versions: {type: boolean, default: false, description: "Test the nightly build."}
+      include-windows-x64: {type: boolean, default: true, description: "Test on 64-bit Windows."}
+      include-windows-x86: {type: boolean, default: true, description: "Test 32-bit Julia on Windows."}
+      include-linux-x64: {type: boolean, default: true, description: "Test on 64-bit Linux."}
+      include-linux-x86: {type: boolean, default: true, description: "Test 32-bit Julia on Linux."}
+      include-linux-aarch64: {type: boolean, default: false, description: "Test on Arm Linux."}
+      include-macos-x64: {type: boolean, default: true, description: "Test on Intel macOS."}
+      include-macos-aarch64: {type: boolean, default: true, description: "Test on Apple silicon."}
+      allow-failure: {type: string, default: "rc,beta,alpha,nightly", description: "Legs that may fail, as globs over `version~arch:os` with commas or newlines between them."}
+      shards: {type: string, default: "1", description: "How many runners share the items of each leg."}
+      project-path: {type: string, default: ".", description: "The package's folder in the repository."}
+      runner-labels: {type: string, default: "", description: "Other runners for some platforms, such as `{\"linux-x64\": \"self-hosted\"}`."}
+      env: {type: string, default: "", description: "Environment variables for the tests, such as `{\"FOO\": \"bar\"}`; null removes one."}
+      filter: {type: string, default: "", description: "Run the items for which this is true. It sees `name`, `tags`, `filename` and `package_name`."}
+      testitem-timeout: {type: string, default: "1200", description: "How long one item may take."}
+      github_job_prep_script: {type: string, default: "", description: "A Julia script that every leg runs before its items."}
+      activation-timeout: {type: string, default: "", description: "How long resolving, precompiling and loading the package may take, and each setup module."}
+      check-bounds: {type: string, default: "yes", description: "`yes` ignores `@inbounds`, as `Pkg.test` does. `auto` honours it, and reuses ordinary precompile caches."}
+      retries: {type: string, default: "0", description: "Further attempts for an item that fails. One that then passes is reported as flaky."}
+      max-workers: {type: string, default: "", description: "The most Julia processes at once. Empty or 0 chooses by processors and memory."}
+      threads: {type: string, default: "", description: "Julia's `--threads` for each process."}
+      gc-between-testitems: {type: string, default: "", description: "Collect garbage after every item. Off when empty."}
+      memory-threshold: {type: string, default: "", description: "Replace a process between items when more of the machine's memory than this is in use."}
+      schedule: {type: string, default: "duration", description: "Start with past failures and long items, or keep source order."}
+      output-mode: {type: string, default: "issues", description: "Which items' output the job log shows. The results hold it either way."}
+      test-log-level: {type: string, default: "info", description: "The lowest log level shown for the code under test."}
+      coverage: {type: boolean, default: true, description: "Measure line coverage."}
+      coverage-lcov-path: {type: string, default: "", description: "Where to write line coverage as LCOV."}
+      junit-path: {type: string, default: "", description: "Where to write the results as JUnit XML."}
+      allow-empty: {type: boolean, default: false, description: "Pass when no item is found or selected."}
+      baseline: {type: string, default: "auto", description: "The earlier results to compare with and to balance shards by. `auto` is the base branch's last green run."}
+      pr-comment: {type: string, default: "never", description: "When to post the report as a pull-request comment."}
+      scope: {type: string, default: "", description: "A name that keeps artifacts and comments apart when one run uses jlci more than once."}
+      lint: {type: boolean, default: true, description: "Run the lint job."}
+      format: {type: boolean, default: true, description: "Run the format check, which does nothing without a `JuliaFormat.toml`."}
+      docs: {type: boolean, default: true, description: "Build and deploy the docs, if there is a `docs/make.jl`."}
+      tagbot: {type: boolean, default: true, description: "Run TagBot."}
+      draft-pr-include-release-versions: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-include-lts-versions: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-include-smallest-compatible-minor-versions: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-include-all-compatible-minor-versions: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-include-rc-versions: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-include-beta-versions: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-include-alpha-versions: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-include-nightly-versions: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-include-windows-x64: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-include-windows-x86: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-include-linux-x64: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-include-linux-x86: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-include-linux-aarch64: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-include-macos-x64: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-include-macos-aarch64: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-allow-failure: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-shards: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-env: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-filter: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-testitem-timeout: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-github_job_prep_script: {type: string, default: "", description: "Its value for a draft pull request."}
+      pr-include-release-versions: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-include-lts-versions: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-include-smallest-compatible-minor-versions: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-include-all-compatible-minor-versions: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-include-rc-versions: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-include-beta-versions: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-include-alpha-versions: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-include-nightly-versions: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-include-windows-x64: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-include-windows-x86: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-include-linux-x64: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-include-linux-x86: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-include-linux-aarch64: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-include-macos-x64: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-include-macos-aarch64: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-allow-failure: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-shards: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-env: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-filter: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-testitem-timeout: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-github_job_prep_script: {type: string, default: "", description: "Its value for a ready pull request."}
+      main-include-release-versions: {type: string, default: "", description: "Its value for a push."}
+      main-include-lts-versions: {type: string, default: "", description: "Its value for a push."}
+      main-include-smallest-compatible-minor-versions: {type: string, default: "", description: "Its value for a push."}
+      main-include-all-compatible-minor-versions: {type: string, default: "", description: "Its value for a push."}
+      main-include-rc-versions: {type: string, default: "", description: "Its value for a push."}
+      main-include-beta-versions: {type: string, default: "", description: "Its value for a push."}
+      main-include-alpha-versions: {type: string, default: "", description: "Its value for a push."}
+      main-include-nightly-versions: {type: string, default: "", description: "Its value for a push."}
+      main-include-windows-x64: {type: string, default: "", description: "Its value for a push."}
+      main-include-windows-x86: {type: string, default: "", description: "Its value for a push."}
+      main-include-linux-x64: {type: string, default: "", description: "Its value for a push."}
+      main-include-linux-x86: {type: string, default: "", description: "Its value for a push."}
+      main-include-linux-aarch64: {type: string, default: "", description: "Its value for a push."}
+      main-include-macos-x64: {type: string, default: "", description: "Its value for a push."}
+      main-include-macos-aarch64: {type: string, default: "", description: "Its value for a push."}
+      main-allow-failure: {type: string, default: "", description: "Its value for a push."}
+      main-shards: {type: string, default: "", description: "Its value for a push."}
+      main-env: {type: string, default: "", description: "Its value for a push."}
+      main-filter: {type: string, default: "", description: "Its value for a push."}
+      main-testitem-timeout: {type: string, default: "", description: "Its value for a push."}
+      main-github_job_prep_script: {type: string, default: "", description: "Its value for a push."}
+      manual-trigger-include-release-versions: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-include-lts-versions: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-include-smallest-compatible-minor-versions: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-include-all-compatible-minor-versions: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-include-rc-versions: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-include-beta-versions: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-include-alpha-versions: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-include-nightly-versions: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-include-windows-x64: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-include-windows-x86: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-include-linux-x64: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-include-linux-x86: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-include-linux-aarch64: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-include-macos-x64: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-include-macos-aarch64: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-allow-failure: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-shards: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-env: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-filter: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-testitem-timeout: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-github_job_prep_script: {type: string, default: "", description: "Its value for a manual run."}
+      # end generated
+    secrets:
+      codecov_token:
+        description: The token for the upload to Codecov.
+        required: false
+
+# First attempts of pushes and pull requests share a group by ref. Every other run is alone in its group.
+concurrency:
+  group: >-
+    jlci/${{ github.workflow }}/${{ inputs.scope }}/${{ github.event_name }}/${{
+    (github.event_name == 'push' || github.event_name == 'pull_request') && github.run_attempt == '1' && github.ref || github.run_id }}
+  cancel-in-progress: true
+
+env:
+  # Starts the name of each artifact that passes between these jobs.
+  JLCI_ARTIFACT: ${{ inputs.scope && format('{0}-jlci', inputs.scope) || 'jlci' }}
+
+jobs:
+  matrix:
+    if: >-
+      contains(fromJSON('["push", "pull_request", "schedule", "merge_group"]'), github.event_name) ||
+      github.event_name == 'workflow_dispatch' && (github.event.inputs.feature || 'LintAndTest') == 'LintAndTest'
+    runs-on: ubuntu-latest
+    outputs:
+      test-matrix: ${{ steps.matrix.outputs.test-matrix }}
+      expected-profiles: ${{ steps.matrix.outputs.expected-profiles }}
+      has-legs: ${{ steps.matrix.outputs.has-legs }}
+      has-timings: ${{ steps.matrix.outputs.timings-path != '' }}
+      prep-script: ${{ steps.matrix.outputs.github_job_prep_script }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+
+      - id: matrix
+        uses: $/actions/build-matrix
+        with:
+          # begin generated: workflow-inputs for build-matrix
+          workflow-inputs: ${{ toJSON(inputs) }}
+          include-release-versions: ""
+          include-lts-versions: ""
+          include-smallest-compatible-minor-versions: ""
+          include-all-compatible-minor-versions: ""
+          include-rc-versions: ""
+          include-beta-versions: ""
+          include-alpha-versions: ""
+          include-nightly-versions: ""
+          include-windows-x64: ""
+          include-windows-x86: ""
+          include-linux-x64: ""
+          include-linux-x86: ""
+          include-linux-aarch64: ""
+          include-macos-x64: ""
+          include-macos-aarch64: ""
+          allow-failure: ""
+          shards: ""
+          project-path: ""
+          baseline: ""
+          # end generated
+
+      # Every shard must split by the same timings, in a re-run too.
+      - if: steps.matrix.outputs.timings-path != ''
+        uses: actions/upload-artifact@v7
+        with:
+          name: ${{ env.JLCI_ARTIFACT }}-timings
+          path: ${{ steps.matrix.outputs.timings-path }}
+          overwrite: true
+          retention-days: 30
+
+  tests:
+    name: ${{ matrix.job-name || 'tests' }}
+    needs: matrix
+    if: needs.matrix.outputs.has-legs == 'true'
+    strategy:
+      fail-fast: false
+      matrix:
+        include: ${{ fromJSON(needs.matrix.outputs.test-matrix) }}
+    runs-on: ${{ matrix.os }}
+    continue-on-error: ${{ matrix.allow-failure }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+
+      - uses: julia-actions/install-juliaup@v3
+        with:
+          channel: ${{ matrix.juliaup-channel }}
+
+      # Runners of one label differ in their processor, and code compiled for one can crash on another.
+      - id: julia
+        name: Describe this Julia
+        shell: julia --startup-file=no {0}
+        run: |
+          open(ENV["GITHUB_OUTPUT"], "a") do outputs
+              println(outputs, "cpu=", filter(!isspace, Sys.cpu_info()[1].model))
+              VERSION < v"1.5" && println(outputs, "registry=", joinpath(DEPOT_PATH[1], "registries", "General"))
+          end
+
+      - uses: julia-actions/cache@v3
+        with:
+          cache-name: jlci;workflow=${{ github.workflow }};scope=${{ inputs.scope }};leg=${{ matrix.slug }};cpu=${{ steps.julia.outputs.cpu }}
+          include-matrix: false
+          cache-registries: ${{ steps.julia.outputs.registry == '' }}
+
+      # Before Julia 1.5, neither Pkg nor julia-buildpkg can be relied on to fetch or update it.
+      - if: steps.julia.outputs.registry != ''
+        name: Fetch the General registry
+        shell: bash
+        env:
+          REGISTRY: ${{ steps.julia.outputs.registry }}
+        run: test -f "$REGISTRY/Registry.toml" || git clone --depth 1 "$GITHUB_SERVER_URL/JuliaRegistries/General" "$REGISTRY"
+
+      - uses: julia-actions/julia-buildpkg@v1
+        with:
+          # It pastes this into a command line, where a space or a quote needs quoting.
+          project: ${{ (contains(inputs.project-path, ' ') || contains(inputs.project-path, '"')) && toJSON(inputs.project-path) || inputs.project-path || '.' }}
+
+      - if: needs.matrix.outputs.prep-script != ''
+        name: Run the prep script
+        shell: bash
+        env:
+          PREP_SCRIPT: ${{ needs.matrix.outputs.prep-script }}
+        run: julia -- "$PREP_SCRIPT"
+
+      - if: needs.matrix.outputs.has-timings == 'true'
+        uses: actions/download-artifact@v8
+        with:
+          name: ${{ env.JLCI_ARTIFACT }}-timings
+          path: ${{ runner.temp }}/jlci-timings
+
+      - uses: $/actions/run-testitems
+        with:
+          test-path: ${{ inputs.project-path }}
+          juliaup-channel: ${{ matrix.juliaup-channel }}
+          profile-name: ${{ matrix.name }}
+          allow-failure: ${{ matrix.allow-failure }}
+          shard: ${{ matrix.shard }}
+          timings-path: ${{ needs.matrix.outputs.has-timings == 'true' && format('{0}/jlci-timings/timings.json', runner.temp) || '' }}
+          results-path: ${{ runner.temp }}/jlci-leg/${{ matrix.slug }}.json
+          log-dir: ${{ runner.temp }}/jlci-leg/${{ matrix.slug }}
+          annotations: false
+          # begin generated: workflow-inputs for run-testitems
+          workflow-inputs: ${{ toJSON(inputs) }}
+          testitem-timeout: ""
+          check-bounds: ""
+          retries: ""
+          schedule: ""
+          output-mode: ""
+          test-log-level: ""
+          coverage: ""
+          allow-empty: ""
+          # end generated
+
+      # A run can be re-run for 30 days, and then the legs that passed are heard from only through this.
+      - if: always()
+        uses: actions/upload-artifact@v7
+        with:
+          name: ${{ env.JLCI_ARTIFACT }}-${{ matrix.allow-failure && 'may-fail' || 'must-pass' }}-${{ matrix.slug }}
+          path: ${{ runner.temp }}/jlci-leg
+          if-no-files-found: ignore
+          overwrite: true
+          retention-days: 30
+
+  # It also runs, and fails, after a failed matrix job: a required check that is skipped counts as passed.
+  report:
+    needs: [matrix, tests, lint]
+    if: ${{ !cancelled() && needs.matrix.result != 'skipped' }}
+    runs-on: ubuntu-latest
+    steps:
+      # Codecov matches the LCOV's paths against the checkout.
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: ${{ env.JLCI_ARTIFACT }}-must-pass-*
+          path: ${{ runner.temp }}/must-pass
+          merge-multiple: true
+
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: ${{ env.JLCI_ARTIFACT }}-may-fail-*
+          path: ${{ runner.temp }}/may-fail
+          merge-multiple: true
+
+      # Unlike a name, a pattern may match nothing.
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: ${{ env.JLCI_ARTIFACT }}-lint
+          path: ${{ runner.temp }}/lint
+          merge-multiple: true
+
+      - id: report
+        uses: $/actions/report-ci-results
+        with:
+          results-path: ${{ runner.temp }}/must-pass
+          allowed-failure-results-path: ${{ runner.temp }}/may-fail
+          lint-results-path: ${{ runner.temp }}/lint
+          expected-profiles: ${{ needs.matrix.outputs.expected-profiles }}
+          coverage-lcov-path: ${{ inputs.coverage-lcov-path || inputs.coverage && 'lcov.info' || '' }}
+          process-logs-retention-days: 14
+          # begin generated: workflow-inputs for report-ci-results
+          workflow-inputs: ${{ toJSON(inputs) }}
+          allow-empty: ""
+          baseline: ""
+          pr-comment: ""
+          # end generated
+
+      - if: ${{ !cancelled() && (inputs.junit-path != '' || inputs.coverage-lcov-path != '') && (steps.report.outputs.junit-path != '' || steps.report.outputs.coverage-lcov-path != '') }}
+        uses: actions/upload-artifact@v7
+        with:
+          name: ${{ env.JLCI_ARTIFACT }}-reports
+          path: |
+            ${{ steps.report.outputs.junit-path }}
+            ${{ steps.report.outputs.coverage-lcov-path }}
+          include-hidden-files: true
+          overwrite: true
+
+      - if: ${{ !cancelled() && steps.report.outputs.coverage-lcov-path != '' }}
+        uses: codecov/codecov-action@v7
+        continue-on-error: true
+        with:
+          files: ${{ steps.report.outputs.coverage-lcov-path }}
+          disable_search: true
+          fail_ci_if_error: false
+          flags: unittests
+          token: ${{ secrets.codecov_token }}
+
+  lint:
+    if: >-
+      inputs.lint && (contains(fromJSON('["push", "pull_request", "schedule", "merge_group"]'), github.event_name) ||
+      github.event_name == 'workflow_dispatch' && (github.event.inputs.feature || 'LintAndTest') == 'LintAndTest')
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+
+      - uses: julia-actions/julia-lint@v2
+
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v7
+        with:
+          name: ${{ env.JLCI_ARTIFACT }}-lint
+          path: lint-results.sarif
+          if-no-files-found: ignore
+          overwrite: true
+          retention-days: 30
+
+  format:
+    if: >-
+      inputs.format && (contains(fromJSON('["push", "pull_request", "schedule", "merge_group"]'), github.event_name) ||
+      github.event_name == 'workflow_dispatch' && (github.event.inputs.feature || 'LintAndTest') == 'LintAndTest')
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+
+      - uses: julia-vscode/julia-format@v1
+        with:
+          require-config: true
+
+  docs:
+    if: >-
+      inputs.docs && (github.event_name == 'push' || github.event_name == 'pull_request' ||
+      github.event_name == 'workflow_dispatch' && github.event.inputs.feature == 'DocDeploy')
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+
+      - id: docs
+        name: Look for docs/make.jl
+        shell: bash
+        env:
+          PROJECT: ${{ inputs.project-path || '.' }}
+        run: if [ -f "$PROJECT/docs/make.jl" ]; then echo found=true >>"$GITHUB_OUTPUT"; fi
+
+      - if: steps.docs.outputs.found == 'true'
+        uses: julia-actions/install-juliaup@v3
+        with:
+          channel: release
+
+      - if: steps.docs.outputs.found == 'true'
+        uses: julia-actions/cache@v3
+        with:
+          cache-name: jlci;workflow=${{ github.workflow }};scope=${{ inputs.scope }};docs
+
+      - if: steps.docs.outputs.found == 'true'
+        uses: julia-actions/julia-buildpkg@v1
+        with:
+          project: ${{ (contains(inputs.project-path, ' ') || contains(inputs.project-path, '"')) && toJSON(inputs.project-path) || inputs.project-path || '.' }}
+
+      - if: steps.docs.outputs.found == 'true'
+        uses: julia-actions/julia-docdeploy@v1
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        with:
+          project: ${{ inputs.project-path || '.' }}
+
+  tagbot:
+    if: >-
+      inputs.tagbot && (github.event_name == 'issue_comment' && github.actor == 'JuliaTagBot' ||
+      github.event_name == 'workflow_dispatch' && github.event.inputs.feature == 'TagBot')
+    runs-on: ubuntu-latest
+    steps:
+      - uses: JuliaRegistries/TagBot@v1
+        with:
+          token: ${{ github.token }}
+          branches: true
+          subdir: ${{ inputs.project-path != '.' && inputs.project-path || '' }}

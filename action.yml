@@ -1,0 +1,151 @@
+name: Run and report Julia test items
+description: Runs a Julia package's test items in parallel, then writes a job summary and annotations.
+branding: {icon: check-circle, color: purple}
+
+inputs:
+  # begin generated: inputs of run-and-report
+  test-path:
+    description: "The folder or file to search for test items."
+    default: "."
+  juliaup-channel:
+    description: "The juliaup channel to test on, in quotes if it is a number. Empty takes whatever `julia` starts."
+  julia-cmd:
+    description: "The Julia executable, if not `julia`."
+  profile-name:
+    description: "This leg's name in the results and the report."
+    default: "Default"
+  results-path:
+    description: "Where to write the results JSON. Empty picks a temporary file."
+  log-dir:
+    description: "A folder for the full output of every process."
+  shard:
+    description: "Run only this part of the items."
+  timings-path:
+    description: "An earlier results file by which to balance shards. Give every shard the same one."
+  allow-failure:
+    description: "Report failures as warnings, and let the step pass."
+    default: "false"
+  force-latest-compatible-version:
+    description: "Require the newest versions that the compat bounds admit. `auto` does so on CompatHelper's and Dependabot's branches."
+    default: "auto"
+  cpu-target:
+    description: "Sets `JULIA_CPU_TARGET`."
+  run-stall:
+    description: "Accepted and ignored, since a dead process is noticed at once."
+  env:
+    description: "Environment variables for the tests, such as `{\"FOO\": \"bar\"}`; null removes one."
+  filter:
+    description: "Run the items for which this is true. It sees `name`, `tags`, `filename` and `package_name`."
+  testitem-timeout:
+    description: "How long one item may take."
+    default: "1200"
+  activation-timeout:
+    description: "How long resolving, precompiling and loading the package may take, and each setup module."
+  check-bounds:
+    description: "`yes` ignores `@inbounds`, as `Pkg.test` does. `auto` honours it, and reuses ordinary precompile caches."
+    default: "yes"
+  retries:
+    description: "Further attempts for an item that fails. One that then passes is reported as flaky."
+    default: "0"
+  max-workers:
+    description: "The most Julia processes at once. Empty or 0 chooses by processors and memory."
+  threads:
+    description: "Julia's `--threads` for each process."
+  gc-between-testitems:
+    description: "Collect garbage after every item. Off when empty."
+  memory-threshold:
+    description: "Replace a process between items when more of the machine's memory than this is in use."
+  schedule:
+    description: "Start with past failures and long items, or keep source order."
+    default: "duration"
+  output-mode:
+    description: "Which items' output the job log shows. The results hold it either way."
+    default: "issues"
+  test-log-level:
+    description: "The lowest log level shown for the code under test."
+    default: "info"
+  coverage:
+    description: "Measure line coverage."
+    default: "false"
+  coverage-lcov-path:
+    description: "Where to write line coverage as LCOV."
+  junit-path:
+    description: "Where to write the results as JUnit XML."
+  allow-empty:
+    description: "Pass when no item is found or selected."
+    default: "false"
+  annotations:
+    description: "Mark failures on their source lines."
+    default: "true"
+  baseline:
+    description: "The earlier results to compare with and to balance shards by. `auto` is the base branch's last green run."
+    default: "none"
+  pr-comment:
+    description: "When to post the report as a pull-request comment."
+    default: "never"
+  scope:
+    description: "A name that keeps artifacts and comments apart when one run uses jlci more than once."
+  token:
+    description: "The token for GitHub's API; the job's own by default."
+    default: "${{ github.token }}"
+  workflow-inputs:
+    description: "The reusable workflow's inputs as JSON. It supplies the inputs of the same name that are empty here."
+  # end generated
+
+outputs:
+  # begin generated: outputs of run-and-report
+  results-path:
+    description: "The results JSON."
+    value: ${{ steps.jlci.outputs.results-path }}
+  junit-path:
+    description: "The JUnit file, if one was written."
+    value: ${{ steps.jlci.outputs.junit-path }}
+  coverage-lcov-path:
+    description: "The LCOV file, if one was written."
+    value: ${{ steps.jlci.outputs.coverage-lcov-path }}
+  failed:
+    description: "`true` if the report found something wrong."
+    value: ${{ steps.jlci.outputs.failed }}
+  test-count:
+    description: "The number of items."
+    value: ${{ steps.jlci.outputs.test-count }}
+  failed-count:
+    description: "The items that fail on a leg that must pass."
+    value: ${{ steps.jlci.outputs.failed-count }}
+  allowed-failure-count:
+    description: "The items that fail only on legs that may."
+    value: ${{ steps.jlci.outputs.allowed-failure-count }}
+  flaky-count:
+    description: "The items that passed on a retry."
+    value: ${{ steps.jlci.outputs.flaky-count }}
+  definition-error-count:
+    description: "The number of definition errors."
+    value: ${{ steps.jlci.outputs.definition-error-count }}
+  coverage-percent:
+    description: "The share of lines covered. Empty without coverage."
+    value: ${{ steps.jlci.outputs.coverage-percent }}
+  # end generated
+
+runs:
+  using: composite
+  steps:
+    - id: setup
+      uses: $/actions/setup
+
+    # exec, because the runner signals only the step's own process when a run is cancelled.
+    - id: jlci
+      name: Run and report Julia test items
+      shell: bash
+      env:
+        JLCI_BINARY: ${{ steps.setup.outputs.path }}
+        JLCI_INPUTS: ${{ toJSON(inputs) }}
+      run: exec "$JLCI_BINARY" action run-and-report
+
+    # With `baseline: auto`, later runs look for these results.
+    - if: ${{ !cancelled() && inputs.baseline == 'auto' && steps.jlci.outputs.merged-results-path != '' }}
+      uses: actions/upload-artifact@v7
+      continue-on-error: true
+      with:
+        name: ${{ steps.jlci.outputs.merged-results-artifact }}
+        path: ${{ steps.jlci.outputs.merged-results-path }}
+        overwrite: true
