@@ -4,18 +4,19 @@ package project
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/BurntSushi/toml"
 
 	"github.com/jlci/jlci/internal/textfile"
 )
 
-// MaxFileSize is the size in bytes above which a project file is refused.
-const MaxFileSize = 1 << 20
+const (
+	// MaxFileSize is the size in bytes above which a project file is refused.
+	MaxFileSize = 1 << 20
+	maxDepth    = 32
+)
 
 // ErrNotFound is wrapped by Load's error for a folder that has no project file.
 var ErrNotFound = errors.New("no Project.toml or JuliaProject.toml")
@@ -88,6 +89,9 @@ func (p *Project) IsPackage() bool {
 
 // parse decodes into maps, since decoding into a struct would ignore the letter case that Pkg minds.
 func parse(file, text string) (*Project, error) {
+	if nestsTooDeep(text) {
+		return nil, &Error{File: file, Message: fmt.Sprintf("keys or brackets nest deeper than the limit of %d", maxDepth)}
+	}
 	var values map[string]any
 	if _, err := toml.Decode(text, &values); err != nil {
 		var syntax toml.ParseError
@@ -116,92 +120,3 @@ func parse(file, text string) (*Project, error) {
 	}
 	return p, nil
 }
-
-// table reads the values of one TOML table, and keeps the first fault of the whole file.
-type table struct {
-	project *Project
-	path    toml.Key
-	values  map[string]any
-	fault   *error
-}
-
-func (t table) keys() []string {
-	return slices.Sorted(maps.Keys(t.values))
-}
-
-func (t table) table(key string) table {
-	values := typed[map[string]any](t, key, "a table")
-	return table{t.project, append(slices.Clone(t.path), key), values, t.fault}
-}
-
-func (t table) text(key string) string {
-	return typed[string](t, key, "a string in quotes")
-}
-
-func (t table) texts() map[string]string {
-	texts := make(map[string]string, len(t.values))
-	for _, key := range t.keys() {
-		texts[key] = t.text(key)
-	}
-	return texts
-}
-
-func (t table) list(key string) []string {
-	var list []string
-	for _, value := range typed[[]any](t, key, "a list of strings") {
-		text, ok := value.(string)
-		if !ok {
-			t.reject(key, "a list of strings")
-		}
-		list = append(list, text)
-	}
-	return list
-}
-
-func typed[T any](t table, key, expected string) T {
-	value, ok := t.values[key].(T)
-	if !ok && t.values[key] != nil {
-		t.reject(key, expected)
-	}
-	return value
-}
-
-func (t table) reject(key, expected string) {
-	if *t.fault != nil {
-		return
-	}
-	found := fmt.Sprint(t.values[key])
-	switch t.values[key].(type) {
-	case int64, float64:
-		found = "the number " + found
-	case string:
-		found = fmt.Sprintf("%q", found)
-	case map[string]any:
-		found = "a table"
-	}
-	path := append(slices.Clone(t.path), key)
-	*t.fault = t.project.errorAt(path, fmt.Sprintf("%s is %s; expected %s", path, found, expected))
-}
-
-// errorAt places a message at a key. The TOML library gives a key's line only in the error of a failed decoding.
-func (p *Project) errorAt(path toml.Key, message string) *Error {
-	located := &Error{File: p.File, Message: message}
-	var value toml.Primitive
-	metadata, err := toml.Decode(p.text, &value)
-	for _, key := range path {
-		var children map[string]toml.Primitive
-		if err != nil || metadata.PrimitiveDecode(value, &children) != nil {
-			return located
-		}
-		value = children[key]
-	}
-	var refusal toml.ParseError
-	if errors.As(metadata.PrimitiveDecode(value, &undecodable{}), &refusal) {
-		located.Line = refusal.Position.Line
-	}
-	return located
-}
-
-type undecodable struct{}
-
-func (*undecodable) UnmarshalTOML(any) error { return errors.ErrUnsupported }

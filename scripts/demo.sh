@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Does what CI does, on this machine: the example package's matrix, its items on two Julias, one merged summary.
+# `make demo` builds jlci and installs the Julias first. Nothing here uses the network or writes into the checkout.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools=${JLCI_TOOLS:-$HOME/.cache/jlci/tools}
+package=examples/Roman
+results=$(mktemp -d)
+trap 'rm -rf "$results"' EXIT
+
+# A depot of its own leaves ~/.julia alone. Its empty registry keeps Pkg from downloading the General one.
+depot=$tools/demo-depot
+mkdir -p "$depot/registries/Empty"
+cat >"$depot/registries/Empty/Registry.toml" <<'TOML'
+name = "Empty"
+uuid = "6f1d8f0e-52a4-4b5e-9d0b-3c7a1e2f4a68"
+repo = ""
+
+[packages]
+TOML
+export JULIA_DEPOT_PATH=$depot: JULIA_PKG_OFFLINE=true JULIA_PKG_SERVER=
+
+heading() { printf '\n==> %s\n\n' "$1"; }
+
+heading "The matrix that $package gets on GitHub"
+bin/jlci matrix "$package" --offline
+
+for version in 1.10 1.12; do
+  heading "Its test items on Julia $version"
+  # As in CI, failing items (exit code 1) are left for the report to judge.
+  bin/jlci run "$package" --julia-cmd "$tools/julia-$version/bin/julia" --profile-name "Julia $version" \
+    --coverage --results-json "$results/julia-$version.json" || [ $? = 1 ]
+done
+
+heading "The merged summary"
+bin/jlci report "$results" --expected-profiles '[{"name": "Julia 1.10"}, {"name": "Julia 1.12"}]'
