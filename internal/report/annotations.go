@@ -1,5 +1,20 @@
 package report
 
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/result"
+)
+
+// GitHub shows ten annotations of each level for a step, and cuts their text.
+const (
+	annotationsPerLevel = 10
+	annotationBytes     = 4096
+	titleBytes          = 255
+)
+
 // Annotation is a note on a line of the repository. Path is empty if it has no such line.
 type Annotation struct {
 	Level   Level
@@ -10,11 +25,65 @@ type Annotation struct {
 }
 
 // Annotations chooses what to annotate within GitHub's caps, and counts what that leaves out.
+// Each file gets its first annotation before any gets its second.
 func (r *Report) Annotations() (chosen []Annotation, omitted int) {
-	for _, problem := range r.Verdict.Problems {
-		if !problem.Tolerated {
-			chosen = append(chosen, Annotation{Level: LevelError, Message: problem.String()})
+	type candidate struct {
+		Annotation
+		round int
+	}
+	type file struct {
+		level Level
+		path  string
+	}
+	var candidates []candidate
+	rounds := map[file]int{}
+	add := func(a Annotation, place Place) {
+		if place.InRepository {
+			a.Path, a.Line = place.Path, place.Line
+		}
+		candidates = append(candidates, candidate{a, rounds[file{a.Level, a.Path}]})
+		rounds[file{a.Level, a.Path}]++
+	}
+	for i := range r.Failures {
+		add(r.Failures[i].annotation(), r.Failures[i].Place)
+	}
+	for _, note := range r.DefinitionErrors {
+		add(Annotation{Level: note.Level, Title: "Definition error", Message: note.Message}, note.Place)
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.round, b.round) })
+	taken := map[Level]int{}
+	for _, c := range candidates {
+		if taken[c.Level]++; taken[c.Level] <= annotationsPerLevel {
+			c.Title, c.Message = Shorten(strings.Join(strings.Fields(Plain(c.Title)), " "), titleBytes), Shorten(c.Message, annotationBytes)
+			chosen = append(chosen, c.Annotation)
 		}
 	}
-	return chosen, 0
+	return chosen, len(candidates) - len(chosen)
+}
+
+func (f *Failure) annotation() Annotation {
+	a := Annotation{Level: LevelError, Title: f.Items[0].Name, Message: cmp.Or(f.Variants[0].Text, f.Verb())}
+	if f.MayFail {
+		a.Level = LevelWarning
+	}
+	if others := len(f.Items) - 1; others > 0 {
+		a.Title += " and " + result.Plural(others, "other item")
+	}
+	if f.Where != "" {
+		a.Title += " (" + f.Where + ")"
+	}
+	return a
+}
+
+// Verb says how a failure came about.
+func (f *Failure) Verb() string {
+	switch f.Status {
+	case result.Errored:
+		return "errored"
+	case result.Timeout:
+		return "timed out"
+	case result.Crash:
+		return "crashed"
+	}
+	return "failed"
 }

@@ -33,6 +33,8 @@ func (r *Report) admit(files []File) []File {
 		case file.Notice != "":
 			listed.Remark = "not used"
 			r.Notices = append(r.Notices, file.Path+": "+file.Notice)
+		case file.Remark != "":
+			listed.Remark = file.Remark
 		case attempt(newer) > attempt(file):
 			listed.Remark = fmt.Sprintf("replaced by attempt %d in %s", attempt(newer), newer.Path)
 		case copied && file.SHA256 != "":
@@ -99,6 +101,7 @@ func merge(files []File, in Input) *result.Result {
 	said := map[string]bool{}
 	for _, expected := range in.Expected {
 		leg := result.NamedLeg(expected.Name)
+		leg.Missing = true
 		if expected.AllowFailure != nil {
 			leg.AllowFailure, said[leg.Name] = *expected.AllowFailure, *expected.AllowFailure
 		}
@@ -111,8 +114,9 @@ func merge(files []File, in Input) *result.Result {
 	for _, file := range files {
 		switch {
 		case file.Err != nil:
-			allowed, known := said[ownerOf(file.Path, in.Expected)]
-			absent.Legs = append(absent.Legs, result.Leg{Name: file.Path, AllowFailure: allowed || !known && file.AllowFailure})
+			allowed, known := said[OwnerOf(file.Path, in.Expected)]
+			absent.Unreadable = append(absent.Unreadable,
+				result.Diagnostic{URI: file.Path, Message: file.Err.Error(), AllowFailure: allowed || !known && file.AllowFailure})
 		case file.Result != nil:
 			adopted := result.Adopt(file.Result, in.Workspace)
 			settleAllowFailure(adopted, said, file.AllowFailure)
@@ -136,10 +140,15 @@ func settleAllowFailure(r *result.Result, said map[string]bool, folder bool) {
 		leg.AllowFailure = allowed
 		all = all && allowed
 	}
+	r.DefinitionErrors = slices.Clone(r.DefinitionErrors)
+	for i := range r.DefinitionErrors {
+		d := &r.DefinitionErrors[i]
+		d.AllowFailure = all || d.AllowFailure && !revoked
+	}
 }
 
-// ownerOf tells whose an unreadable file is from its path, which holds its leg's name in some spelling.
-func ownerOf(path string, expected []ExpectedProfile) string {
+// OwnerOf tells whose a file is from its path, which holds its leg's name in some spelling. It is "" if nobody's.
+func OwnerOf(path string, expected []ExpectedProfile) string {
 	owner, longest := "", 0
 	path = words(path)
 	for _, profile := range expected {

@@ -34,7 +34,7 @@ const (
 	KindSARIF   Kind = "SARIF"
 )
 
-// File is a file that was looked at. It has a Result, Lint findings, an Err or a Notice.
+// File is a file that was looked at. It has at most one of Result, Lint, Err, Notice and Remark.
 type File struct {
 	// Path is how the report names the file.
 	Path   string
@@ -52,6 +52,8 @@ type File struct {
 	Err error
 	// Notice is why the file was passed over, without its path.
 	Notice string
+	// Remark is why the file adds nothing, where that is normal and deserves no notice.
+	Remark string
 }
 
 // Level is how serious a finding or an annotation is, in the words of GitHub's workflow commands.

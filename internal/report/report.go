@@ -1,18 +1,37 @@
 package report
 
-import "github.com/jlci/jlci/internal/result"
+import (
+	"cmp"
+
+	"github.com/jlci/jlci/internal/result"
+)
 
 // Report is everything that a summary, a comment or an annotation says.
 type Report struct {
-	// Result is the merged results. Written out and read back alone, they give this report again, lint aside.
+	// Result is the merged results. Written out and read back alone, they give this report again, less its lint and files.
 	Result  *result.Result
 	Verdict result.Verdict
 	// Red is whether the verdict would have failed with no no-fail-on switch.
-	Red bool
+	Red  bool
+	Legs []Leg
 	// MissingProfiles names the legs from which nothing, or not every shard, arrived.
 	MissingProfiles []string
+
+	// Failures has those that must pass first, and among them the new ones.
+	Failures                         []Failure
+	DefinitionErrors, Warnings, Lint []Note
+	Flaky                            []Flake
+	Slowest                          []Slow
 	// Coverage is nil without any line of code.
 	Coverage *Coverage
+
+	// Base is what to call the run that failures' ages and Fixed refer to: its branch, if that is known.
+	Base  string
+	Fixed []ItemRef
+	// Changes is nil without a baseline, and NoBaseline then says why, if one was asked for.
+	Changes    *Changes
+	NoBaseline string
+
 	// Notices are sentences for the reader. A caller may add its own, and fill in Links, before rendering.
 	Notices []string
 	Links   Links
@@ -31,23 +50,43 @@ type ListedFile struct {
 
 // Build makes the report.
 func Build(in Input) *Report {
-	r := &Report{Links: in.Links}
+	r := &Report{Links: in.Links, NoBaseline: in.NoBaseline}
 	counted := r.admit(in.Files)
 	r.Result = merge(counted, in)
-	r.judge(in, counted)
+	r.Lint = lintNotes(counted, r.Result.Legs, in.Workspace)
+	r.judge(in)
+
+	now := newView(r.Result, r.Verdict)
+	r.Legs = now.legs
+	r.DefinitionErrors = now.notes(r.Result.DefinitionErrors, LevelError)
+	r.Warnings = now.notes(r.Result.Warnings, LevelWarning)
+	r.Flaky = now.flakes()
+	r.Slowest = now.slowest()
 	r.Coverage = summarizeCoverage(r.Result)
+
+	baseline := lineUp(in.Baseline, now, in.Workspace)
+	newest := baseline
+	if in.Newest != nil && (in.Baseline == nil || in.Newest.Result != in.Baseline.Result) {
+		newest = lineUp(in.Newest, now, in.Workspace)
+	}
+	history := newHistory(now, newest, baseline)
+	r.Failures, r.Fixed = findFailures(now, history), history.fixed()
+	if len(history.runs) > 0 {
+		r.Base = cmp.Or(history.runs[0].Branch, "the baseline")
+	}
+	if baseline != nil {
+		r.Changes = compare(now, baseline, r.Coverage)
+	}
 	return r
 }
 
-func (r *Report) judge(in Input, counted []File) {
+func (r *Report) judge(in Input) {
 	policy := in.Policy
 	policy.AllowEmpty = policy.AllowEmpty || in.Expected != nil && len(in.Expected) == 0
 	policy.LintErrors = 0
-	for _, file := range counted {
-		for _, finding := range file.Lint {
-			if finding.Level == LevelError {
-				policy.LintErrors++
-			}
+	for _, note := range r.Lint {
+		if note.Level == LevelError {
+			policy.LintErrors++
 		}
 	}
 	r.Verdict = result.Judge(r.Result, policy)

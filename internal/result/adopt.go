@@ -53,7 +53,7 @@ func Adopt(r *Result, workspace string) *Result {
 			adopted.Legs = append(adopted.Legs, leg)
 		}
 	}
-	rootless := func(leg Leg) bool { return leg.Root == "" }
+	rootless := func(leg Leg) bool { return leg.Root == "" && !leg.Missing }
 	root := ""
 	if slices.ContainsFunc(adopted.Legs, rootless) {
 		root = inferRoot(r, workspace)
@@ -62,6 +62,11 @@ func Adopt(r *Result, workspace string) *Result {
 		leg := &adopted.Legs[i]
 		if rootless(*leg) {
 			leg.Root = root
+		}
+		if leg.Shard != nil && !leg.Missing && legsNamed[leg.Name] == 1 {
+			shard := *leg.Shard
+			shard.Items = sizes[leg.Name]
+			leg.Shard = &shard
 		}
 	}
 	switch len(adopted.Legs) {

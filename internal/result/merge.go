@@ -3,6 +3,7 @@ package result
 import (
 	"cmp"
 	"slices"
+	"sort"
 )
 
 // Merge combines results, each of which has been through Adopt. It is associative and its arguments' order
@@ -14,6 +15,9 @@ func Merge(results ...*Result) *Result {
 	merged.Coverage = mergeCoverage(results, roots)
 	merged.DefinitionErrors = mergeDiagnostics(results, roots, func(r *Result) []Diagnostic { return r.DefinitionErrors })
 	merged.Warnings = mergeDiagnostics(results, roots, func(r *Result) []Diagnostic { return r.Warnings })
+	if unreadable := mergeDiagnostics(results, roots, func(r *Result) []Diagnostic { return r.Unreadable }); len(unreadable) > 0 {
+		merged.Unreadable = unreadable
+	}
 	return merged
 }
 
@@ -114,4 +118,13 @@ func compareBools(a, b bool) int {
 		return 1
 	}
 	return -1
+}
+
+// On is a merged item's outcome on a profile, or nil.
+func (item *Item) On(profile string) *Outcome {
+	at := sort.Search(len(item.Profiles), func(i int) bool { return item.Profiles[i].ProfileName >= profile })
+	if at == len(item.Profiles) || item.Profiles[at].ProfileName != profile {
+		return nil
+	}
+	return &item.Profiles[at]
 }

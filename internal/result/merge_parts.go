@@ -21,12 +21,12 @@ func mergeLegs(results []*Result) []Leg {
 	for _, r := range results {
 		legs = append(legs, r.Legs...)
 		for _, leg := range r.Legs {
-			if !leg.missing() {
+			if !leg.Missing {
 				heard[part{leg.Name, 0}], heard[part{leg.Name, leg.shard().Count}] = true, true
 			}
 		}
 	}
-	legs = slices.DeleteFunc(legs, func(leg Leg) bool { return leg.missing() && heard[part{leg.Name, leg.shard().Count}] })
+	legs = slices.DeleteFunc(legs, func(leg Leg) bool { return leg.Missing && heard[part{leg.Name, leg.shard().Count}] })
 	slices.SortFunc(legs, compareLegs)
 	return slices.CompactFunc(legs, func(a, b Leg) bool { return compareLegs(a, b) == 0 })
 }
@@ -60,6 +60,7 @@ func mergeDiagnostics(results []*Result, roots *Roots, of func(*Result) []Diagno
 			if other, ok := found[k]; ok {
 				d.URI = preferredURI(d.URI, other.URI)
 				d.Message = min(d.Message, other.Message)
+				d.AllowFailure = d.AllowFailure && other.AllowFailure
 			}
 			found[k] = d
 		}
@@ -134,8 +135,4 @@ func mergeProcessOutputs(results []*Result) map[string]string {
 		}
 	}
 	return merged
-}
-
-func (leg Leg) missing() bool {
-	return !leg.Complete && leg.Root == ""
 }

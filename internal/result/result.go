@@ -12,6 +12,8 @@ type Result struct {
 	Coverage         []FileCoverage    `json:"coverage"`
 	Legs             []Leg             `json:"legs"`
 	Warnings         []Diagnostic      `json:"warnings"`
+	// Unreadable lists, in merged results, the files that could not be read.
+	Unreadable []Diagnostic `json:"unreadable_files,omitempty"`
 }
 
 // Diagnostic is a definition error or a warning. URI is empty and Line 0 when it has no place.
@@ -20,6 +22,8 @@ type Diagnostic struct {
 	URI     string `json:"uri"`
 	Line    int    `json:"line"`
 	Column  int    `json:"column"`
+	// AllowFailure marks, in merged results, what only legs that may fail reported.
+	AllowFailure bool `json:"allow_failure,omitempty"`
 }
 
 // Leg describes one profile of one run: a Julia on a machine, or a shard of it.
@@ -40,6 +44,8 @@ type Leg struct {
 	Complete     bool   `json:"complete"`
 	RunAttempt   int    `json:"run_attempt"`
 	Shard        *Shard `json:"shard"`
+	// Missing marks, in merged results, a leg that was expected and sent nothing.
+	Missing bool `json:"missing,omitempty"`
 }
 
 // Shard says which part of a selection a leg ran. Index counts from 1.
@@ -49,6 +55,8 @@ type Shard struct {
 	SelectionDigest string `json:"selection_digest"`
 	// Selected is the number of items in all shards together.
 	Selected int `json:"selected"`
+	// Items is, in merged results, the number of items that this shard has a result for.
+	Items int `json:"items,omitempty"`
 }
 
 // Item is a test item with its outcome on each profile.

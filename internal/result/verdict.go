@@ -155,7 +155,7 @@ func (j *judge) definitions() {
 	errors := j.result.DefinitionErrors
 	j.Counts.DefinitionErrors = len(errors)
 	if len(errors) > 0 {
-		allowed := j.everyLegMayFail()
+		allowed := j.everyLegMayFail() || !slices.ContainsFunc(errors, func(d Diagnostic) bool { return !d.AllowFailure })
 		j.add(DefinitionErrors, "", allowed || j.policy.NoFailOnTestFailures, "%s", Plural(len(errors), "definition error"))
 	}
 }
@@ -180,7 +180,7 @@ func (j *judge) emptiness() {
 	case j.Counts.Items > 0 || j.policy.AllowEmpty || emptyShard && j.policy.SingleRun:
 	case j.policy.SingleRun:
 		j.add(NoItems, "", j.everyLegMayFail(), "no test items ran")
-	case emptyShard || !slices.ContainsFunc(legs, func(leg Leg) bool { return !leg.missing() }):
+	case emptyShard || !slices.ContainsFunc(legs, func(leg Leg) bool { return !leg.Missing }):
 		j.add(NoItems, "", j.policy.NoFailOnMissingResults, "no test results were found")
 	default:
 		j.add(NoItems, "", false, "no test items ran")

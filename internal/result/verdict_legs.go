@@ -22,6 +22,9 @@ func (j *judge) legs() {
 	for _, name := range names {
 		j.profile(name, byName[name])
 	}
+	for _, file := range j.result.Unreadable {
+		j.add(UnreadableFile, URIPath(file.URI), file.AllowFailure || j.policy.NoFailOnMissingResults, "%s", file.Message)
+	}
 }
 
 func (j *judge) tolerates(name string) bool {
@@ -29,7 +32,7 @@ func (j *judge) tolerates(name string) bool {
 }
 
 func (j *judge) profile(name string, legs []Leg) {
-	heard := slices.DeleteFunc(slices.Clone(legs), func(leg Leg) bool { return leg.missing() })
+	heard := slices.DeleteFunc(slices.Clone(legs), func(leg Leg) bool { return leg.Missing })
 	if len(heard) == 0 {
 		j.add(MissingLeg, name, j.tolerates(name), "no results arrived")
 		return
@@ -131,16 +134,26 @@ func (j *judge) ranOnce(name string, shards []Shard, alone bool) {
 	if selected == 0 {
 		return
 	}
+	sizes, total := map[int]int{}, 0
+	for _, shard := range shards {
+		sizes[shard.Index] = max(sizes[shard.Index], shard.Items)
+	}
+	for _, size := range sizes {
+		total += size
+	}
 	switch distinct := j.itemsRun[name]; {
 	case alone && distinct != selected:
 		j.add(UnsoundShards, name, j.mayFail[name], "its shards ran %s, but %d were selected", Plural(distinct, "different item"), selected)
+	case total != selected:
+		j.add(UnsoundShards, name, j.mayFail[name], "its shards hold %s for %s, so not every item ran exactly once",
+			Plural(total, "result"), Plural(selected, "selected item"))
 	}
 }
 
 // expectedSplit catches results that are whole in themselves but are not the shards that were expected.
 func (j *judge) expectedSplit(name string, legs []Leg) {
 	for _, leg := range legs {
-		if leg.missing() && leg.Shard != nil {
+		if leg.Missing && leg.Shard != nil {
 			j.add(MissingShard, name, j.tolerates(name), "%d shards were expected, but its results are not split that way", leg.Shard.Count)
 			return
 		}

@@ -2,7 +2,8 @@
 package markdown
 
 import (
-	"fmt"
+	"cmp"
+	"strings"
 
 	"github.com/jlci/jlci/internal/report"
 )
@@ -21,11 +22,115 @@ type Options struct {
 	Comment bool
 }
 
-// Render writes the report.
-func Render(r *report.Report, options Options) string {
-	text := fmt.Sprintf("## %d passed, %d failed\n", r.Verdict.Counts.Passed, r.Verdict.Counts.Failed)
-	for _, problem := range r.Verdict.Problems {
-		text += "- " + problem.String() + "\n"
+// page is a report being rendered. Its parts are written in order of importance, each taking from the space that is left.
+type page struct {
+	*report.Report
+	left int
+	// shortened is whether anything was left out.
+	shortened bool
+}
+
+// spend takes the space for text, or gives "" if there is too little.
+func (p *page) spend(text string) string {
+	if len(text) > p.left {
+		p.shortened = true
+		return ""
 	}
+	p.left -= len(text)
 	return text
+}
+
+// within writes a part that may take at most a share of the space that is left.
+func (p *page) within(share int, write func() string) string {
+	kept := p.left - p.left/share
+	p.left -= kept
+	defer func() { p.left += kept }()
+	return write()
+}
+
+// Render writes the report. Space goes first to naming every failure, then to their messages, then to their output.
+func Render(r *report.Report, options Options) string {
+	p := &page{Report: r, left: cmp.Or(options.Limit, SummaryLimit)}
+	headline := p.spend(p.headline())
+	reserved := p.spend(p.footer(options.Comment, true))
+	problems := p.within(8, p.problems)
+	grid := p.within(4, p.grid)
+	notices := p.within(16, p.notices)
+
+	failures := newFailureList(p)
+	definitions := p.within(4, p.definitionErrors)
+	failures.addMessages()
+	flaky, changes := p.within(4, p.flaky), p.within(4, p.changes)
+	lint, warnings := p.within(4, p.lint), p.within(4, p.warnings)
+	coverage, slowest := p.coverage(), p.slowest()
+	failures.addContext()
+	var files, processes, items string
+	if !options.Comment {
+		files = p.within(4, p.files)
+	}
+	failures.addOutput()
+	if !options.Comment {
+		processes = p.within(2, p.processOutput)
+		items = p.items()
+	}
+	footer := ""
+	if reserved != "" {
+		footer = p.footer(options.Comment, p.shortened || failures.shortened)
+	}
+	parts := []string{headline, problems, grid, definitions, failures.text, flaky, changes, lint, warnings, coverage, slowest, notices, items, processes, files, footer}
+	return strings.TrimSuffix(strings.Join(parts, ""), "\n")
+}
+
+// footer points to where the rest is.
+func (p *page) footer(comment, shortened bool) string {
+	var sentences []string
+	if shortened {
+		holder := "The merged results hold"
+		if p.Links.LogsArtifact != "" {
+			holder = "The merged results and the " + link(code(p.Links.LogsArtifact), p.Links.LogsURL) + " artifact hold"
+		}
+		sentences = append(sentences, "Some of this report was left out to keep it short. "+holder+" everything.")
+	}
+	if comment && p.Links.Run != "" {
+		sentences = append(sentences, link("Full report", p.Links.Run))
+	}
+	if len(sentences) == 0 {
+		return ""
+	}
+	return strings.Join(sentences, " ") + "\n\n"
+}
+
+// countRoom is the space that a list keeps for counting what it leaves out.
+const countRoom = 48
+
+// list is rows between a head and a tail, such as a table or a fold.
+type list struct {
+	head, tail string
+	rows       int
+	row        func(i int) string
+	// most is the most rows to show, if it is not 0.
+	most int
+}
+
+// write takes as many rows as fit, and counts the rest. An empty list is not written.
+func (p *page) write(l list) string {
+	room := p.left - len(l.head) - len(l.tail) - countRoom
+	if l.rows == 0 || room < 0 {
+		p.shortened = p.shortened || l.rows > 0
+		return ""
+	}
+	var rows strings.Builder
+	shown := 0
+	for ; shown < min(l.rows, cmp.Or(l.most, l.rows)); shown++ {
+		row := l.row(shown)
+		if rows.Len()+len(row) > room {
+			p.shortened = true
+			break
+		}
+		rows.WriteString(row)
+	}
+	if shown < l.rows {
+		rows.WriteString("\n… and " + number(l.rows-shown) + " more.\n")
+	}
+	return p.spend(l.head + rows.String() + "\n" + l.tail)
 }

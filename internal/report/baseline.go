@@ -1,0 +1,156 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/jlci/jlci/internal/result"
+)
+
+// Age is how a failure stands to the base branch. Failures are listed in this order.
+type Age int
+
+// The ages.
+const (
+	// New failures are not on the base branch.
+	New Age = iota
+	// Spread failures are on the base branch, but reach more items or legs here.
+	Spread
+	// Unknown is for a failure that there is nothing to compare with.
+	Unknown
+	// Old failures are on the base branch too.
+	Old
+)
+
+// earlier is another run, lined up with this one.
+type earlier struct {
+	*view
+	*Baseline
+	// match has, for each leg of this run, the position of the same leg in the earlier one, or -1.
+	match []int
+	items map[string]*result.Item
+}
+
+func lineUp(baseline *Baseline, now *view, workspace string) *earlier {
+	if baseline == nil || baseline.Result == nil {
+		return nil
+	}
+	merged := result.Merge(result.Adopt(baseline.Result, workspace))
+	e := &earlier{view: newView(merged, result.Judge(merged, result.Policy{})), Baseline: baseline, items: map[string]*result.Item{}}
+	for i := range merged.Items {
+		e.items[merged.Items[i].Identity(e.roots)] = &merged.Items[i]
+	}
+	for _, leg := range now.legs {
+		e.match = append(e.match, matchLeg(leg, now.legs, e.legs))
+	}
+	return e
+}
+
+// matchLeg finds a leg by Julia minor, architecture and OS. Names decide among several such, and where those are not known.
+func matchLeg(leg Leg, siblings, candidates []Leg) int {
+	if leg.Missing {
+		return -1
+	}
+	alike := func(other Leg) bool {
+		return !other.Missing && other.minor == leg.minor && other.Arch == leg.Arch && other.OS == leg.OS
+	}
+	if at := slices.IndexFunc(candidates, func(other Leg) bool { return other.Name == leg.Name && !other.Missing }); at >= 0 {
+		if other := candidates[at]; alike(other) || leg.minor == "" || other.minor == "" {
+			return at
+		}
+	}
+	if leg.minor == "" {
+		return -1
+	}
+	return slices.IndexFunc(candidates, func(other Leg) bool {
+		return alike(other) && !slices.ContainsFunc(siblings, func(sibling Leg) bool { return sibling.Name == other.Name && sibling.minor == other.minor })
+	})
+}
+
+// outcome is the earlier result of an item on what is now the given leg, or nil.
+func (e *earlier) outcome(item *result.Item, leg int) *result.Outcome {
+	if item == nil || e.match[leg] < 0 {
+		return nil
+	}
+	return item.On(e.legs[e.match[leg]].Name)
+}
+
+// history knows which failures the base branch has. Its runs are in order, the newest first.
+type history struct {
+	now  *view
+	runs []*earlier
+	// failures holds what each earlier outcome that was asked about failed with.
+	failures map[*result.Outcome]map[string]bool
+}
+
+func newHistory(now *view, runs ...*earlier) *history {
+	runs = slices.DeleteFunc(runs, func(run *earlier) bool { return run == nil })
+	return &history{now, runs, map[*result.Outcome]map[string]bool{}}
+}
+
+// age asks the newest run that can tell. An item that failed there in another way has a new failure here.
+func (h *history) age(identity string, leg int, o occurrence) Age {
+	for _, run := range h.runs {
+		item := run.items[identity]
+		switch outcome := run.outcome(item, leg); {
+		case outcome == nil:
+			if run.covers(leg, h.now) {
+				return New
+			}
+		case outcome.Status == result.Skipped:
+		case outcome.Status.Failing() && h.failuresOf(run, item, outcome)[o.what()]:
+			return Old
+		default:
+			return New
+		}
+	}
+	return Unknown
+}
+
+func (h *history) failuresOf(run *earlier, item *result.Item, outcome *result.Outcome) map[string]bool {
+	if h.failures[outcome] == nil {
+		h.failures[outcome] = map[string]bool{}
+		for _, o := range run.reader.occurrences(item, outcome.Status, outcome.Messages) {
+			h.failures[outcome][o.what()] = true
+		}
+	}
+	return h.failures[outcome]
+}
+
+// fixed lists the items that passed here on a leg where the base branch last failed them, and that fail on no leg.
+func (h *history) fixed() []ItemRef {
+	if len(h.runs) == 0 {
+		return nil
+	}
+	var fixed []ItemRef
+	for i := range h.now.result.Items {
+		item := &h.now.result.Items[i]
+		if !slices.ContainsFunc(item.Profiles, func(o result.Outcome) bool { return o.Status.Failing() }) && h.failedBefore(item) {
+			fixed = append(fixed, h.now.refer(item))
+		}
+	}
+	return fixed
+}
+
+func (h *history) failedBefore(item *result.Item) bool {
+	identity := item.Identity(h.now.roots)
+	if !slices.ContainsFunc(h.runs, func(run *earlier) bool {
+		then := run.items[identity]
+		return then != nil && slices.ContainsFunc(then.Profiles, func(o result.Outcome) bool { return o.Status.Failing() })
+	}) {
+		return false
+	}
+	for _, outcome := range item.Profiles {
+		if outcome.Status != result.Passed || outcome.Flaky {
+			continue
+		}
+		for _, run := range h.runs {
+			if then := run.outcome(run.items[identity], h.now.index[outcome.ProfileName]); then != nil && then.Status != result.Skipped {
+				if then.Status.Failing() {
+					return true
+				}
+				break
+			}
+		}
+	}
+	return false
+}

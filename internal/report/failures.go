@@ -1,0 +1,229 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/jlci/jlci/internal/result"
+)
+
+// Failure is one cause of failing, however many items and legs it touched.
+type Failure struct {
+	// Status is failed for an assertion, errored for an exception, and otherwise how the item ended.
+	Status result.Status
+	Items  []ItemRef
+	Place  Place
+	// TestSet names the nested test sets around the failure.
+	TestSet string
+	// Where says on which legs, and is empty in a report of one leg.
+	Where string
+	// MayFail is set if only legs that may fail saw it.
+	MayFail bool
+	Age     Age
+	// Variants are its different texts; there is at least one.
+	Variants []Variant
+	// Frames are the stack frames in the repository, innermost first.
+	Frames []Frame
+	// Output is what the first item printed on the leg OutputLeg. Only an item's first failure has it.
+	Output    string
+	OutputLeg string
+	// Command runs the first item again. It is empty for a test that is no test item.
+	Command string
+}
+
+// ItemRef names an item.
+type ItemRef struct {
+	Name  string
+	Place Place
+}
+
+// Variant is a failure's text with one set of values.
+type Variant struct {
+	Text string
+	// Compared is whether there are an Expected and an Actual value.
+	Compared         bool
+	Expected, Actual string
+	Where            string
+}
+
+// Frame is a line of a stack trace.
+type Frame struct {
+	Label string
+	Place Place
+}
+
+// group gathers a Failure.
+type group struct {
+	Failure
+	legs, ran legSet
+	lastItem  *result.Item
+	first     *result.Item
+	output    *string
+	// variants finds a variant by its values; variantLegs runs parallel to Variants.
+	variants    map[[3]string]int
+	variantLegs []legSet
+	// old and fresh are whether the base branch has, and lacks, any of its occurrences.
+	old, fresh bool
+}
+
+// grouper finds the distinct failures of a result.
+type grouper struct {
+	*view
+	history *history
+	// rank orders the legs. The first to show a text words it, so the newest Julia that must pass leads.
+	rank    map[string]int
+	groups  []*group
+	byCause map[cause]*group
+}
+
+func findFailures(v *view, h *history) []Failure {
+	g := grouper{view: v, history: h, byCause: map[cause]*group{}}
+	g.rank = IndexLegs(slices.SortedStableFunc(slices.Values(v.legs), func(a, b Leg) int {
+		return cmp.Or(falseFirst(a.MayFail, b.MayFail), falseFirst(a.Julia == "", b.Julia == ""), compareJulias(b.Julia, a.Julia))
+	}))
+	for i := range v.result.Items {
+		g.addItem(&v.result.Items[i])
+	}
+	slices.SortStableFunc(g.groups, func(a, b *group) int {
+		return cmp.Or(falseFirst(a.MayFail, b.MayFail), cmp.Compare(a.age(), b.age()),
+			// One cause behind many items is usually the one to mend first.
+			falseFirst(len(a.Items) == 1, len(b.Items) == 1),
+			comparePlaces(a.Items[0].Place, b.Items[0].Place), comparePlaces(a.Place, b.Place))
+	})
+	failures := make([]Failure, len(g.groups))
+	shown := map[*string]bool{}
+	for i, group := range g.groups {
+		failures[i] = g.finish(group)
+		if group.output != nil && !shown[group.output] {
+			failures[i].Output, shown[group.output] = *group.output, true
+		}
+	}
+	return failures
+}
+
+func (g *grouper) addItem(item *result.Item) {
+	var failing []*result.Outcome
+	for i := range item.Profiles {
+		if item.Profiles[i].Status.Failing() {
+			failing = append(failing, &item.Profiles[i])
+		}
+	}
+	if len(item.Profiles) == 0 {
+		lost := g.reader.occurrences(item, result.Failed, []result.Message{{Message: "The item is listed with no result on any leg."}})[0]
+		g.groupOf(lost).MayFail = false
+	}
+	if len(failing) == 0 {
+		return
+	}
+	slices.SortFunc(failing, func(a, b *result.Outcome) int {
+		return cmp.Compare(g.rank[a.ProfileName], g.rank[b.ProfileName])
+	})
+	for _, outcome := range failing {
+		leg := g.index[outcome.ProfileName]
+		for _, o := range g.reader.occurrences(item, outcome.Status, outcome.Messages) {
+			group := g.groupOf(o)
+			group.legs[leg] = 1
+			group.variantLegs[g.variantOf(group, o)][leg] = 1
+			group.MayFail = group.MayFail && g.legs[leg].MayFail
+			if group.output == nil && group.first == item && outcome.Output != nil && *outcome.Output != "" {
+				group.output, group.OutputLeg = outcome.Output, outcome.ProfileName
+			}
+			age := g.history.age(item.Identity(g.roots), leg, o)
+			group.old, group.fresh = group.old || age == Old, group.fresh || age == New
+		}
+	}
+}
+
+func (g *grouper) groupOf(o occurrence) *group {
+	c := o.cause(g.roots)
+	found := g.byCause[c]
+	if found == nil {
+		found = &group{first: o.item, legs: g.locator.none(), ran: g.locator.none(), variants: map[[3]string]int{}}
+		found.Status, found.Place, found.MayFail = o.kind(), o.place(g.roots), true
+		if o.message.TestSet != nil {
+			found.TestSet = *o.message.TestSet
+		}
+		g.variantOf(found, o)
+		g.byCause[c] = found
+		g.groups = append(g.groups, found)
+	}
+	if found.Frames == nil {
+		found.Frames = g.userFrames(o.message.StackFrames)
+	}
+	if found.lastItem != o.item {
+		found.lastItem = o.item
+		// juliati gives the items of a repeated name either id, and no line to tell them apart by.
+		if ref := g.refer(o.item); len(found.Items) == 0 || found.Items[len(found.Items)-1] != ref {
+			found.Items = append(found.Items, ref)
+		}
+		g.addRan(found.ran, o.item)
+	}
+	return found
+}
+
+func (o occurrence) kind() result.Status {
+	switch {
+	case o.ended || !o.status.Known():
+		return o.status
+	case o.reading.assertion && o.reading.exception == "", !o.reading.assertion && o.status == result.Failed:
+		return result.Failed
+	}
+	return result.Errored
+}
+
+func (g *grouper) variantOf(group *group, o occurrence) int {
+	variant, key := Variant{Text: o.reading.text}, [3]string{o.reading.values}
+	if m := o.message; m.ExpectedOutput != nil && m.ActualOutput != nil {
+		expected, actual := g.reader.value(*m.ExpectedOutput), g.reader.value(*m.ActualOutput)
+		variant.Compared, variant.Expected, variant.Actual = true, expected.text, actual.text
+		key[1], key[2] = expected.values, actual.values
+	}
+	at, ok := group.variants[key]
+	if !ok {
+		if !o.status.Known() {
+			variant.Text = dedent(fmt.Sprintf("The status %q is not one that jlci knows, so it counts as a failure.\n%s", o.status, variant.Text))
+		}
+		at = len(group.Variants)
+		group.variants[key] = at
+		group.Variants, group.variantLegs = append(group.Variants, variant), append(group.variantLegs, g.locator.none())
+	}
+	return at
+}
+
+func (g *grouper) userFrames(frames []result.Frame) []Frame {
+	var own []Frame
+	for _, frame := range frames {
+		place := locate(g.roots, frame.URI, frame.Line)
+		if place.InRepository && (len(own) == 0 || own[len(own)-1].Place != place) {
+			own = append(own, Frame{Plain(frame.Label), place})
+		}
+	}
+	return own
+}
+
+func (g *group) age() Age {
+	switch {
+	case g.old && g.fresh:
+		return Spread
+	case g.old:
+		return Old
+	case g.fresh:
+		return New
+	}
+	return Unknown
+}
+
+func (g *grouper) finish(group *group) Failure {
+	f := group.Failure
+	f.Age = group.age()
+	f.Command = reproduce(group.first, f.Items[0].Place, g.channel(group.legs, group.ran))
+	if !slices.Contains(group.legs, 1) {
+		return f
+	}
+	f.Where = g.locator.where(group.legs, group.ran)
+	for i := range f.Variants {
+		f.Variants[i].Where = g.locator.where(group.variantLegs[i], group.ran)
+	}
+	return f
+}

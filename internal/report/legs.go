@@ -1,0 +1,172 @@
+package report
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/jlci/jlci/internal/result"
+)
+
+// Leg is a profile, with all its shards.
+type Leg struct {
+	Name string
+	// Julia is the version or channel in the leg's name, or else the version that ran.
+	Julia string
+	// OS is as people write it. It, Julia and Arch are empty where they are not known.
+	OS   string
+	Arch string
+
+	MayFail bool
+	// Missing is set if nothing arrived, and Partial if what arrived is not the whole.
+	Missing, Partial               bool
+	Passed, Failed, Skipped, Flaky int
+
+	// minor is the Julia minor version that ran, and series the shortest name for Julia among this report's legs.
+	minor, series string
+	filter        string
+}
+
+// Platform is the leg's system and architecture.
+func (l Leg) Platform() string {
+	if l.OS == "" || l.Arch == "" {
+		return l.OS + l.Arch
+	}
+	return l.OS + " " + l.Arch
+}
+
+var (
+	osNames     = map[string]string{"linux": "Linux", "windows": "Windows", "macos": "macOS", "freebsd": "FreeBSD"}
+	versionHead = regexp.MustCompile(`^((\d+)\.(\d+))(?:\.(\d+))?`)
+)
+
+func minorOf(version string) string {
+	if match := versionHead.FindStringSubmatch(version); match != nil {
+		return match[1]
+	}
+	return version
+}
+
+// compareJulias puts versions in order, and channels after them.
+func compareJulias(a, b string) int {
+	numbers := func(version string) []int {
+		match := versionHead.FindStringSubmatch(version)
+		if match == nil {
+			return []int{1 << 30, slices.Index([]string{"lts", "release", "rc", "beta", "alpha", "nightly", ""}, version)}
+		}
+		parts := make([]int, 3)
+		for i := range parts {
+			parts[i], _ = strconv.Atoi(match[i+2])
+		}
+		return parts
+	}
+	if a == b {
+		return 0
+	}
+	return cmp.Or(slices.Compare(numbers(a), numbers(b)), cmp.Compare(a, b))
+}
+
+// ComparePlatforms orders legs by system, then by architecture.
+func ComparePlatforms(a, b Leg) int {
+	order := []string{"FreeBSD", "macOS", "Windows", "Linux", "aarch64", "x86", "x64"}
+	rank := func(name string) int { return -slices.Index(order, name) }
+	return cmp.Or(cmp.Compare(rank(a.OS), rank(b.OS)), cmp.Compare(a.OS, b.OS), cmp.Compare(rank(a.Arch), rank(b.Arch)), cmp.Compare(a.Arch, b.Arch))
+}
+
+// describeLegs lists a result's profiles in reading order, each with its counts.
+func describeLegs(r *result.Result, verdict result.Verdict) []Leg {
+	var legs []Leg
+	mayFail := r.MayFail()
+	for start := 0; start < len(r.Legs); {
+		end := start + 1
+		for end < len(r.Legs) && r.Legs[end].Name == r.Legs[start].Name {
+			end++
+		}
+		leg := describeLeg(r.Legs[start:end])
+		leg.MayFail = mayFail[leg.Name]
+		legs = append(legs, leg)
+		start = end
+	}
+	slices.SortFunc(legs, func(a, b Leg) int {
+		return cmp.Or(compareJulias(a.Julia, b.Julia), ComparePlatforms(a, b), cmp.Compare(a.Name, b.Name))
+	})
+	for i := range legs {
+		leg := &legs[i]
+		leg.series = minorOf(leg.Julia)
+		if slices.ContainsFunc(legs, func(other Leg) bool {
+			return other.Julia != leg.Julia && len(other.Julia) > len(leg.series) && other.Julia[:len(leg.series)+1] == leg.series+"."
+		}) {
+			leg.series = leg.Julia
+		}
+	}
+	index := IndexLegs(legs)
+	for _, problem := range verdict.Problems {
+		switch problem.Kind {
+		case result.MissingShard, result.IncompleteLeg, result.UnsoundShards:
+			legs[index[problem.Subject]].Partial = true
+		}
+	}
+	for i := range r.Items {
+		for k := range r.Items[i].Profiles {
+			outcome := &r.Items[i].Profiles[k]
+			legs[index[outcome.ProfileName]].count(outcome)
+		}
+	}
+	return legs
+}
+
+// describeLeg sums up the entries that share a name. What they disagree on is not known.
+func describeLeg(entries []result.Leg) Leg {
+	heard := slices.DeleteFunc(slices.Clone(entries), func(entry result.Leg) bool { return entry.Missing })
+	missing := len(heard) == 0
+	if missing {
+		heard = entries
+	}
+	agreed := func(field func(result.Leg) string) string {
+		value := ""
+		for _, entry := range heard {
+			if next := field(entry); value == "" {
+				value = next
+			} else if next != "" && next != value {
+				return ""
+			}
+		}
+		return value
+	}
+	named := result.NamedLeg(heard[0].Name)
+	version := agreed(func(l result.Leg) string { return l.JuliaVersion })
+	os := cmp.Or(agreed(func(l result.Leg) string { return l.OS }), named.OS)
+	var filters []string
+	for _, entry := range heard {
+		filters = append(filters, entry.Filter)
+	}
+	return Leg{
+		Name: named.Name, Julia: cmp.Or(named.JuliaVersion, version), minor: minorOf(cmp.Or(version, named.JuliaVersion)),
+		OS: cmp.Or(osNames[os], os), Arch: cmp.Or(agreed(func(l result.Leg) string { return l.Arch }), named.Arch),
+		Missing: missing, filter: slices.Max(filters),
+	}
+}
+
+func (l *Leg) count(outcome *result.Outcome) {
+	switch outcome.Status {
+	case result.Passed:
+		l.Passed++
+		if outcome.Flaky {
+			l.Flaky++
+		}
+	case result.Skipped:
+		l.Skipped++
+	default:
+		l.Failed++
+	}
+}
+
+// IndexLegs maps each leg's name to its position.
+func IndexLegs(legs []Leg) map[string]int {
+	index := make(map[string]int, len(legs))
+	for i, leg := range legs {
+		index[leg.Name] = i
+	}
+	return index
+}

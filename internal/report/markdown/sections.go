@@ -1,0 +1,169 @@
+package markdown
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/jlci/jlci/internal/report"
+)
+
+// The most rows of the lists that are not failures, so that a green run fits on a screen.
+const (
+	unfoldedRows = 5
+	foldedRows   = 200
+)
+
+// section is a heading over a list, or a fold around one that is long.
+func (p *page) section(title string, rows int, row func(i int) string) string {
+	if rows > unfoldedRows {
+		return p.write(list{head: openFold("<b>" + title + "</b>"), tail: closeFold, rows: rows, row: row, most: foldedRows})
+	}
+	return p.write(list{head: "### " + title + "\n\n", rows: rows, row: row})
+}
+
+func (p *page) note(note report.Note) string {
+	row := "- " + map[report.Level]string{report.LevelError: iconFailed, report.LevelWarning: iconWarning, report.LevelNotice: "ℹ️"}[note.Level] + " "
+	if note.Place.Path != "" {
+		row += p.place(note.Place) + " "
+	}
+	row += sentence(note.Message)
+	if note.Rule != "" {
+		row += " (" + code(note.Rule) + ")"
+	}
+	return row + "\n"
+}
+
+func (p *page) definitionErrors() string {
+	notes := p.DefinitionErrors
+	return p.write(list{head: "### " + counted(len(notes), "definition error") + "\n\n", rows: len(notes), row: func(i int) string { return p.note(notes[i]) }})
+}
+
+func (p *page) warnings() string {
+	return p.section(counted(len(p.Warnings), "warning"), len(p.Warnings), func(i int) string { return p.note(p.Warnings[i]) })
+}
+
+// lint never folds its errors, since they fail the report.
+func (p *page) lint() string {
+	errors, others := p.Lint[:p.Verdict.Counts.LintErrors], p.Lint[p.Verdict.Counts.LintErrors:]
+	title := counted(len(others), "lint finding")
+	if len(errors) > 0 {
+		title = counted(len(others), "other lint finding")
+	}
+	return p.write(list{head: "### " + counted(len(errors), "lint error") + "\n\n", rows: len(errors), most: foldedRows, row: func(i int) string { return p.note(errors[i]) }}) +
+		p.section(title, len(others), func(i int) string { return p.note(others[i]) })
+}
+
+func (p *page) flaky() string {
+	return p.section(counted(len(p.Flaky), "flaky item"), len(p.Flaky), func(i int) string {
+		flake := p.Flaky[i]
+		message := ""
+		if flake.Message != "" {
+			message = "first: " + code(report.Shorten(flake.Message, 160))
+		}
+		return "- " + iconFlaky + " " + dotted(p.item(flake.Item), strong(flake.Where), message) + "\n"
+	})
+}
+
+func (p *page) changes() string {
+	c := p.Changes
+	if c == nil {
+		c = &report.Changes{}
+	}
+	var rows []string
+	addItems := func(label string, items []report.ItemRef) {
+		rows = append(rows, changeRow(label, len(items), func(i int) string { return text(items[i].Name) }))
+	}
+	addTimings := func(label string, timings []report.Timing) {
+		rows = append(rows, changeRow(label, len(timings), func(i int) string {
+			return fmt.Sprintf("%s (%s → %s)", text(timings[i].Item.Name), duration(timings[i].Before), duration(timings[i].Now))
+		}))
+	}
+	addItems("fixed", p.Fixed)
+	addItems("added", c.Added)
+	addItems("removed", c.Removed)
+	addItems("newly skipped", c.Skipped)
+	addTimings("slower", c.Slower)
+	addTimings("faster", c.Faster)
+	body := strings.Join(rows, "")
+	if p.Changes == nil && body == "" {
+		return ""
+	}
+	since := "the baseline"
+	if p.Changes == nil {
+		since = text(p.Base)
+	} else if c.Label != "" {
+		since = link(text(c.Label), c.URL)
+	}
+	remarks := c.Caveat
+	if c.ComparedLegs > 0 && c.ComparedLegs < len(p.Legs) {
+		remarks = strings.TrimSpace(fmt.Sprintf("Compared on the %s that both runs had. %s", counted(c.ComparedLegs, "leg"), remarks))
+	}
+	if body == "" && c.ComparedLegs == 0 {
+		return p.spend("Nothing was compared with " + since + ": the two runs have no leg in common.\n\n")
+	}
+	if body == "" {
+		return p.spend(strings.TrimSpace("No item was added, removed or changed in speed since "+since+". "+remarks) + "\n\n")
+	}
+	if remarks != "" {
+		body += "\n" + remarks + "\n"
+	}
+	return p.spend("### Since " + since + "\n\n" + body + "\n")
+}
+
+func changeRow(label string, count int, name func(i int) string) string {
+	const shownNames = 10
+	if count == 0 {
+		return ""
+	}
+	var names []string
+	for i := range min(count, shownNames) {
+		names = append(names, name(i))
+	}
+	if count > shownNames {
+		names = append(names, number(count-shownNames)+" more")
+	}
+	return "- **" + number(count) + " " + label + ":** " + strings.Join(names, " · ") + "\n"
+}
+
+// percent rounds down, so that only full coverage reads 100%.
+func percent(lines report.Lines) string {
+	return fmt.Sprintf("%.1f%%", float64(int64(lines.Covered)*1000/int64(lines.Total))/10)
+}
+
+func (p *page) coverage() string {
+	c := p.Coverage
+	if c == nil {
+		return ""
+	}
+	summary := "<b>Coverage " + percent(c.Lines) + "</b>"
+	if p.Changes != nil && p.Changes.CoverageBefore != nil {
+		if change := c.Percent() - p.Changes.CoverageBefore.Percent(); math.Abs(change) < 0.005 {
+			summary += " (no change)"
+		} else {
+			summary += fmt.Sprintf(" (%+.2f points)", change)
+		}
+	}
+	summary += ", " + number(c.Covered) + " of " + counted(c.Total, "line")
+	if len(c.Incomplete) == 0 {
+		return p.spend(summary + "\n\n")
+	}
+	return p.write(list{
+		head: openFold(summary) + "|Least covered|Coverage|Lines missed|\n|:-|-:|-:|\n", tail: closeFold, rows: len(c.Incomplete), most: 10,
+		row: func(i int) string {
+			file := c.Incomplete[i]
+			return tableRow(p.place(file.Place), percent(file.Lines), number(file.Total-file.Covered))
+		},
+	})
+}
+
+func (p *page) slowest() string {
+	if len(p.Slowest) == 0 {
+		return ""
+	}
+	summary := "<b>Slowest items</b>, up to " + duration(p.Slowest[0].Duration)
+	return p.write(list{head: openFold(summary) + "|Item|Time|Slowest on|\n|:-|-:|:-|\n", tail: closeFold, rows: len(p.Slowest), row: func(i int) string {
+		slow := p.Slowest[i]
+		return tableRow(p.item(slow.Item), duration(slow.Duration), text(slow.Leg))
+	}})
+}

@@ -1,0 +1,169 @@
+package markdown
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/result"
+)
+
+const (
+	iconPassed  = "✅"
+	iconFailed  = "❌"
+	iconWarning = "⚠️"
+	iconSkipped = "➖"
+	iconFlaky   = "🔁"
+)
+
+func icon(tolerated bool) string {
+	if tolerated {
+		return iconWarning
+	}
+	return iconFailed
+}
+
+// headline is the verdict and the counts in one line.
+func (p *page) headline() string {
+	counts := p.Verdict.Counts
+	var parts []string
+	add := func(n int, words string) {
+		if n > 0 {
+			parts = append(parts, words)
+		}
+	}
+	add(counts.Failed, number(counts.Failed)+" failed")
+	add(counts.DefinitionErrors, counted(counts.DefinitionErrors, "definition error"))
+	add(counts.LintErrors, counted(counts.LintErrors, "lint error"))
+	missing, partial := 0, 0
+	for _, leg := range p.Legs {
+		if leg.Missing {
+			missing++
+		} else if leg.Partial {
+			partial++
+		}
+	}
+	add(missing, counted(missing, "leg")+" missing")
+	add(partial, counted(partial, "leg")+" incomplete")
+	add(len(p.Result.Unreadable), counted(len(p.Result.Unreadable), "unreadable file"))
+	if counts.Items == 0 {
+		parts = append(parts, "no test items ran")
+	} else {
+		parts = append(parts, number(counts.Passed)+" passed")
+	}
+	add(counts.Flaky, number(counts.Flaky)+" flaky")
+	add(counts.Skipped, number(counts.Skipped)+" skipped")
+	add(counts.AllowedFailures, counted(counts.AllowedFailures, "allowed failure"))
+	line := strings.Join(parts, ", ")
+	line = strings.ToUpper(line[:1]) + line[1:]
+	if heard := len(p.Legs) - missing; heard > 1 {
+		line += " · " + counted(heard, "leg")
+	}
+	switch {
+	case p.Verdict.Failed:
+		return "## " + iconFailed + " " + line + "\n\n"
+	case p.Red:
+		return "## " + iconWarning + " " + line + "\n\nThis would have failed, but the report was told to tolerate it.\n\n"
+	}
+	return "## " + iconPassed + " " + line + "\n\n"
+}
+
+// problems explains whatever is wrong that no failure, definition error or lint finding shows.
+func (p *page) problems() string {
+	problems := slices.DeleteFunc(slices.Clone(p.Verdict.Problems), func(problem result.Problem) bool { return problem.Subject == "" })
+	slices.SortStableFunc(problems, func(a, b result.Problem) int { return strings.Compare(icon(b.Tolerated), icon(a.Tolerated)) })
+	return p.write(list{rows: len(problems), row: func(i int) string {
+		problem := problems[i]
+		return "- " + icon(problem.Tolerated) + " " + code(problem.Subject) + ": " + sentence(problem.Message) + "\n"
+	}})
+}
+
+func (p *page) notices() string {
+	notices := p.Notices
+	if p.Changes == nil && p.NoBaseline != "" {
+		notices = append([]string{p.NoBaseline}, notices...)
+	}
+	return p.write(list{rows: len(notices), row: func(i int) string { return "> ℹ️ " + sentence(notices[i]) + "\n\n" }})
+}
+
+// sentence is prose with the odd path or quotation in it: only the words that need it are set as code.
+func sentence(s string) string {
+	if s = oneLine(s); harmless(s) {
+		return s
+	}
+	words := strings.Fields(s)
+	for i, word := range words {
+		if bare := strings.TrimRight(word, ".,:;"); !harmless("a "+bare) && bare != "" {
+			words[i] = span(bare) + word[len(bare):]
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// grid is a table of Julia version by platform. Legs that have no cell of their own in it are listed below it.
+func (p *page) grid() string {
+	if len(p.Legs) < 2 {
+		return ""
+	}
+	type position struct{ julia, platform string }
+	sharing := map[position]int{}
+	for _, leg := range p.Legs {
+		sharing[position{leg.Julia, leg.Platform()}]++
+	}
+	var placed, others []report.Leg
+	var julias, platforms []string
+	cells := map[position]string{}
+	for _, leg := range p.Legs {
+		at := position{leg.Julia, leg.Platform()}
+		if leg.Julia == "" || leg.OS == "" || sharing[at] > 1 {
+			others = append(others, leg)
+			continue
+		}
+		placed, julias, cells[at] = append(placed, leg), append(julias, leg.Julia), cell(leg)
+	}
+	slices.SortFunc(placed, report.ComparePlatforms)
+	for _, leg := range placed {
+		platforms = append(platforms, leg.Platform())
+	}
+	julias, platforms = slices.Compact(julias), slices.Compact(platforms)
+	heads := []string{"Julia"}
+	for _, platform := range platforms {
+		heads = append(heads, text(platform))
+	}
+	grid := p.write(list{head: tableRow(heads...) + strings.Repeat("|:-", len(heads)) + "|\n", rows: len(julias), row: func(i int) string {
+		row := []string{"**" + text(julias[i]) + "**"}
+		for _, platform := range platforms {
+			row = append(row, cells[position{julias[i], platform}])
+		}
+		return tableRow(row...)
+	}})
+	return grid + p.write(list{head: "|Leg|Result|\n|:-|:-|\n", rows: len(others), row: func(i int) string {
+		return tableRow(text(others[i].Name), cell(others[i]))
+	}})
+}
+
+func cell(leg report.Leg) string {
+	var words string
+	switch {
+	case leg.Missing:
+		words = "missing"
+	case leg.Partial && leg.Failed > 0:
+		words = number(leg.Failed) + " failed, incomplete"
+	case leg.Partial:
+		words = "incomplete"
+	case leg.Failed > 0:
+		words = number(leg.Failed) + " failed"
+	case leg.Passed == 0 && leg.Skipped == 0:
+		return iconSkipped + " no items"
+	case leg.Passed == 0:
+		return iconSkipped + " " + number(leg.Skipped) + " skipped"
+	case leg.Flaky > 0:
+		return iconPassed + " " + number(leg.Passed) + " (" + number(leg.Flaky) + " flaky)"
+	default:
+		return iconPassed + " " + number(leg.Passed)
+	}
+	if leg.MayFail {
+		return iconWarning + " " + words + " (allowed)"
+	}
+	return iconFailed + " **" + words + "**"
+}

@@ -1,0 +1,139 @@
+package report
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Plain is text without terminal escape codes, and with Unix line ends.
+func Plain(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = escapeCode.ReplaceAllString(text, "")
+	}
+	return strings.ReplaceAll(text, "\r\n", "\n")
+}
+
+var (
+	escapeCode = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))`)
+	// testHeader is the first line of what Test prints for an assertion; the place in it is known already.
+	testHeader = regexp.MustCompile(`^(?:Test Failed|Log Test Failed|Error During Test)(?: at [^\n]*)?(?:\n|$)`)
+	traceLine  = regexp.MustCompile(`^\s*(?:\[\d+\] |@ |\.\.\. \(the last|--- the (?:last|above)|\(repeats \d+)`)
+)
+
+// withoutTraces drops the stack traces that other producers leave in a message.
+func withoutTraces(text string) string {
+	if !strings.Contains(text, "Stacktrace:") {
+		return text
+	}
+	var kept []string
+	inTrace := false
+	for line := range strings.SplitSeq(text, "\n") {
+		inTrace = strings.TrimSpace(line) == "Stacktrace:" || inTrace && traceLine.MatchString(line)
+		if !inTrace {
+			kept = append(kept, line)
+		}
+	}
+	return strings.Join(kept, "\n")
+}
+
+// dedent removes the indentation that all lines share, and blank lines at either end.
+func dedent(text string) string {
+	lines := strings.Split(strings.TrimLeft(strings.TrimRight(text, " \t\n"), "\n"), "\n")
+	indent := len(text)
+	for _, line := range lines {
+		if rest := strings.TrimLeft(line, " "); rest != "" {
+			indent = min(indent, len(line)-len(rest))
+		}
+	}
+	for i, line := range lines {
+		lines[i] = line[min(indent, len(line)):]
+	}
+	return strings.Join(lines, "\n")
+}
+
+// rewrite replaces a pattern. It is tried only on text that holds its hint, which is far quicker to look for.
+type rewrite struct {
+	hint    string
+	pattern *regexp.Regexp
+	with    string
+}
+
+func rule(hint, pattern, with string) rewrite {
+	return rewrite{hint, regexp.MustCompile(pattern), with}
+}
+
+func apply(rules []rewrite, text string) string {
+	for _, r := range rules {
+		if strings.Contains(text, r.hint) {
+			text = r.pattern.ReplaceAllString(text, r.with)
+		}
+	}
+	return text
+}
+
+// incidental is what varies with the machine, the process or the way a Julia version prints things.
+var incidental = []rewrite{
+	rule(`\`, `\\+`, "/"),
+	rule("#=", `#= [^\n]*? =#`, ""),
+	rule(".julia/", `(?:[A-Za-z]:)?[^\s"'(]*/\.julia/`, ".julia/"),
+	rule("jl_", `(?:[A-Za-z]:)?[^\s"'(]*/jl_\w+(?:\.tmp)?`, "jl_"),
+	rule("@0x", `\s*@0x[0-9a-fA-F]+`, ""),
+	rule("Ptr{", `(Ptr\{[^\s()]*\})\(0x[0-9a-fA-F]+\)`, "$1"),
+	// An item's module, closures and the variables of macros have generated names.
+	rule("Main.", `Main\.(?:var"#[^"]*"|##[^\n.]*?#\d+|anonymous)`, "Main"),
+	rule("getfield(", `getfield\([\w.]+, Symbol\("#(#?[^"]*)"\)\)`, `var"$1"`),
+	rule(`var"`, `(?:[\w.]+\.)?var"#[^"]*\d[^"]*"`, `var"#"`),
+	rule("#", `(##[^\s#]+#|#\w+#)\d+`, "$1"),
+	rule("(generic function", `#[#\w]* \(generic function`, "(generic function"),
+	rule("Main.", `\bMain\.`, ""),
+	rule("Int32", `Int32`, "Int64"),
+	rule("Array{", `Array\{((?:[^{},]|\{[^{}]*\})+), ?1\}`, "Vector{$1}"),
+	rule("Array{", `Array\{((?:[^{},]|\{[^{}]*\})+), ?2\}`, "Matrix{$1}"),
+	rule("Array{", `Array\{((?:[^{},]|\{[^{}]*\})+), ?1\}`, "Vector{$1}"),
+	rule(",", `, +`, ","),
+}
+
+// reworded is what Julia's versions word differently in their own exceptions, or add to them as advice.
+var reworded = []rewrite{
+	rule("LoadError: ", `LoadError: `, ""),
+	rule("in expression starting at", `(?m)^\s*in expression starting at .*$`, ""),
+	rule("`", "`", ""),
+	rule("UndefVarError", `(?s)(UndefVarError: \S+ not defined).*`, "$1"),
+	rule("MethodError", `(?s)(MethodError: [^\n]*).*`, "$1"),
+	rule("is ambiguous", `is ambiguous.*`, "is ambiguous"),
+	rule("BoundsError", `(?s)(BoundsError[^\n]*).*`, "$1"),
+	rule("DomainError", `(?s)(DomainError with [^\n]*).*`, "$1"),
+	rule("InexactError", `InexactError: (\w+)\((\w+),`, "InexactError: $1("),
+	rule("has no field", `(?s)(?:FieldError: )?type (?:\S+\.)?(\S+ has no field [^\s,;]+).*`, "type $1"),
+	rule("TypeError", `TypeError: in [^\n]*?typeassert`, "TypeError: in typeassert"),
+	rule("TypeError", `got a value of type `, "got "),
+	rule("not found in current path", `(?s)(not found in current path).*`, "$1"),
+	rule("in its dependencies", `(?s)(does not have \S+ in its dependencies).*`, "$1"),
+	rule("Failed to precompile", `(Failed to precompile \S+ \[[^\]]*\]) to [^\n]*`, "$1"),
+	rule("DimensionMismatch(", `DimensionMismatch\("(.*)"\)`, "DimensionMismatch: $1"),
+	rule("timed out after", `timed out after [\d.]+`, "timed out after"),
+	rule("0x", `0x[0-9a-fA-F]{8,}`, "0x"),
+}
+
+// essence is text without what is incidental to it. Equal essences mean the same values.
+func essence(text string) string {
+	return strings.Join(strings.Fields(apply(incidental, text)), " ")
+}
+
+// exceptionEssence is equal for one exception on any Julia.
+func exceptionEssence(text string) string {
+	return essence(apply(reworded, apply(incidental, text)))
+}
+
+// expressionEssence is equal for one expression on any Julia, each of which has its own taste in spaces and brackets.
+func expressionEssence(text string) string {
+	return strings.NewReplacer(" ", "", "(", "", ")", "").Replace(essence(text))
+}
+
+// Shorten cuts text to at most limit bytes, of which the last three are an ellipsis.
+func Shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:max(limit-len("…"), 0)], "") + "…"
+}
