@@ -5,26 +5,106 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"reflect"
+	"sync"
 
 	"github.com/jlci/jlci/internal/result"
-	"github.com/jlci/jlci/internal/textfile"
 )
 
-// MaxFileSize is the size in bytes above which a file is refused unread.
-const MaxFileSize = 1 << 30
+var errIsSARIF = errors.New("it is SARIF, not results JSON")
 
-// ReadResults reads one results file, whatever its name.
-func ReadResults(path string) (*result.Result, error) {
-	text, err := textfile.Read(path, MaxFileSize)
-	if err != nil {
-		return nil, err
-	}
+func parseResults(text []byte) (*result.Result, error) {
 	var parsed result.Result
-	if err := json.Unmarshal(bytes.TrimSpace(text), &parsed); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	err := json.Unmarshal(text, &parsed)
+	if err == nil && parsed.Items != nil {
+		return &parsed, nil
 	}
-	if parsed.Items == nil {
-		return nil, fmt.Errorf("%s: %w", path, errors.New(`not a results file: it has no "testitems"`))
+	var syntax *json.SyntaxError
+	if errors.As(err, &syntax) {
+		if bytes.Contains(text[:min(len(text), 200)], []byte(`"run_started"`)) {
+			return nil, errors.New("it is an event log; `jlci replay --format results` makes results JSON of it")
+		}
+		return nil, explainJSON(text, err)
 	}
-	return &parsed, nil
+	var keys map[string]json.RawMessage
+	_ = json.Unmarshal(text, &keys) // What is not an object has no keys.
+	switch {
+	case keys["testitems"] != nil && err != nil:
+		return nil, explainJSON(text, err)
+	case keys["testitems"] != nil || keys["definition_errors"] != nil || keys["process_outputs"] != nil:
+		return nil, errors.New(`it has no list of "testitems"`)
+	case keys["runs"] != nil && (bytes.HasPrefix(keys["version"], []byte(`"2.`)) || bytes.Contains(keys["$schema"], []byte("sarif"))):
+		return nil, errIsSARIF
+	}
+	return nil, otherFile(`it is JSON without "testitems", so not a results file`)
+}
+
+// explainJSON words an error of json.Unmarshal with its place, and without Go's types.
+func explainJSON(text []byte, err error) error {
+	var syntax *json.SyntaxError
+	var mismatch *json.UnmarshalTypeError
+	switch {
+	case errors.As(err, &syntax):
+		// Only a stream's decoder tells a cut from a fault.
+		var skipped struct{}
+		if errors.Is(json.NewDecoder(bytes.NewReader(text)).Decode(&skipped), io.ErrUnexpectedEOF) {
+			return errors.New("it is cut short: the JSON ends before it is complete")
+		}
+		return fmt.Errorf("it is not valid JSON: line %d: %w", lineAt(text, syntax.Offset), err)
+	case errors.As(err, &mismatch):
+		return fmt.Errorf("line %d: %q holds a JSON %s where %s belongs",
+			lineAt(text, mismatch.Offset), mismatch.Field, mismatch.Value, jsonType(mismatch.Type.Kind()))
+	}
+	return err
+}
+
+func jsonType(kind reflect.Kind) string {
+	switch kind {
+	case reflect.Slice:
+		return "an array"
+	case reflect.Struct, reflect.Map:
+		return "an object"
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Float64:
+		return "a number"
+	}
+	return "a whole number"
+}
+
+func lineAt(text []byte, offset int64) int {
+	return 1 + bytes.Count(text[:max(offset-1, 0)], []byte("\n"))
+}
+
+// sharedText keeps one copy of the names that every leg repeats.
+type sharedText struct {
+	mutex sync.Mutex
+	seen  map[string]string
+}
+
+func (s *sharedText) share(r *result.Result) {
+	if r == nil {
+		return
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for i := range r.Items {
+		item := &r.Items[i]
+		item.Name, item.URI, item.ID = s.one(item.Name), s.one(item.URI), s.one(item.ID)
+		for k := range item.Profiles {
+			outcome := &item.Profiles[k]
+			outcome.ProfileName, outcome.Status = s.one(outcome.ProfileName), result.Status(s.one(string(outcome.Status)))
+		}
+	}
+}
+
+func (s *sharedText) one(text string) string {
+	if first, ok := s.seen[text]; ok {
+		return first
+	}
+	s.seen[text] = text
+	return text
 }

@@ -1,0 +1,83 @@
+package input
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/result"
+)
+
+// attributeJUnit makes results of each JUnit file. Cases that name no profile belong to the leg that the file's
+// path names, else to the one leg whose results lie in the same folder, else to that folder.
+func attributeJUnit(sources []*source, expected []report.ExpectedProfile) {
+	// Tests of another tool would upset the count by which a leg's shards are checked.
+	expected = slices.DeleteFunc(slices.Clone(expected), func(profile report.ExpectedProfile) bool { return profile.Shards > 1 })
+	var neighbours map[string][]result.Leg
+	for _, s := range sources {
+		if s.Kind != report.KindJUnit || s.Err != nil || s.Remark != "" {
+			continue
+		}
+		if neighbours == nil {
+			neighbours = legsByFolder(sources)
+		}
+		folder := path.Dir(s.Path)
+		owner, beside := report.OwnerOf(s.Path, expected), neighbours[folder]
+		if len(beside) == 1 && beside[0].Shard == nil && (owner == "" || owner == beside[0].Name) {
+			s.Result = resultOf(s.cases, beside[0].Name)
+			s.Result.Legs = beside
+			continue
+		}
+		if folder == "." {
+			folder = "JUnit"
+		}
+		s.Result = resultOf(s.cases, cmp.Or(owner, folder))
+	}
+}
+
+func legsByFolder(sources []*source) map[string][]result.Leg {
+	legs := map[string][]result.Leg{}
+	for _, s := range sources {
+		if s.Kind == report.KindResults && s.Result != nil {
+			folder := path.Dir(s.Path)
+			legs[folder] = append(legs[folder], result.Adopt(s.Result, "").Legs...)
+		}
+	}
+	return legs
+}
+
+func resultOf(cases []testCase, profile string) *result.Result {
+	converted := &result.Result{Items: make([]result.Item, 0, len(cases))}
+	seen := map[[4]string]int{}
+	for _, c := range cases {
+		if c.definitionError && c.outcome.Status.Failing() {
+			converted.DefinitionErrors = append(converted.DefinitionErrors, c.diagnostic())
+			continue
+		}
+		c.outcome.ProfileName = cmp.Or(c.outcome.ProfileName, profile)
+		key := [...]string{c.outcome.ProfileName, c.id, c.uri, c.name}
+		// Tests that share a name stay apart, as their tool counts them. A test item is one on any number of profiles.
+		if seen[key]++; seen[key] > 1 && !strings.Contains(c.id, ".jl::") {
+			suffix := fmt.Sprintf(" (%d)", seen[key])
+			if c.name += suffix; c.id != "" {
+				c.id += suffix
+			}
+		}
+		converted.Items = append(converted.Items, result.Item{Name: c.name, URI: c.uri, ID: c.id, Line: c.line, Profiles: []result.Outcome{c.outcome}})
+	}
+	return converted
+}
+
+// diagnostic reads a definition error, whose case is named PATH:LINE:COLUMN.
+func (c testCase) diagnostic() result.Diagnostic {
+	diagnostic := result.Diagnostic{Message: c.outcome.Messages[0].Message, URI: c.uri}
+	if parts := strings.Split(c.name, ":"); len(parts) >= 3 {
+		diagnostic.Line, _ = strconv.Atoi(parts[len(parts)-2])
+		diagnostic.Column, _ = strconv.Atoi(parts[len(parts)-1])
+	}
+	return diagnostic
+}

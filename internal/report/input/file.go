@@ -1,0 +1,152 @@
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/textfile"
+)
+
+const (
+	// maxFileSize is the size in bytes above which a file is refused unread.
+	maxFileSize = 1 << 30
+	// openingSize is how much of a file tells its kind.
+	openingSize = 4096
+)
+
+var (
+	errEmpty    = errors.New("it is empty")
+	errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", maxFileSize>>20)
+)
+
+// otherFile is the error for a sound file that is not for a report.
+type otherFile string
+
+func (o otherFile) Error() string { return string(o) }
+
+const errUnknownKind = otherFile("it is not results JSON, JUnit XML, LCOV or SARIF")
+
+// openings recognise a file whatever its name. SARIF is told from results once it is parsed.
+var openings = []struct {
+	kind    report.Kind
+	pattern *regexp.Regexp
+}{
+	{report.KindResults, regexp.MustCompile(`^\s*\{\s*"(definition_errors|testitems|process_outputs)"`)},
+	{report.KindJUnit, regexp.MustCompile(`(?s)^\s*(<[?!].*?>\s*)*<testsuites?\b`)},
+	{report.KindLCOV, regexp.MustCompile(`^\s*(#.*\s+)*(TN|SF):`)},
+}
+
+func kindByExtension(path string) report.Kind {
+	return map[string]report.Kind{
+		".json": report.KindResults, ".xml": report.KindJUnit, ".sarif": report.KindSARIF,
+		".info": report.KindLCOV, ".lcov": report.KindLCOV,
+	}[strings.ToLower(filepath.Ext(path))]
+}
+
+// ReadResults reads one results file, whatever its name.
+func ReadResults(path string) (*result.Result, error) {
+	var buffer bytes.Buffer
+	file := &source{location: path, File: report.File{Kind: report.KindResults}}
+	err := file.load(&buffer)
+	if err == nil {
+		file.Result, err = parseResults(buffer.Bytes())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return file.Result, nil
+}
+
+func (s *source) read(buffer *bytes.Buffer, workspace string) {
+	s.Kind = kindByExtension(s.location)
+	err := s.load(buffer)
+	if err == nil {
+		err = s.parse(buffer.Bytes(), workspace)
+	}
+	var other otherFile
+	switch {
+	case errors.As(err, &other):
+		s.Kind, s.Notice = "", other.Error()
+	case s.role == lintOnly && s.Kind != report.KindSARIF && !s.named:
+		s.File = report.File{Path: s.Path, Size: s.Size, SHA256: s.SHA256, Notice: "it is not SARIF, and lies among the lint results"}
+		s.cases = nil
+	default:
+		s.Err = err
+	}
+}
+
+// load puts the file's text in buffer, and notes its size, its digest and what its opening says of its kind.
+// It stops at the opening of a file that nothing marks as a report's input.
+func (s *source) load(buffer *bytes.Buffer) error {
+	file, err := os.Open(s.location)
+	if err != nil {
+		return withoutPath(err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return withoutPath(err)
+	}
+	s.Size = info.Size()
+	digest, limited := sha256.New(), &io.LimitedReader{R: file, N: maxFileSize + 1}
+	text := textfile.Decode(io.TeeReader(limited, digest))
+	buffer.Reset()
+	if _, err := buffer.ReadFrom(io.LimitReader(text, openingSize)); err != nil {
+		return withoutPath(err)
+	}
+	for _, opening := range openings {
+		if opening.pattern.Match(buffer.Bytes()) {
+			s.Kind = opening.kind
+		}
+	}
+	if s.Kind == "" && !s.named {
+		return errUnknownKind
+	}
+	if s.Size > maxFileSize {
+		return errTooLarge
+	}
+	buffer.Grow(int(s.Size) + bytes.MinRead)
+	if _, err := buffer.ReadFrom(text); err != nil {
+		return withoutPath(err)
+	}
+	if limited.N == 0 {
+		return errTooLarge
+	}
+	s.Size, s.SHA256 = maxFileSize+1-limited.N, hex.EncodeToString(digest.Sum(nil))
+	if len(bytes.TrimSpace(buffer.Bytes())) == 0 {
+		return errEmpty
+	}
+	return nil
+}
+
+func (s *source) parse(text []byte, workspace string) (err error) {
+	// A file that was asked for by name is meant to be read, even if too little is left of it to recognise.
+	s.Kind = cmp.Or(s.Kind, map[byte]report.Kind{'{': report.KindResults, '<': report.KindJUnit}[bytes.TrimSpace(text)[0]])
+	switch s.Kind {
+	case report.KindResults:
+		if s.Result, err = parseResults(text); errors.Is(err, errIsSARIF) {
+			s.Kind = report.KindSARIF
+			return s.parse(text, workspace)
+		}
+	case report.KindJUnit:
+		s.cases, err = parseJUnit(text)
+	case report.KindLCOV:
+		s.Result, err = parseLCOV(text)
+	case report.KindSARIF:
+		s.Lint, err = parseSARIF(text, workspace)
+	default:
+		err = errUnknownKind
+	}
+	return err
+}

@@ -1,0 +1,77 @@
+// Package input finds and reads the files that a report is made from: results JSON, JUnit XML, LCOV and SARIF.
+package input
+
+import (
+	"bytes"
+	"context"
+	"runtime"
+	"sync"
+
+	"github.com/jlci/jlci/internal/report"
+)
+
+// mostReaders bounds how many files' text is in memory at once.
+const mostReaders = 4
+
+// Request says where to look. Each path is a file, or a folder that is searched to any depth.
+// One that does not exist holds nothing.
+type Request struct {
+	Results []string
+	// AllowedFailures holds the files of legs that may fail. It may lie within one of Results.
+	AllowedFailures string
+	// Lint is searched for SARIF only.
+	Lint string
+	// Exclude holds what the report itself writes, and its baseline, which a search must not take for a leg.
+	Exclude []string
+	// Expected gives a leg to JUnit files whose path names one.
+	Expected []report.ExpectedProfile
+	// Workspace is the repository root on this machine.
+	Workspace string
+	// NamedFrom holds folders that are left out of the absolute paths by which the report names files.
+	NamedFrom []string
+}
+
+// Found is what a search came upon.
+type Found struct {
+	Files []report.File
+	Logs  []Log
+}
+
+// Log is a process log, which a report passes on unread.
+type Log struct {
+	Path string
+	// Name is its path from the folder that was searched.
+	Name string
+}
+
+// Read finds and reads every file. What is wrong with one is in its entry; the only error is ctx's.
+func Read(ctx context.Context, request Request) (*Found, error) {
+	search := find(ctx, request)
+	queue := make(chan *source)
+	shared := &sharedText{seen: map[string]string{}}
+	var readers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), mostReaders) {
+		readers.Add(1)
+		go func() {
+			defer readers.Done()
+			var buffer bytes.Buffer
+			for source := range queue {
+				source.read(&buffer, request.Workspace)
+				shared.share(source.Result)
+			}
+		}()
+	}
+	for _, source := range search.sources {
+		if source.Err == nil && source.Notice == "" && ctx.Err() == nil {
+			queue <- source
+		}
+	}
+	close(queue)
+	readers.Wait()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	setAsideRepeats(search.sources)
+	attributeJUnit(search.sources, request.Expected)
+	return &Found{Files: append(condenseNotices(search.sources), search.logFolders...), Logs: search.logs}, nil
+}

@@ -1,0 +1,244 @@
+package input
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jlci/jlci/internal/result"
+)
+
+// testCase is a <testcase>, with the attempts that other cases held folded in.
+type testCase struct {
+	name, uri, id string
+	line          int
+	// outcome has a profile name only if the file gave one.
+	outcome result.Outcome
+	// retryKey is the same for the attempts of one test, where a tool writes a case for each.
+	retryKey        string
+	definitionError bool
+}
+
+// definitionErrorsSuite is where jlci and juliati put what kept items from running.
+const definitionErrorsSuite = "Definition errors"
+
+// nodeTotal is one of the comments in which Node's test runner gives its totals.
+var nodeTotal = regexp.MustCompile(`^ (suites|fail|cancelled) (\d+) $`)
+
+type junitReader struct {
+	cases []testCase
+	// faults counts the failure elements so far, whatever came of them.
+	faults int
+	// suitesAreTests is set where each <testsuite> stands for a test that has subtests.
+	suitesAreTests bool
+}
+
+func parseJUnit(text []byte) ([]testCase, error) {
+	document, err := parseXML(text, "testsuites", "testsuite")
+	if err != nil {
+		return nil, err
+	}
+	var reader junitReader
+	for _, root := range document.children {
+		totals := map[string]int{"suites": -1}
+		for _, comment := range root.comments {
+			if match := nodeTotal.FindStringSubmatch(comment); match != nil {
+				totals[match[1]], _ = strconv.Atoi(match[2])
+			}
+		}
+		reader.suitesAreTests = totals["suites"] == 0
+		reader.readSuite(root, nil, "", totals["fail"]+totals["cancelled"])
+	}
+	return reader.cases, nil
+}
+
+// readSuite takes in what a suite holds. One that declares failures and shows none gets a failing case of its own.
+func (r *junitReader) readSuite(suite *element, suites []string, file string, declared int) {
+	name := suite.attribute("name")
+	if suite.name == "testsuite" && name != "" {
+		suites = append(slices.Clip(suites), name)
+	}
+	file = cmp.Or(suite.attribute("file"), suite.attribute("filepath"), sourceFile(name), file)
+	first, faults := len(r.cases), r.faults
+	for _, child := range suite.children {
+		switch child.name {
+		case "testcase":
+			r.readCase(child, suites, file)
+		case "testsuite", "testsuites":
+			r.readSuite(child, suites, file, 0)
+		}
+	}
+	own := testCase{name: cmp.Or(strings.Join(suites, " / "), name, "test suite"), uri: sourceURI(file)}
+	own.outcome = result.Outcome{Status: result.Errored, Attempts: 1, Duration: milliseconds(suite)}
+	declared += suite.number("failures") + suite.number("errors")
+	switch direct := suite.named("failure", "error"); {
+	case len(direct) > 0:
+		r.faults += len(direct)
+		own.outcome.Messages, own.outcome.Output = describeFaults(direct, file)
+	case declared > 0 && r.faults == faults:
+		r.faults++
+		own.outcome.Messages = []result.Message{{Message: fmt.Sprintf("The file counts %s here, but lists no test that failed.", result.Plural(declared, "failure"))}}
+		own.outcome.Output = output(suite)
+	case r.suitesAreTests && suite.name == "testsuite":
+		own.outcome.Status = result.Passed
+		if slices.ContainsFunc(r.cases[first:], func(c testCase) bool { return c.outcome.Status.Failing() }) {
+			own.outcome.Status, own.outcome.Messages = result.Failed, []result.Message{{Message: "A subtest failed."}}
+		}
+	default:
+		return
+	}
+	r.cases = append(r.cases, own)
+}
+
+func (r *junitReader) readCase(e *element, suites []string, file string) {
+	properties := map[string]string{}
+	for _, list := range e.named("properties") {
+		for _, property := range list.children {
+			properties[property.attribute("name")] = cmp.Or(property.attribute("value"), property.content())
+		}
+	}
+	class := e.attribute("classname")
+	file = cmp.Or(e.attribute("file"), sourceFile(class), file)
+	c := testCase{name: e.attribute("name"), line: e.number("line"), retryKey: properties["dd_tags[test.id]"]}
+	if c.retryKey != "" { // ReTestItems writes attributes as Julia string literals.
+		unquote := strings.NewReplacer(`\\`, `\`, `\$`, "$", `\n`, "\n", `\t`, "\t")
+		c.name, file = unquote.Replace(c.name), unquote.Replace(file)
+	}
+	c.uri = sourceURI(file)
+	c.definitionError = slices.Equal(suites, []string{definitionErrorsSuite})
+	c.identify(e.attribute("id"), class, suites)
+	c.outcome = outcomeOf(e, c.uri)
+	c.outcome.ProfileName = properties["profile"]
+	c.outcome.Flaky = c.outcome.Flaky || c.outcome.Status == result.Passed && properties["flaky"] == "true"
+	if c.outcome.Status.Failing() || c.outcome.Flaky || len(e.named("failure", "error")) > 0 {
+		r.faults++
+	}
+	if last := len(r.cases) - 1; last >= 0 && c.retries(r.cases[last]) {
+		c.follow(r.cases[last].outcome)
+		r.cases = r.cases[:last]
+	}
+	r.cases = append(r.cases, c)
+}
+
+// identify leaves a test item to be known as it is in results JSON: by its id, or by file and name.
+// Any other test's name is unique only within its class and suites.
+func (c *testCase) identify(id, class string, suites []string) {
+	if strings.Contains(id, ".jl::") {
+		c.id = id
+		return
+	}
+	context := slices.DeleteFunc(slices.Clone(suites), func(suite string) bool { return sourceFile(suite) != "" })
+	if strings.HasSuffix(c.uri, ".jl") && len(context) == 0 && (class == "" || sourceFile(class) != "") {
+		return
+	}
+	c.id = strings.Join(slices.Concat(suites, []string{class, c.name}), "::")
+	switch {
+	case class == c.name:
+		context = nil
+	case class != "" && class != "test" && sourceFile(class) == "": // Node calls every class "test".
+		context = []string{class}
+	}
+	c.name = strings.Join(append(context, c.name), " / ")
+}
+
+// retries is true only where the file says so. Two cases that merely share a name may be two tests,
+// and the second's passing must not hide the first's failure.
+func (c *testCase) retries(previous testCase) bool {
+	return c.retryKey != "" && c.retryKey == previous.retryKey && c.name == previous.name && c.uri == previous.uri && previous.outcome.Status.Failing()
+}
+
+func (c *testCase) follow(earlier result.Outcome) {
+	last := result.Attempt{Status: earlier.Status, Messages: earlier.Messages, Output: earlier.Output}
+	if earlier.Duration != nil && c.outcome.Duration != nil {
+		own := *earlier.Duration
+		for _, attempt := range earlier.EarlierAttempts {
+			if attempt.Duration != nil {
+				own -= *attempt.Duration
+			}
+		}
+		last.Duration = &own
+		*c.outcome.Duration += *earlier.Duration
+	}
+	c.outcome.EarlierAttempts = append(earlier.EarlierAttempts, last) //nolint:gocritic // earlier is discarded
+	c.outcome.Attempts += earlier.Attempts
+	c.outcome.Flaky = c.outcome.Status == result.Passed
+}
+
+func outcomeOf(e *element, uri string) result.Outcome {
+	outcome := result.Outcome{Status: statusOf(e), Duration: milliseconds(e), Attempts: 1}
+	switch {
+	case outcome.Status.Failing():
+		outcome.Messages, outcome.Output = describeFaults(e.named("failure", "error"), uri)
+	case outcome.Status == result.Skipped:
+		outcome.Attempts = 0
+		for _, skipped := range e.named("skipped") {
+			if reason := faultText(skipped); reason != "" {
+				outcome.Messages = []result.Message{{Message: reason}}
+			}
+		}
+	}
+	outcome.Output = cmp.Or(output(e), outcome.Output)
+	// Surefire and nextest keep a case's other attempts inside it.
+	for _, retry := range e.named("flakyFailure", "flakyError", "rerunFailure", "rerunError") {
+		attempt := result.Attempt{Status: result.Errored, Duration: milliseconds(retry), Output: output(retry)}
+		if strings.HasSuffix(retry.name, "Failure") {
+			attempt.Status = result.Failed
+		}
+		attempt.Messages, _ = describeFaults([]*element{retry}, uri)
+		outcome.EarlierAttempts = append(outcome.EarlierAttempts, attempt)
+		outcome.Attempts++
+		outcome.Flaky = outcome.Status == result.Passed
+	}
+	return outcome
+}
+
+func statusOf(e *element) result.Status {
+	skips, errors := e.named("skipped"), e.named("error")
+	status := strings.ToLower(e.attribute("status"))
+	switch {
+	case len(skips) > 0 && skips[0].attribute("type") == "todo": // Node's, which is expected to fail
+		return result.Skipped
+	case len(errors) > 0 && (errors[0].attribute("type") == string(result.Timeout) || errors[0].attribute("type") == string(result.Crash)):
+		return result.Status(errors[0].attribute("type"))
+	// ReTestItems writes <error> for failures too, and counts the two kinds on the case.
+	case len(errors) > 0 && e.number("failures") == 0, e.number("errors") > 0, status == "error", status == "errored":
+		return result.Errored
+	case len(e.named("failure")) > 0, e.number("failures") > 0, status == "fail", status == "failed", status == "failure":
+		return result.Failed
+	case len(skips) > 0, e.number("skipped") >= max(e.number("tests"), 1), status == "skipped", status == "notrun", status == "disabled":
+		return result.Skipped
+	}
+	return result.Passed
+}
+
+func milliseconds(e *element) *float64 {
+	text := strings.TrimSpace(e.attribute("time"))
+	if strings.Contains(text, ".") {
+		text = strings.ReplaceAll(text, ",", "") // 1,234.5
+	}
+	seconds, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+	if err != nil || !(seconds >= 0 && seconds < math.MaxInt32) {
+		return nil
+	}
+	duration := math.Round(seconds*1e6) / 1e3
+	return &duration
+}
+
+func output(e *element) *string {
+	var streams []string
+	for _, stream := range e.named("system-out", "system-err") {
+		streams = append(streams, stream.content())
+	}
+	return optional(strings.Join(streams, "\n"))
+}
+
+func optional(text string) *string {
+	if text = strings.TrimSpace(text); text == "" {
+		return nil
+	}
+	return &text
+}

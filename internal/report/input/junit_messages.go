@@ -1,0 +1,94 @@
+package input
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/jlci/jlci/internal/result"
+)
+
+const sourceExtensions = `\.(?:jl|go|py|rb|rs|php|java|kt|cs|swift|exs?|[cm]?[jt]sx?|c|cc|cpp|h|hpp)`
+
+// placeWindow is how far into a message its place is looked for.
+const placeWindow = 16 << 10
+
+var (
+	sourceName = regexp.MustCompile(sourceExtensions + `$`)
+	// juliaPlace is the heading of one of Test's results. It alone shows where a path with spaces begins.
+	juliaPlace = regexp.MustCompile(`(?m)(?:Test Failed|Error During Test) at (.+\.jl):(\d+)\r?$`)
+	anyPlace   = regexp.MustCompile(`((?:file://|\b[A-Za-z]:)?[^\s"'()<>:]+` + sourceExtensions + `):(\d+)`)
+	// goFraming is what `go test` prints around a test's own words. Its timings would tell equal failures apart.
+	goFraming = regexp.MustCompile(`(?m)^(?:=== (?:RUN|PAUSE|CONT|NAME) .*|\s*--- (?:FAIL|SKIP): .* \([\d.]+s\))(?:\n|$)`)
+	// ReTestItems heads each failure of an item, and then its logs, with a line that holds a process id.
+	itemFailureHeading = regexp.MustCompile(`(?m)^Error in testset ".*"(?: on worker \d+)?:\n`)
+	itemLogsHeading    = regexp.MustCompile(`(?m)^(?:No )?Captured Logs for test .*(?:\n|$)`)
+)
+
+// sourceFile is name if that is a source file's path, else "". Tools put one in a suite's name or a case's class.
+func sourceFile(name string) string {
+	// Without a folder, only Julia's ending is safe from a dotted class name, and a Go package may end in anything.
+	if strings.HasSuffix(name, ".jl") || strings.ContainsAny(name, `/\`) && !strings.HasSuffix(name, ".go") && sourceName.MatchString(name) {
+		return name
+	}
+	return ""
+}
+
+// describeFaults reads the <failure> and <error> elements of a test in the file at uri,
+// and returns apart any output that they hold.
+func describeFaults(faults []*element, uri string) (messages []result.Message, output *string) {
+	for _, fault := range faults {
+		texts := []string{faultText(fault)}
+		if body := fault.content(); itemFailureHeading.MatchString(body) {
+			sections := itemLogsHeading.Split(body, -1)
+			texts, output = itemFailureHeading.Split(sections[0], -1), optional(strings.Join(sections[1:], ""))
+		}
+		for _, text := range texts {
+			if text = strings.TrimSpace(text); text != "" {
+				messages = append(messages, locatedMessage(text, uri))
+			}
+		}
+	}
+	if messages == nil {
+		messages = []result.Message{{Message: "The test failed, and its JUnit file does not say how."}}
+	}
+	return messages, output
+}
+
+// faultText joins an element's message to its body, unless the body says the same.
+func faultText(fault *element) string {
+	summary, body := fault.attribute("message"), fault.content()
+	for _, trace := range fault.named("stackTrace") {
+		body += trace.content()
+	}
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	if summary == "Failed" && body != "" || strings.Contains(squeeze(body), squeeze(summary)) {
+		summary = ""
+	}
+	return strings.TrimSpace(goFraming.ReplaceAllString(summary+"\n"+body, ""))
+}
+
+// locatedMessage takes the first place in text that is in the test's own file, else the first that can be found
+// from the repository root.
+func locatedMessage(text, uri string) result.Message {
+	message := result.Message{Message: text}
+	window := text[:min(len(text), placeWindow)]
+	for _, match := range append(juliaPlace.FindAllStringSubmatch(window, 1), anyPlace.FindAllStringSubmatch(window, -1)...) {
+		found := sourceURI(match[1])
+		line, _ := strconv.Atoi(match[2])
+		if uri != "" && sameFile(found, uri) {
+			message.URI, message.Line = uri, line
+			break
+		}
+		if message.URI == "" && strings.Contains(found, "/") && !strings.Contains(found, "node_modules/") && !strings.HasPrefix(found, "../") {
+			message.URI, message.Line = found, line
+		}
+	}
+	return message
+}
+
+// sameFile reports whether two paths or URIs can be one file, given that either may start further down.
+func sameFile(a, b string) bool {
+	a, b = "/"+strings.TrimPrefix(result.URIPath(a), "/"), "/"+strings.TrimPrefix(result.URIPath(b), "/")
+	return strings.HasSuffix(a, b) || strings.HasSuffix(b, a)
+}

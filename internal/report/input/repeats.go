@@ -1,0 +1,131 @@
+package input
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/result"
+)
+
+// setAsideRepeats finds the JUnit and LCOV files that only say again what results files say better.
+// A leg often writes all three. It is their content that decides, so one that adds anything still counts.
+func setAsideRepeats(sources []*source) {
+	var originals []*source
+	for _, s := range sources {
+		if s.Kind == report.KindResults && s.Result != nil {
+			originals = append(originals, s)
+		}
+	}
+	var outcomes outcomeIndex
+	for _, s := range sources {
+		var original *source
+		switch {
+		case s.Kind == report.KindJUnit && len(s.cases) > 0:
+			if outcomes == nil {
+				outcomes = indexOutcomes(originals)
+			}
+			original = outcomes.originalOf(s)
+		case s.Kind == report.KindLCOV && (s.Err == nil || errors.Is(s.Err, errEmpty)):
+			if index := slices.IndexFunc(originals, s.repeatsCoverageOf); index >= 0 {
+				original = originals[index]
+			}
+		}
+		if original != nil {
+			s.Result, s.Err, s.Remark = nil, nil, "repeats "+original.Path
+		}
+	}
+}
+
+// outcomeIndex finds outcomes by the id of their item, and by its name where JUnit has no id.
+type outcomeIndex map[string][]indexedOutcome
+
+type indexedOutcome struct {
+	*result.Outcome
+	file *source
+	uri  string
+}
+
+func indexOutcomes(originals []*source) outcomeIndex {
+	index := outcomeIndex{}
+	for _, file := range originals {
+		for i := range file.Result.Items {
+			item := &file.Result.Items[i]
+			key := outcomeKey(item.ID, item.Name)
+			for k := range item.Profiles {
+				index[key] = append(index[key], indexedOutcome{&item.Profiles[k], file, item.URI})
+			}
+		}
+	}
+	return index
+}
+
+// outcomeKey is an item's name as JUnit and results agree on it: that in the id, if there is one,
+// and without what XML cannot hold.
+func outcomeKey(id, name string) string {
+	if _, inID, ok := strings.Cut(id, ".jl::"); ok {
+		name = inID
+	}
+	return strings.Map(func(r rune) rune {
+		if r <= ' ' || r > '~' {
+			return -1
+		}
+		return r
+	}, report.Plain(name))
+}
+
+// originalOf is a results file that junit repeats, or nil if some case of it is in none.
+// A case that names no profile can only repeat a file in its own folder.
+func (index outcomeIndex) originalOf(junit *source) (original *source) {
+	folder := path.Dir(junit.Path)
+	for _, c := range junit.cases {
+		if c.definitionError { // These merge by their place and message.
+			continue
+		}
+		candidates := index[outcomeKey(c.id, c.name)]
+		found := slices.IndexFunc(candidates, func(twin indexedOutcome) bool {
+			sameLeg := c.outcome.ProfileName == twin.ProfileName || c.outcome.ProfileName == "" && path.Dir(twin.file.Path) == folder
+			sameVerdict := c.outcome.Status == twin.Status || c.outcome.Status.Failing() && twin.Status.Failing()
+			return sameLeg && sameVerdict && c.uri != "" && sameFile(c.uri, twin.uri) && (junit.AllowFailure || !twin.file.AllowFailure)
+		})
+		if found < 0 {
+			return nil
+		}
+		original = candidates[found].file
+	}
+	if original != nil && len(original.Result.DefinitionErrors) == 0 && slices.ContainsFunc(junit.cases, func(c testCase) bool { return c.definitionError }) {
+		return nil
+	}
+	return original
+}
+
+// repeatsCoverageOf is also true of the empty file that a leg with no lines to cover leaves beside its results.
+func (s *source) repeatsCoverageOf(original *source) bool {
+	known := original.Result.Coverage
+	if s.Result == nil {
+		return known != nil && path.Dir(s.Path) == path.Dir(original.Path) &&
+			!slices.ContainsFunc(known, func(file result.FileCoverage) bool { return !sameHits(file.Coverage, nil) })
+	}
+	byName := map[string][]result.FileCoverage{}
+	for _, file := range known {
+		name := path.Base(result.URIPath(file.URI))
+		byName[name] = append(byName[name], file)
+	}
+	for _, file := range s.Result.Coverage {
+		if !slices.ContainsFunc(byName[path.Base(result.URIPath(file.URI))], func(twin result.FileCoverage) bool {
+			return sameHits(file.Coverage, twin.Coverage) && sameFile(file.URI, twin.URI)
+		}) {
+			return false
+		}
+	}
+	return true
+}
+
+// sameHits disregards the lines without code at a file's end, of which LCOV says nothing.
+func sameHits(a, b []*int64) bool {
+	shared := min(len(a), len(b))
+	return slices.EqualFunc(a[:shared], b[:shared], func(x, y *int64) bool { return x == y || x != nil && y != nil && *x == *y }) &&
+		!slices.ContainsFunc(slices.Concat(a[shared:], b[shared:]), func(hits *int64) bool { return hits != nil })
+}

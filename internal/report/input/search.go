@@ -1,0 +1,201 @@
+package input
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/report"
+)
+
+const (
+	// maxEntries is how many files and folders a search looks at.
+	maxEntries = 100_000
+	// mostNotices is how many unused files get a notice each.
+	mostNotices = 5
+)
+
+// kindLogs stands for a folder's process logs in the list of files.
+const kindLogs report.Kind = "logs"
+
+// role is why a path is searched. Where two paths are the same, the lower role holds.
+type role int
+
+const (
+	mustPass role = iota
+	mayFail
+	lintOnly
+)
+
+// source is a file on its way into the report.
+type source struct {
+	report.File
+	location string
+	role     role
+	// named is set for a file that was asked for by its own path.
+	named bool
+	// cases are those of a JUnit file, whose Result cannot be made until its leg is known.
+	cases []testCase
+}
+
+type search struct {
+	namedFrom []string
+	// claimed holds the real paths that have been seen, or are searched in their own turn.
+	claimed    map[string]bool
+	excluded   map[string]bool
+	entries    int
+	sources    []*source
+	logs       []Log
+	logFolders []report.File
+}
+
+type root struct {
+	path, real string
+	role       role
+}
+
+func find(ctx context.Context, request Request) *search {
+	s := &search{namedFrom: request.NamedFrom, claimed: map[string]bool{}, excluded: map[string]bool{}}
+	var roots []root
+	add := func(path string, role role) {
+		if path == "" {
+			return
+		}
+		if real := realPath(path); !s.claimed[real] {
+			s.claimed[real] = true
+			roots = append(roots, root{filepath.Clean(path), real, role})
+		}
+	}
+	for _, path := range request.Results {
+		add(path, mustPass)
+	}
+	add(request.AllowedFailures, mayFail)
+	for _, path := range request.Exclude {
+		s.excluded[realPath(path)] = path != ""
+	}
+	for _, root := range roots {
+		s.visit(ctx, root, root.path, root.real)
+	}
+	// Lint comes last and claims nothing beforehand, so that it hides no results that lie with it.
+	roots = nil
+	add(request.Lint, lintOnly)
+	for _, root := range roots {
+		s.visit(ctx, root, root.path, root.real)
+	}
+	return s
+}
+
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	resolved, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(resolved, path)
+}
+
+// visit takes in the file or folder at location, whose path without links is real.
+func (s *search) visit(ctx context.Context, from root, location, real string) {
+	found := &source{
+		File:     report.File{Path: s.name(location), AllowFailure: from.role == mayFail},
+		location: location, role: from.role, named: location == from.path,
+	}
+	info, err := os.Stat(location)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && found.named:
+		return
+	case s.excluded[real] && !found.named:
+		found.Notice = "it is this report's own output or baseline"
+	case errors.Is(err, fs.ErrNotExist) && kindByExtension(location) == "":
+		found.Notice = "it is a link to nothing"
+	case err != nil:
+		found.Err = withoutPath(err)
+	case info.IsDir():
+		if found.Err = s.visitFolder(ctx, from, location, real); found.Err == nil {
+			return
+		}
+	case found.named: // which may be a pipe
+	case !info.Mode().IsRegular():
+		found.Notice = "it is not a regular file"
+	case strings.EqualFold(filepath.Ext(location), ".log") && from.role != lintOnly:
+		s.addLog(from, found, info.Size())
+		return
+	}
+	s.sources = append(s.sources, found)
+}
+
+func (s *search) visitFolder(ctx context.Context, from root, location, real string) error {
+	entries, err := os.ReadDir(location)
+	if err != nil {
+		return withoutPath(err)
+	}
+	if s.entries += len(entries); s.entries > maxEntries {
+		return fmt.Errorf("the search has passed its limit of %d files and folders", maxEntries)
+	}
+	for _, entry := range entries {
+		if s.entries > maxEntries || ctx.Err() != nil {
+			break
+		}
+		target := filepath.Join(real, entry.Name())
+		if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 { // a junction on Windows is irregular
+			target = realPath(target)
+		}
+		if !s.claimed[target] && entry.Name() != ".git" {
+			s.claimed[target] = true
+			s.visit(ctx, from, filepath.Join(location, entry.Name()), target)
+		}
+	}
+	return nil
+}
+
+func (s *search) addLog(from root, log *source, size int64) {
+	name, _ := filepath.Rel(from.path, log.location)
+	s.logs = append(s.logs, Log{Path: log.location, Name: name})
+	pattern := path.Join(path.Dir(log.Path), "*.log")
+	if last := len(s.logFolders) - 1; last < 0 || s.logFolders[last].Path != pattern {
+		s.logFolders = append(s.logFolders, report.File{Path: pattern, Kind: kindLogs, AllowFailure: log.AllowFailure})
+	}
+	s.logFolders[len(s.logFolders)-1].Size += size
+}
+
+func (s *search) name(location string) string {
+	for _, folder := range s.namedFrom {
+		if inside, err := filepath.Rel(folder, location); err == nil && filepath.IsAbs(location) && filepath.IsLocal(inside) {
+			return filepath.ToSlash(inside)
+		}
+	}
+	return filepath.ToSlash(location)
+}
+
+func withoutPath(err error) error {
+	var failure *fs.PathError
+	if errors.As(err, &failure) {
+		return failure.Err
+	}
+	return err
+}
+
+// condenseNotices lists the sources. Past the first few unused files, the rest share one notice.
+func condenseNotices(sources []*source) []report.File {
+	var files, unused []report.File
+	for _, source := range sources {
+		if source.Notice == "" {
+			files = append(files, source.File)
+		} else {
+			unused = append(unused, source.File)
+		}
+	}
+	if rest := len(unused) - mostNotices; rest > 1 {
+		unused = append(unused[:mostNotices], report.File{
+			Path:   fmt.Sprintf("%s and %d more", unused[mostNotices].Path, rest-1),
+			Notice: "they are not input for this report either",
+		})
+	}
+	return slices.Concat(files, unused)
+}
