@@ -2,12 +2,12 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/inputs"
 	"github.com/jlci/jlci/internal/julia/install"
 )
 
@@ -22,7 +22,7 @@ type juliaFlags struct {
 // environment is what Julia runs in: jlci's own, less what would change the packages it sees.
 func (f *juliaFlags) environment(h *host) ([]string, error) {
 	env := install.Unsetenv(h.env, "JULIA_PROJECT", "JULIA_LOAD_PATH")
-	values, err := parseEnvJSON(f.EnvJSON)
+	values, err := inputs.ParseEnv(f.EnvJSON)
 	if err != nil {
 		return nil, fmt.Errorf("--env-json: %w", err)
 	}
@@ -40,34 +40,6 @@ func (f *juliaFlags) environment(h *host) ([]string, error) {
 		}
 	}
 	return env, nil
-}
-
-// parseEnvJSON reads an object of variables. Numbers and booleans keep their spelling; null is nil.
-// Its errors quote no value, since one may be a secret.
-func parseEnvJSON(text string) (map[string]*string, error) {
-	values := map[string]*string{}
-	if strings.TrimSpace(text) == "" {
-		return values, nil
-	}
-	var object map[string]json.RawMessage
-	if json.Unmarshal([]byte(text), &object) != nil {
-		return nil, fmt.Errorf(`expected a JSON object such as {"NAME": "value"}`)
-	}
-	for name, raw := range object {
-		if name == "" || strings.ContainsAny(name, "=\x00") {
-			return nil, fmt.Errorf("%q cannot be the name of a variable", name)
-		}
-		var value *string
-		if json.Unmarshal(raw, &value) != nil {
-			if raw[0] == '{' || raw[0] == '[' {
-				return nil, fmt.Errorf("the value of %s must be a string, number, boolean or null", name)
-			}
-			spelling := string(raw)
-			value = &spelling
-		}
-		values[name] = value
-	}
-	return values, nil
 }
 
 // julias finds and identifies each Julia that was asked for; there is at least one.

@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -31,7 +32,15 @@ func Read(path string, limit int64) ([]byte, error) {
 	if info.Size() > limit {
 		return nil, fmt.Errorf("%s has %d bytes; the limit is %d", path, info.Size(), limit)
 	}
-	return io.ReadAll(Decode(io.LimitReader(file, limit)))
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := content.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
+		return nil, err
+	}
+	if int64(content.Len()) > limit {
+		return nil, fmt.Errorf("%s has more than the limit of %d bytes", path, limit)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content.Bytes())
+	return text, err
 }
 
 // Write creates path's folders and replaces path with what write produces, unless write fails.

@@ -1,0 +1,133 @@
+// Package secret hides the values of secret-looking variables. GitHub masks its logs, but not
+// artifacts, summaries or comments.
+package secret
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	minLength = 8
+	mask      = "***"
+)
+
+var (
+	secretName = regexp.MustCompile(`(?i)TOKEN|SECRET|PASSWORD|_KEY$`)
+	// A failed comparison shows a string as a literal.
+	juliaEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
+)
+
+// Masker replaces secrets with ***. Its zero value replaces nothing.
+type Masker struct {
+	secrets [][]byte
+}
+
+// FromEnv finds the secrets among NAME=VALUE entries.
+func FromEnv(env []string) Masker {
+	var values []string
+	for _, entry := range env {
+		if name, value, _ := strings.Cut(entry, "="); secretName.MatchString(name) {
+			// A secret read from a file often ends in a newline that is stripped before use.
+			if trimmed := strings.TrimSpace(value); len(trimmed) >= minLength {
+				values = append(values, trimmed, juliaEscapes.Replace(trimmed))
+			}
+		}
+	}
+	slices.Sort(values)
+	var masker Masker
+	for _, value := range slices.Compact(values) {
+		masker.secrets = append(masker.secrets, []byte(value))
+	}
+	return masker
+}
+
+// Mask hides the secrets in text.
+func (m Masker) Mask(text string) string {
+	if len(m.secrets) == 0 {
+		return text
+	}
+	stream := m.Stream()
+	return string(stream.Next([]byte(text))) + string(stream.Flush())
+}
+
+// Stream masks text that arrives in pieces.
+func (m Masker) Stream() *Stream {
+	stream := &Stream{secrets: m.secrets}
+	for _, secret := range m.secrets {
+		stream.longest = max(stream.longest, len(secret))
+	}
+	return stream
+}
+
+// Stream holds back the end of each piece for as long as it could be the start of a secret.
+type Stream struct {
+	secrets [][]byte
+	longest int
+	held    []byte
+	// covered is how much of held belongs to a mask that has been written already.
+	covered int
+}
+
+// Next takes a piece and returns the masked text that is now certain.
+func (s *Stream) Next(piece []byte) []byte {
+	if len(s.secrets) == 0 {
+		return piece
+	}
+	s.held = append(s.held, piece...)
+	certain := max(0, len(s.held)-s.longest+1)
+	for certain < len(s.held) && !s.couldStartSecret(s.held[certain:]) {
+		certain++
+	}
+	return s.release(certain)
+}
+
+// Flush returns the rest.
+func (s *Stream) Flush() []byte {
+	return s.release(len(s.held))
+}
+
+func (s *Stream) couldStartSecret(text []byte) bool {
+	return slices.ContainsFunc(s.secrets, func(secret []byte) bool {
+		return len(text) < len(secret) && bytes.HasPrefix(secret, text)
+	})
+}
+
+// release masks and returns held[:count]. Secrets that overlap become one mask, so no part of either shows.
+func (s *Stream) release(count int) []byte {
+	var masked []byte
+	position := s.covered
+	for _, found := range s.occurrences(count) {
+		if found.start >= position {
+			masked = append(append(masked, s.held[position:found.start]...), mask...)
+		}
+		position = max(position, found.end)
+	}
+	if position < count {
+		masked = append(masked, s.held[position:count]...)
+	}
+	s.covered = max(0, position-count)
+	s.held = s.held[:copy(s.held, s.held[count:])]
+	return masked
+}
+
+type span struct{ start, end int }
+
+// occurrences lists, in order, the secrets that start before limit.
+func (s *Stream) occurrences(limit int) []span {
+	var spans []span
+	for _, secret := range s.secrets {
+		for start := 0; ; start++ {
+			offset := bytes.Index(s.held[start:], secret)
+			if offset < 0 || start+offset >= limit {
+				break
+			}
+			start += offset
+			spans = append(spans, span{start, start + len(secret)})
+		}
+	}
+	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
+	return spans
+}

@@ -1,0 +1,77 @@
+package worker
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/jlci/jlci/internal/secret"
+)
+
+func TestEachCutHoldsExactlyWhatCameBeforeIt(t *testing.T) {
+	var log, whole bytes.Buffer
+	c, err := newCapture(NewTranscript(secret.Masker{}, &log))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.close()
+	dice := rand.New(rand.NewPCG(3, 4))
+	for range 300 {
+		// Sizes around the read buffer's, and endings that look like the start of the marker.
+		text := strings.Repeat("x", dice.IntN(3)*(64<<10-dice.IntN(30))) + string(c.marker[:dice.IntN(len(c.marker))])
+		whole.WriteString(text)
+		if _, err := io.WriteString(c.input, text); err != nil {
+			t.Fatal(err)
+		}
+		if got := c.cut(nil); got != text {
+			t.Fatalf("wrote %d bytes, and the cut has %d", len(text), len(got))
+		}
+	}
+	if !bytes.Equal(log.Bytes(), whole.Bytes()) {
+		t.Error("the log differs from what was written")
+	}
+}
+
+func TestTranscriptKeepsBothEnds(t *testing.T) {
+	transcript := NewTranscript(secret.Masker{}, io.Discard)
+	head, tail := strings.Repeat("h", keptBytes), strings.Repeat("t", keptBytes)
+	for middle, want := range map[int]string{0: "", 1: "\n[… 1 bytes left out …]\n", 3_000_000: "\n[… 3000000 bytes left out …]\n"} {
+		if _, err := io.CopyBuffer(transcript, struct{ io.Reader }{strings.NewReader(head + strings.Repeat("m", middle) + tail)}, make([]byte, 1000)); err != nil {
+			t.Fatal(err)
+		}
+		if got := transcript.Take(); got != head+want+tail {
+			t.Errorf("with %d in the middle: %q", middle, strings.Trim(got, "ht"))
+		}
+	}
+}
+
+func TestLiveOutputIsValidAcrossWrites(t *testing.T) {
+	var live bytes.Buffer
+	transcript := NewTranscript(secret.Masker{}, io.Discard)
+	transcript.echoTo(&live)
+	for _, b := range []byte("é\xff.\xc3") {
+		_, _ = transcript.Write([]byte{b})
+	}
+	if transcript.Take(); live.String() != "é\uFFFD.\uFFFD" {
+		t.Errorf("%q", live.String())
+	}
+}
+
+func TestProtocol(t *testing.T) {
+	fields := []string{"failure", "", "two\nlines", "\xff\x00", "3\n"}
+	got, err := decode(bufio.NewReader(bytes.NewReader(encode(fields))))
+	if diff := cmp.Diff(fields, got); diff != "" || err != nil {
+		t.Error(diff, err)
+	}
+	for _, message := range []string{"0\n", "65\n", "x\n", "1\n-1\n", "1\n4194305\n", strings.Repeat("1", 5000)} {
+		if _, err := decode(bufio.NewReader(strings.NewReader(message))); !errors.Is(err, errMalformed) {
+			t.Errorf("%.20q: %v", message, err)
+		}
+	}
+}

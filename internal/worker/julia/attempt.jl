@@ -1,0 +1,73 @@
+"The outermost test set. It keeps the one inside from printing a summary and throwing when it ends."
+struct Collector <: Test.AbstractTestSet end
+
+Collector(::AbstractString; options...) = Collector()
+Test.record(::Collector, @nospecialize(result::Any)) = result
+Test.finish(collector::Collector) = collector
+
+"Call `body` in an ordinary test set, whose type and options nested ones inherit."
+function in_test_set(@nospecialize(body::Function), name::String, failfast::Bool)
+    Test.@testset Collector "jlci" begin
+        default = Test.DefaultTestSet
+        @static if HAS_FAILFAST
+            Test.@testset default "$name" failfast = failfast begin
+                body()
+            end
+        else
+            Test.@testset default "$name" begin
+                body()
+            end
+        end
+    end
+    return nothing
+end
+
+"""
+Call `body(attempt)` and send its failures. Return the fields of the `done` message; the status
+is `skipped` if `body` returned `:skip`.
+"""
+function run_attempt(@nospecialize(body::Function), session::Session, name::String, failfast::Bool)
+    attempt = CURRENT_ATTEMPT[] = Attempt(session, failfast)
+    storage = copy(task_local_storage())
+    set, value, exception = Ref{Any}(), Ref{Any}(nothing), Ref{Union{Failure,Nothing}}(nothing)
+    Random.seed!()
+    before, started = counters(), time_ns()
+    in_test_set(name, failfast) do
+        set[] = Test.get_testset()
+        try
+            value[] = body(attempt)
+        catch err
+            is_failfast(err) || (exception[] = Failure(true, shown(showerror, err, catch_backtrace()), attempt.statement, ""))
+        end
+    end
+    elapsed, after = time_ns() - started, counters()
+    CURRENT_ATTEMPT[] = nothing
+    merge!(empty!(task_local_storage()), storage)
+
+    tally = Tally(0, 0)
+    Base.invokelatest(report_failures, tally, attempt, set[], "")
+    unsent = max(0, tally.failures + tally.errors - MAX_FAILURES)
+    exception[] === nothing || send(session.channel, "failure", exception[])
+    status = tally.errors > 0 || exception[] !== nothing ? "errored" :
+        tally.failures > 0 ? "failed" :
+        value[] === :skip ? "skipped" : "passed"
+    costs = String[from < 0 ? "" : string(to - from) for (from, to) in zip(before, after)]
+    return String[status, string(unsent), string(elapsed), costs...]
+end
+
+"Undo any redirection and push out all that was printed. Return whether the next item could still print."
+function settle_output(session::Session)
+    Libc.flush_cstdio()
+    isopen(session.output) || return false
+    stdout === session.output || redirect_stdout(session.output)
+    stderr === session.output || redirect_stderr(session.output)
+    flush(session.output)
+    return true
+end
+
+"On SIGTERM Julia prints the backtrace of the running task, which is not the item's if that is waiting."
+function show_where_stuck()
+    attempt = CURRENT_ATTEMPT[]
+    attempt === nothing || attempt.task === current_task() || print_backtrace(attempt.task)
+    return nothing
+end

@@ -1,0 +1,120 @@
+# Every use of Julia's internals, chosen by feature.
+
+const HAS_FAILFAST = isdefined(Test, :FailFastError)
+const PARSES_FROM_LINE = isdefined(Meta, :parseall) &&
+    hasmethod(Meta.parseall, Tuple{String}, (:filename, :lineno))
+
+is_failfast(@nospecialize(err::Any)) =
+    err isa LoadError ? is_failfast(err.error) : HAS_FAILFAST && err isa Test.FailFastError
+
+# Test has no hook for a failure as it happens, and one must be heard of before a crash loses it.
+# These methods are narrower than Test's own, so they replace nothing.
+Test.record(set::Test.DefaultTestSet, result::Test.Fail) = record_failure(set, result)
+Test.record(set::Test.DefaultTestSet, result::Test.Error) = record_failure(set, result)
+
+const TESTS_OWN_RECORD = Tuple{Test.DefaultTestSet,Union{Test.Fail,Test.Error}}
+
+record_aloud(set::Test.DefaultTestSet, result::Test.Result) = invoke(Test.record, TESTS_OWN_RECORD, set, result)
+
+function record_quietly(set::Test.DefaultTestSet, result::Test.Result)
+    @static if !HAS_FAILFAST
+        # This is all that Test's own method does besides printing.
+        push!(set.results, result)
+        return result
+    elseif Test.TESTSET_PRINT_ENABLE isa Base.RefValue
+        printing = Test.TESTSET_PRINT_ENABLE[]
+        Test.TESTSET_PRINT_ENABLE[] = false
+        try
+            return record_aloud(set, result)
+        finally
+            Test.TESTSET_PRINT_ENABLE[] = printing
+        end
+    else
+        return Base.ScopedValues.with(() -> record_aloud(set, result), Test.TESTSET_PRINT_ENABLE => false)
+    end
+end
+
+"What a test set recorded, or `nothing` for a kind of test set that does not say."
+function recorded(@nospecialize(set::Any))
+    :results in fieldnames(typeof(set)) && return getfield(set, :results)
+    @static if isdefined(Test, :results)
+        results = Test.results(set)
+        results === () || return results
+    end
+    return nothing
+end
+
+description(@nospecialize(set::Any)) =
+    :description in fieldnames(typeof(set)) ? string(getfield(set, :description)) : string(nameof(typeof(set)))
+
+"The exception and stack trace that a test set caught outside any `@test`, else `nothing`."
+stray_exception(@nospecialize(result::Test.Result)) =
+    result isa Test.Error && result.test_type === :nontest_error ? string(result.backtrace) : nothing
+
+function source_of(@nospecialize(result::Test.Result))
+    source = :source in fieldnames(typeof(result)) ? getfield(result, :source) : nothing
+    return source isa LineNumberNode ? source : LineNumberNode(0, :none)
+end
+
+"The top-level statements of `text`, with their line numbers, or `nothing` where a syntax error would have none."
+function parse_statements(text::String, file::String, line::Int)
+    @static if PARSES_FROM_LINE
+        return Meta.parseall(text; filename=file, lineno=line).args
+    else
+        block = Base.parse_input_line(string("\n"^(line - 1), "begin ", text, "\nend"); filename=file)
+        Meta.isexpr(block, :toplevel) && (block = block.args[end])
+        return Meta.isexpr(block, :block) ? block.args : nothing
+    end
+end
+
+"Give a statement the REPL's scope rules, under which a loop assigns to a global."
+function with_soft_scope(@nospecialize(statement::Any))
+    statement isa Expr || return statement
+    statement.head === :toplevel && return Expr(:toplevel, map(with_soft_scope, statement.args)...)
+    only_at_top = statement.head in (:module, :using, :import, :export, :public, :global, :meta, :error, :incomplete)
+    return only_at_top ? statement : Expr(:block, Expr(:softscope, true), statement)
+end
+
+"Make a relative `include` start from `file`."
+set_source_path(file::String) = task_local_storage(:SOURCE_PATH, file)
+
+project_setting() = @static isdefined(Base, :ACTIVE_PROJECT) ? Base.ACTIVE_PROJECT[] : nothing
+set_project(project::Union{String,Nothing}) = (Base.ACTIVE_PROJECT[] = project)
+
+"Running totals of bytes, allocations, and nanoseconds of collection, compilation and recompilation; -1 if unknown."
+function counters()
+    gc = Base.gc_num()
+    compile, recompile = @static if isdefined(Base, :cumulative_compile_timing)
+        Base.cumulative_compile_time_ns()
+    else
+        (-1, -1)
+    end
+    allocations = gc.malloc + gc.realloc + gc.poolalloc + gc.bigalloc
+    return Int64[Base.gc_bytes(), allocations, gc.total_time, compile % Int64, recompile % Int64]
+end
+
+start_compile_timing() = @static isdefined(Base, :cumulative_compile_timing) ? Base.cumulative_compile_timing(true) : nothing
+
+"Print where a waiting task is, in the form of a signal's backtrace, on a Julia that can."
+function print_backtrace(task::Task)
+    try
+        ccall(:jlbacktracet, Cvoid, (Any,), task)
+    catch
+    end
+end
+
+"Whether this process is precompiling, on a Julia that keeps machine code when it does."
+is_building_image() = :use_pkgimages in fieldnames(Base.JLOptions) && ccall(:jl_generating_output, Cint, ()) == 1
+
+"Run `workload`, and keep in the package image even the code that it reaches only by dynamic dispatch."
+function keep_compiled_code(workload::Function)
+    can_tag = try
+        ccall(:jl_tag_newly_inferred_enable, Cvoid, ())
+        true
+    catch
+        false
+    end
+    Base.invokelatest(workload)
+    can_tag && ccall(:jl_tag_newly_inferred_disable, Cvoid, ())
+    return nothing
+end

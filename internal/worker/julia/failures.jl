@@ -1,0 +1,88 @@
+# Turning what test sets recorded into messages for jlci.
+
+const MAX_FAILURES = 100
+
+struct Failure
+    is_error::Bool
+    text::String
+    place::LineNumberNode
+    test_set::String
+end
+
+function send(channel::ControlChannel, kind::String, failure::Failure)
+    place = failure.place
+    send(channel, kind, failure.is_error ? "errored" : "failed", failure.text, string(place.file), string(place.line), failure.test_set)
+end
+
+"What `show_function` prints for `value`, with any method that the item has defined since, or why it cannot."
+function shown(show_function::Function, @nospecialize(value::Any), @nospecialize(arguments::Any...))
+    buffer = IOBuffer()
+    try
+        Base.invokelatest(show_function, buffer, value, arguments...)
+    catch err
+        print(buffer, "\n(showing a ", typeof(value), " threw ", typeof(err), ")")
+    end
+    return String(take!(buffer))
+end
+
+function describe(@nospecialize(result::Test.Result), place::LineNumberNode, test_set::String)
+    exception = stray_exception(result)
+    return Failure(result isa Test.Error, exception === nothing ? shown(show, result) : exception, place, test_set)
+end
+
+in_package(session::Session, file::Union{Symbol,Nothing}) = file !== nothing && startswith(String(file), session.package_dir)
+
+"The innermost line of the package on the stack, for macros such as `@test_warn` that report their own."
+function caller_in_package(attempt::Attempt)
+    for frame in stacktrace()
+        frame.line > 0 && in_package(attempt.session, frame.file) && return LineNumberNode(Int(frame.line), frame.file)
+    end
+    return attempt.statement
+end
+
+"""
+Record a failure as Test would, and tell jlci at once in case the attempt never ends. It is
+provisional, since a test set of the user's own may yet discard it.
+"""
+function record_failure(set::Test.DefaultTestSet, result::Test.Result)
+    attempt = CURRENT_ATTEMPT[]
+    (attempt === nothing || current_task() !== attempt.task) && return record_aloud(set, result)
+    attempt.failures_so_far += 1
+    if attempt.failures_so_far <= MAX_FAILURES
+        place = source_of(result)
+        if !in_package(attempt.session, place.file)
+            place = caller_in_package(attempt)
+            get!(attempt.callers, set, Dict{Int,LineNumberNode}())[length(recorded(set))+1] = place
+        end
+        send(attempt.session.channel, "provisional", describe(result, place, Test.get_testset_depth() > 2 ? description(set) : ""))
+    end
+    # jlci shows the failure, unless the item has redirected the output to look at it.
+    return stdout === attempt.session.output ? record_quietly(set, result) : record_aloud(set, result)
+end
+
+mutable struct Tally
+    failures::Int
+    errors::Int
+end
+
+"Send and count the failures in `set`, at any depth."
+function report_failures(tally::Tally, attempt::Attempt, @nospecialize(set::Any), path::String)
+    channel = attempt.session.channel
+    results = recorded(set)
+    if results === nothing
+        kind = string(nameof(typeof(set)))
+        return send(channel, "warning", "a test set of type $kind has no `results` field, so failures in it would go unnoticed")
+    end
+    index = 0
+    for result in results
+        index += 1
+        if result isa Test.AbstractTestSet
+            report_failures(tally, attempt, result, isempty(path) ? description(result) : string(path, " / ", description(result)))
+        elseif result isa Test.Result && !(result isa Test.Pass || result isa Test.Broken)
+            result isa Test.Error ? (tally.errors += 1) : (tally.failures += 1)
+            tally.failures + tally.errors <= MAX_FAILURES || continue
+            place = haskey(attempt.callers, set) ? get(attempt.callers[set], index, source_of(result)) : source_of(result)
+            send(channel, "failure", describe(result, place, path))
+        end
+    end
+end

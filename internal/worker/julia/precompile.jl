@@ -1,0 +1,31 @@
+# Answering a few requests here puts the code that runs and reports tests into the package image.
+# Without it a process's first failing test spends seconds compiling the code that prints it.
+
+const WORKLOAD_ITEMS = [
+    "x = 1\n@test x + 1 == 2\n@test true\n@test 1.0 ≈ 1.0\n@test \"a\" == \"a\"\n@test !isempty([1])\n@test_broken false",
+    "@testset \"a\" begin\n@test [1] == [1]\n@test_throws ErrorException error(\"a\")\nend\n@testset \"b\" for i in 1:2\n@test i > 0\nend",
+    "@test 1 + 1 == 3\n@test false\n@test \"a\" == \"b\"\n@test [1, 2] == [1, 3]\n@test 1.0 ≈ 2.0\n@test isequal(1, 2)",
+    "@testset \"a\" begin\n@test error(\"a\")\n@test_throws ArgumentError 1\nerror(\"b\")\nend\nerror(\"c\")",
+]
+
+function run_workload()
+    replies = IOBuffer()
+    # Only a module of this package may be evaluated into while it precompiles.
+    session = Session(ControlChannel(replies, replies), new_module(@__MODULE__, :Workload))
+    session.package, session.package_dir = :Test, @__DIR__
+    directory, file = pwd(), @__FILE__
+    answer(session, String["load", "false"])
+    answer(session, String["skip", directory, file, "1", "1 > 2"])
+    answer(session, String["setup", directory, "Setup", file, "1", "const x = 1"])
+    for text in WORKLOAD_ITEMS
+        answer(session, String["item", directory, "name", file, "1", text, "true", "false", "true", file, "1", "y = 1", "false", "Setup"])
+    end
+    seekstart(replies)
+    receive(session.channel)
+    return nothing
+end
+
+if is_building_image()
+    keep_compiled_code(run_workload)
+    precompile(serve, ())
+end

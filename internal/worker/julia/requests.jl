@@ -1,0 +1,105 @@
+# One function per request. requests.go builds the same fields in the same order.
+
+take_flag!(fields::Vector{String}) = popfirst!(fields) == "true"
+take_code!(fields::Vector{String}) = Code(popfirst!(fields), parse(Int, popfirst!(fields)), popfirst!(fields))
+
+function answer(session::Session, fields::Vector{String})
+    send(session.channel, "started")
+    kind = popfirst!(fields)
+    outcome = kind == "item" ? run_item(session, fields) :
+        kind == "setup" ? define_setup(session, fields) :
+        kind == "skip" ? check_skip(session, fields) :
+        kind == "load" ? load_package(session, fields) :
+        kind == "activate" ? activate(session, fields) :
+        kind == "memory" ? measure_memory() : error("unknown request ", kind)
+    send(session.channel, String["done", string(settle_output(session)), outcome...])
+    kind == "item" && session.collect_garbage && GC.gc()
+    return nothing
+end
+
+function activate(session::Session, fields::Vector{String})
+    session.package = Symbol(popfirst!(fields))
+    session.package_dir = popfirst!(fields)
+    session.soft_scope = take_flag!(fields)
+    session.collect_garbage = take_flag!(fields)
+    log_level, init_file = popfirst!(fields), popfirst!(fields)
+    set_project(popfirst!(fields))
+    ENV["JULIA_LOAD_PATH"] = popfirst!(fields)
+    given_project = popfirst!(fields)
+    isempty(given_project) || (ENV["JULIA_PROJECT"] = given_project)
+    append!(empty!(LOAD_PATH), fields)
+    set_log_level(session, log_level)
+    start_compile_timing()
+    return run_attempt(session, "worker start", false) do _
+        isempty(init_file) || Base.include(Main, init_file)
+        return nothing
+    end
+end
+
+function set_log_level(session::Session, level::String)
+    if level == "debug"
+        # A logger at debug level would also show everything that Base logs about loading code.
+        ENV["JULIA_DEBUG"] = join(filter(!isempty, [get(ENV, "JULIA_DEBUG", ""), "Main", String(session.package)]), ',')
+    elseif level != "info"
+        Logging.global_logger(Logging.ConsoleLogger(stderr, level == "warn" ? Logging.Warn : Logging.Error))
+    end
+    return nothing
+end
+
+function load_package(session::Session, fields::Vector{String})
+    used_in_main = take_flag!(fields)
+    return run_attempt(session, String(session.package), false) do _
+        use(used_in_main ? Main : new_module(session.host, gensym()), session.package)
+        return nothing
+    end
+end
+
+function check_skip(session::Session, fields::Vector{String})
+    directory, condition = popfirst!(fields), take_code!(fields)
+    return run_attempt(session, "skip", false) do attempt
+        cd(directory)
+        mod = new_module(session.host, gensym())
+        skip = evaluate(attempt, mod, condition, session.soft_scope)
+        skip isa Expr && (skip = Core.eval(mod, skip))
+        skip isa Bool || error("`skip` must be a Bool, but it is a ", typeof(skip))
+        return skip ? :skip : nothing
+    end
+end
+
+function define_setup(session::Session, fields::Vector{String})
+    directory, name, body = popfirst!(fields), popfirst!(fields), take_code!(fields)
+    return run_attempt(session, name, false) do attempt
+        cd(directory)
+        evaluate(attempt, new_module(session.setups, Symbol(name)), body, false)
+        return nothing
+    end
+end
+
+function run_item(session::Session, fields::Vector{String})
+    directory, name, body = popfirst!(fields), popfirst!(fields), take_code!(fields)
+    default_imports, failfast = take_flag!(fields), take_flag!(fields)
+    project, load_path = project_setting(), copy(LOAD_PATH)
+    mod = new_module(session.host, gensym())
+    outcome = run_attempt(session, name, failfast) do attempt
+        cd(directory)
+        if default_imports
+            use(mod, :Test)
+            use(mod, session.package)
+        end
+        while !isempty(fields)
+            if take_flag!(fields)
+                evaluate(attempt, mod, take_code!(fields), session.soft_scope)
+            else
+                use(mod, :., :., nameof(session.setups), Symbol(popfirst!(fields)))
+            end
+        end
+        evaluate(attempt, mod, body, session.soft_scope)
+        return nothing
+    end
+    set_project(project)
+    append!(empty!(LOAD_PATH), load_path)
+    Base.invokelatest(release_globals, mod)
+    return outcome
+end
+
+measure_memory() = String["passed", string(1 - Sys.free_memory() / Sys.total_memory())]

@@ -1,0 +1,267 @@
+// Package worker runs one Julia process and speaks its protocol. The Julia side is in julia/.
+package worker
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/proc"
+	"github.com/jlci/jlci/internal/secret"
+)
+
+const (
+	// exitGrace is how long a worker may take over its atexit hooks and its coverage.
+	exitGrace = 5 * time.Second
+	// drainGrace bounds the wait for a dead worker's last messages, should an escaped child hold the pipe.
+	drainGrace = time.Second
+
+	bootScript = "import " + packageName + "; " + packageName + ".serve()"
+)
+
+// Config says how to start a worker.
+type Config struct {
+	Julia *install.Julia
+	// Flags are shared by all workers of an environment, and so by their precompile caches.
+	Flags []string
+	// OwnFlags come after them, for this process alone.
+	OwnFlags []string
+	Dir      string
+	CacheDir string
+	Masker   secret.Masker
+	// Log receives all of the process's output.
+	Log io.Writer
+}
+
+// Process is a running worker. Its methods are for one goroutine at a time.
+type Process struct {
+	config   Config
+	cmd      *exec.Cmd
+	tree     *proc.Tree
+	requests io.WriteCloser
+	replies  *os.File
+	capture  *capture
+	// messages is closed when the channel ends; exited when the process does.
+	messages chan []string
+	exited   chan struct{}
+	// pid is Julia's own, which behind a launcher is not cmd's.
+	pid    int
+	places places
+
+	setups     map[string]bool
+	idleOutput strings.Builder
+	spent      bool
+	ended      bool
+	killed     bool
+	terminated bool
+	ranItems   bool
+}
+
+// Start starts Julia and waits until it has loaded the worker's own code. The caller must call Stop.
+func Start(ctx context.Context, config Config) (*Process, error) {
+	sourceDir, err := installSource(config.CacheDir)
+	if err != nil {
+		return nil, err
+	}
+	var process *Process
+	boot := func() (err error) {
+		process, err = launch(ctx, config, sourceDir)
+		return err
+	}
+	// The first start precompiles the worker, which old Julias cannot safely do twice at once.
+	cacheKey := sha256.Sum256(fmt.Append(nil, config.Julia.Build, config.Julia.Depots, config.Flags))
+	err = once(ctx, filepath.Join(sourceDir, fmt.Sprintf("started-%x", cacheKey[:8])), boot)
+	if err == nil && process == nil {
+		err = boot()
+	}
+	if err != nil && process != nil {
+		process.end()
+		return nil, err
+	}
+	return process, err
+}
+
+func launch(ctx context.Context, config Config, sourceDir string) (*Process, error) {
+	cmd := config.Julia.Command(slices.Concat(config.Flags, config.OwnFlags, []string{"-e", bootScript})...)
+	cmd.Dir = config.Dir
+	cmd.Env = append(install.Unsetenv(cmd.Env, "JULIA_PROJECT"), "JULIA_LOAD_PATH="+joinPaths(sourceDir, "@stdlib"))
+	p := &Process{config: config, cmd: cmd, messages: make(chan []string), exited: make(chan struct{}), setups: map[string]bool{}}
+	if err := p.spawn(); err != nil {
+		return nil, fmt.Errorf("cannot start %s: %w", config.Julia.Path, err)
+	}
+	if ready, _ := p.next(ctx, nil); len(ready) == 3 && ready[0] == "ready" {
+		p.pid, _ = strconv.Atoi(ready[1])
+		p.places = places{home: ready[2], worker: sourceDir, base: filepath.Join(config.Julia.Home, "..", "share", "julia", "base")}
+		return p, nil
+	}
+	output := p.end()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return nil, fmt.Errorf("%s ended with %s before it could run tests:\n%s", config.Julia.Path, p.exit(), strings.TrimSpace(output))
+}
+
+func (p *Process) spawn() (err error) {
+	if p.capture, err = newCapture(NewTranscript(p.config.Masker, p.config.Log)); err != nil {
+		return err
+	}
+	replies, repliesInput, err := os.Pipe()
+	if err != nil {
+		p.capture.close()
+		return err
+	}
+	defer repliesInput.Close()
+	p.replies, p.cmd.Stdout, p.cmd.Stderr = replies, repliesInput, p.capture.input
+	if p.requests, err = p.cmd.StdinPipe(); err == nil {
+		p.tree, err = proc.Start(p.cmd)
+	}
+	if err != nil {
+		p.capture.close()
+		replies.Close()
+		return err
+	}
+	go p.readReplies()
+	go func() {
+		_ = p.cmd.Wait()
+		close(p.exited)
+		// Whatever it left running may hold the channel open.
+		p.tree.Kill()
+		time.AfterFunc(drainGrace, func() { replies.Close() })
+	}()
+	return nil
+}
+
+func (p *Process) readReplies() {
+	defer close(p.messages)
+	reader := bufio.NewReader(p.replies)
+	err := skipToGreeting(reader, p.capture.input)
+	for err == nil {
+		var message []string
+		if message, err = decode(reader); err == nil {
+			p.messages <- message
+		}
+	}
+	if errors.Is(err, errMalformed) {
+		fmt.Fprintf(p.capture.input, "\njlci: stopping the worker after a %v\n", err)
+		p.tree.Kill()
+	}
+}
+
+// next waits for a message. It returns nil if the process ended, ctx is done or, as expired then says, time is up.
+func (p *Process) next(ctx context.Context, deadline <-chan time.Time) (message []string, expired bool) {
+	select {
+	case message, open := <-p.messages:
+		if !open {
+			p.awaitExit(ctx, exitGrace)
+		}
+		return message, false
+	case <-deadline:
+		return nil, true
+	case <-ctx.Done():
+		return nil, false
+	}
+}
+
+func (p *Process) awaitExit(ctx context.Context, grace time.Duration) bool {
+	timer := time.NewTimer(grace)
+	defer timer.Stop()
+	select {
+	case <-p.exited:
+		return true
+	case <-timer.C:
+	case <-ctx.Done():
+	}
+	return false
+}
+
+func (p *Process) hasExited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// terminate asks Julia to print its backtrace, write its coverage and exit, where the system has a way to ask.
+func (p *Process) terminate(ctx context.Context, grace time.Duration) {
+	p.terminated = p.tree.Terminate(p.pid) && p.awaitExit(ctx, grace)
+}
+
+// end kills the process and its descendants, and returns the output not yet taken.
+func (p *Process) end() string {
+	p.spent, p.ended, p.killed = true, true, !p.hasExited()
+	p.tree.Kill()
+	<-p.exited
+	go func() {
+		for range p.messages {
+		}
+	}()
+	output := p.capture.cut(nil)
+	p.capture.close()
+	return output
+}
+
+func (p *Process) exit() string {
+	return proc.DescribeExit(p.cmd.ProcessState)
+}
+
+// Spent reports whether the process can run nothing more.
+func (p *Process) Spent() bool {
+	return p.spent
+}
+
+// LostCoverage reports, after Stop, whether the process ran items and ended without writing its counters.
+// A call of exit writes them and a fault does not; a launcher passes a signal on as a code of 128 and up.
+func (p *Process) LostCoverage() bool {
+	code := p.cmd.ProcessState.ExitCode()
+	return p.ranItems && !p.terminated && (p.killed || code < 0 || code >= 128)
+}
+
+// TakeIdleOutput returns what the process has printed outside items since the last call.
+func (p *Process) TakeIdleOutput() string {
+	defer p.idleOutput.Reset()
+	return p.idleOutput.String()
+}
+
+// Stop ends the process, at once if ctx is done. It returns what was wrong with how it ended, or "".
+func (p *Process) Stop(ctx context.Context) (trouble string) {
+	if p.ended {
+		return ""
+	}
+	endedEarly := p.hasExited()
+	p.requests.Close()
+	exited := p.awaitExit(ctx, exitGrace)
+	if !exited {
+		p.terminate(ctx, drainGrace)
+	}
+	p.idleOutput.WriteString(p.end())
+	switch {
+	case ctx.Err() != nil:
+		return ""
+	case !exited:
+		return fmt.Sprintf("a worker had not exited %v after its last item and was killed; an atexit hook or a task may be stuck", exitGrace)
+	case endedEarly || !p.cmd.ProcessState.Success():
+		return endedOutsideItems(p.exit())
+	}
+	return ""
+}
+
+func endedOutsideItems(exit string) string {
+	return fmt.Sprintf("a worker ended with %s outside any item; an earlier item may have left a task or a timer running", exit)
+}
+
+func joinPaths(paths ...string) string {
+	return strings.Join(paths, string(os.PathListSeparator))
+}

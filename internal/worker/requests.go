@@ -1,0 +1,155 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jlci/jlci/internal/discover"
+	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/result"
+)
+
+// The fields of each request are in the order that requests.jl takes them.
+
+// Activation is what a worker needs before its first item.
+type Activation struct {
+	Package    *discover.Package
+	SandboxDir string
+	// LogLevel is debug, info, warn or error.
+	LogLevel       string
+	InitFile       string
+	GCBetweenItems bool
+}
+
+// Limits bound an item's own time, and that of each of its setup modules. Zero means none.
+type Limits struct {
+	Item  time.Duration
+	Setup time.Duration
+}
+
+// Activate puts the worker in a package's environment and runs the user's start-up file.
+func (p *Process) Activate(ctx context.Context, a Activation, limit time.Duration) Reply {
+	p.places.user = a.Package.Dir + string(os.PathSeparator)
+	env := p.config.Julia.Env
+	given := install.Getenv(env, "JULIA_LOAD_PATH")
+	extra := slices.DeleteFunc(filepath.SplitList(given), func(entry string) bool { return entry == "" })
+	loadPath := slices.Concat([]string{"@", a.SandboxDir}, extra, []string{"@stdlib"})
+	fields := []string{
+		"activate", a.Package.Name, p.places.user, strconv.FormatBool(a.Package.Dialect == discover.ReTestItems),
+		strconv.FormatBool(a.GCBetweenItems), a.LogLevel, a.InitFile, a.SandboxDir,
+		cmp.Or(given, joinPaths(loadPath...)), install.Getenv(env, "JULIA_PROJECT"),
+	}
+	reply := p.exchange(ctx, request{fields: append(fields, loadPath...), limit: limit, file: a.InitFile, line: 1})
+	return p.preparation(reply, "The worker could not be started")
+}
+
+// Load loads the package, precompiling it if need be.
+func (p *Process) Load(ctx context.Context, pkg *discover.Package, limit time.Duration) Reply {
+	r := request{
+		fields: []string{"load", strconv.FormatBool(pkg.UsedInMain)},
+		limit:  limit, file: filepath.Join(pkg.Dir, "src", pkg.Name+".jl"), line: 1,
+	}
+	reply := p.exchange(ctx, r)
+	if reply.Status == result.Errored && len(reply.Messages) == 1 {
+		reply.Messages[0] = p.places.precompileFailure(reply.Messages[0], reply.Output, r)
+	}
+	return p.preparation(reply, "The package "+pkg.Name+" could not be loaded")
+}
+
+// Run makes one attempt at an item, after its skip condition and the setup modules that this process lacks.
+// Every setup that it names must exist. If live is not nil, it receives the item's output as it comes.
+func (p *Process) Run(ctx context.Context, item *discover.Item, limits Limits, live io.Writer) Reply {
+	p.ranItems = true
+	dir := workingDir(item)
+	own := request{limit: limits.Item, file: item.File, line: item.Line, live: live}
+	if item.Skip.Text != "" {
+		own.fields = append([]string{"skip", dir}, codeFields(item.File, item.Skip)...)
+		reply := p.exchange(ctx, own)
+		if reply.Status == result.Skipped && !reply.Interrupted {
+			reply.Messages, reply.Perf = []result.Message{own.message("skip=" + item.Skip.Text)}, nil
+		}
+		if reply.Status != result.Passed {
+			return reply
+		}
+		p.idleOutput.WriteString(reply.Output)
+	}
+	own.fields = slices.Concat([]string{"item", dir, item.Name}, codeFields(item.File, item.Body),
+		[]string{strconv.FormatBool(item.DefaultImports), strconv.FormatBool(item.FailFast)})
+	for _, name := range item.Setups {
+		setup := item.Package.Setups[name]
+		own.fields = append(own.fields, strconv.FormatBool(setup.Snippet))
+		if setup.Snippet {
+			own.fields = append(own.fields, codeFields(setup.File, setup.Body)...)
+			continue
+		}
+		own.fields = append(own.fields, name)
+		if p.setups[name] {
+			continue
+		}
+		if reply := p.defineSetup(ctx, setup, dir, limits.Setup); reply.Status != result.Passed {
+			return reply
+		}
+	}
+	return p.exchange(ctx, own)
+}
+
+func (p *Process) defineSetup(ctx context.Context, setup *discover.Setup, dir string, limit time.Duration) Reply {
+	fields := append([]string{"setup", dir, setup.Name}, codeFields(setup.File, setup.Body)...)
+	reply := p.exchange(ctx, request{fields: fields, limit: limit, file: setup.File, line: setup.Line})
+	if reply.NotStarted {
+		return reply
+	}
+	p.setups[setup.Name] = reply.Status == result.Passed
+	if reply.Status.Failing() {
+		reply.FailedSetup = setup.Name
+	}
+	return p.preparation(reply, "The setup module "+setup.Name+" failed")
+}
+
+// preparation recasts the reply to something that items depend on: however it failed, they are errored,
+// and its time is not theirs.
+func (p *Process) preparation(reply Reply, headline string) Reply {
+	reply.Duration, reply.Perf = 0, nil
+	if !reply.Status.Failing() {
+		p.idleOutput.WriteString(reply.Output)
+		reply.Output = ""
+		return reply
+	}
+	reply.Status = result.Errored
+	for i := range reply.Messages {
+		reply.Messages[i].Message = headline + ": " + reply.Messages[i].Message
+	}
+	return reply
+}
+
+// MemoryInUse is the fraction of the machine's memory that is in use, as Julia sees it, or 0 if it cannot say.
+func (p *Process) MemoryInUse(ctx context.Context) (fraction float64, trouble string) {
+	reply := p.exchange(ctx, request{fields: []string{"memory"}, limit: time.Minute})
+	p.idleOutput.WriteString(reply.Output)
+	if reply.Status.Failing() {
+		return 0, endedOutsideItems(p.exit())
+	}
+	fraction, _ = strconv.ParseFloat(strings.Join(reply.values, ""), 64)
+	return fraction, ""
+}
+
+func codeFields(file string, code discover.Code) []string {
+	return []string{file, strconv.Itoa(code.Line), code.Text}
+}
+
+func workingDir(item *discover.Item) string {
+	if item.Package.Dialect == discover.ReTestItems {
+		dir := filepath.Join(item.Package.Dir, "test")
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			return dir
+		}
+	}
+	return filepath.Dir(item.File)
+}
