@@ -1,3 +1,64 @@
 package cli
 
-type replayCommand struct{}
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/jlci/jlci/internal/event"
+)
+
+type replayCommand struct {
+	Log     string      `arg:"" help:"An event log, as written by --report jsonl=PATH."`
+	Outputs outputFlags `embed:"" group:"Output"`
+}
+
+func (c *replayCommand) Run(ctx context.Context, h *host) error {
+	outputs, err := c.Outputs.open(h)
+	if err != nil {
+		return err
+	}
+	for _, target := range outputs.targets.list {
+		if target.path == resolveReportPath(c.Log) {
+			return fmt.Errorf("%s is the log being replayed; write %s to another file", target.name, target.format.Name)
+		}
+	}
+	events, err := c.read(ctx)
+	if errors.Is(err, event.ErrCutShort) {
+		fmt.Fprintf(h.stderr, "warning: %s: %v, so the run is incomplete\n", c.Log, err)
+	} else if err != nil {
+		return err
+	}
+	var failures []error
+	for _, e := range events {
+		failures = append(failures, outputs.Report(e))
+	}
+	if err := errors.Join(append(failures, outputs.Close())...); err != nil {
+		return err
+	}
+	// A run on a leg that may fail is forgiven for being incomplete, but a damaged log is not.
+	if err != nil {
+		return errFailed
+	}
+	return outputs.verdict()
+}
+
+// read checks the whole log before anything is written, so that one which is refused changes no file.
+func (c *replayCommand) read(ctx context.Context) ([]event.Event, error) {
+	log, err := os.Open(c.Log)
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	var events []event.Event
+	var check event.Folder
+	err = event.ReadLog(log, func(e event.Event) error {
+		events = append(events, e)
+		return errors.Join(check.Report(e), context.Cause(ctx))
+	})
+	if err != nil {
+		err = fmt.Errorf("%s: %w", c.Log, err)
+	}
+	return events, err
+}
