@@ -106,7 +106,6 @@ func TestOnlyWhatRepeatsAResultsFileIsSetAside(t *testing.T) {
 		return strings.Replace(junitSample, "<failure", `<properties><property name="profile" value="`+name+`"/></properties><failure`, 1)
 	}
 	green := strings.Replace(resultsSample, `"failed"`, `"passed"`, 1)
-	uncovered := strings.Replace(resultsSample, "[null, 3, 0, null]", "[null]", 1)
 	for _, c := range []struct {
 		what, results, path, content string
 		repeats                      bool
@@ -120,8 +119,7 @@ func TestOnlyWhatRepeatsAResultsFileIsSetAside(t *testing.T) {
 		{"LCOV of the same hits", resultsSample, "leg/lcov.info", lcovSample, true},
 		{"LCOV of other hits", resultsSample, "leg/lcov.info", strings.Replace(lcovSample, "3,0", "3,1", 1), false},
 		{"LCOV of another file", resultsSample, "leg/lcov.info", strings.Replace(lcovSample, "src/", "ext/", 1), false},
-		{"empty LCOV of a leg with nothing to cover", uncovered, "leg/lcov.info", "", true},
-		{"empty LCOV of a leg with coverage", resultsSample, "leg/lcov.info", "", false},
+		{"empty LCOV", resultsSample, "leg/lcov.info", "", false},
 	} {
 		file := readIn(t, folderOf(t, map[string]string{"leg/results.json": c.results, c.path: c.content}), Request{})[c.path]
 		if setAside := file.Result == nil && file.Err == nil; setAside != c.repeats || (file.Remark == "repeats leg/results.json") != c.repeats {

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -28,13 +27,13 @@ func setAsideRepeats(sources []*source) {
 				outcomes = indexOutcomes(originals)
 			}
 			original = outcomes.originalOf(s)
-		case s.Kind == report.KindLCOV && (s.Err == nil || errors.Is(s.Err, errEmpty)):
+		case s.Kind == report.KindLCOV && s.Result != nil:
 			if index := slices.IndexFunc(originals, s.repeatsCoverageOf); index >= 0 {
 				original = originals[index]
 			}
 		}
 		if original != nil {
-			s.Result, s.Err, s.Remark = nil, nil, "repeats "+original.Path
+			s.Result, s.Remark = nil, "repeats "+original.Path
 		}
 	}
 }
@@ -101,15 +100,9 @@ func (index outcomeIndex) originalOf(junit *source) (original *source) {
 	return original
 }
 
-// repeatsCoverageOf is also true of the empty file that a leg with no lines to cover leaves beside its results.
 func (s *source) repeatsCoverageOf(original *source) bool {
-	known := original.Result.Coverage
-	if s.Result == nil {
-		return known != nil && path.Dir(s.Path) == path.Dir(original.Path) &&
-			!slices.ContainsFunc(known, func(file result.FileCoverage) bool { return !sameHits(file.Coverage, nil) })
-	}
 	byName := map[string][]result.FileCoverage{}
-	for _, file := range known {
+	for _, file := range original.Result.Coverage {
 		name := path.Base(result.URIPath(file.URI))
 		byName[name] = append(byName[name], file)
 	}
