@@ -1,14 +1,153 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/jlci/jlci/internal/github/actions"
+	"github.com/jlci/jlci/internal/inputs"
+	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/report/input"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/textfile"
 )
 
-func runTestItemsAction(context.Context, *action) error {
-	return errors.ErrUnsupported
+// runFiles are the inputs that name a file for the run to write. Each is also an output.
+var runFiles = []string{"results-path", "junit-path", "coverage-lcov-path"}
+
+func runTestItemsAction(ctx context.Context, a *action) error {
+	err := a.runItems(ctx)
+	if a.inputs.Bool("annotations") && isVerdict(err) {
+		a.annotateRun()
+	}
+	return cmp.Or(a.forgive(err), a.setRunOutputs())
 }
 
-func runAndReportAction(context.Context, *action) error {
-	return errors.ErrUnsupported
+func runAndReportAction(ctx context.Context, a *action) error {
+	runErr := a.runItems(ctx)
+	var reportErr error
+	if ctx.Err() == nil {
+		reportErr = a.reportOwnRun(ctx)
+	}
+	// A red verdict must not hide a report that could not be written.
+	if isVerdict(runErr) {
+		runErr = cmp.Or(reportErr, runErr)
+	}
+	// These come last because the report has outputs of the same names.
+	return cmp.Or(a.forgive(runErr), a.setRunOutputs())
+}
+
+// isVerdict tells a command that did its job, green or red, from one that could not.
+func isVerdict(err error) bool {
+	return err == nil || errors.Is(err, errFailed)
+}
+
+func (a *action) forgive(err error) error {
+	if errors.Is(err, errFailed) && a.inputs.Bool("allow-failure") {
+		a.step.Say(actions.Warning, "The test items failed, which allow-failure permits here.")
+		return nil
+	}
+	return err
+}
+
+// runItems is jlci run. It leaves a results file, and that file's path in the inputs, even if the run cannot start.
+func (a *action) runItems(ctx context.Context) error {
+	if a.inputs.String("results-path") == "" {
+		folder, err := os.MkdirTemp(a.github.TempDir, "jlci-")
+		if err != nil {
+			return err
+		}
+		a.inputs["results-path"] = filepath.Join(folder, "results.json")
+	}
+	// A file from an earlier step must not pass for this run's.
+	for _, name := range runFiles {
+		if path := a.inputs.String(name); isRegularFile(path) {
+			if err := os.Remove(path); err != nil {
+				return err
+			}
+		}
+	}
+	if hint := unquotedChannelHint(a.inputs.String("juliaup-channel"), a.inputs.String("test-path")); hint != "" {
+		a.step.Say(actions.Warning, hint)
+	}
+	env := a.env
+	if target := a.inputs.String("cpu-target"); target != "" {
+		env = append(slices.Clone(env), "JULIA_CPU_TARGET="+target)
+	}
+	err := a.step.Verbatim(func(log io.Writer) error {
+		return parseAndRun(ctx, &host{stdout: log, stderr: log, env: env}, runArguments(a.inputs, a.github))
+	})
+	if err != nil && !isRegularFile(a.inputs.String("results-path")) {
+		if writeErr := a.writeUnstartedResults(err); writeErr != nil {
+			a.step.Say(actions.Warning, "The results could not be written: "+writeErr.Error())
+		}
+	}
+	return err
+}
+
+func isRegularFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// writeUnstartedResults records a leg that ran nothing, so that the report can say why.
+func (a *action) writeUnstartedResults(cause error) error {
+	leg := result.NamedLeg(a.inputs.String("profile-name"))
+	leg.Root, leg.AllowFailure, leg.RunAttempt, leg.Complete = a.github.Workspace, a.inputs.Bool("allow-failure"), a.github.RunAttempt, false
+	text, err := json.Marshal(result.Result{
+		DefinitionErrors: []result.Diagnostic{{Message: "The run could not start: " + cause.Error()}},
+		Items:            []result.Item{},
+		ProcessOutputs:   map[string]string{},
+		Legs:             []result.Leg{leg},
+	})
+	if err != nil {
+		return err
+	}
+	return textfile.WriteBytes(a.inputs.String("results-path"), text)
+}
+
+func (a *action) setRunOutputs() error {
+	outputs := map[string]string{}
+	for _, name := range runFiles {
+		outputs[name] = ""
+		if path := a.inputs.String(name); isRegularFile(path) {
+			outputs[name] = path
+		}
+	}
+	return a.step.SetOutputs(outputs)
+}
+
+func (a *action) annotateRun() {
+	path := a.inputs.String("results-path")
+	results, err := input.ReadResults(path)
+	if err != nil {
+		a.step.Say(actions.Warning, "No annotations: "+err.Error())
+		return
+	}
+	a.annotate(report.Build(report.Input{
+		Files:     []report.File{{Path: path, Kind: report.KindResults, Result: results}},
+		Policy:    result.Policy{SingleRun: true, AllowEmpty: a.inputs.Bool("allow-empty")},
+		Workspace: a.github.Workspace,
+	}))
+}
+
+// reportOwnRun is report-ci-results on the one file that runItems wrote.
+func (a *action) reportOwnRun(ctx context.Context) error {
+	given := map[string]string{}
+	for _, name := range []string{"results-path", "allow-empty", "annotations", "baseline", "pr-comment", "scope", "token"} {
+		given[name] = a.inputs.String(name)
+	}
+	values, err := inputs.ReportResults.Resolve(given, nil, inputs.NoTrigger)
+	if err != nil {
+		return err
+	}
+	reporter := *a
+	reporter.inputs = values
+	return reportResultsAction(ctx, &reporter)
 }

@@ -81,9 +81,17 @@ func (s *Surface) Check(given map[string]string) error {
 }
 
 func (s *Surface) unknownInput(name string) error {
-	var plain []string
+	var plain, similar []string
+	typed := strings.ReplaceAll(strings.ToLower(name), "_", "-")
 	for _, option := range s.Options {
 		plain = append(plain, option.Name)
+		declared := strings.ReplaceAll(option.Name, "_", "-")
+		if len(typed) > 3 && (strings.Contains(declared, typed) || strings.Contains(typed, declared)) {
+			similar = append(similar, option.Name)
+		}
+	}
+	if len(similar) > 0 {
+		return fmt.Errorf("%s has no input %q; did you mean %s?", s.Name, name, strings.Join(similar, " or "))
 	}
 	return fmt.Errorf("%s has no input %q; it takes %s", s.Name, name, strings.Join(plain, ", "))
 }

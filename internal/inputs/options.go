@@ -1,5 +1,7 @@
 package inputs
 
+import "github.com/jlci/jlci/internal/matrix"
+
 // Platforms are the names in include-<platform> and the keys of runner-labels.
 var Platforms = []string{"windows-x64", "windows-x86", "linux-x64", "linux-x86", "linux-aarch64", "macos-x64", "macos-aarch64"}
 
@@ -23,7 +25,7 @@ var matrixOptions = []Option{
 	include("linux-aarch64", "false", "Test on Arm Linux."),
 	include("macos-x64", "true", "Test on Intel macOS."),
 	include("macos-aarch64", "true", "Test on Apple silicon."),
-	{Name: "allow-failure", Default: "rc,beta,alpha,nightly", PerTrigger: true, Kind: Kind{takes: "globs, or none"},
+	{Name: "allow-failure", Default: "rc,beta,alpha,nightly", PerTrigger: true, Kind: Kind{takes: "globs, or none", parse: matrix.CheckAllowFailure},
 		Help: "Legs that may fail, as globs over `version~arch:os` with commas or newlines between them."},
 	{Name: "shards", Default: "1", Kind: between(1, 256), PerTrigger: true, Help: "How many runners share the items of each leg."},
 	{Name: "project-path", Default: ".", Kind: path, Help: "The package's folder in the repository."},

@@ -1,0 +1,132 @@
+package workflowtest
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func with(base, changes contexts) contexts {
+	changed := maps.Clone(base)
+	maps.Copy(changed, changes)
+	return changed
+}
+
+func TestWhichJobsRun(t *testing.T) {
+	jobs := load[workflow](t, workflowFile).Jobs
+	defaults := contexts{"inputs.lint": true, "inputs.format": true, "inputs.docs": true, "inputs.tagbot": true, "needs.matrix.outputs.has-legs": "true"}
+	const feature, checks = "github.event.inputs.feature", "format lint matrix report tests"
+	for _, c := range []struct {
+		event   string
+		changes contexts
+		want    string
+	}{
+		{"push", nil, "docs " + checks},
+		{"pull_request", nil, "docs " + checks},
+		{"schedule", nil, checks},
+		{"merge_group", nil, checks},
+		{"workflow_dispatch", contexts{feature: "LintAndTest"}, checks},
+		{"workflow_dispatch", nil, checks},
+		{"workflow_dispatch", contexts{feature: "DocDeploy"}, "docs"},
+		{"workflow_dispatch", contexts{feature: "TagBot"}, "tagbot"},
+		{"workflow_dispatch", contexts{feature: "CompatHelper"}, ""},
+		{"issue_comment", contexts{"github.actor": "JuliaTagBot"}, "tagbot"},
+		{"issue_comment", contexts{"github.actor": "JuliaTagBot", "inputs.tagbot": false}, ""},
+		{"issue_comment", contexts{"github.actor": "someone"}, ""},
+		{"pull_request_target", nil, ""},
+		{"push", contexts{"inputs.lint": false, "inputs.format": false, "inputs.docs": false}, "matrix report tests"},
+		{"workflow_dispatch", contexts{feature: "LintAndTest", "inputs.lint": false, "inputs.format": false}, "matrix report tests"},
+		{"schedule", contexts{"needs.matrix.outputs.has-legs": "false"}, "format lint matrix report"},
+		{"schedule", contexts{"needs.matrix.result": "failure", "needs.matrix.outputs.has-legs": nil}, "format lint matrix report"},
+		{"schedule", contexts{"cancelled()": true}, "format lint matrix tests"},
+	} {
+		context := with(with(defaults, contexts{"github.event_name": c.event, "needs.matrix.result": "success"}), c.changes)
+		if !truthy(context.evaluate(t, jobs["matrix"].If)) {
+			context = with(context, contexts{"needs.matrix.result": "skipped", "needs.matrix.outputs.has-legs": nil})
+		}
+		var running []string
+		for _, id := range slices.Sorted(maps.Keys(jobs)) {
+			if truthy(context.evaluate(t, jobs[id].If)) {
+				running = append(running, id)
+			}
+		}
+		if got := strings.Join(running, " "); got != c.want {
+			t.Errorf("%s with %v runs %q, want %q", c.event, c.changes, got, c.want)
+		}
+	}
+}
+
+func TestWhichRunsCancelEachOther(t *testing.T) {
+	concurrency := load[workflow](t, workflowFile).Concurrency
+	if !concurrency.Cancel {
+		t.Error("cancel-in-progress is off")
+	}
+	for _, c := range []struct {
+		event   string
+		second  contexts
+		cancels bool
+	}{
+		{"push", nil, true},
+		{"pull_request", nil, true},
+		{"push", contexts{"github.ref": "refs/heads/other"}, false},
+		{"push", contexts{"inputs.scope": "other"}, false},
+		{"push", contexts{"github.workflow": "Other"}, false},
+		{"push", contexts{"github.event_name": "pull_request"}, false},
+		{"push", contexts{"github.run_attempt": "2"}, false},
+		{"issue_comment", nil, false},
+		{"workflow_dispatch", nil, false},
+		{"schedule", nil, false},
+		{"merge_group", nil, false},
+	} {
+		first := contexts{"github.event_name": c.event, "github.workflow": "CI", "github.ref": "refs/heads/main",
+			"inputs.scope": "", "github.run_id": "1", "github.run_attempt": "1"}
+		second := with(with(first, contexts{"github.run_id": "2"}), c.second)
+		if got := first.interpolate(t, concurrency.Group) == second.interpolate(t, concurrency.Group); got != c.cancels {
+			t.Errorf("%s, then one with %v: same group is %v", c.event, c.second, got)
+		}
+	}
+}
+
+func TestWorkflowStartsWithAnyPermissionsAndNoSecret(t *testing.T) {
+	w := load[workflow](t, workflowFile)
+	if w.Permissions != nil || w.On.Call.Secrets["codecov_token"].Required {
+		t.Error("the workflow asks for permissions or for the secret")
+	}
+	for id, job := range w.Jobs {
+		if job.Permissions != nil {
+			t.Errorf("%s asks for permissions", id)
+		}
+		for _, step := range job.Steps {
+			if strings.HasPrefix(step.Uses, "actions/checkout@") && step.With["persist-credentials"] != "false" {
+				t.Errorf("%s leaves the token in the checkout", id)
+			}
+		}
+	}
+}
+
+// act ignores all of these.
+func TestLegsAndReruns(t *testing.T) {
+	jobs := load[workflow](t, workflowFile).Jobs
+	for id, job := range jobs {
+		runsOn, forgiven := "ubuntu-latest", ""
+		if id == "tests" {
+			runsOn, forgiven = "${{ matrix.os }}", "${{ matrix.allow-failure }}"
+		}
+		if job.RunsOn != runsOn || job.ContinueOnError != forgiven {
+			t.Errorf("%s has runs-on %q and continue-on-error %q", id, job.RunsOn, job.ContinueOnError)
+		}
+		for _, step := range job.Steps {
+			if !strings.HasPrefix(step.Uses, "actions/upload-artifact@") {
+				continue
+			}
+			readByReport := id != "report"
+			if step.With["overwrite"] != "true" || readByReport && step.With["retention-days"] != "30" || !strings.HasPrefix(step.With["name"], "${{ env.JLCI_ARTIFACT }}-") {
+				t.Errorf("%s uploads %v, which would not outlast a re-run or a second call", id, step.With)
+			}
+		}
+	}
+	if failFast := jobs["tests"].Strategy.FailFast; failFast == nil || *failFast {
+		t.Error("one failing leg would cancel the others")
+	}
+}

@@ -1,0 +1,266 @@
+package workflowtest
+
+import (
+	"encoding/json"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/jlci/jlci/internal/report/input"
+	"github.com/jlci/jlci/internal/result"
+)
+
+const pairSource = `module Pair2
+function old()
+    return 10
+end
+function new()
+    return 12
+end
+function unused()
+    return 0
+end
+end
+`
+
+// packageWith is a package in dir with these test items, and other files named from the repository's top.
+func packageWith(dir, items string, others map[string]string) map[string]string {
+	files := map[string]string{
+		path.Join(dir, "Project.toml"): "name = \"Pair2\"\nuuid = \"5d0c2a6e-1b7f-4e39-8a44-c09f3e6b7d21\"\nversion = \"1.0.0\"\n\n" +
+			"[compat]\njulia = \"1.10\"\n",
+		path.Join(dir, "src/Pair2.jl"):  pairSource,
+		path.Join(dir, "test/items.jl"): items,
+	}
+	maps.Copy(files, others)
+	return files
+}
+
+// call is a job that calls the workflow for 64-bit Linux alone.
+func call(id string, with map[string]any, more ...string) string {
+	inputs := map[string]any{}
+	for _, platform := range []string{"windows-x64", "windows-x86", "linux-x86", "macos-x64", "macos-aarch64"} {
+		inputs["include-"+platform] = false
+	}
+	maps.Copy(inputs, with)
+	text, _ := json.Marshal(inputs)
+	lines := []string{"  " + id + ":", "uses: jlci/jlci/.github/workflows/juliaci.yml@test", "with: " + string(text),
+		"secrets: {codecov_token: '${{ secrets.CODECOV_TOKEN }}'}"}
+	return strings.Join(append(lines, more...), "\n    ") + "\n"
+}
+
+func withoutSideJobs(with map[string]any) map[string]any {
+	maps.Copy(with, map[string]any{"lint": false, "format": false, "docs": false})
+	return with
+}
+
+var push = map[string]any{"ref": "refs/heads/main"}
+
+// outcomes lists "<item> on <leg>: <status>" from an uploaded results file.
+func (r *actRun) outcomes(pattern string) ([]string, *result.Result) {
+	r.t.Helper()
+	files := r.files(pattern)
+	if len(files) != 1 {
+		r.t.Fatalf("%s matches %q among %q", pattern, files, r.files("artifacts/*/*"))
+	}
+	results, err := input.ReadResults(filepath.Join(r.world, files[0]))
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	var lines []string
+	for _, item := range results.Items {
+		for _, outcome := range item.Profiles {
+			lines = append(lines, item.Name+" on "+strings.TrimSuffix(outcome.ProfileName, "~x64:ubuntu-latest")+": "+string(outcome.Status))
+		}
+	}
+	slices.Sort(lines)
+	return lines, results
+}
+
+func wantEqual(t *testing.T, what string, got, want any) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func TestPushWithAFailingCandidateAndCodecov(t *testing.T) {
+	t.Parallel()
+	run := runAct(t, scenario{
+		event: "push", payload: push,
+		jobs: call("ci", map[string]any{
+			"main-include-rc-versions": true, "pr-filter": "false", "github_job_prep_script": "prep.jl", "junit-path": "out/junit.xml",
+		}),
+		files: packageWith(".", `
+@testitem "by version" begin
+    @test (VERSION < v"1.11" ? Pair2.old() : Pair2.new()) == VERSION.minor
+    @test isfile(joinpath(pkgdir(Pair2), "prepared"))
+    @test Base.JLOptions().check_bounds == 1
+end
+@testitem "not on rc" begin
+    @test ENV["JULIAUP_CHANNEL"] != "rc~x64"
+end
+`, map[string]string{"prep.jl": `touch("prepared")`, "docs/make.jl": ""}),
+	})
+	run.wantJobs(true, "matrix success", "tests success", "tests success", "tests success", "report success",
+		"lint success", "format success", "docs success")
+
+	outcomes, _ := run.outcomes("artifacts/jlci-merged-results/*")
+	wantEqual(t, "the merged results", outcomes, []string{
+		"by version on Julia 1.10.4: passed", "by version on Julia 1.12.5: passed", "by version on Julia rc: passed",
+		"not on rc on Julia 1.10.4: passed", "not on rc on Julia 1.12.5: passed", "not on rc on Julia rc: failed",
+	})
+	wantMatches(t, "the matrix's summary", run.summary("/matrix"), `1\.10\.4`, `1\.12\.5`)
+	wantMatches(t, "the report", run.summary("/report"), `1\.10`, `1\.12`, "not on rc", "a lint finding")
+	wantEqual(t, "error annotations", run.commands("", "error"), []string(nil))
+	wantEqual(t, "the artifacts", run.files("artifacts/*"), []string{
+		"artifacts/jlci-lint", "artifacts/jlci-may-fail-julia-rc-linux-x64", "artifacts/jlci-merged-results",
+		"artifacts/jlci-must-pass-julia-1.10.4-linux-x64", "artifacts/jlci-must-pass-julia-1.12.5-linux-x64",
+		"artifacts/jlci-reports", "artifacts/test-process-logs",
+	})
+	wantMatches(t, "the merged JUnit", run.file("artifacts/jlci-reports/junit.xml"), `tests="6"`)
+
+	wantEqual(t, "calls of Codecov", run.calls("codecov-action"), []map[string]string{{
+		"files": "lcov.info", "disable_search": "true", "fail_ci_if_error": "false", "flags": "unittests", "token": "the-codecov-token",
+	}})
+	// Only 1.10 reaches line 3, only 1.12 line 6, and nothing line 9.
+	wantMatches(t, "the LCOV", run.file("codecov.info"), `(?m)^SF:src/Pair2\.jl$`, `DA:3,[1-9]`, `DA:6,1\n`, `DA:9,0\n`)
+	wantEqual(t, "calls of docdeploy", run.calls("julia-docdeploy"), []map[string]string{{"project": "."}})
+	wantMatches(t, "the cache's name", run.calls("cache")[0]["cache-name"], `;(docs|leg=julia-\S+;cpu=\S+)$`)
+}
+
+func TestDraftPullRequestFromAForkInTwoShardsWithHostileText(t *testing.T) {
+	t.Parallel()
+	const hostile = "a'b\"c $(touch $WORLD/obeyed) `touch $WORLD/obeyed`"
+	const dir = "lib/" + hostile
+	env, _ := json.Marshal(map[string]string{"TEXT": hostile + "\n::error::obeyed"})
+	timings, _ := json.Marshal(result.Result{Items: []result.Item{timed("long", 9000), timed("short 1", 10), timed("short 2", 10), timed("text", 10)}})
+	run := runAct(t, scenario{
+		event: "pull_request",
+		payload: map[string]any{"number": 7, "pull_request": map[string]any{
+			"number": 7, "draft": true, "base": map[string]any{"ref": "main"},
+			"head": map[string]any{"ref": "a'b\"$(touch${IFS}$WORLD/obeyed)", "sha": strings.Repeat("a", 40)},
+		}},
+		jobs: call("ci", withoutSideJobs(map[string]any{
+			"project-path": dir, "baseline": "timings.json", "pr-comment": "always", "coverage": false,
+			"draft-pr-include-release-versions": false, "draft-pr-shards": 2, "draft-pr-env": string(env),
+			"pr-filter":                       "false",
+			"draft-pr-filter":                 "!(:slow in tags) && # " + hostile + "\n name != \"\\$(x)\"",
+			"draft-pr-github_job_prep_script": dir + "/prep.jl",
+		})),
+		files: packageWith(dir, `
+@testitem "long" begin end
+@testitem "short 1" begin end
+@testitem "short 2" begin end
+@testitem "slow" tags=[:slow] begin error("selected") end
+@testitem "text" begin
+    write(joinpath(ENV["WORLD"], "text"), ENV["TEXT"])
+    @test !any(value -> occursin("the-job-token", value) || occursin("draft-pr-", value), values(ENV))
+end
+`, map[string]string{"timings.json": string(timings), dir + "/prep.jl": `touch(joinpath(ENV["WORLD"], "prepared"))`}),
+	})
+	run.wantJobs(true, "matrix success", "tests success", "tests success", "report success")
+
+	var shards []string
+	for _, shard := range []string{"1of2", "2of2"} {
+		outcomes, _ := run.outcomes("artifacts/jlci-must-pass-*-" + shard + "/*.json")
+		shards = append(shards, strings.ReplaceAll(strings.Join(outcomes, ", "), " on Julia 1.10.4: passed", ""))
+	}
+	slices.Sort(shards)
+	wantEqual(t, "the shards", shards, []string{"long", "short 1, short 2, text"})
+	wantEqual(t, "the variable", run.file("text"), hostile+"\n::error::obeyed")
+	wantEqual(t, "traces", slices.Concat(run.files("obeyed"), run.files("prepared")), []string{"prepared"})
+	wantEqual(t, "error annotations", run.commands("", "error"), []string(nil))
+	wantEqual(t, "calls of Codecov", len(run.calls("codecov-action")), 0)
+	wantMatches(t, "the notices", strings.Join(run.commands("/report", "notice"), "\n"), "comment")
+	wantMatches(t, "the report", run.summary("/report"), `\b4\b`)
+}
+
+func timed(name string, milliseconds float64) result.Item {
+	return result.Item{Name: name, ID: "Pair2@5d0c2a6e/test/items.jl::" + name, URI: "file:///test/items.jl",
+		Profiles: []result.Outcome{{ProfileName: "Julia 1.10.4~x64:ubuntu-latest", Status: result.Passed, Duration: &milliseconds}}}
+}
+
+func TestLegThatDiesIsMissingDespiteItsTwinInAnotherCall(t *testing.T) {
+	t.Parallel()
+	with := func(scope, script string) map[string]any {
+		return withoutSideJobs(map[string]any{"scope": scope, "github_job_prep_script": script, "include-release-versions": false, "coverage": false})
+	}
+	run := runAct(t, scenario{
+		event: "push", payload: push,
+		jobs:  call("good", with("good", "")) + call("dead", with("dead", "die.jl"), "needs: good"),
+		files: packageWith(".", `@testitem "fine" begin end`, map[string]string{"die.jl": "ccall(:raise, Cint, (Cint,), 9)"}),
+	})
+	run.wantJobs(false, "matrix success", "tests success", "report success", "matrix success", "tests failure", "report failure")
+	wantMatches(t, "the errors", strings.Join(run.commands("dead/", "error"), "\n"), `Julia 1\.10\.4~x64:ubuntu-latest`)
+	wantMatches(t, "the report", run.summary("dead/Julia CI/report"), `(?i)missing|no results`)
+}
+
+func TestNoLegs(t *testing.T) {
+	t.Parallel()
+	run := runAct(t, scenario{
+		event: "workflow_dispatch", payload: map[string]any{"inputs": map[string]any{"feature": "LintAndTest"}},
+		jobs:  call("ci", withoutSideJobs(map[string]any{"manual-trigger-include-linux-x64": false})),
+		files: packageWith(".", "", nil),
+	})
+	run.wantJobs(true, "matrix success", "report success")
+	wantEqual(t, "notices of the matrix job", len(run.commands("/matrix", "notice")), 1)
+	wantEqual(t, "calls of Codecov", len(run.calls("codecov-action")), 0)
+}
+
+func TestWrongValueFailsBeforeAnyLeg(t *testing.T) {
+	t.Parallel()
+	run := runAct(t, scenario{
+		event: "push", payload: push,
+		jobs:  call("ci", withoutSideJobs(map[string]any{"pr-testitem-timeout": "20 minutes"})),
+		files: packageWith(".", "", nil),
+	})
+	run.wantJobs(false, "matrix failure", "report failure")
+	wantEqual(t, "the errors", run.commands("/matrix", "error"),
+		[]string{`jlci: input pr-testitem-timeout is "20 minutes"; it takes seconds, or 0 or none for no limit`})
+}
+
+func TestRootAction(t *testing.T) {
+	t.Parallel()
+	run := runAct(t, scenario{
+		event: "push", payload: push,
+		jobs: `
+  own:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - uses: julia-actions/install-juliaup@v3
+        with: {channel: "1.10"}
+      - id: jlci
+        uses: jlci/jlci@test
+        with: {junit-path: junit.xml}
+      - if: failure()
+        env:
+          OUTPUTS: ${{ toJSON(steps.jlci.outputs) }}
+        run: echo "$OUTPUTS" >"$WORLD/outputs.json"
+`,
+		files: packageWith(".", `@testitem "good" begin end
+@testitem "bad" begin
+    println("::error::obeyed\n  ::warning::obeyed\n##[error]obeyed")
+    @test Pair2.old() == 11
+end
+`, nil),
+	})
+	run.wantJobs(false, "own failure")
+	wantMatches(t, "the summary", run.summary("own"), "bad", `10 == 11`)
+	wantMatches(t, "the log", run.log(), "::error::obeyed")
+	var annotations []string
+	for _, record := range run.records {
+		if record.Command == "error" || record.Command == "warning" {
+			annotations = append(annotations, record.Command+" "+record.KVPairs["file"]+":"+record.KVPairs["line"])
+		}
+	}
+	wantEqual(t, "the annotations", annotations, []string{"error test/items.jl:4"})
+	wantMatches(t, "the outputs", run.file("outputs.json"),
+		`"failed": "true"`, `"test-count": "2"`, `"failed-count": "1"`, `"junit-path": "junit.xml"`, `"results-path": "/.+json"`)
+	wantEqual(t, "uploads and API calls", slices.Concat(run.files("artifacts/*"), run.files("api-was-called")), []string(nil))
+}
