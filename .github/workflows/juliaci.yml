@@ -353,11 +353,18 @@ jobs:
           include-hidden-files: true
           overwrite: true
 
+      # Codecov's action splits a path at spaces and commas.
+      - if: ${{ !cancelled() && steps.report.outputs.coverage-lcov-path != '' }}
+        name: Give the LCOV a plain name
+        env:
+          LCOV: ${{ steps.report.outputs.coverage-lcov-path }}
+        run: test "$LCOV" -ef lcov.info || cp -- "$LCOV" lcov.info
+
       - if: ${{ !cancelled() && steps.report.outputs.coverage-lcov-path != '' }}
         uses: codecov/codecov-action@v7
         continue-on-error: true
         with:
-          files: ${{ steps.report.outputs.coverage-lcov-path }}
+          files: lcov.info
           disable_search: true
           fail_ci_if_error: false
           flags: unittests

@@ -126,7 +126,7 @@ func writeStandIns(t *testing.T, world string) []string {
 		}
 		script := fmt.Sprintf(`echo "$CALL" >"$(mktemp "$WORLD/calls/%s.XXXXXX")"`+"\n%s", path.Base(name), standIn.Run)
 		text, _ := yaml.Marshal(map[string]any{"name": name, "inputs": inputs, "outputs": outputs, "runs": map[string]any{
-			"using": "composite", "steps": []any{map[string]any{"id": "stand-in", "shell": "bash", "env": env, "run": script}},
+			"using": "composite", "steps": []any{map[string]any{"id": "stand-in", "name": "stand-in", "shell": "bash", "env": env, "run": script}},
 		}})
 		testjulia.WriteFiles(t, world, map[string]string{"stand-ins/" + name + "/action.yml": string(text)})
 		repo := path.Join(strings.Split(name, "/")[:2]...)
@@ -135,10 +135,14 @@ func writeStandIns(t *testing.T, world string) []string {
 	return flags
 }
 
+var actChatter = regexp.MustCompile(`^LocalRepositoryCache|⭐|✅  Success|::set-output::`)
+
 func (r *actRun) log() string {
 	var text strings.Builder
 	for _, record := range r.records {
-		fmt.Fprintf(&text, "[%s] %s\n", strings.TrimSpace(record.Job), strings.TrimSpace(record.Msg))
+		if !actChatter.MatchString(record.Msg) {
+			fmt.Fprintf(&text, "[%s] %s\n", strings.TrimSpace(record.Job), strings.TrimSpace(record.Msg))
+		}
 	}
 	return text.String()
 }
