@@ -141,11 +141,19 @@ runs:
         JLCI_INPUTS: ${{ toJSON(inputs) }}
       run: exec "$JLCI_BINARY" action run-and-report
 
-    # With `baseline: auto`, later runs look for these results.
-    - if: ${{ !cancelled() && inputs.baseline == 'auto' && steps.jlci.outputs.merged-results-path != '' }}
+    # There is something to upload only with `baseline: auto`.
+    - if: ${{ !cancelled() && steps.jlci.outputs.merged-results-path != '' }}
       uses: actions/upload-artifact@v7
       continue-on-error: true
       with:
         name: ${{ steps.jlci.outputs.merged-results-artifact }}
         path: ${{ steps.jlci.outputs.merged-results-path }}
+        overwrite: true
+
+    - if: ${{ !cancelled() && steps.jlci.outputs.process-logs-path != '' }}
+      uses: actions/upload-artifact@v7
+      continue-on-error: true
+      with:
+        name: ${{ steps.jlci.outputs.process-logs-artifact }}
+        path: ${{ steps.jlci.outputs.process-logs-path }}
         overwrite: true

@@ -24,6 +24,8 @@ type action struct {
 	inputs inputs.Values
 	step   *actions.Step
 	github actions.Context
+	// singleRun has a report judge one run by itself, though it may be one shard of many.
+	singleRun bool
 }
 
 func (c *actionCommand) Run(ctx context.Context, h *host) error {

@@ -148,6 +148,10 @@ func (a *action) reportOwnRun(ctx context.Context) error {
 		return err
 	}
 	reporter := *a
-	reporter.inputs = values
-	return reportResultsAction(ctx, &reporter)
+	reporter.inputs, reporter.singleRun = values, true
+	if values.String("baseline") == "auto" {
+		// Later runs will look for this one's results.
+		return reportResultsAction(ctx, &reporter)
+	}
+	return reporter.report(ctx, "")
 }
