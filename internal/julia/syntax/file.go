@@ -17,7 +17,7 @@ type File struct {
 	Source string
 	// Faults are the places where blocks, brackets, strings or comments do not pair up, in order.
 	Faults []Fault
-	// StrayEnds are the places of each end that closes nothing.
+	// StrayEnds are the places of the first ends that close nothing.
 	StrayEnds []int
 
 	tokens     []token

@@ -124,15 +124,22 @@ func (s *scanner) literal(k kind, opening int) *Fault {
 		}
 	}
 	end := s.pos + len(delimiter)
-	if suffix := wordEnd(s.Source, end); k == rawText && opening > start {
-		end = suffix
-	} else if k == text && isLetter(byteAt(s.Source, end)) && wordKind(s.Source[end:suffix]) == word {
-		// No name may touch a string, so what closed this one was meant to open the next.
+	if s.opensName(s.pos) && strings.Contains(s.Source[opening:s.pos], "\n") {
 		return unclosed()
+	}
+	if opening > start {
+		end = wordEnd(s.Source, end)
 	}
 	s.pos, s.spaced = start, spaced
 	s.emit(k, end)
 	return nil
+}
+
+// opensName reports whether the quote at i, which would close a string, was meant to open an item's name.
+func (s *scanner) opensName(i int) bool {
+	next := byteAt(s.Source, i+1)
+	return next > ' ' && strings.IndexByte(`",;*)]`, next) < 0 && s.Source[i] == '"' &&
+		strings.HasSuffix(strings.TrimRight(s.Source[:i], " ("), "@"+TestItem)
 }
 
 // interpolation passes over $(...), leaving no tokens.

@@ -8,8 +8,11 @@ import (
 
 var tooDeep = fmt.Sprintf("blocks and brackets are nested more than %d deep, so the rest of the file is not read", MaxDepth)
 
-// maxRereading bounds, in bytes, what is scanned again after faults, so that a file full of them is quick.
-const maxRereading = 2 * MaxSize
+// A file that is full of faults is given up after so many, or after so many bytes were scanned again.
+const (
+	maxFaults    = 100
+	maxRereading = 2 * MaxSize
+)
 
 type openDefinition struct {
 	token  int
@@ -25,10 +28,11 @@ func (s *scanner) scanPastFaults() {
 		reached := s.pos
 		s.drop(fault)
 		reread += max(reached-s.pos, 0)
-		if reread > maxRereading {
+		hopeless := len(s.Faults) >= maxFaults || reread > maxRereading
+		if hopeless {
 			s.Faults = append(s.Faults, Fault{Offset: s.pos, Problem: "after so many syntax errors, the rest of the file is not read", Definition: -1})
 		}
-		if reread > maxRereading || fault.Problem == tooDeep {
+		if hopeless || fault.Problem == tooDeep {
 			s.pos = len(s.Source)
 			for len(s.open) > 0 {
 				s.pop(s.pos)

@@ -232,7 +232,9 @@ func (s *scanner) closeBlock(end int) *Fault {
 	case inner.bracketed:
 		return s.unclosed()
 	default:
-		s.StrayEnds = append(s.StrayEnds, s.pos)
+		if len(s.StrayEnds) < maxFaults {
+			s.StrayEnds = append(s.StrayEnds, s.pos)
+		}
 		s.emit(divider, end)
 	}
 	return nil

@@ -1,0 +1,101 @@
+package discover
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/jlci/jlci/internal/result"
+)
+
+// Whatever is typed into one item's body, or deleted from it, every item of the file is found or reported.
+func TestDamageLosesNoItem(t *testing.T) {
+	t.Parallel()
+	slips := []string{"", `"`, `"""`, "`", "'", "(", ")", "[", "]", "}", "#=", "#", " begin ", " end ", " if x ", `"$(`, `\`, ":("}
+	sources, turnedToText := 20**generated, 0
+	for i := range sources {
+		g := newGenerator(*seed, i)
+		var text string
+		var lines []int
+		damaged := g.IntN(3)
+		for n := range 4 {
+			body := "    " + strings.ReplaceAll(g.expand("«statement»\n«code»", 3), "\n", "\n    ")
+			if n == damaged {
+				from := g.IntN(len(body))
+				body = body[:from] + slips[g.IntN(len(slips))] + body[min(from+g.IntN(4), len(body)):]
+			}
+			lines = append(lines, 1+strings.Count(text, "\n"))
+			text += fmt.Sprintf("@testitem \"n%d\" begin\n%s\nend\n", n, body)
+		}
+		file, scanned := readText(text)
+		for n, line := range lines {
+			found := slices.ContainsFunc(file.items, func(item *Item) bool { return item.Line == line })
+			reported := slices.ContainsFunc(slices.Concat(file.errors, file.warnings), func(d result.Diagnostic) bool { return d.Line == line })
+			switch {
+			case found || reported && n >= damaged:
+			case n > damaged && len(scanned.Faults) == 0:
+				// A stray quote or #= that pairs up with a later one makes text of what is between, for Julia too.
+				turnedToText++
+			default:
+				t.Fatalf("source %d: the item of line %d is lost; errors %v, warnings %v\n%s", i, line, file.errors, file.warnings, text)
+			}
+		}
+	}
+	t.Logf("%d items of %d sources turned into text", turnedToText, sources)
+	if turnedToText > sources/200 {
+		t.Error("that is too many")
+	}
+}
+
+// Each of these would take minutes if the work grew with the square of its length.
+func TestRepetitiveFilesTakeLinearTime(t *testing.T) {
+	t.Parallel()
+	for _, unit := range []string{
+		`@testitem "a" begin end;`, `@testitem "a" begin `, "@testitem \"a\" begin\n", "@testitem \"a\" begin #=\n", "@testitem \"a\" begin (\n",
+		`@testitme "a" `, `@a `, `@testitem `, `@testitem "a" x=`, `end `, `end;`, `) `, ")\n", `(]`, "(]\n", `'`, `"$(`, "x =\n", `using `, `:@a `, `é`,
+		"if x\n", `f(@testitem "a" begin end) `, `A.@testitem `, `@testitem("a", (] `, `;@testitem "`, `a.`, `@a.`, `1e`, `+`,
+	} {
+		start := time.Now()
+		readText("@testitem \"first\" begin end\n" + strings.Repeat(unit, 400_000/len(unit)))
+		if took := time.Since(start); took > 20*time.Second {
+			t.Errorf("%q took %s", unit, took)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	examples, _ := filepath.Glob("testdata/files/*.jl")
+	for _, path := range examples {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(string(text))
+	}
+	for _, atom := range slices.Concat(grammar["atom"], grammar["name"]) {
+		f.Add("@testitem " + atom + " skip=" + atom + " begin " + atom + " end")
+	}
+	f.Add("using P, Q\nrun_tests(; filter)\n@run_package_tests filter=f\nruntests(x -> true) do; end")
+	f.Fuzz(func(t *testing.T, text string) {
+		file, scanned := readText(text)
+		scanned.Uses("P")
+		ownFilter(scanned)
+		lines := strings.Split(text, "\n")
+		for _, item := range file.items {
+			bodyOnward := strings.Join(lines[item.Body.Line-1:], "\n")
+			if !strings.Contains(lines[item.Line-1], "@testitem") || !strings.Contains(bodyOnward, item.Body.Text) || !utf8.ValidString(item.ID) {
+				t.Errorf("item %+v is not in the source", item)
+			}
+		}
+		for _, d := range slices.Concat(file.errors, file.warnings) {
+			if d.Column < 1 || d.Column > len(lines[d.Line-1])+1 || !utf8.ValidString(d.Message) {
+				t.Errorf("%+v has no place in the source", d)
+			}
+		}
+	})
+}

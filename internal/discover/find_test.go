@@ -1,0 +1,229 @@
+package discover
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/jlci/jlci/internal/julia/syntax"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/testjulia"
+)
+
+var update = flag.Bool("update", false, "write the .out files anew")
+
+const projectFile = "name = \"P\"\nuuid = \"12345678-0000-0000-0000-000000000000\"\n"
+
+// newPackage writes package P with files, and returns its folder.
+func newPackage(t *testing.T, files map[string]string) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "my pkg", "é#1")
+	testjulia.WriteFiles(t, dir, map[string]string{"Project.toml": projectFile})
+	testjulia.WriteFiles(t, dir, files)
+	return dir
+}
+
+func mustFind(t *testing.T, path string) *Suite {
+	t.Helper()
+	suite, err := Find(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return suite
+}
+
+// render writes all of a suite, with paths from root.
+func render(suite *Suite, root string) string {
+	var out strings.Builder
+	var packages []*Package
+	for _, item := range suite.Items {
+		fmt.Fprintf(&out, "%s:%d: %q%s\n", slashedFrom(root, item.File), item.Line, item.ID, renderOptions(item))
+		if !slices.Contains(packages, item.Package) {
+			packages = append(packages, item.Package)
+		}
+	}
+	for _, pkg := range packages {
+		fmt.Fprintf(&out, "package %s: dialect %s, used in Main: %t\n", pkg.Name, [...]string{"TestItems", "ReTestItems"}[pkg.Dialect], pkg.UsedInMain)
+		for _, name := range slices.Sorted(maps.Keys(pkg.Setups)) {
+			setup := pkg.Setups[name]
+			fmt.Fprintf(&out, "%s:%d: setup %s snippet=%t%s\n", slashedFrom(root, setup.File), setup.Line, name, setup.Snippet, renderCode("body", setup.Body))
+		}
+	}
+	for i, diagnostics := range [][]result.Diagnostic{suite.Errors, suite.Warnings, suite.OwnFilters} {
+		for _, d := range diagnostics {
+			file, _ := result.RelativePath(root, d.URI)
+			message := strings.ReplaceAll(filepath.ToSlash(d.Message), filepath.ToSlash(root), "ROOT")
+			if !strings.Contains(message, "ROOT") {
+				message = d.Message
+			}
+			fmt.Fprintf(&out, "%s:%d:%d: %s: %s\n", file, d.Line, d.Column, [...]string{"error", "warning", "without selectors"}[i], message)
+		}
+	}
+	return out.String()
+}
+
+func renderOptions(item *Item) (text string) {
+	option := func(set bool, name string, value any) {
+		if set {
+			text += fmt.Sprint(" ", name, "=", value)
+		}
+	}
+	option(item.Tags != nil, "tags", item.Tags)
+	option(item.Setups != nil, "setup", item.Setups)
+	option(!item.DefaultImports, "default_imports", false)
+	option(item.Retries != 0, "retries", item.Retries)
+	option(item.Timeout != 0, "timeout", item.Timeout)
+	option(item.FailFast, "failfast", true)
+	return text + renderCode("skip", item.Skip) + renderCode("body", item.Body)
+}
+
+func renderCode(name string, code Code) string {
+	if strings.TrimSpace(code.Text) == "" {
+		return ""
+	}
+	return fmt.Sprintf(" %s@%d=%q", name, code.Line, strings.ReplaceAll(code.Text, "\r\n", "\n"))
+}
+
+// eachExample compares what find makes of each input with the .out file beside it.
+func eachExample(t *testing.T, pattern string, find func(t *testing.T, input []byte) string) {
+	inputs, _ := filepath.Glob(pattern)
+	if len(inputs) == 0 {
+		t.Fatalf("nothing matches %s", pattern)
+	}
+	for _, path := range inputs {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			input, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got, outFile := find(t, input), strings.TrimSuffix(path, filepath.Ext(path))+".out"
+			if *update {
+				testjulia.WriteFiles(t, ".", map[string]string{outFile: got})
+			}
+			want, err := os.ReadFile(outFile)
+			if diff := cmp.Diff(string(want), got); err != nil || diff != "" {
+				t.Errorf("%v (-want +got):\n%s", err, diff)
+			}
+		})
+	}
+}
+
+func TestFiles(t *testing.T) {
+	eachExample(t, "testdata/files/*.jl", func(t *testing.T, input []byte) string {
+		find := func(text string) string {
+			dir := newPackage(t, map[string]string{"t.jl": text})
+			return render(mustFind(t, dir), dir)
+		}
+		plain := find(string(input))
+		if diff := cmp.Diff(plain, find("\ufeff"+strings.ReplaceAll(string(input), "\n", "\r\n"))); diff != "" {
+			t.Errorf("with a BOM and CRLF (-plain +got):\n%s", diff)
+		}
+		return plain
+	})
+}
+
+// The lines above a tree's first file name the paths to search.
+func TestTrees(t *testing.T) {
+	eachExample(t, "testdata/trees/*.txtar", func(t *testing.T, input []byte) (out string) {
+		tree, root := txtar.Parse(input), t.TempDir()
+		testjulia.WriteFiles(t, root, map[string]string{".git": ""})
+		if err := txtar.Write(tree, root); err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.Lines(string(tree.Comment)) {
+			out += "# " + line + render(mustFind(t, filepath.Join(root, strings.Fields(line)[1])), root)
+		}
+		return out
+	})
+}
+
+func itemIDs(suite *Suite) (ids []string) {
+	for _, item := range suite.Items {
+		ids = append(ids, item.ID)
+	}
+	return ids
+}
+
+func TestLinksAndOddNames(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs links, and file names that are not UTF-8")
+	}
+	const item = `@testitem "x" begin end`
+	dir, elsewhere := newPackage(t, map[string]string{"a\xfe.jl": item, "a\xff.jl": item, "\xff/other.txt": ""}), t.TempDir()
+	testjulia.WriteFiles(t, elsewhere, map[string]string{"t.jl": item})
+	links := map[string]string{"folder": elsewhere, "folder.jl": elsewhere, "loop": dir, ".#lock.jl": "nowhere", "link.jl": filepath.Join(elsewhere, "t.jl")}
+	for name, target := range links {
+		if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	suite := mustFind(t, dir)
+	want := []string{"P@12345678/a\ufffd.jl::x#1", "P@12345678/a\ufffd.jl::x#2", "P@12345678/link.jl::x"}
+	if diff := cmp.Diff(want, itemIDs(suite)); diff != "" || len(suite.Errors)+len(suite.Warnings) > 0 {
+		t.Errorf("%s%v%v", diff, suite.Errors, suite.Warnings)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	nested := func(depth int) string {
+		return `@testitem "deep" begin ` + strings.Repeat("(", depth-1) + strings.Repeat(")", depth-1) + " end"
+	}
+	dir := newPackage(t, map[string]string{"fits.jl": nested(syntax.MaxDepth), "deep.jl": nested(syntax.MaxDepth + 1), "large.jl": ""})
+	if err := os.Truncate(filepath.Join(dir, "large.jl"), syntax.MaxSize+1); err != nil {
+		t.Fatal(err)
+	}
+	suite := mustFind(t, dir)
+	if len(suite.Items) != 1 || len(suite.Errors) != 2 ||
+		!strings.Contains(suite.Errors[0].Message, "more than 1000 deep") || !strings.Contains(suite.Errors[1].Message, "the limit is 16777216") {
+		t.Errorf("items %v, errors %v", itemIDs(suite), suite.Errors)
+	}
+}
+
+func TestPathThatIsNotJulia(t *testing.T) {
+	if _, err := Find(filepath.Join(newPackage(t, nil), "Project.toml")); err == nil || !strings.Contains(err.Error(), "not a Julia file") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestGlobs(t *testing.T) {
+	for _, c := range []struct{ globs, covered, others string }{
+		{"*.jl", "a.jl x/y/a.jl", "a.jl.bak"},
+		{"test/**", "test/a.jl test/x/a.jl", "x/test/a.jl tests/a.jl"},
+		{"/test/", "test/a.jl test/x/a.jl", "x/test/a.jl test"},
+		{"deps/", "deps/a.jl x/deps/y/a.jl", "x/deps"},
+		{"deps", "deps/a.jl x/deps", "xdeps/a.jl"},
+		{"/core/*test/", "core/test/a.jl core/unittest/x/a.jl", "core/x/test/a.jl"},
+		{"src/*.jl", "src/a.jl", "src/x/a.jl x/src/a.jl"},
+		{"./src/**/a?.jl", "src/a1.jl src/x/y/a2.jl", "src/a.jl"},
+		{"[!a].jl", "b.jl", "a.jl"},
+		{`src\a.jl`, "src/a.jl", "a.jl"},
+		{"{a,b}.jl", "{a,b}.jl", "a.jl"},
+		{"test/ !test/slow/", "test/a.jl", "test/slow/a.jl"},
+		{"v/** !v/keep.jl", "v/a.jl v/x/keep.jl", "v/keep.jl"},
+	} {
+		var written []any
+		for _, pattern := range strings.Fields(c.globs) {
+			written = append(written, pattern)
+		}
+		list, err := parseGlobs(written)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, paths := range []string{c.covered, c.others} {
+			for _, path := range strings.Fields(paths) {
+				if got := list.cover(path); got != (i == 0) {
+					t.Errorf("%s covers %s: %t", c.globs, path, got)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,2 @@
+# A template that mentions @testitem.
+function {{name}}(

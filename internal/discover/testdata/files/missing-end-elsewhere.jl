@@ -1,0 +1,6 @@
+module M
+function helper()
+    if x
+    end
+
+@testitem "after" begin end

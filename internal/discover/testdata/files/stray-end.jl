@@ -1,0 +1,6 @@
+@testitem "ends early" begin
+    @test true
+    end
+    @test false
+end
+@testitem "after" begin end
