@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,6 +19,8 @@ import (
 //go:embed filter.jl
 var filterScript []byte
 
+const usage = "a filter is true or false of name, tags, filename and package_name, as in `:fast in tags`"
+
 // Filter keeps the items for which a Julia expression is true. Julia runs in the current directory.
 // An error completes a sentence that starts with the expression.
 func Filter(ctx context.Context, julia *install.Julia, expression string, items []*discover.Item) ([]*discover.Item, error) {
@@ -26,16 +29,14 @@ func Filter(ctx context.Context, julia *install.Julia, expression string, items 
 		return nil, err
 	}
 	verdicts, reason, failed := strings.Cut(answer, "\n")
+	verdicts, accepted := strings.CutPrefix(verdicts, "+")
 	switch {
-	case failed && strings.HasPrefix(reason, "is not"):
-		return nil, fmt.Errorf("%s", reason)
-	case failed && len(verdicts) < len(items):
-		return nil, fmt.Errorf("for the item %q, %s\nA filter is an expression over name, tags, filename and package_name, such as `:fast in tags`",
-			items[len(verdicts)].Name, reason)
+	case failed && accepted && len(verdicts) < len(items):
+		return nil, fmt.Errorf("%s\n  for the item %q; %s", reason, items[len(verdicts)].Name, usage)
 	case failed:
-		return nil, fmt.Errorf("%s", reason)
+		return nil, fmt.Errorf("%s\n  %s", reason, usage)
 	case len(verdicts) != len(items):
-		return nil, fmt.Errorf("ended Julia before it had judged every item")
+		return nil, errors.New("ended Julia before every item was judged")
 	}
 	var kept []*discover.Item
 	for i, item := range items {

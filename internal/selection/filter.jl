@@ -2,8 +2,8 @@
 #
 # Standard input holds fields, each its length in bytes on a line and then its text: the file for
 # the answer, the expression, and for each item its name, file, package, number of tags, and tags.
-# The answer is a 0 or a 1 for each item that was judged; after a failure, a line break and the
-# reason follow.
+# The answer is a + once the expression is accepted, then a 0 or a 1 for each item that was judged.
+# After a failure, a line break and the reason follow.
 
 struct BadFilter <: Exception
     reason::String
@@ -36,6 +36,7 @@ function judge(input::IO, answer::IO)
     body = parse_filter(field(input))
     scope = Core.eval(Main, :(module Filter end))
     selects = Core.eval(scope, :((name, filename, package_name, tags) -> $body))
+    write(answer, '+')
     while !eof(input)
         name, filename, package_name = field(input), field(input), field(input)
         tags = Symbol[Symbol(field(input)) for _ in 1:parse(Int, field(input))]

@@ -1,0 +1,117 @@
+package history
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/result"
+)
+
+const root = "/checkout"
+
+func finished(day int64, id string, status result.Status, milliseconds float64, attempts int) event.Event {
+	outcome := &result.Outcome{Status: status, Attempts: attempts}
+	if attempts > 0 {
+		outcome.Duration = &milliseconds
+	}
+	return event.Event{Type: event.ItemFinished, Time: time.Unix(day*24*60*60, 0), Item: id, Outcome: outcome}
+}
+
+func record(t *testing.T, cacheDir string, events ...event.Event) {
+	t.Helper()
+	var recorder event.Reporter = NewRecorder(cacheDir, root)
+	for _, e := range append(events, event.Event{Type: event.RunFinished}) {
+		if err := recorder.Report(e); err != nil {
+			t.Error(err)
+		}
+	}
+	if err := recorder.Close(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestLaterRunsUpdateOnlyWhatRan(t *testing.T) {
+	cache := t.TempDir()
+	record(t, cache, finished(1, "long gone", result.Failed, 1, 1))
+	record(t, cache,
+		finished(50, "not selected", result.Timeout, 5, 1), finished(50, "fixed", result.Failed, 5, 1),
+		finished(50, "interrupted", result.Crash, 5, 1), finished(50, "would not load", result.Passed, 5, 1))
+	record(t, cache,
+		finished(100, "fixed", result.Passed, 6, 3), finished(100, "interrupted", result.Skipped, 0, 0),
+		finished(100, "would not load", result.Errored, 0, 0),
+		finished(100, "two profiles", result.Failed, 9, 1), finished(100, "two profiles", result.Passed, 1, 1))
+	const ms = time.Millisecond
+	want := History{
+		"not selected": {5 * ms, true, 50}, "fixed": {2 * ms, false, 100}, "interrupted": {5 * ms, true, 50},
+		"would not load": {5 * ms, true, 100}, "two profiles": {9 * ms, true, 100},
+	}
+	if diff := cmp.Diff(want, Load(cache, root)); diff != "" {
+		t.Error(diff)
+	}
+	if other := Load(cache, "/another"); len(other) > 0 {
+		t.Errorf("another checkout has %v", other)
+	}
+}
+
+func TestConcurrentRunsKeepEachOthersEntries(t *testing.T) {
+	cache := t.TempDir()
+	var runs sync.WaitGroup
+	for i := range 8 {
+		runs.Add(1)
+		go func() {
+			defer runs.Done()
+			record(t, cache, finished(1, fmt.Sprint(i), result.Failed, 1, 1))
+		}()
+	}
+	runs.Wait()
+	if got := Load(cache, root); len(got) != 8 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestDamagedFileIsNoHistory(t *testing.T) {
+	cache := t.TempDir()
+	record(t, cache, finished(1, "a", result.Failed, 1, 1))
+	whole, err := os.ReadFile(file(cache, root))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, damaged := range []string{"", string(whole[:len(whole)-3]), "null", "\x00\xff", `{"version":1}`, `{"version":2,"items":{"a":{}}}`} {
+		if err := os.WriteFile(file(cache, root), []byte(damaged), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if got := Load(cache, root); len(got) > 0 {
+			t.Errorf("%q gave %v", damaged, got)
+		}
+		if record(t, cache, finished(1, "b", result.Failed, 1, 1)); !Load(cache, root)["b"].Failed {
+			t.Errorf("%q was not replaced", damaged)
+		}
+	}
+}
+
+func TestUnwritableCacheFailsNoRun(t *testing.T) {
+	notFolder := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(notFolder, nil, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	record(t, notFolder, finished(1, "a", result.Passed, 1, 1))
+}
+
+func BenchmarkTenThousandItems(b *testing.B) {
+	cache := b.TempDir()
+	recorder := NewRecorder(cache, root)
+	for i := range 10000 {
+		_ = recorder.Report(finished(1, fmt.Sprint("Package@12345678/test/file.jl::item number ", i), result.Passed, 1, 1))
+	}
+	for b.Loop() {
+		Load(cache, root)
+		recorder.Close()
+	}
+}
