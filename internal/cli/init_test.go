@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/jlci/jlci/internal/testjulia"
+)
+
+func TestInitWritesTheWorkflowOnce(t *testing.T) {
+	site := newMatrixSite(t, "1.6")
+	site.write(".git/HEAD", "")
+	stdout, stderr, code := site.jlci("init", site.dir, "--uses", "someone/jlci@v1")
+	file := filepath.Join(site.dir, ".github", "workflows", "juliaci.yml")
+	written, _ := os.ReadFile(file)
+	if code != exitPassed || stderr != "" || !strings.Contains(stdout, "17 legs") ||
+		!strings.Contains(string(written), "    uses: someone/jlci/.github/workflows/juliaci.yml@v1\n") {
+		t.Fatalf("exit %d\n%s%s%s", code, stdout, stderr, written)
+	}
+	site.wantRefusal("exists, and is left as it is", "init", site.dir, "--uses", "other/jlci@v2")
+	if after, _ := os.ReadFile(file); string(after) != string(written) {
+		t.Errorf("the workflow became\n%s", after)
+	}
+}
+
+func TestInitInAMonorepo(t *testing.T) {
+	site := newMatrixSite(t, "1.6")
+	site.write(".git/HEAD", "")
+	dir := filepath.Dir(site.write("lib/my é #1/Project.toml", projectWithBound("1.12")))
+	for _, pkg := range []string{site.dir, dir} {
+		if _, stderr, code := site.jlci("init", pkg, "--uses", "someone/jlci@v1"); code != exitPassed || stderr != "" {
+			t.Fatalf("exit %d: %s", code, stderr)
+		}
+	}
+	workflows := filepath.Join(site.dir, ".github", "workflows")
+	nested := filepath.Join(workflows, "juliaci-lib-my-é-1.yml")
+	if got, _ := site.channels("--workflow", nested); got != "1.12.7" {
+		t.Errorf("got %s", got)
+	}
+	lint := exec.CommandContext(t.Context(), testjulia.Tool(t, "actionlint", "actionlint"), nested, filepath.Join(workflows, "juliaci.yml"))
+	if output, err := lint.CombinedOutput(); err != nil {
+		t.Errorf("actionlint: %v\n%s", err, output)
+	}
+}
+
+func TestInitWarnsOfAnotherCaller(t *testing.T) {
+	site := newMatrixSite(t, "1.6")
+	site.write(".git/HEAD", "")
+	site.write(".github/workflows/old.yml", "jobs: {ci: {uses: o/r/.github/workflows/juliaci.yml@v1}}")
+	if _, stderr, code := site.jlci("init", site.dir, "--uses", "someone/jlci@v1"); code != exitPassed || !strings.Contains(stderr, "old.yml also tests this package") {
+		t.Errorf("exit %d: %s", code, stderr)
+	}
+}
+
+func TestInitWritesNothingWhenItRefuses(t *testing.T) {
+	site := newMatrixSite(t, "> 1.6")
+	site.write(".git/HEAD", "")
+	site.wantRefusal("give --uses", "init", site.dir)
+	site.wantRefusal("expected OWNER/jlci@REF", "init", site.dir, "--uses", "someone/jlci@v1\n    with: {}")
+	site.wantRefusal("Project.toml:4", "init", site.dir, "--uses", "someone/jlci@v1")
+	site.wantRefusal("no Project.toml", "init", filepath.Dir(site.write("docs/make.jl", "")), "--uses", "someone/jlci@v1")
+	if _, err := os.Stat(filepath.Join(site.dir, ".github")); !os.IsNotExist(err) {
+		t.Errorf(".github: %v", err)
+	}
+}
