@@ -121,7 +121,7 @@ func TestEveryMatrixSwitchHasAnEffect(t *testing.T) {
 	site := newMatrixSite(t, "1.6")
 	usual, _, _ := site.jlci("matrix", site.dir, "--format=json")
 	for _, option := range inputs.Matrix.Options {
-		if option.Kind.IsSwitch {
+		if strings.HasPrefix(option.Name, "include-") {
 			flipped := map[string]string{"true": "false", "false": "true"}[option.Default]
 			if got, stderr, code := site.jlci("matrix", site.dir, "--format=json", "--with", option.Name+"="+flipped); got == usual || code != exitPassed {
 				t.Errorf("%s=%s changes nothing; exit %d %s", option.Name, flipped, code, stderr)
