@@ -63,7 +63,7 @@ func findWorkflowCalls(path string) (map[string]map[string]yaml.Node, error) {
 		}
 	}
 	if err := yaml.Unmarshal(text, &workflow); err != nil {
-		return nil, fmt.Errorf("%s is not a workflow: %w", path, err)
+		return nil, fmt.Errorf("%s is not a workflow: %w (indent with plain spaces, and quote a value that starts with * or !)", path, err)
 	}
 	calls := map[string]map[string]yaml.Node{}
 	for id, job := range workflow.Jobs {
