@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strconv"
 
 	"github.com/jlci/jlci/internal/github/actions"
@@ -58,5 +59,18 @@ func buildMatrixAction(ctx context.Context, a *action) error {
 
 // fetchTimings gives the path of the results that shards are balanced by, or "" if there are none.
 func fetchTimings(ctx context.Context, a *action) (string, error) {
-	return "", ctx.Err()
+	// A job may use the action twice.
+	dir, err := os.MkdirTemp(a.github.TempDir, "jlci-timings-")
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, "timings.json")
+	found, notice := a.fetchBaseline(ctx, path)
+	if found || ctx.Err() != nil {
+		return path, ctx.Err()
+	}
+	if notice != "" {
+		a.step.Say(actions.Notice, notice+" Shards are split without timings.")
+	}
+	return "", nil
 }
