@@ -41,6 +41,7 @@ func (a *action) report(ctx context.Context, uploads string) error {
 	if err != nil {
 		return err
 	}
+	in.Policy.SingleRun = a.singleRun
 	baselines := a.findBaselines(ctx)
 	in.Baseline, in.Newest = baselines.green, baselines.newest
 	if in.Baseline == nil {
