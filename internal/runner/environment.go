@@ -1,0 +1,185 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jlci/jlci/internal/coverage"
+	"github.com/jlci/jlci/internal/discover"
+	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/sandbox"
+	"github.com/jlci/jlci/internal/secret"
+	"github.com/jlci/jlci/internal/worker"
+)
+
+// Settings are what all the environments of a run have in common.
+type Settings struct {
+	CacheDir              string
+	Masker                secret.Masker
+	Coverage              bool
+	ForceLatestCompatible bool
+	// ActivationTimeout bounds each of resolving, starting a worker and loading the package. Zero means no limit.
+	ActivationTimeout time.Duration
+	LogLevel          string
+	InitFile          string
+	GCBetweenItems    bool
+	// MemoryThreshold is the fraction of the machine's memory in use above which a worker is replaced, or 0.
+	MemoryThreshold float64
+	// LogDir is an existing folder for each process's full output, or "".
+	LogDir string
+	// Debug receives a line for each step taken.
+	Debug func(format string, args ...any)
+}
+
+var errActivationTimeout = errors.New("the activation timeout passed")
+
+// juliaEnvironment is an Environment of real Julia processes.
+type juliaEnvironment struct {
+	*Settings
+	julia *install.Julia
+	flags []string
+	pkg   *discover.Package
+
+	prepare  sync.Once
+	sandbox  *sandbox.Sandbox
+	counters *coverage.Session
+	// lostCounters is whether a worker ended without writing its coverage.
+	lostCounters atomic.Bool
+}
+
+// NewEnvironment makes the Environment of pkg on julia with flags. Nothing happens until a worker is needed.
+func NewEnvironment(settings *Settings, julia *install.Julia, flags []string, pkg *discover.Package) Environment {
+	return &juliaEnvironment{Settings: settings, julia: julia, flags: flags, pkg: pkg}
+}
+
+func (e *juliaEnvironment) Start(ctx context.Context, name string, loadPackage bool) (startup Startup) {
+	w := &juliaWorker{environment: e, log: &logFile{}}
+	if e.LogDir != "" {
+		w.log.path = filepath.Join(e.LogDir, "process-"+name+".log")
+	}
+	began := time.Now()
+	err := e.boot(ctx, w, &startup)
+	e.Debug("worker %s: Julia %s and the environment of %s took %v", name, e.julia.Version, e.pkg.Name, time.Since(began))
+	if err == nil && e.activate(ctx, w, loadPackage, &startup) {
+		e.Debug("worker %s: ready after %v", name, time.Since(began))
+		startup.Worker = w
+		return startup
+	}
+	if trouble := w.Stop(ctx); trouble != "" {
+		startup.Warnings = append(startup.Warnings, trouble)
+	}
+	startup.Output += w.TakeIdleOutput()
+	var unresolved *sandbox.UnresolvedError
+	switch {
+	case ctx.Err() != nil:
+		startup.Failure = nil
+	case errors.As(err, &unresolved):
+		startup.Failure = e.unprepared(unresolved.Reason, &startup)
+	case errors.Is(err, errActivationTimeout):
+		startup.Failure = e.unprepared(fmt.Sprintf("Timed out after %g s", e.ActivationTimeout.Seconds()), &startup)
+	case err != nil:
+		startup.Err = errors.New(e.Masker.Mask(err.Error()))
+	}
+	return startup
+}
+
+// boot starts Julia. The first worker prepares the sandbox meanwhile, since neither needs the other.
+func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *Startup) error {
+	if e.ActivationTimeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, e.ActivationTimeout, errActivationTimeout)
+		defer cancel()
+	}
+	var preparing sync.WaitGroup
+	var prepareErr, bootErr error
+	e.prepare.Do(func() {
+		if e.Coverage {
+			if e.counters, prepareErr = coverage.Begin(e.julia, e.pkg.Dir, e.CacheDir); prepareErr != nil {
+				return
+			}
+		}
+		preparing.Add(1)
+		go func() {
+			defer preparing.Done()
+			prepareErr = e.prepareSandbox(ctx, w.log, startup)
+		}()
+	})
+	config := worker.Config{Julia: e.julia, Flags: e.flags, Dir: e.pkg.Dir, CacheDir: e.CacheDir, Masker: e.Masker, Log: w.log}
+	if e.counters != nil {
+		config.OwnFlags = e.counters.WorkerFlags()
+	}
+	w.process, bootErr = worker.Start(ctx, config)
+	preparing.Wait()
+	switch {
+	case (bootErr != nil || prepareErr != nil) && ctx.Err() != nil:
+		return context.Cause(ctx)
+	case bootErr != nil:
+		return bootErr
+	}
+	return prepareErr
+}
+
+func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, startup *Startup) (err error) {
+	output := worker.NewTranscript(e.Masker, log)
+	e.sandbox, err = sandbox.Prepare(ctx, sandbox.Request{
+		Julia: e.julia, PackageDir: e.pkg.Dir, JuliaFlags: e.flags,
+		ForceLatestCompatible: e.ForceLatestCompatible, CacheDir: e.CacheDir, Output: output,
+	})
+	startup.Output = output.Take()
+	if err == nil {
+		startup.Warnings = e.sandbox.Warnings
+	}
+	return err
+}
+
+// activate reports whether the worker became ready for items.
+func (e *juliaEnvironment) activate(ctx context.Context, w *juliaWorker, loadPackage bool, startup *Startup) bool {
+	reply := w.process.Activate(ctx, worker.Activation{
+		Package: e.pkg, SandboxDir: e.sandbox.Dir, LogLevel: e.LogLevel, InitFile: e.InitFile, GCBetweenItems: e.GCBetweenItems,
+	}, e.ActivationTimeout)
+	if reply.Status == result.Passed && loadPackage {
+		reply = w.process.Load(ctx, e.pkg, e.ActivationTimeout)
+		startup.OnlyLoadFailed = true
+	}
+	if reply.Status.Failing() {
+		startup.Failure = &reply
+	}
+	return reply.Status == result.Passed
+}
+
+// unprepared is the outcome of the items of a package that has no environment. It takes over Pkg's output.
+func (e *juliaEnvironment) unprepared(reason string, startup *Startup) *worker.Reply {
+	message := result.Message{Message: "The test environment of " + e.pkg.Name + " could not be prepared: " + reason}
+	for _, name := range []string{"Project.toml", "JuliaProject.toml"} {
+		if _, err := os.Stat(filepath.Join(e.pkg.Dir, name)); err == nil {
+			message.URI = result.FileURI(filepath.Join(e.pkg.Dir, name))
+		}
+	}
+	reply := &worker.Reply{Messages: []result.Message{message}, Output: startup.Output}
+	startup.Output = ""
+	return reply
+}
+
+func (e *juliaEnvironment) Finish(ctx context.Context) ([]result.FileCoverage, []result.Diagnostic) {
+	if e.sandbox != nil {
+		defer e.sandbox.Close()
+	}
+	if e.counters == nil {
+		return nil, nil
+	}
+	files, warnings := e.counters.Finish(ctx)
+	if e.lostCounters.Load() {
+		warnings = append(warnings, result.Diagnostic{
+			Message: "coverage of " + e.pkg.Name + " is partial: a worker ended before it could write what it had covered",
+		})
+	}
+	return files, warnings
+}

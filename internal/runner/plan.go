@@ -1,0 +1,75 @@
+// Package runner runs test items on a pool of workers. Its only output is events.
+//
+// One goroutine, the dispatcher, owns a run's state. Whatever takes time happens in a goroutine
+// of its own that shares nothing and sends the dispatcher one message when it is done.
+package runner
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/jlci/jlci/internal/discover"
+	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/secret"
+	"github.com/jlci/jlci/internal/worker"
+)
+
+// Plan is a run that has not started.
+type Plan struct {
+	// Run is what run_started will say.
+	Run      event.Run
+	Warnings []result.Diagnostic
+	// Jobs are in the order in which they should start: one for each of Run's items on each of its profiles.
+	Jobs []Job
+
+	// Timeout is for items that set none, and SetupTimeout for each setup module. Zero means no limit.
+	Timeout      time.Duration
+	SetupTimeout time.Duration
+	Retries      int
+	FailFast     bool
+	Isolate      bool
+	Stream       bool
+	// SkipAll, if not empty, is the reason why nothing is to run.
+	SkipAll string
+	Masker  secret.Masker
+}
+
+// Job is one item on one profile.
+type Job struct {
+	Item        *discover.Item
+	Profile     string
+	Environment Environment
+}
+
+// Environment starts workers for one package on one Julia. Start is called from several goroutines.
+type Environment interface {
+	// Start readies a worker, which has loaded the package if asked to. name is for its log.
+	Start(ctx context.Context, name string, loadPackage bool) Startup
+	// Finish is called once no worker is left.
+	Finish(ctx context.Context) ([]result.FileCoverage, []result.Diagnostic)
+}
+
+// Startup is a Worker, or why there is none: a Failure or an Err. It has none of the three if it was interrupted.
+type Startup struct {
+	Worker Worker
+	// Failure is the fault of the package under test. It is the outcome of the items that needed the worker.
+	Failure *worker.Reply
+	// OnlyLoadFailed says that items that do not import the package can still run.
+	OnlyLoadFailed bool
+	// Err means that jlci cannot do its job.
+	Err      error
+	Output   string
+	Warnings []string
+}
+
+// Worker runs one item at a time. It is used by one goroutine at a time.
+type Worker interface {
+	Run(ctx context.Context, item *discover.Item, limits worker.Limits, live io.Writer) worker.Reply
+	// Spent reports whether it should be replaced.
+	Spent() bool
+	TakeIdleOutput() string
+	// Stop ends it, and says what was wrong with how it ended, if anything.
+	Stop(ctx context.Context) (trouble string)
+}
