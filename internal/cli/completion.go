@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/jlci/jlci/internal/format"
 )
 
 // completionScripts hand the command line to `jlci complete`, so they never go out of date.
@@ -73,17 +75,17 @@ func offersAfter(root *kong.Node, before []string, current string) []offer {
 	for _, flag := range flags {
 		name := "--" + flag.Name
 		if len(before) > 0 && before[len(before)-1] == name && !flag.IsBool() {
-			return valueOffers(flag.Value, "")
+			return valueOffers(command, flag.Value, "")
 		}
 		if strings.HasPrefix(current, name+"=") {
-			return valueOffers(flag.Value, name+"=")
+			return valueOffers(command, flag.Value, name+"=")
 		}
 	}
 	if strings.HasPrefix(current, "-") {
 		return flagOffers(flags)
 	}
 	if len(command.Positional) > 0 {
-		return valueOffers(command.Positional[0], "")
+		return valueOffers(command, command.Positional[0], "")
 	}
 	return nil
 }
@@ -102,9 +104,20 @@ func flagOffers(flags []*kong.Flag) []offer {
 	return offers
 }
 
-func valueOffers(value *kong.Value, prefix string) []offer {
+func valueOffers(command *kong.Node, value *kong.Value, prefix string) []offer {
+	words := value.EnumSlice()
+	// The formats of a run have their own table, and no enum.
+	if value.Name == "format" && value.Enum == "" {
+		formats := format.All
+		if command.Name == "report" {
+			formats = format.Documents()
+		}
+		for _, f := range formats {
+			words = append(words, f.Name)
+		}
+	}
 	var offers []offer
-	for _, word := range value.EnumSlice() {
+	for _, word := range words {
 		if word != "" {
 			offers = append(offers, offer{word: prefix + word})
 		}
