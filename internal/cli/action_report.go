@@ -106,9 +106,10 @@ func (a *action) reportCommand() *reportCommand {
 		FailOnLintErrors:          a.inputs.Bool("fail-on-lint-errors"),
 		AllowEmpty:                a.inputs.Bool("allow-empty"),
 	}
+	// These are only for gather to keep out of its search.
 	command.JunitXML, command.CoverageLcov = a.inputs.String("junit-path"), a.inputs.String("coverage-lcov-path")
 	command.Report = []string{"json=" + a.inputs.String("summary-json-path")}
-	if baseline := a.inputs.String("baseline"); baseline != "auto" && baseline != "none" && strings.Trim(baseline, "0123456789") != "" {
+	if baseline := a.inputs.String("baseline"); namesPath(baseline) {
 		command.Baseline = baseline
 	}
 	return command

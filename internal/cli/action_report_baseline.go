@@ -48,21 +48,28 @@ func (a *action) client() (*api.Client, error) {
 // findBaselines follows the baseline input. Whatever goes wrong costs only the baseline.
 func (a *action) findBaselines(ctx context.Context) baselines {
 	choice := a.inputs.String("baseline")
-	runID, notANumber := strconv.ParseInt(choice, 10, 64)
 	var found baselines
+	var err error
 	switch {
 	case choice == "none":
 		return found
-	case choice == "auto" || notANumber == nil:
-		found, found.absence = a.downloadBaselines(ctx, runID)
+	case namesPath(choice):
+		found.green, err = localBaseline(ctx, choice, a.github.Workspace)
 	default:
-		found.green, found.absence = localBaseline(ctx, choice, a.github.Workspace)
+		runID, _ := strconv.ParseInt(choice, 10, 64) // 0 for auto
+		found, err = a.downloadBaselines(ctx, runID)
 	}
-	found.unexpected = found.absence != nil
-	if found.green == nil && found.absence == nil {
+	found.absence, found.unexpected = err, err != nil
+	if found.green == nil && err == nil {
 		found.absence = fmt.Errorf("no earlier successful run on %s has its results", a.github.BaseBranch)
 	}
 	return found
+}
+
+// namesPath reports whether a value of the baseline input is a path.
+func namesPath(baseline string) bool {
+	runID, err := strconv.ParseInt(baseline, 10, 64)
+	return baseline != "auto" && baseline != "none" && (err != nil || runID <= 0)
 }
 
 // downloadBaselines fetches the run runID or, for 0, the base branch's history.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"net/http"
@@ -275,7 +274,7 @@ func TestASecretIsMaskedInEveryFileSummaryAndComment(t *testing.T) {
 	})
 	var log bytes.Buffer
 	env := append(testjulia.Env(testjulia.SharedDepot(t)), "GITHUB_WORKSPACE="+checkout)
-	if code := execute(t.Context(), &host{stdout: &log, stderr: io.Discard, env: env}, []string{
+	if code := execute(t.Context(), &host{stdout: &log, stderr: &log, env: env}, []string{
 		"run", filepath.Join(checkout, "lib", "Foo"), "--julia-cmd", testjulia.Path(t, "1.10"), "--env-json", `{"API_TOKEN": "` + secret + `"}`,
 		"--results-json", filepath.Join(legs, "leg.json"), "--junit-xml", filepath.Join(legs, "leg.xml"), "--log-dir", filepath.Join(legs, "leg"),
 	}); code != 1 {

@@ -130,6 +130,8 @@ func explain(err error, permission string) error {
 		return fmt.Errorf("GitHub answered 403 Forbidden; the token needs the permission %q", permission)
 	case refusal != nil:
 		return fmt.Errorf("GitHub answered %d %s", refusal.Response.StatusCode, http.StatusText(refusal.Response.StatusCode))
+	case errors.Is(err, context.DeadlineExceeded):
+		return errors.New("GitHub did not answer in time")
 	case errors.As(err, &transport):
 		for errors.As(err, &transport) {
 			err = transport.Err

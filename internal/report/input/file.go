@@ -78,12 +78,18 @@ func (s *source) read(buffer *bytes.Buffer, workspace string) {
 	switch {
 	case errors.As(err, &other):
 		s.Kind, s.Notice = "", other.Error()
-	case s.role == lintOnly && s.Kind != report.KindSARIF && !s.named:
+	case s.role == lintOnly && s.Kind != report.KindSARIF && !s.mayBeDamagedSARIF(err, buffer.Bytes()):
 		s.File = report.File{Path: s.Path, Size: s.Size, SHA256: s.SHA256, Notice: "it is not SARIF, and lies among the lint results"}
 		s.cases = nil
 	default:
 		s.Err = err
 	}
+}
+
+// mayBeDamagedSARIF tells a linter's broken .json from the other files that may lie with lint results.
+func (s *source) mayBeDamagedSARIF(err error, text []byte) bool {
+	return err != nil && (s.named || s.Kind == report.KindResults &&
+		(errors.Is(err, errEmpty) || errors.Is(err, errJSONCut) || bytes.Contains(text, []byte(`"runs"`))))
 }
 
 // load puts the file's text in buffer, and notes its size, its digest and what its opening says of its kind.
@@ -142,7 +148,10 @@ func (s *source) parse(text []byte, workspace string) (err error) {
 	case report.KindJUnit:
 		s.cases, err = parseJUnit(text)
 	case report.KindLCOV:
-		s.Result, err = parseLCOV(text)
+		// Many things end in .info.
+		if s.Result, err = parseLCOV(text); errors.Is(err, errNotLCOV) && !strings.Contains(strings.ToLower(filepath.Base(s.location)), "cov") {
+			return errUnknownKind
+		}
 	case report.KindSARIF:
 		s.Lint, err = parseSARIF(text, workspace)
 	default:

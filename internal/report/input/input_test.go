@@ -131,7 +131,8 @@ func TestDamageIsNamedWithItsCause(t *testing.T) {
 		{"a.xml", "<testsuite>\n<testcase></testsuite>", "not valid XML: line 2"},
 		{"a.xml", strings.Repeat("<testsuite>", 1e5), "deeper than the limit of 100"},
 		{"a.xml", `<!DOCTYPE a [<!ENTITY e "x">]><testsuite name="&e;"/>`, "invalid character entity"},
-		{"a.info", strings.Repeat("\x00", 99), "not valid LCOV"},
+		{"a.info", strings.Repeat("\x00", 99), "cut short"},
+		{"lcov.info", "<html>Bad gateway</html>", "not valid LCOV"},
 		{"a.info", "SF:a\nDA:1,x\nend_of_record\n", `line 2: expected DA:LINE,HITS, found "DA:1,x"`},
 		{"a.info", "SF:a\nSF:b\nend_of_record\n", "line 2: SF comes before"},
 		{"a.info", "DA:1,1\nend_of_record\n", "before any SF"},
@@ -156,7 +157,7 @@ func TestAFilePastTheLimitIsRefusedUnread(t *testing.T) {
 func TestOtherFilesGetANotice(t *testing.T) {
 	for name, content := range map[string]string{
 		"package.json": `{"name": "x", "coverage": true, "runs": 3}`, "list.json": "[1]", "README.md": "# Results", ".gitkeep": "",
-		"cobertura.xml": "<?xml version='1.0'?><!DOCTYPE coverage><coverage/>", "events.jsonl": "{}\n{}\n",
+		"cobertura.xml": "<?xml version='1.0'?><!DOCTYPE coverage><coverage/>", "events.jsonl": "{}\n{}\n", "build.info": "Version: 3\n",
 	} {
 		if file := readOne(t, name, content); file.Notice == "" || file.Err != nil || file.Result != nil {
 			t.Errorf("%s: %+v", name, file)
@@ -176,7 +177,7 @@ func TestEachFileIsReadOnceInTheRoleOfItsNearestPath(t *testing.T) {
 	dir := folderOf(t, map[string]string{
 		"all/a/b/c/leg.json": resultsSample, "all/allowed/leg.json": resultsSample, "all/merged.json": resultsSample,
 		"all/a/1.log": "one", "all/a/2.log": "two", "all/.git/x.json": "",
-		"lint.sarif": sarifSample, "elsewhere.json": resultsSample, "tsconfig.json": "// comment",
+		"lint.sarif": sarifSample, "elsewhere.json": resultsSample, "tsconfig.json": "// comment", "lint.json": sarifSample[:9],
 	})
 	at := func(path string) string { return filepath.Join(dir, path) }
 	if err := os.Symlink(at("all"), at("all/a/loop")); err != nil {
@@ -193,6 +194,7 @@ func TestEachFileIsReadOnceInTheRoleOfItsNearestPath(t *testing.T) {
 		"all/allowed/leg.json": "results may fail: true, notice: false, <nil>",
 		"all/a/*.log":          "logs may fail: false, notice: false, <nil>",
 		"lint.sarif":           "SARIF may fail: false, notice: false, <nil>",
+		"lint.json":            "results may fail: false, notice: false, " + errJSONCut.Error(),
 		"all/merged.json":      " may fail: false, notice: true, <nil>",
 		"elsewhere.json":       " may fail: false, notice: true, <nil>",
 		"tsconfig.json":        " may fail: false, notice: true, <nil>",

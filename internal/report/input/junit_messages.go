@@ -78,6 +78,10 @@ func locatedMessage(text, uri string) result.Message {
 		line, _ := strconv.Atoi(match[2])
 		if uri != "" && sameFile(found, uri) {
 			message.URI, message.Line = uri, line
+			// The test's own path may start at a package within the repository.
+			if fromRoot, inside := result.RootsOf(nil).Relative(found); inside && len(fromRoot) > len(uri) {
+				message.URI = fromRoot
+			}
 			break
 		}
 		if message.URI == "" && strings.Contains(found, "/") && !strings.Contains(found, "node_modules/") && !strings.HasPrefix(found, "../") {

@@ -45,10 +45,12 @@ func TestJUnitDialects(t *testing.T) {
 		"ReTestItems": {`<testsuites tests="9" failures="3"><testsuite name="test\\a.jl" failures="3">` +
 			retried("flaky", `tests="1" failures="1"`, failure) + retried("flaky", `tests="1" skipped="0"`, "") +
 			retried("stubborn", `tests="1" failures="1"`, failure) + retried("stubborn", `tests="1" failures="1"`, failure) +
+			retried("in a subfolder", `tests="1" errors="1"`, "<error>Error During Test at /__w/R/R/lib/Foo/test/a.jl:9</error>") +
 			retried("skipped", `tests="1" skipped="1"`, "") + retried("partly broken", `tests="2" skipped="1"`, "") +
 			`</testsuite></testsuites>`, []string{
 			"flaky: passed after 1, flaky true",
 			"stubborn: failed after 1, flaky false [test/a.jl:7 Test Failed at D:\\my dir\\test\\a.jl:7\n  Expression: false]",
+			"in a subfolder: errored [lib/Foo/test/a.jl:9 Error During Test at /__w/R/R/lib/Foo/test/a.jl:9]",
 			"skipped: skipped", "partly broken: passed",
 		}},
 		"gotestsum": {`<testsuites><testsuite name="example.com/p">

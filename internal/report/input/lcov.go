@@ -16,7 +16,10 @@ const maxCoveredLines = 20_000_000
 
 var lcovTag = regexp.MustCompile(`^[A-Z]+$`)
 
-var errLCOVCut = errors.New("it is cut short: its last record has no end_of_record")
+var (
+	errLCOVCut = errors.New("it is cut short: its last record has no end_of_record")
+	errNotLCOV = errors.New("it is not valid LCOV: it does not begin with TN: or SF:")
+)
 
 type lcovReader struct {
 	files   []result.FileCoverage
@@ -29,15 +32,19 @@ type lcovReader struct {
 // parseLCOV reads the SF and DA lines of a tracefile, and sums the records of a source that has several.
 func parseLCOV(text []byte) (*result.Result, error) {
 	reader := lcovReader{indexes: map[string]int{}, current: -1}
-	number, closed := 0, false
-	for whole := range strings.Lines(string(text)) {
+	number, begun, closed := 0, false, false
+	for whole := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))) {
 		number++
 		line := strings.TrimSpace(whole)
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		closed = line == "end_of_record"
-		if !closed && !strings.HasSuffix(whole, "\n") && (number > 1 || lcovTag.MatchString(strings.Split(line, ":")[0])) {
+		// A file of zeros is what a crash leaves of one that was being written.
+		if tag, _, _ := strings.Cut(line, ":"); !begun && !lcovTag.MatchString(tag) && line[0] != 0 {
+			return nil, errNotLCOV
+		}
+		begun, closed = true, line == "end_of_record"
+		if !closed && !strings.HasSuffix(whole, "\n") {
 			break
 		}
 		if err := reader.readLine(line); err != nil {

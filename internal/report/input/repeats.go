@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
@@ -38,7 +39,7 @@ func setAsideRepeats(sources []*source) {
 	}
 }
 
-// outcomeIndex finds outcomes by the id of their item, and by its name where JUnit has no id.
+// outcomeIndex finds outcomes by their outcomeKey.
 type outcomeIndex map[string][]indexedOutcome
 
 type indexedOutcome struct {
@@ -52,7 +53,7 @@ func indexOutcomes(originals []*source) outcomeIndex {
 	for _, file := range originals {
 		for i := range file.Result.Items {
 			item := &file.Result.Items[i]
-			key := outcomeKey(item.ID, item.Name)
+			key := outcomeKey(item.URI, item.ID, item.Name)
 			for k := range item.Profiles {
 				index[key] = append(index[key], indexedOutcome{&item.Profiles[k], file, item.URI})
 			}
@@ -61,14 +62,14 @@ func indexOutcomes(originals []*source) outcomeIndex {
 	return index
 }
 
-// outcomeKey is an item's name as JUnit and results agree on it: that in the id, if there is one,
-// and without what XML cannot hold.
-func outcomeKey(id, name string) string {
+// outcomeKey is what JUnit and results agree on of an item: its file's name, and its own
+// without the characters that XML cannot hold or their stand-ins.
+func outcomeKey(uri, id, name string) string {
 	if _, inID, ok := strings.Cut(id, ".jl::"); ok {
 		name = inID
 	}
-	return strings.Map(func(r rune) rune {
-		if r <= ' ' || r > '~' {
+	return path.Base(result.URIPath(uri)) + "/" + strings.Map(func(r rune) rune {
+		if r <= ' ' || r >= 0x7f && unicode.In(r, unicode.C, unicode.So) {
 			return -1
 		}
 		return r
@@ -83,7 +84,7 @@ func (index outcomeIndex) originalOf(junit *source) (original *source) {
 		if c.definitionError { // These merge by their place and message.
 			continue
 		}
-		candidates := index[outcomeKey(c.id, c.name)]
+		candidates := index[outcomeKey(c.uri, c.id, c.name)]
 		found := slices.IndexFunc(candidates, func(twin indexedOutcome) bool {
 			sameLeg := c.outcome.ProfileName == twin.ProfileName || c.outcome.ProfileName == "" && path.Dir(twin.file.Path) == folder
 			sameVerdict := c.outcome.Status == twin.Status || c.outcome.Status.Failing() && twin.Status.Failing()

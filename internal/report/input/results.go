@@ -12,7 +12,10 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-var errIsSARIF = errors.New("it is SARIF, not results JSON")
+var (
+	errIsSARIF = errors.New("it is SARIF, not results JSON")
+	errJSONCut = errors.New("it is cut short: the JSON ends before it is complete")
+)
 
 func parseResults(text []byte) (*result.Result, error) {
 	var parsed result.Result
@@ -49,7 +52,7 @@ func explainJSON(text []byte, err error) error {
 		// Only a stream's decoder tells a cut from a fault.
 		var skipped struct{}
 		if errors.Is(json.NewDecoder(bytes.NewReader(text)).Decode(&skipped), io.ErrUnexpectedEOF) {
-			return errors.New("it is cut short: the JSON ends before it is complete")
+			return errJSONCut
 		}
 		return fmt.Errorf("it is not valid JSON: line %d: %w", lineAt(text, syntax.Offset), err)
 	case errors.As(err, &mismatch):
