@@ -69,6 +69,7 @@ build() (
   # The job's own Go settings are for the user's code.
   unset GOROOT GOFLAGS GOEXPERIMENT GOAMD64
   export GOTOOLCHAIN=local GOWORK=off GO111MODULE=on CGO_ENABLED=0 GOOS=$goos GOARCH=$goarch
+  # The last star is for go.exe.
   for go in go "$(slashes "${RUNNER_TOOL_CACHE:-}")"/go/*/*/bin/go*; do
     if is_new_enough "$go"; then
       "$go" build -trimpath -buildvcs=false -ldflags=-s -o "$binary" ./cmd/jlci

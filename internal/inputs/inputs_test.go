@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"encoding/json"
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,12 @@ import (
 
 	"github.com/jlci/jlci/internal/julia/juliaup"
 )
+
+// TestMain fixes the property tests' seed, unless -rapid.seed gives another.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
 
 type given = map[string]string
 

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/jlci/jlci/internal/julia/juliaup"
 )
 
 // ResolveJSON is Resolve for an action's toJSON(inputs), which holds the workflow's under workflow-inputs.
@@ -57,9 +59,13 @@ func ParseEnv(text string) (map[string]*string, error) {
 func parseLabels(text string) (map[string]string, error) {
 	object, err := parseScalars(text)
 	labels := map[string]string{}
+	var platforms []string
+	for _, platform := range juliaup.Platforms {
+		platforms = append(platforms, platform.Name)
+	}
 	for _, platform := range slices.Sorted(maps.Keys(object)) {
-		if !slices.Contains(Platforms, platform) {
-			return nil, fmt.Errorf("%q is not a platform; they are %s", platform, strings.Join(Platforms, ", "))
+		if !slices.Contains(platforms, platform) {
+			return nil, fmt.Errorf("%q is not a platform; they are %s", platform, strings.Join(platforms, ", "))
 		}
 		if label := object[platform]; label == nil || !isSet(*label) {
 			return nil, fmt.Errorf("the label of %s is empty", platform)

@@ -2,9 +2,6 @@ package inputs
 
 import "github.com/jlci/jlci/internal/matrix"
 
-// Platforms are the names in include-<platform> and the keys of runner-labels.
-var Platforms = []string{"windows-x64", "windows-x86", "linux-x64", "linux-x86", "linux-aarch64", "macos-x64", "macos-aarch64"}
-
 func include(what, byDefault, help string) Option {
 	return Option{Name: "include-" + what, Default: byDefault, Help: help, Kind: onOff, PerTrigger: true}
 }

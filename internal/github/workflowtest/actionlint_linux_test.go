@@ -41,7 +41,8 @@ func TestActionlintAcceptsTheWorkflowsAndTheDocsExamples(t *testing.T) {
 		testjulia.WriteFiles(t, dir, docExamples(t, page))
 	}
 	for _, command := range []*exec.Cmd{
-		exec.Command(actionlint, "-shellcheck", shellcheck),
+		// GitHub takes true for a string input, and actionlint does not.
+		exec.Command(actionlint, "-shellcheck", shellcheck, "-ignore", "bool value cannot be assigned"),
 		exec.Command(shellcheck, "actions/setup/setup.sh"),
 	} {
 		command.Dir = dir

@@ -41,6 +41,7 @@ func newSetupJob(t *testing.T, tag string) *setupJob {
 	git(t, source, "commit", "--allow-empty", "-m", "This")
 	if tag != "" {
 		git(t, source, "tag", "v1")
+		git(t, source, "tag", "-m", "Candidate", tag+"-rc.1")
 		git(t, source, "tag", tag)
 	}
 	job.commit = git(t, source, "rev-parse", "HEAD")
