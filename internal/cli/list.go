@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/jlci/jlci/internal/discover"
@@ -118,10 +117,18 @@ func newListing(dir string, suite *discover.Suite, chosen *selected) listing {
 	for i, item := range chosen.items {
 		items[i] = listedItem{
 			ID: item.ID, Name: item.Name, File: relative(item.File), Line: item.Line,
-			Tags: append([]string{}, item.Tags...), Setup: append([]string{}, item.Setups...), Package: item.Package.Name,
+			Tags: neverNil(item.Tags), Setup: neverNil(item.Setups), Package: item.Package.Name,
 		}
 	}
 	return listing{items, place(suite.Errors), place(slices.Concat(suite.Warnings, chosen.warnings))}
+}
+
+// neverNil keeps an empty list from being null in JSON.
+func neverNil(names []string) []string {
+	if names == nil {
+		return []string{}
+	}
+	return names
 }
 
 func (c *listCommand) print(h *host, list listing, found int) error {
@@ -192,8 +199,10 @@ func writeListedDiagnostics(w io.Writer, level string, diagnostics []listedDiagn
 
 // visible quotes text that would break its line, or that a terminal would obey.
 func visible(text string) string {
-	if strings.ContainsFunc(text, unicode.IsControl) || !utf8.ValidString(text) {
-		return strconv.Quote(text)
+	for _, r := range text {
+		if r < ' ' || 0x7f <= r && r < 0xa0 || r == utf8.RuneError {
+			return strconv.Quote(text)
+		}
 	}
 	return text
 }

@@ -93,7 +93,7 @@ var keywords = []keyword{
 
 // readKeywords reports whether all of them are right.
 func (r *reader) readKeywords(call syntax.Call, item *Item, args []syntax.Expr) bool {
-	var seen []string
+	seen := make([]string, 0, 8)
 	for _, arg := range args {
 		name, value, ok := arg.Keyword()
 		known := slices.IndexFunc(keywords, func(k keyword) bool { return k.name == name })

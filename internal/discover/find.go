@@ -5,13 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
-	"sync"
-	"sync/atomic"
 
-	"github.com/jlci/jlci/internal/julia/syntax"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -48,25 +44,6 @@ type search struct {
 	*Suite
 	// owners are the folders that have been asked about, and whom their files belong to.
 	owners map[string]*owner
-}
-
-// readAll reads sources in parallel, and returns in order those that have anything to report.
-func readAll(sources []source) []*sourceFile {
-	files := make([]*sourceFile, len(sources))
-	var next atomic.Int64
-	var readers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(sources)) {
-		readers.Add(1)
-		go func() {
-			defer readers.Done()
-			var scanned syntax.File
-			for i := next.Add(1) - 1; i < int64(len(sources)); i = next.Add(1) - 1 {
-				files[i] = readSource(sources[i], &scanned)
-			}
-		}()
-	}
-	readers.Wait()
-	return slices.DeleteFunc(files, func(file *sourceFile) bool { return file == nil })
 }
 
 func (s *search) add(file *sourceFile) {
@@ -123,6 +100,9 @@ func numberRepeatedIDs(items []*Item) {
 	uses := make(map[string]int, len(items))
 	for _, item := range items {
 		uses[item.ID]++
+	}
+	if len(uses) == len(items) {
+		return
 	}
 	lastNumber := map[string]int{}
 	for _, item := range items {

@@ -183,7 +183,7 @@ func TestLimits(t *testing.T) {
 	}
 	suite := mustFind(t, dir)
 	if len(suite.Items) != 1 || len(suite.Errors) != 2 ||
-		!strings.Contains(suite.Errors[0].Message, "more than 1000 deep") || !strings.Contains(suite.Errors[1].Message, "the limit is 16777216") {
+		!strings.Contains(suite.Errors[0].Message, "more than 1000 deep") || !strings.Contains(suite.Errors[1].Message, "the limit of 16 MiB") {
 		t.Errorf("items %v, errors %v", itemIDs(suite), suite.Errors)
 	}
 }

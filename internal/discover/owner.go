@@ -56,7 +56,7 @@ func dialectOf(pkg *project.Project) Dialect {
 	return TestItems
 }
 
-var reTestItemsFile = regexp.MustCompile(`^[^.].*[_-]test(setup)?s?\.jl$|^[_-]test(setup)?s?\.jl$`)
+var reTestItemsFile = regexp.MustCompile(`^([^.].*)?[_-]test(setup)?s?\.jl$`)
 
 // reads reports whether the package's framework looks into a file.
 func (p *Package) reads(file string) bool {

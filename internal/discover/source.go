@@ -7,7 +7,6 @@ import (
 
 	"github.com/jlci/jlci/internal/julia/syntax"
 	"github.com/jlci/jlci/internal/result"
-	"github.com/jlci/jlci/internal/textfile"
 )
 
 // sourceFile is what one file holds.
@@ -32,19 +31,6 @@ type reader struct {
 	firstLines map[string]int
 	// accounted has the places of the definitions that are run or reported. Only a file with faults needs it.
 	accounted map[int]bool
-}
-
-// readSource is nil for a file that mentions no definition. scanned is working space.
-func readSource(source source, scanned *syntax.File) *sourceFile {
-	content, err := textfile.Read(source.path, syntax.MaxSize)
-	if err != nil {
-		return &sourceFile{source: source, errors: []result.Diagnostic{unreadable(source.path, err)}}
-	}
-	if !mentionsDefinition(content) {
-		return nil
-	}
-	scanned.Scan(string(content))
-	return readScanned(source, scanned)
 }
 
 func readScanned(source source, scanned *syntax.File) *sourceFile {

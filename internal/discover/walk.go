@@ -98,6 +98,5 @@ func unreadable(path string, err error) result.Diagnostic {
 	if errors.As(err, &pathError) {
 		err = pathError.Err
 	}
-	reason := strings.Replace(err.Error(), path, "it", 1)
-	return diagnostic(path, 0, 0, "not searched for test items: %s (to leave it out, exclude it in %s)", reason, configName)
+	return diagnostic(path, 0, 0, "not searched for test items: %v; to leave it out, exclude it in %s", err, configName)
 }

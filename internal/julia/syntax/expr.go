@@ -77,9 +77,8 @@ func (f *File) elements(i int) []Expr {
 	return elements
 }
 
-// splitAtSpaces splits a range as Julia splits a macro's arguments or a matrix's row.
-func (f *File) splitAtSpaces(from, to int) []Expr {
-	var parts []Expr
+// splitAtSpaces appends the parts into which Julia splits a macro's arguments or a matrix's row.
+func (f *File) splitAtSpaces(parts []Expr, from, to int) []Expr {
 	add := func(end int) {
 		if part, ok := f.trimmed(from, end); ok {
 			parts = append(parts, part)
@@ -176,7 +175,7 @@ func (e Expr) List() ([]Expr, bool) {
 	}
 	var list []Expr
 	for _, row := range e.file.elements(e.from) {
-		list = append(list, e.file.splitAtSpaces(row.from, row.to)...)
+		list = e.file.splitAtSpaces(list, row.from, row.to)
 	}
 	return list, true
 }

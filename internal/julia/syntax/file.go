@@ -21,6 +21,7 @@ type File struct {
 	StrayEnds []int
 
 	tokens     []token
+	open       []frame
 	lineStarts []int
 	// counted is the last place whose column was asked for: the next is usually near it.
 	counted struct{ offset, line, column int }
@@ -37,11 +38,11 @@ type Fault struct {
 
 // Scan replaces the file's content with source. Scanning many files with one File saves memory.
 func (f *File) Scan(source string) {
-	*f = File{Source: source, tokens: f.tokens[:0], lineStarts: f.lineStarts[:0]}
+	*f = File{Source: source, tokens: f.tokens[:0], open: f.open[:0], lineStarts: f.lineStarts[:0]}
 	if strict := (scanner{File: f}); strict.scan() == nil {
 		return
 	}
-	f.tokens, f.StrayEnds = f.tokens[:0], nil
+	f.tokens, f.open, f.StrayEnds = f.tokens[:0], f.open[:0], nil
 	(&scanner{File: f, recovering: true}).scanPastFaults()
 }
 
@@ -72,13 +73,12 @@ func (f *File) Column(offset int) int {
 }
 
 // Indent is the number of blanks that start the line of a place, and whether only they stand before it.
-func (f *File) Indent(offset int) (blanks int, leads bool) {
+func (f *File) Indent(offset int) (width int, leads bool) {
 	index := f.Line(offset) - 1
 	start := f.lineStarts[index]
 	// Deeper indentation tells nothing more, and counting it for each place on a line would be slow.
-	line := f.Source[start:min(offset, start+MaxDepth)]
-	blanks = len(line) - len(strings.TrimLeft(line, " \t"))
-	return blanks, start+blanks == offset
+	first := blanks.skip(f.Source[:min(offset, start+MaxDepth)], start)
+	return first - start, first == offset
 }
 
 func (f *File) kind(i int) kind {

@@ -15,9 +15,10 @@ func byteAt(source string, i int) byte {
 
 // wordEnd is the end of the name that goes on at i.
 func wordEnd(source string, i int) int {
-	for i < len(source) {
-		switch c := source[i]; {
-		case isLetter(c) || isDigit(c) || c == '!' && byteAt(source, i+1) != '=':
+	for {
+		i = alphanumerics.skip(source, i)
+		switch c := byteAt(source, i); {
+		case c == '!' && byteAt(source, i+1) != '=':
 			i++
 		case c < utf8.RuneSelf:
 			return i
@@ -29,29 +30,25 @@ func wordEnd(source string, i int) int {
 			i += size
 		}
 	}
-	return i
 }
 
 // numberEnd is the end of the number that starts at i. A name may touch it: 2x, 1end.
 func numberEnd(source string, i int) int {
-	digits, exponents := "0123456789_", "eEf"
-	if source[i] == '0' && strings.IndexByte("xob", byteAt(source, i+1)) >= 0 {
-		i, digits, exponents = i+2, "0123456789_abcdefABCDEF", "pP"
+	digits := decimals
+	if base := byteAt(source, i+1); source[i] == '0' && (base == 'x' || base == 'o' || base == 'b') {
+		i, digits = i+2, hexadecimals
 	}
-	skipDigits := func() { i = len(source) - len(strings.TrimLeft(source[i:], digits)) }
-	skipDigits()
+	i = digits.skip(source, i)
 	if byteAt(source, i) == '.' && byteAt(source, i+1) != '.' {
-		i++
-		skipDigits()
+		i = digits.skip(source, i+1)
 	}
-	if strings.IndexByte(exponents, byteAt(source, i)) >= 0 {
+	if c := byteAt(source, i); c == 'e' || c == 'E' || c == 'f' || c == 'p' && digits == hexadecimals {
 		first := i + 1
-		if c := byteAt(source, first); c == '+' || c == '-' {
+		if sign := byteAt(source, first); sign == '+' || sign == '-' {
 			first++
 		}
 		if isDigit(byteAt(source, first)) {
-			i = first
-			skipDigits()
+			i = decimals.skip(source, first)
 		}
 	}
 	return i

@@ -3,7 +3,6 @@ package syntax
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 var tooDeep = fmt.Sprintf("blocks and brackets are nested more than %d deep, so the rest of the file is not read", MaxDepth)
@@ -96,7 +95,7 @@ func (s *scanner) nextStatement(start, limit int) int {
 	indent, _ := s.Indent(start)
 	source := s.Source[:limit]
 	for line := lineEnd(source, start) + 1; line < limit; line = lineEnd(source, line) + 1 {
-		first := limit - len(strings.TrimLeft(source[line:], " \t"))
+		first := blanks.skip(source, line)
 		if first-line > indent || first == limit {
 			continue
 		}

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -11,7 +12,6 @@ type scanner struct {
 	*File
 	pos    int
 	spaced bool
-	open   []frame
 	// definition is the outermost one that is being read; it is followed only while recovering.
 	definition *openDefinition
 	recovering bool
@@ -40,13 +40,14 @@ func (s *scanner) scan() *Fault {
 	return nil
 }
 
-// step reads one token, comment or run of blanks.
+// step reads one token or comment, with the blanks before it.
 func (s *scanner) step() *Fault {
-	switch c := s.Source[s.pos]; c {
-	case ' ', '\t', '\r':
-		for s.pos++; s.peek(0) == ' '; s.pos++ {
+	if start := blanks.skip(s.Source, s.pos); start > s.pos {
+		if s.pos, s.spaced = start, true; start == len(s.Source) {
+			return nil
 		}
-		s.spaced = true
+	}
+	switch c := s.Source[s.pos]; c {
 	case '#':
 		return s.comment()
 	case '\n':
@@ -68,7 +69,7 @@ func (s *scanner) step() *Fault {
 		return s.macroName()
 	default:
 		switch {
-		case isLetter(c):
+		case letters[c]:
 			return s.word()
 		case isDigit(c) || c == '.' && isDigit(s.peek(1)):
 			s.emit(number, numberEnd(s.Source, s.pos))
@@ -86,7 +87,11 @@ func (s *scanner) peek(ahead int) byte {
 }
 
 func (s *scanner) emit(k kind, end int) {
-	s.tokens = append(s.tokens, token{start: int32(s.pos), end: int32(end), last: int32(len(s.tokens)), kind: k, spaced: s.spaced})
+	i := len(s.tokens)
+	s.tokens = append(s.tokens, token{})
+	// Filling the token in place is markedly faster than copying a finished one.
+	t := &s.tokens[i]
+	t.start, t.end, t.last, t.kind, t.spaced = int32(s.pos), int32(end), int32(i), k, s.spaced
 	s.pos, s.spaced = end, false
 }
 
@@ -124,7 +129,7 @@ func (s *scanner) word() *Fault {
 	k := wordKind(name)
 	if before := s.touching(); before == dot || before == quote {
 		k = word
-	} else if name == "type" && s.follows("abstract", "primitive") {
+	} else if name == "type" && s.follows("abstract", "primitive") || name == "typegroup" && s.startsTypeGroup(end) {
 		k = block
 	}
 	if next := byteAt(s.Source, end); k == word && (next == '"' || next == '`') {
@@ -144,6 +149,13 @@ func (s *scanner) word() *Fault {
 func (s *scanner) follows(a, b string) bool {
 	i := len(s.tokens) - 1
 	return s.kind(i) == word && (s.text(i) == a || s.text(i) == b) && s.kind(i-1) != dot && s.kind(i-1) != quote
+}
+
+// typeGroupContent is how a typegroup block goes on. Before Julia 1.14 the word is only a name.
+var typeGroupContent = regexp.MustCompile(`^\s+(#.*\s+)*((struct|mutable|abstract|primitive)\s|@\w+ (struct|mutable)|")`)
+
+func (s *scanner) startsTypeGroup(end int) bool {
+	return s.kind(len(s.tokens)-1).endsStatement() && typeGroupContent.MatchString(s.Source[end:min(end+1000, len(s.Source))])
 }
 
 func (s *scanner) macroName() *Fault {
@@ -174,13 +186,10 @@ func (s *scanner) operator(c byte) {
 		s.emit(operator, s.pos+1)
 	case c == '.' && next == '.' && s.peek(2) == '.':
 		s.emit(postfix, s.pos+3)
-	case c == '.' && !isOperatorByte(next):
+	case c == '.' && !operatorBytes[next]:
 		s.emit(dot, s.pos+1)
 	default:
-		end := s.pos + 1
-		for isOperatorByte(byteAt(s.Source, end)) {
-			end++
-		}
+		end := operatorBytes.skip(s.Source, s.pos+1)
 		if (c == '<' || c == '>') && next == ':' {
 			end++
 		}
@@ -190,10 +199,6 @@ func (s *scanner) operator(c byte) {
 			s.emit(operator, end)
 		}
 	}
-}
-
-func isOperatorByte(c byte) bool {
-	return strings.IndexByte(`=<>&|+-*/\^%!~.`, c) >= 0
 }
 
 func (s *scanner) push() *Fault {

@@ -84,12 +84,38 @@ func IsDefinition(name string) bool {
 	return name == TestItem || name == TestModule || name == TestSnippet || name == TestSetup
 }
 
-func isDigit(c byte) bool {
-	return '0' <= c && c <= '9'
+// byteSet is a set of bytes. The scanner's inner loops spend their time asking these.
+type byteSet [256]bool
+
+func setOf(members string) *byteSet {
+	var set byteSet
+	for i := range len(members) {
+		set[members[i]] = true
+	}
+	return &set
 }
 
-func isLetter(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_'
+const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+
+var (
+	blanks        = setOf(" \t\r")
+	letters       = setOf(alphabet)
+	alphanumerics = setOf(alphabet + "0123456789")
+	decimals      = setOf("0123456789_")
+	hexadecimals  = setOf("0123456789_abcdefABCDEF")
+	operatorBytes = setOf(`=<>&|+-*/\^%!~.`)
+)
+
+// skip is the place of the first byte from i on that is not in the set.
+func (set *byteSet) skip(source string, i int) int {
+	for i < len(source) && set[source[i]] {
+		i++
+	}
+	return i
+}
+
+func isDigit(c byte) bool {
+	return '0' <= c && c <= '9'
 }
 
 // mathLetters are the mathematical symbols that Julia takes for letters.

@@ -155,7 +155,7 @@ func (c Call) Args() []Expr {
 	if f.touchesBracket(c.token) {
 		return f.elements(c.token + 1)
 	}
-	return f.splitAtSpaces(c.token+1, f.afterStatement(c.token))
+	return f.splitAtSpaces(make([]Expr, 0, 4), c.token+1, f.afterStatement(c.token))
 }
 
 // LineRange is a run of lines, both ends included.

@@ -30,3 +30,9 @@ end
 @testitem """
     two
     lines \u00e9""" begin end
+@testitem "typegroup, a block from Julia 1.14 on" begin
+    typegroup
+        struct A; b::B end
+    end
+    typegroup
+end
