@@ -33,5 +33,6 @@ for version in 1.10 1.12; do
     --coverage --results-json "$results/julia-$version.json" || [ $? = 1 ]
 done
 
-heading "The merged summary"
-bin/jlci report "$results" --expected-profiles '[{"name": "Julia 1.10"}, {"name": "Julia 1.12"}]'
+heading "The merged summary, without the parts that GitHub shows folded"
+bin/jlci report "$results" --expected-profiles '[{"name": "Julia 1.10"}, {"name": "Julia 1.12"}]' |
+  sed '/^<details>/,/^<\/details>/d' | cat -s
