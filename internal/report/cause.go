@@ -109,20 +109,17 @@ func (r *reader) occurrences(item *result.Item, status result.Status, messages [
 	for i := range messages {
 		o := occurrence{item: item, status: status, message: &messages[i], reading: r.read(messages[i].Message)}
 		if status == result.Timeout || status == result.Crash {
-			o.ended = !o.reading.assertion && (len(messages) == 1 || o.message.URI == "" || o.atItem())
+			o.ended = !o.reading.assertion && (len(messages) == 1 || o.message.URI == "" || o.atItem(r.roots))
 		}
 		found[i] = o
 	}
 	return found
 }
 
-func (o occurrence) atItem() bool {
-	if o.message.URI == "" {
-		return false
-	}
+func (o occurrence) atItem(roots *result.Roots) bool {
 	// juliati gives an item an id but no line.
 	sameLine := o.message.Line == o.item.Line || o.item.Line == 0 && strings.Contains(o.item.ID, ".jl::")
-	return sameLine && result.URIPath(o.message.URI) == result.URIPath(o.item.URI)
+	return sameLine && o.message.URI != "" && locate(roots, o.message.URI, 0) == locate(roots, o.item.URI, 0)
 }
 
 // what is the failure apart from its place, which an edit further up the file would move.
@@ -162,7 +159,7 @@ func (o occurrence) cause(roots *result.Roots) cause {
 	c := cause{place: o.place(roots), what: o.what()}
 	placed := o.message.URI != "" && o.message.Line > 0 && c.place.Line > 0
 	switch {
-	case o.status == result.Errored && !o.reading.assertion && o.reading.exception != "" && len(o.message.StackFrames) == 0 && (!placed || o.atItem()):
+	case o.status == result.Errored && !o.reading.assertion && o.reading.exception != "" && len(o.message.StackFrames) == 0 && (!placed || o.atItem(roots)):
 		// Nothing in the item threw this: it befell the item, and may have befallen others.
 		c.place = Place{}
 	case !placed:

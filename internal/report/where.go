@@ -111,6 +111,7 @@ func (l *locator) name(set legSet) string {
 				parts, values = append(parts, "Julia "+enumerate(values[0])), values[1:]
 			}
 			if len(values) == 1 {
+				slices.SortFunc(values[0], func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
 				parts = append(parts, enumerate(values[0]))
 			} else if len(values) == 2 {
 				if len(values[0]) > 1 || len(values[1]) > 1 {

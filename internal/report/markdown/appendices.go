@@ -36,7 +36,7 @@ func (p *page) items() string {
 		heads = append(heads, column(leg, legs))
 	}
 	key := dotted(iconPassed+" passed", iconFailed+" failed", iconWarning+" allowed failure", iconFlaky+" flaky", iconSkipped+" skipped")
-	head := openFold("All "+counted(len(entries), "item")) + key + "\n\n" + tableRow(heads...) + "|:-|:-" + strings.Repeat("|:-:", len(legs)) + "|\n"
+	head := openFold("<b>"+counted(len(entries), "item")+"</b> by leg") + key + "\n\n" + tableRow(heads...) + "|:-|:-" + strings.Repeat("|:-:", len(legs)) + "|\n"
 	return p.write(list{head: head, tail: closeFold, rows: len(entries), row: func(i int) string {
 		item := entries[i].item
 		cells := make([]string, 2+len(legs))
@@ -91,18 +91,18 @@ func (p *page) processOutput() string {
 		}
 	}
 	allowance := min(max(p.left/(len(ids)+1)/2, leastBytes), processBytes)
-	return p.write(list{head: openFold("Output between items"), tail: closeFold, rows: len(ids), row: func(i int) string {
+	return p.write(list{head: openFold("<b>Output</b> between items"), tail: closeFold, rows: len(ids), row: func(i int) string {
 		output, label := outputs[ids[i]], code(ids[i])
 		if others := repeats[output] - 1; others > 0 {
 			label += " and " + number(others) + " more"
 		}
-		p.shortened = p.shortened || len(output) > allowance
+		p.omitted.bytes += max(len(output)-allowance, 0)
 		return label + "\n\n" + fence("text", clip(output, allowance))
 	}})
 }
 
 func (p *page) files() string {
-	head := openFold(counted(len(p.Files), "file")+" read") + "|File|Kind|Bytes|SHA-256|\n|:-|:-|-:|:-|\n"
+	head := openFold("<b>"+counted(len(p.Files), "file")+"</b> read") + "|File|Kind|Bytes|SHA-256|\n|:-|:-|-:|:-|\n"
 	return p.write(list{head: head, tail: closeFold, rows: len(p.Files), row: func(i int) string {
 		file := p.Files[i]
 		var remark, digest string

@@ -20,8 +20,7 @@ type entryWriter struct {
 	strings.Builder
 	*page
 	detail
-	// cut is whether anything was left out.
-	cut bool
+	cut omissions
 }
 
 func (e *entryWriter) entry(f *report.Failure) {
@@ -45,8 +44,9 @@ func (e *entryWriter) entry(f *report.Failure) {
 	e.WriteString(facts + "\n\n")
 	if e.message > 0 {
 		e.variants(f.Variants)
+	} else {
+		e.cut.bytes += messageSize(f)
 	}
-	e.cut = e.cut || !e.context
 	if e.context {
 		e.frames(f)
 		e.command(f)
@@ -65,9 +65,9 @@ func strong(s string) string {
 func (e *entryWriter) age(age report.Age) string {
 	switch age {
 	case report.New:
-		return "🆕 **new**"
+		return "**new**"
 	case report.Spread:
-		return "🆕 **new** in part, the rest also failing on " + text(e.Base)
+		return "**new** in part, the rest also failing on " + text(e.Base)
 	case report.Old:
 		return "also failing on " + text(e.Base)
 	}
@@ -75,47 +75,65 @@ func (e *entryWriter) age(age report.Age) string {
 }
 
 func (e *entryWriter) clip(s string, limit int) string {
-	e.cut = e.cut || len(s) > limit
+	e.cut.bytes += max(len(s)-limit, 0)
 	return clip(s, limit)
 }
 
 func (e *entryWriter) variants(variants []report.Variant) {
 	shown := variants[:min(len(variants), shownVariants, max(e.message/leastBytes, 1))]
+	allowance := e.message / len(shown)
 	labelled := slices.ContainsFunc(variants, func(v report.Variant) bool { return v.Where != variants[0].Where })
-	for _, variant := range shown {
-		if labelled {
-			e.WriteString("On " + text(strings.TrimSuffix(variant.Where, " only")) + ":\n\n")
+	if !slices.ContainsFunc(shown, func(v report.Variant) bool { return !v.Compared }) {
+		e.comparison(shown, allowance, labelled)
+	} else {
+		for _, variant := range shown {
+			if labelled {
+				e.WriteString("On " + text(legsOf(variant)) + ":\n\n")
+			}
+			if variant.Compared {
+				e.comparison([]report.Variant{variant}, allowance, false)
+			} else if variant.Text != "" {
+				e.WriteString(fence("text", e.excerpt(variant.Text, allowance)))
+			}
 		}
-		e.variant(variant, e.message/len(shown))
 	}
 	if rest := len(variants) - len(shown); rest > 0 {
-		e.cut = true
+		e.cut.rows += rest
 		e.WriteString("… and " + counted(rest, "other set") + " of values.\n\n")
 	}
 }
 
-// variant is a message and, in the colours of a diff, what was expected against what came.
-func (e *entryWriter) variant(v report.Variant, allowance int) {
-	if !v.Compared {
-		if v.Text != "" {
-			e.WriteString(fence("text", e.clip(e.firstLines(v.Text), allowance)))
+func legsOf(v report.Variant) string {
+	return strings.TrimSuffix(v.Where, " only")
+}
+
+// comparison is the assertion once and, in the colours of a diff, what was expected against what came.
+func (e *entryWriter) comparison(variants []report.Variant, allowance int, labelled bool) {
+	var lines []string
+	for i, v := range variants {
+		// The two values say what Test's last line would.
+		head := strings.TrimSuffix(v.Text, "\n Evaluated: "+v.Actual+" == "+v.Expected)
+		share := allowance
+		if len(head)+len(v.Actual)+len(v.Expected) > allowance {
+			share /= 3
 		}
-		return
-	}
-	// The two values say what Test's last line would.
-	head, _, _ := strings.Cut(v.Text, "\n Evaluated: "+v.Actual+" == "+v.Expected)
-	if len(head)+len(v.Actual)+len(v.Expected) > allowance {
-		allowance /= 3
-	}
-	lines := []string{
-		prefixed("  ", "  ", e.clip(e.firstLines(head), allowance)),
-		prefixed("+   Expected: ", "+ ", e.clip(e.firstLines(v.Expected), allowance)),
-		prefixed("-     Actual: ", "- ", e.clip(e.firstLines(v.Actual), allowance)),
-	}
-	if head == "" {
-		lines = lines[1:]
+		if i == 0 && head != "" {
+			lines = append(lines, prefixed("  ", "  ", e.excerpt(head, share)))
+		}
+		if i == 0 || v.Expected != variants[i-1].Expected {
+			lines = append(lines, prefixed("+   Expected: ", "+ ", e.excerpt(v.Expected, share)))
+		}
+		actual := prefixed("-     Actual: ", "- ", e.excerpt(v.Actual, share))
+		if labelled {
+			actual += "    (on " + oneLine(legsOf(v)) + ")"
+		}
+		lines = append(lines, actual)
 	}
 	e.WriteString(fence("diff", strings.Join(lines, "\n")))
+}
+
+func (e *entryWriter) excerpt(s string, limit int) string {
+	return e.clip(e.firstLines(s), limit)
 }
 
 func prefixed(first, others, s string) string {
@@ -128,7 +146,7 @@ func (e *entryWriter) firstLines(s string) string {
 	if len(lines) <= shownLines || !strings.Contains(lines[shownLines], "\n") {
 		return s
 	}
-	e.cut = true
+	e.cut.bytes += len(lines[shownLines])
 	lines[shownLines] = "[… " + counted(strings.Count(lines[shownLines], "\n")+1, "more line") + " …]"
 	return strings.Join(lines, "\n")
 }
@@ -153,20 +171,25 @@ func (e *entryWriter) command(f *report.Failure) {
 	}
 }
 
-// affected names every item behind a shared cause.
+// affected names the items behind a shared cause.
 func (e *entryWriter) affected(f *report.Failure) {
 	if len(f.Items) == 1 {
 		return
 	}
-	names := make([]string, len(f.Items))
-	for i, item := range f.Items {
-		names[i] = text(item.Name)
+	var names []string
+	for size := 0; len(names) < len(f.Items) && (size < e.names || len(names) < shownItems); {
+		names = append(names, text(f.Items[len(names)].Name))
+		size += len(names[len(names)-1]) + len(" · ")
 	}
-	if len(names) <= shownItems {
-		e.WriteString("Items: " + strings.Join(names, " · ") + "\n\n")
+	if rest := len(f.Items) - len(names); rest > 0 {
+		e.cut.rows += rest
+		names = append(names, number(rest)+" more")
+	}
+	if len(f.Items) <= shownItems {
+		e.WriteString("Items: " + dotted(names...) + "\n\n")
 		return
 	}
-	e.WriteString(openFold("All "+counted(len(names), "item")) + strings.Join(names, " · ") + "\n\n" + closeFold)
+	e.WriteString(openFold("The "+counted(len(f.Items), "item")) + dotted(names...) + "\n\n" + closeFold)
 }
 
 func (e *entryWriter) printed(f *report.Failure) {
@@ -174,7 +197,7 @@ func (e *entryWriter) printed(f *report.Failure) {
 		return
 	}
 	if e.output == 0 {
-		e.cut = true
+		e.cut.bytes += len(f.Output)
 		return
 	}
 	summary := "Output"

@@ -1,6 +1,9 @@
 package markdown
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/jlci/jlci/internal/report"
@@ -10,6 +13,8 @@ import (
 const (
 	messageBytes = 8 << 10
 	outputBytes  = 32 << 10
+	// gistBytes holds most messages whole.
+	gistBytes = 256
 	// leastBytes is the shortest excerpt that is of any use.
 	leastBytes = 64
 )
@@ -18,8 +23,8 @@ const (
 type detail struct {
 	// linked adds links to the lines.
 	linked bool
-	// message and output are each failure's allowance in bytes.
-	message, output int
+	// Each failure's allowances in bytes: for its message, the names of its items, and its output.
+	message, names, output int
 	// context adds stack frames and the command to reproduce.
 	context bool
 }
@@ -28,10 +33,12 @@ type detail struct {
 type failureList struct {
 	*page
 	detail
-	text string
+	text  string
+	title string
 	// named is whether every failure has been named.
-	named     bool
-	shortened bool
+	named bool
+	// omitted is kept apart from the page's, since it changes with every try.
+	omitted omissions
 }
 
 func newFailureList(p *page) *failureList {
@@ -39,16 +46,24 @@ func newFailureList(p *page) *failureList {
 	if len(p.Failures) == 0 {
 		return l
 	}
-	var names []string
-	size := len(l.heading()) + 1 + countRoom
-	// Each failure is named once before any gets the names of its other items.
+	l.title = l.heading()
+	before := p.omitted
+	l.text = p.write(list{head: l.title, rows: len(p.Failures), row: func(i int) string {
+		return "- " + text(p.Failures[i].Items[0].Name) + otherItems(&p.Failures[i]) + "\n"
+	}})
+	l.named = p.omitted == before
 	for i := range p.Failures {
-		names = append(names, "- "+text(p.Failures[i].Items[0].Name)+otherItems(&p.Failures[i])+"\n")
-		size += len(names[i])
+		l.omitted.bytes += messageSize(&p.Failures[i]) + len(p.Failures[i].Output)
 	}
-	l.text = p.write(list{head: l.heading(), rows: len(names), row: func(i int) string { return names[i] }})
-	l.named, l.shortened = size <= p.left+len(l.text), true
 	return l
+}
+
+func messageSize(f *report.Failure) int {
+	size := 0
+	for _, variant := range f.Variants {
+		size += len(variant.Text)
+	}
+	return size
 }
 
 func otherItems(f *report.Failure) string {
@@ -59,9 +74,6 @@ func otherItems(f *report.Failure) string {
 }
 
 func (l *failureList) heading() string {
-	if l.Base == "" {
-		return "### " + counted(len(l.Failures), "failure") + "\n\n"
-	}
 	ages := map[report.Age]int{}
 	for i := range l.Failures {
 		ages[l.Failures[i].Age]++
@@ -73,7 +85,33 @@ func (l *failureList) heading() string {
 	if n := ages[report.Old]; n > 0 {
 		parts = append(parts, number(n)+" also failing on "+text(l.Base))
 	}
-	return "### " + dotted(counted(len(l.Failures), "failure"), strings.Join(parts, ", ")) + "\n\n"
+	heading := "### " + counted(len(l.Failures), "distinct failure")
+	if len(parts) > 0 {
+		heading += ": " + strings.Join(parts, ", ")
+	}
+	return heading + "\n\n"
+}
+
+// overview says which files a long list of failures is in.
+func (l *failureList) overview() string {
+	const longList, shownFiles = 10, 8
+	if len(l.Failures) <= longList {
+		return ""
+	}
+	counts := map[string]int{}
+	for i := range l.Failures {
+		counts[l.Failures[i].Items[0].Place.Path]++
+	}
+	delete(counts, "")
+	paths := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+	var parts []string
+	for _, path := range paths[:min(len(paths), shownFiles)] {
+		parts = append(parts, "**"+number(counts[path])+"** in "+code(path))
+	}
+	if len(paths) > shownFiles {
+		parts = append(parts, counted(len(paths)-shownFiles, "more file"))
+	}
+	return dotted(parts...) + "\n\n"
 }
 
 // try writes the section with more detail, if that fits.
@@ -83,24 +121,33 @@ func (l *failureList) try(d detail) bool {
 	}
 	room := l.left + len(l.text)
 	e := entryWriter{page: l.page, detail: d}
-	e.WriteString(l.heading())
+	e.WriteString(l.title)
+	if d.linked {
+		e.WriteString(l.overview())
+	}
 	for i := range l.Failures {
 		if e.entry(&l.Failures[i]); e.Len() > room {
 			return false
 		}
 	}
-	l.detail, l.text, l.shortened = d, e.String(), e.cut
+	l.detail, l.text, l.omitted = d, e.String(), e.cut
 	l.left = room - e.Len()
 	return true
 }
 
-// widen finds about the largest allowance that fits, up to most.
-func (l *failureList) widen(most int, with func(allowance int) detail) {
-	if l.try(with(most)) || !l.try(with(leastBytes)) {
+// widen raises one allowance to about the most that fits.
+func (l *failureList) widen(allowance func(*detail) *int, most int) {
+	with := l.detail
+	try := func(bytes int) bool {
+		*allowance(&with) = bytes
+		return l.try(with)
+	}
+	fits := max(*allowance(&with), leastBytes)
+	if try(most) || !try(fits) {
 		return
 	}
-	for fits, tooLarge := leastBytes, most; tooLarge-fits > fits/8; {
-		if middle := min((fits+tooLarge)/2, fits*4); l.try(with(middle)) {
+	for tooLarge := most; tooLarge-fits > fits/8; {
+		if middle := min((fits+tooLarge)/2, fits*4); try(middle) {
 			fits = middle
 		} else {
 			tooLarge = middle
@@ -108,33 +155,31 @@ func (l *failureList) widen(most int, with func(allowance int) detail) {
 	}
 }
 
-// addMessages gives every failure an entry and the gist of its message before it spends anything on links.
+func messageAllowance(d *detail) *int { return &d.message }
+func namesAllowance(d *detail) *int   { return &d.names }
+func outputAllowance(d *detail) *int  { return &d.output }
+
+// addMessages gives every failure the gist of its message. The other sections get their turn before it gets more.
 func (l *failureList) addMessages() {
-	const gistBytes = 256
-	if l.try(detail{linked: true, message: gistBytes}) {
-		// The sections below get their turn before a message is shown at length.
-		return
+	if !l.try(detail{linked: true, message: gistBytes}) {
+		l.try(detail{})
+		l.widen(messageAllowance, gistBytes)
 	}
-	l.try(detail{})
-	l.widen(gistBytes, func(allowance int) detail { return detail{message: allowance} })
 }
 
 func (l *failureList) addContext() {
 	if !l.linked {
 		return
 	}
+	l.widen(namesAllowance, l.left/2)
+	l.widen(messageAllowance, messageBytes)
 	with := l.detail
 	with.context = true
 	l.try(with)
-	with = l.detail
-	if with.message = messageBytes; !l.try(with) {
-		floor := l.message
-		l.widen(messageBytes, func(allowance int) detail { with.message = max(allowance, floor); return with })
-	}
 }
 
 func (l *failureList) addOutput() {
-	if with := l.detail; with.message > 0 {
-		l.widen(outputBytes, func(allowance int) detail { with.output = allowance; return with })
+	if l.linked {
+		l.widen(outputAllowance, outputBytes)
 	}
 }

@@ -3,6 +3,7 @@ package markdown
 
 import (
 	"cmp"
+	"math"
 	"strings"
 
 	"github.com/jlci/jlci/internal/report"
@@ -25,15 +26,19 @@ type Options struct {
 // page is a report being rendered. Its parts are written in order of importance, each taking from the space that is left.
 type page struct {
 	*report.Report
-	left int
-	// shortened is whether anything was left out.
-	shortened bool
+	left    int
+	omitted omissions
+}
+
+// omissions counts what was left out: rows of lists and tables, and bytes of messages and output.
+type omissions struct {
+	rows, bytes int
 }
 
 // spend takes the space for text, or gives "" if there is too little.
 func (p *page) spend(text string) string {
 	if len(text) > p.left {
-		p.shortened = true
+		p.omitted.rows++
 		return ""
 	}
 	p.left -= len(text)
@@ -52,7 +57,7 @@ func (p *page) within(share int, write func() string) string {
 func Render(r *report.Report, options Options) string {
 	p := &page{Report: r, left: cmp.Or(options.Limit, SummaryLimit)}
 	headline := p.spend(p.headline())
-	reserved := p.spend(p.footer(options.Comment, true))
+	reserved := p.spend(p.footer(options.Comment, omissions{math.MaxInt, math.MaxInt}))
 	problems := p.within(8, p.problems)
 	grid := p.within(4, p.grid)
 	notices := p.within(16, p.notices)
@@ -75,21 +80,27 @@ func Render(r *report.Report, options Options) string {
 	}
 	footer := ""
 	if reserved != "" {
-		footer = p.footer(options.Comment, p.shortened || failures.shortened)
+		footer = p.footer(options.Comment, omissions{p.omitted.rows + failures.omitted.rows, p.omitted.bytes + failures.omitted.bytes})
 	}
 	parts := []string{headline, problems, grid, definitions, failures.text, flaky, changes, lint, warnings, coverage, slowest, notices, items, processes, files, footer}
 	return strings.TrimSuffix(strings.Join(parts, ""), "\n")
 }
 
 // footer points to where the rest is.
-func (p *page) footer(comment, shortened bool) string {
-	var sentences []string
-	if shortened {
+func (p *page) footer(comment bool, omitted omissions) string {
+	var sentences, amounts []string
+	if omitted.rows > 0 {
+		amounts = append(amounts, counted(omitted.rows, "row"))
+	}
+	if omitted.bytes > 0 {
+		amounts = append(amounts, counted(omitted.bytes, "byte")+" of messages and output")
+	}
+	if len(amounts) > 0 {
 		holder := "The merged results hold"
 		if p.Links.LogsArtifact != "" {
 			holder = "The merged results and the " + link(code(p.Links.LogsArtifact), p.Links.LogsURL) + " artifact hold"
 		}
-		sentences = append(sentences, "Some of this report was left out to keep it short. "+holder+" everything.")
+		sentences = append(sentences, "Left out for space: "+strings.Join(amounts, " and ")+". "+holder+" everything.")
 	}
 	if comment && p.Links.Run != "" {
 		sentences = append(sentences, link("Full report", p.Links.Run))
@@ -116,7 +127,7 @@ type list struct {
 func (p *page) write(l list) string {
 	room := p.left - len(l.head) - len(l.tail) - countRoom
 	if l.rows == 0 || room < 0 {
-		p.shortened = p.shortened || l.rows > 0
+		p.omitted.rows += l.rows
 		return ""
 	}
 	var rows strings.Builder
@@ -124,7 +135,7 @@ func (p *page) write(l list) string {
 	for ; shown < min(l.rows, cmp.Or(l.most, l.rows)); shown++ {
 		row := l.row(shown)
 		if rows.Len()+len(row) > room {
-			p.shortened = true
+			p.omitted.rows += l.rows - shown
 			break
 		}
 		rows.WriteString(row)
@@ -132,5 +143,5 @@ func (p *page) write(l list) string {
 	if shown < l.rows {
 		rows.WriteString("\n… and " + number(l.rows-shown) + " more.\n")
 	}
-	return p.spend(l.head + rows.String() + "\n" + l.tail)
+	return p.spend(l.head + strings.TrimRight(rows.String(), "\n") + "\n\n" + l.tail)
 }

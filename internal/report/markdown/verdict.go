@@ -126,14 +126,21 @@ func (p *page) grid() string {
 		platforms = append(platforms, leg.Platform())
 	}
 	julias, platforms = slices.Compact(julias), slices.Compact(platforms)
-	heads := []string{"Julia"}
-	for _, platform := range platforms {
-		heads = append(heads, text(platform))
+	rows, columns := julias, platforms
+	at := func(row, column string) position { return position{row, column} }
+	if len(platforms) == 1 {
+		// One row leaves more of the first screen to the failures than one column.
+		rows, columns = platforms, julias
+		at = func(row, column string) position { return position{column, row} }
 	}
-	grid := p.write(list{head: tableRow(heads...) + strings.Repeat("|:-", len(heads)) + "|\n", rows: len(julias), row: func(i int) string {
-		row := []string{"**" + text(julias[i]) + "**"}
-		for _, platform := range platforms {
-			row = append(row, cells[position{julias[i], platform}])
+	heads := []string{"Julia"}
+	for _, column := range columns {
+		heads = append(heads, text(column))
+	}
+	grid := p.write(list{head: tableRow(heads...) + strings.Repeat("|:-", len(heads)) + "|\n", rows: len(rows), row: func(i int) string {
+		row := []string{"**" + text(rows[i]) + "**"}
+		for _, column := range columns {
+			row = append(row, cells[at(rows[i], column)])
 		}
 		return tableRow(row...)
 	}})
@@ -145,6 +152,8 @@ func (p *page) grid() string {
 func cell(leg report.Leg) string {
 	var words string
 	switch {
+	case leg.Missing && !leg.MayFail:
+		return "❓ **missing**"
 	case leg.Missing:
 		words = "missing"
 	case leg.Partial && leg.Failed > 0:

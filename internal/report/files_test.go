@@ -1,0 +1,149 @@
+package report_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/report/reporttest"
+	"github.com/jlci/jlci/internal/result"
+)
+
+func linux() *reporttest.Run   { return reporttest.NewRun("1.12.7", "linux", "x64") }
+func windows() *reporttest.Run { return reporttest.NewRun("1.6.7", "windows", "x86") }
+
+func build(runs ...*reporttest.Run) *report.Report {
+	return report.Build(reporttest.Input(runs...))
+}
+
+func equal[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got)\n%s", diff)
+	}
+}
+
+func problems(r *report.Report) []string {
+	var all []string
+	for _, problem := range r.Verdict.Problems {
+		all = append(all, problem.String())
+	}
+	return all
+}
+
+func TestOneGoodOneCutShortOneAbsent(t *testing.T) {
+	in := reporttest.Input(linux().Pass("a"))
+	in.Files = append(in.Files, report.File{Path: "julia-1.6.7-x86-windows-latest.json", Err: errors.New("cut short")})
+	in.Expected = []report.ExpectedProfile{{Name: linux().Leg().Name}, {Name: windows().Leg().Name}, {Name: "Julia rc~x64:macos-26"}}
+	r := report.Build(in)
+	equal(t, r.Verdict.Failed, true)
+	equal(t, problems(r), []string{
+		"Julia 1.6.7~x86:windows-latest: no results arrived", "Julia rc~x64:macos-26: no results arrived", "julia-1.6.7-x86-windows-latest.json: cut short",
+	})
+	equal(t, r.MissingProfiles, []string{"Julia 1.6.7~x86:windows-latest", "Julia rc~x64:macos-26"})
+
+	in.Expected = nil
+	r = report.Build(in)
+	equal(t, r.Verdict.Failed, true)
+	equal(t, problems(r), []string{"julia-1.6.7-x86-windows-latest.json: cut short"})
+
+	in.Policy.NoFailOnMissingResults = true
+	r = report.Build(in)
+	equal(t, []bool{r.Verdict.Failed, r.Red}, []bool{false, true})
+}
+
+func TestWhoDecidesThatALegMayFail(t *testing.T) {
+	yes, no := true, false
+	for _, c := range []struct {
+		expected         *bool
+		folder, own, red bool
+	}{
+		{nil, false, false, true}, {nil, false, true, false}, {nil, true, false, false},
+		{&no, true, true, true}, {&yes, false, false, false},
+	} {
+		failing, misdefined := windows().Fail("a", 2), windows()
+		misdefined.DefinitionErrors = []result.Diagnostic{{Message: "no body"}}
+		failing.Leg().AllowFailure, misdefined.Leg().AllowFailure = c.own, c.own
+		files := map[string]report.File{"failure": failing.File(), "definition error": misdefined.File()}
+		if !c.own {
+			files["damage"] = report.File{Path: "results/1.6.7-x86-windows-latest/r.json", Err: errors.New("cut short")}
+		}
+		for kind, file := range files {
+			file.AllowFailure = c.folder
+			in := reporttest.Input(linux().Pass("a"))
+			in.Files = append(in.Files, file)
+			if c.expected != nil {
+				in.Expected = []report.ExpectedProfile{{Name: windows().Leg().Name, AllowFailure: c.expected}}
+			}
+			if got := report.Build(in).Verdict.Failed; got != c.red {
+				t.Errorf("%s, %+v: failed = %v", kind, c, got)
+			}
+		}
+	}
+}
+
+func TestAMatrixWithNoLegsMayBeEmpty(t *testing.T) {
+	equal(t, report.Build(report.Input{Expected: []report.ExpectedProfile{}}).Verdict.Failed, false)
+	equal(t, report.Build(report.Input{}).Verdict.Failed, true)
+}
+
+func TestALaterAttemptReplacesOnlyTheSameWork(t *testing.T) {
+	for name, c := range map[string]struct {
+		change func(*result.Leg)
+		red    bool
+	}{
+		"same leg":     {func(*result.Leg) {}, false},
+		"same attempt": {func(l *result.Leg) { l.RunAttempt = 1 }, true},
+		"other Julia":  {func(l *result.Leg) { l.JuliaVersion = "1.12.8" }, true},
+		"other OS":     {func(l *result.Leg) { l.OS = "macos" }, true},
+		"other arch":   {func(l *result.Leg) { l.Arch = "x86" }, true},
+		"other path":   {func(l *result.Leg) { l.Path = "lib" }, true},
+		"other shard":  {func(l *result.Leg) { l.Shard = &result.Shard{Index: 1, Count: 1} }, true},
+	} {
+		again := linux().Pass("a")
+		again.Leg().RunAttempt = 2
+		c.change(again.Leg())
+		r := build(linux().Fail("a", 2), again, windows().Pass("a"))
+		if r.Verdict.Failed != c.red || len(r.Result.Items[0].Profiles) != 2 {
+			t.Errorf("%s: failed = %v, with %d results", name, r.Verdict.Failed, len(r.Result.Items[0].Profiles))
+		}
+		replaced := slices.ContainsFunc(r.Files, func(f report.ListedFile) bool { return strings.HasPrefix(f.Remark, "replaced by attempt 2") })
+		equal(t, replaced, !c.red)
+	}
+}
+
+func TestIdenticalFilesCountOnceAndMustPassIfEitherMust(t *testing.T) {
+	run, hits := linux().Fail("a", 2), int64(3)
+	run.Coverage = []result.FileCoverage{{URI: run.URI("src/P.jl"), Coverage: []*int64{&hits}}}
+	in := reporttest.Input(run, run)
+	in.Files[0].Path, in.Files[0].AllowFailure, in.Files[1].Path = "a.json", true, "b.json"
+	in.Files = append(in.Files, report.File{Path: "c.txt", Notice: "not a results file"})
+	r := report.Build(in)
+	equal(t, *r.Result.Coverage[0].Coverage[0], 3)
+	equal(t, r.Verdict.Failed, true)
+	equal(t, []string{r.Files[0].Remark, r.Files[1].Remark, r.Files[2].Remark}, []string{"", "not used", "identical to b.json"})
+	equal(t, r.Notices, []string{"c.txt: not a results file"})
+}
+
+func TestAnItemWithoutAnIDJoinsTheOneWithItsPathAndName(t *testing.T) {
+	old := windows().Fail("a", 2)
+	old.Items[0].ID, old.Legs = "", nil
+	r := build(old, linux().Fail("a", 2))
+	equal(t, r.Verdict.Counts, result.Counts{Items: 1, Failed: 1})
+	equal(t, r.Failures[0].Where, "every leg")
+}
+
+func TestLintFindingsCountOnce(t *testing.T) {
+	in := reporttest.Input(linux().Pass("a"))
+	in.Workspace = "/srv/P"
+	in.Files = append(in.Files, report.File{Path: "lint.sarif", Lint: []report.Finding{
+		{Level: report.LevelWarning, URI: "src/a.jl", Line: 1}, {Level: report.LevelError, URI: "src/b.jl", Line: 2}, {Level: report.LevelError, URI: "file:///srv/P/src/b.jl", Line: 2},
+	}})
+	r := report.Build(in)
+	equal(t, problems(r), []string{"1 lint error"})
+	equal(t, r.Lint[0].Place, report.Place{Path: "src/b.jl", Line: 2, InRepository: true})
+}

@@ -1,0 +1,157 @@
+package markdown
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/report/reporttest"
+	"github.com/jlci/jlci/internal/result"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func golden(t *testing.T, name, got string) {
+	t.Helper()
+	path := "testdata/" + name + ".md"
+	if *update {
+		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(string(want), got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", path, diff)
+	}
+}
+
+func summary(in report.Input) string {
+	return Render(report.Build(in), Options{})
+}
+
+func threeRuns() []*reporttest.Run {
+	return []*reporttest.Run{reporttest.NewRun("1.6.7", "windows", "x86"), reporttest.NewRun("1.12.7", "linux", "x64"), reporttest.NewRun("1.12.7", "windows", "x64")}
+}
+
+// eventful has something for every section.
+func eventful() report.Input {
+	runs := threeRuns()
+	for _, run := range runs {
+		leg, hit, miss, output := run.Leg(), int64(1), int64(0), "opening\n"
+		*run.Add("test/a.jl", "slow", result.Passed).Duration = 2500
+		run.Add("test/a.jl", "skipped", result.Skipped, result.Message{Message: "skip=true"})
+		flake := run.Add("test/a.jl", "downloads", result.Passed)
+		flake.Flaky, flake.EarlierAttempts = leg.OS == "linux", []result.Attempt{{Messages: []result.Message{{Message: "connection reset"}}}}
+		run.Add("test/a.jl", "sizes", result.Failed, run.Unequal("test/a.jl", 6, "sizeof(Int)", map[bool]string{true: "4", false: "8"}[leg.Arch == "x86"], "2"))
+		if leg.OS == "windows" {
+			thrown := run.Thrown("src/io.jl", 14, "cannot open "+run.Native("test/x.csv"))
+			thrown.StackFrames = append(thrown.StackFrames, result.Frame{Label: "load", URI: run.URI("src/P.jl"), Line: 4})
+			run.Add("test/io.jl", "reads", result.Errored, thrown).Output = &output
+			run.Add("test/io.jl", "writes", result.Errored, thrown)
+		}
+		run.DefinitionErrors = []result.Diagnostic{{Message: "@testitem has no body", URI: run.URI("test/b.jl"), Line: 3}}
+		run.Warnings = []result.Diagnostic{{Message: "this item is not run", URI: run.URI("test/b.jl"), Line: 9}}
+		run.Coverage = []result.FileCoverage{{URI: run.URI("src/P.jl"), Coverage: []*int64{&hit, &hit, &miss}}}
+		run.ProcessOutputs = map[string]string{"1": "Precompiling P\n"}
+	}
+	in := reporttest.Input(runs...)
+	in.Files = append(in.Files, report.File{Path: "cut.json", Err: errors.New("cut short at byte 10")})
+	allowed := true
+	in.Expected = []report.ExpectedProfile{{Name: "Julia 1.6.7~x64:ubuntu-latest"}, {Name: "Julia rc~x64:ubuntu-latest", AllowFailure: &allowed}}
+	return in
+}
+
+func TestGreen(t *testing.T) {
+	runs := threeRuns()
+	for _, run := range runs {
+		run.Pass("a", "b")
+	}
+	in := reporttest.Input(runs...)
+	in.NoBaseline = "No earlier run on main to compare with."
+	golden(t, "green", summary(in))
+}
+
+func TestRed(t *testing.T) {
+	in, before := eventful(), threeRuns()
+	for _, run := range before {
+		run.Pass("slow", "skipped", "gone").Fail("downloads", 3)
+		run.Add("test/a.jl", "sizes", result.Failed, run.Unequal("test/a.jl", 5, "sizeof(Int)", "8", "2"))
+	}
+	in.Baseline = &report.Baseline{Result: report.Build(reporttest.Input(before...)).Result, Branch: "main", Label: "run 41", URL: "https://github.com/OWNER/P/actions/runs/41"}
+	in.Links.Run = "https://github.com/OWNER/P/actions/runs/42"
+	in.Files = append(in.Files, report.File{Path: "notes.txt", Notice: "not a results file"}, report.File{Path: "lint.sarif", Kind: report.KindSARIF, Lint: []report.Finding{
+		{Level: report.LevelError, Rule: "syntax", Message: "unexpected end", URI: "src/P.jl", Line: 8}, {Level: report.LevelNotice, Message: "unused argument"},
+	}})
+	golden(t, "red", summary(in))
+	comment := Render(report.Build(in), Options{Limit: CommentLimit, Comment: true})
+	if strings.Contains(comment, "SHA-256") || !strings.HasSuffix(comment, "[Full report]("+in.Links.Run+")\n") {
+		t.Errorf("a comment has no appendices and links to the run:\n%s", comment)
+	}
+}
+
+func TestMergedResultsReadBackGiveTheSameReport(t *testing.T) {
+	in := eventful()
+	sharded, foreign := reporttest.NewRun("1.10.1", "macos", "x64").Pass("slow"), reporttest.NewRun("1.11.1", "linux", "x64").Fail("old", 30)
+	sharded.Leg().Shard = &result.Shard{Index: 1, Count: 2, Selected: 2}
+	foreign.Leg().Root = "/srv/elsewhere"
+	foreign.Fail("older", 31).Items, foreign.Legs = foreign.Items[1:], nil
+	in.Files = append(in.Files, sharded.File(), foreign.File())
+	in.Files[len(in.Files)-1].AllowFailure = true
+	first := report.Build(in)
+	second := report.Build(report.Input{Files: []report.File{reporttest.FileOf(first.Result)}, Links: in.Links})
+	first.Files, second.Files = nil, nil
+	if diff := cmp.Diff(first, second, cmp.AllowUnexported(report.Leg{})); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestHeadlines(t *testing.T) {
+	leg := func() *reporttest.Run { return reporttest.NewRun("1.12.7", "linux", "x64") }
+	allowed, skipping := reporttest.NewRun("1.13.0", "linux", "x64").Fail("b", 2), leg()
+	allowed.Leg().AllowFailure = true
+	skipping.Add("test/a.jl", "a", result.Skipped)
+	tolerated := reporttest.Input(leg().Fail("a", 2))
+	tolerated.Policy.NoFailOnTestFailures = true
+	for want, in := range map[string]report.Input{
+		"❌ No test items ran":                    reporttest.Input(leg()),
+		"✅ 0 passed, 1 skipped":                  reporttest.Input(skipping),
+		"✅ 1 passed, 1 allowed failure · 2 legs": reporttest.Input(leg().Pass("a"), allowed),
+		"⚠️ 1 failed, 0 passed":                  tolerated,
+	} {
+		if got, _, _ := strings.Cut(summary(in), "\n"); got != "## "+want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+// BenchmarkReport is 30 legs of passing items, and a few failures.
+func BenchmarkReport(b *testing.B) {
+	for _, items := range []int{5000, 50000} {
+		var in report.Input
+		for _, run := range reporttest.Matrix("1.6.7", "1.9.4", "1.10.12", "1.11.7", "1.12.7") {
+			for i := range items {
+				if name := fmt.Sprint("item ", i); i%100 == 0 {
+					run.Fail(name, i+2)
+				} else {
+					run.Pass(name)
+				}
+			}
+			in.Files = append(in.Files, report.File{Result: &run.Result})
+		}
+		b.Run(fmt.Sprint(items), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				summary(in)
+			}
+		})
+	}
+}

@@ -1,0 +1,121 @@
+// Package reporttest makes up the results of legs, for tests of the report.
+package reporttest
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/result"
+)
+
+var (
+	roots  = map[string]string{"linux": "/home/runner/work/P/P", "windows": `D:\a\P\P`, "macos": "/Users/runner/work/P/P"}
+	labels = map[string]string{"linux": "ubuntu-latest", "windows": "windows-latest", "macos": "macos-26"}
+)
+
+// Run is the results of one leg, being put together.
+type Run struct {
+	result.Result
+}
+
+// NewRun is a complete leg with no items, in the hosted layout of its system.
+func NewRun(version, os, arch string) *Run {
+	return &Run{result.Result{Legs: []result.Leg{{
+		Name: fmt.Sprintf("Julia %s~%s:%s", version, arch, labels[os]), Root: roots[os], Path: ".",
+		JuliaVersion: version, OS: os, Arch: arch, Complete: true, RunAttempt: 1,
+	}}}}
+}
+
+// Matrix is a run for each of the versions on each of six platforms.
+func Matrix(versions ...string) []*Run {
+	var runs []*Run
+	for _, version := range versions {
+		for _, platform := range []string{"linux x64", "linux x86", "windows x64", "windows x86", "macos x64", "macos aarch64"} {
+			os, arch, _ := strings.Cut(platform, " ")
+			runs = append(runs, NewRun(version, os, arch))
+		}
+	}
+	return runs
+}
+
+// Leg is the run's leg.
+func (r *Run) Leg() *result.Leg {
+	return &r.Legs[0]
+}
+
+// Native is a repository path as the leg's system writes it.
+func (r *Run) Native(path string) string {
+	if r.Leg().OS == "windows" {
+		return r.Leg().Root + `\` + strings.ReplaceAll(path, "/", `\`)
+	}
+	return r.Leg().Root + "/" + path
+}
+
+// URI is the URI of a repository path.
+func (r *Run) URI(path string) string {
+	return result.FileURI(r.Native(path))
+}
+
+// Add adds an item on the first line of a file, and returns its outcome.
+func (r *Run) Add(path, name string, status result.Status, messages ...result.Message) *result.Outcome {
+	milliseconds := 10.0
+	r.Items = append(r.Items, result.Item{
+		Name: name, URI: r.URI(path), ID: "P@0123abcd/" + path + "::" + name, Line: 1,
+		Profiles: []result.Outcome{{ProfileName: r.Leg().Name, Status: status, Messages: messages, Duration: &milliseconds, Attempts: 1}},
+	})
+	return &r.Items[len(r.Items)-1].Profiles[0]
+}
+
+// Pass adds passing items to test/a.jl.
+func (r *Run) Pass(names ...string) *Run {
+	for _, name := range names {
+		r.Add("test/a.jl", name, result.Passed)
+	}
+	return r
+}
+
+// Fail adds an item to test/a.jl whose assertion at a line fails.
+func (r *Run) Fail(name string, line int) *Run {
+	r.Add("test/a.jl", name, result.Failed, r.Unequal("test/a.jl", line, "f(1)", "2", "3"))
+	return r
+}
+
+// Unequal is the message of a failed `@test call == expected`.
+func (r *Run) Unequal(path string, line int, call, actual, expected string) result.Message {
+	text := fmt.Sprintf("Test Failed at %s:%d\n  Expression: %s == %s\n   Evaluated: %s == %s", r.Native(path), line, call, expected, actual, expected)
+	return result.Message{Message: text, URI: r.URI(path), Line: line, ExpectedOutput: &expected, ActualOutput: &actual}
+}
+
+// Thrown is the message of an exception thrown at a line.
+func (r *Run) Thrown(path string, line int, text string) result.Message {
+	frames := []result.Frame{{Label: "error", URI: "file:///opt/julia/base/error.jl", Line: 35}, {Label: "f", URI: r.URI(path), Line: line}}
+	return result.Message{Message: text, URI: r.URI(path), Line: line, StackFrames: frames}
+}
+
+// File is the run as it is after being written and read.
+func (r *Run) File() report.File {
+	return FileOf(&r.Result)
+}
+
+// FileOf is a result as it is after being written and read.
+func FileOf(r *result.Result) report.File {
+	data, err := json.Marshal(r)
+	digest := fmt.Sprintf("%x", sha256.Sum256(data))
+	file := report.File{Path: digest[:8] + ".json", Size: int64(len(data)), SHA256: digest, Kind: report.KindResults, Err: err}
+	if err == nil {
+		file.Err = json.Unmarshal(data, &file.Result)
+	}
+	return file
+}
+
+// Input is the input of a report of runs.
+func Input(runs ...*Run) report.Input {
+	in := report.Input{Links: report.Links{Repository: "https://github.com/OWNER/P", Commit: "c0ffee"}}
+	for _, run := range runs {
+		in.Files = append(in.Files, run.File())
+	}
+	return in
+}
