@@ -66,7 +66,7 @@ func readText(text string) *reading {
 		exception := exceptionEssence(text)
 		return &reading{text: dedent(text), exception: exception, values: exception}
 	}
-	found := &reading{text: dedent(text[len(header):]), assertion: true}
+	found := &reading{text: dedent(lineComment.ReplaceAllString(text[len(header):], "")), assertion: true}
 	if strings.Contains(before, "threw") {
 		expression := firstException.FindString(rest)
 		found.expression, found.exception = expressionEssence(expression), "threw "+exceptionEssence(rest[len(expression):])

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jlci/jlci/internal/result"
 )
@@ -174,10 +175,11 @@ func (o occurrence) kind() result.Status {
 
 func (g *grouper) variantOf(group *group, o occurrence) int {
 	variant, key := Variant{Text: o.reading.text}, [3]string{o.reading.values}
-	if m := o.message; m.ExpectedOutput != nil && m.ActualOutput != nil {
+	// The text of @test_throws sets expected against actual by itself.
+	if m := o.message; m.ExpectedOutput != nil && m.ActualOutput != nil && !strings.Contains(variant.Text, "\n  Expected: ") {
 		expected, actual := g.reader.value(*m.ExpectedOutput), g.reader.value(*m.ActualOutput)
 		variant.Compared, variant.Expected, variant.Actual = true, expected.text, actual.text
-		key[1], key[2] = expected.values, actual.values
+		key = [3]string{"", expected.values, actual.values}
 	}
 	at, ok := group.variants[key]
 	if !ok {

@@ -33,6 +33,7 @@ func TestWhatMakesNoFailureDifferent(t *testing.T) {
 		{"\x1b[31mboom\x1b[0m", "boom"},
 		{"bad Ptr{Nothing}(0x00007f12deadbeef)", "bad Ptr{Nothing} @0x0bad1234"},
 		{`MethodError: no method matching f(::Main.var"##x#231".var"#1#2", ::Int64)` + "\nThe function `f` exists", `MethodError: no method matching f(::Main.##x#253.var"#3#4", ::Int32)` + "\nClosest candidates are:"},
+		{`no f(::Main.var"##291".T, ::Main.var"##291".var"#2#3")`, `no f(::Main.##375.T, ::getfield(Main.##375, Symbol("##1#2")))`},
 		{`no g(::var"#7#8")`, `no g(::getfield(Main, Symbol("##3#4")))`},
 		{"UndefVarError: `nope` not defined in `Main.var\"##a#2\"`\nSuggestion: check", "LoadError: UndefVarError: nope not defined\nin expression starting at a.jl:3"},
 		{"BoundsError: attempt to access 1-element Vector{Vector{Int64}} at index [4]", "BoundsError: attempt to access 1-element Array{Array{Int32,1},1} at index [4]"},

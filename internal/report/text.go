@@ -17,7 +17,9 @@ var (
 	escapeCode = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))`)
 	// testHeader is the first line of what Test prints for an assertion; the place in it is known already.
 	testHeader = regexp.MustCompile(`^(?:Test Failed|Log Test Failed|Error During Test)(?: at [^\n]*)?(?:\n|$)`)
-	traceLine  = regexp.MustCompile(`^\s*(?:\[\d+\] |@ |\.\.\. \(the last|--- the (?:last|above)|\(repeats \d+)`)
+	// lineComment is where Julia notes the line of each statement of a closure that it prints.
+	lineComment = regexp.MustCompile(`(?m)^ *#= [^\n]* =#\n`)
+	traceLine   = regexp.MustCompile(`^\s*(?:\[\d+\] |@ |\.\.\. \(the last|--- the (?:last|above)|\(repeats \d+)`)
 )
 
 // withoutTraces drops the stack traces that other producers leave in a message.
@@ -80,7 +82,7 @@ var incidental = []rewrite{
 	rule("@0x", `\s*@0x[0-9a-fA-F]+`, ""),
 	rule("Ptr{", `(Ptr\{[^\s()]*\})\(0x[0-9a-fA-F]+\)`, "$1"),
 	// An item's module, closures and the variables of macros have generated names.
-	rule("Main.", `Main\.(?:var"#[^"]*"|##[^\n.]*?#\d+|anonymous)`, "Main"),
+	rule("Main.", `Main\.(?:var"#[^"]*"|##\d+|##[^\n.]*?#\d+|anonymous)`, "Main"),
 	rule("getfield(", `getfield\([\w.]+, Symbol\("#(#?[^"]*)"\)\)`, `var"$1"`),
 	rule(`var"`, `(?:[\w.]+\.)?var"#[^"]*\d[^"]*"`, `var"#"`),
 	rule("#", `(##[^\s#]+#|#\w+#)\d+`, "$1"),
@@ -91,6 +93,7 @@ var incidental = []rewrite{
 	rule("Array{", `Array\{((?:[^{},]|\{[^{}]*\})+), ?2\}`, "Matrix{$1}"),
 	rule("Array{", `Array\{((?:[^{},]|\{[^{}]*\})+), ?1\}`, "Vector{$1}"),
 	rule(",", `, +`, ","),
+	rule(" = ", ` = `, "="),
 }
 
 // reworded is what Julia's versions word differently in their own exceptions, or add to them as advice.

@@ -23,9 +23,10 @@ import (
 var (
 	codeElement = regexp.MustCompile(`(?s)<code[^>]*>.*?</code>`)
 	// Links are checked apart: whether a place has one depends on its path.
-	ownLink = regexp.MustCompile(`<a href="https://github.com/OWNER/P/blob/c0ffee/[^"]*"></a>`)
-	tagName = regexp.MustCompile(`<[^\s>]*`)
-	anyTag  = regexp.MustCompile(`<[^>]*>`)
+	ownLink    = regexp.MustCompile(`<a href="https://github.com/OWNER/P/blob/c0ffee/[^"]*"></a>`)
+	tagName    = regexp.MustCompile(`<[^\s>]*`)
+	unquotable = regexp.MustCompile(`[^ -~]|[\\'"]`)
+	anyTag     = regexp.MustCompile(`<[^>]*>`)
 	// What GitHub acts on outside code, beyond Markdown: mentions, references, emoji and formulas.
 	live = regexp.MustCompile(`[@#$]|:\w+:`)
 )
@@ -49,7 +50,8 @@ func everywhere(s string) string {
 		thrown := run.Thrown(path, 2, word)
 		thrown.TestSet = &word
 		thrown.StackFrames = append(thrown.StackFrames, result.Frame{Label: s, URI: run.URI(path), Line: 9})
-		outcome := run.Add(path, s, result.Errored, thrown, run.Unequal(path, 3, "f()", word+strings.Repeat("x", i), word))
+		// An item's own path has nothing that would cost it its command.
+		outcome := run.Add("test/"+unquotable.ReplaceAllString(word, "")+".jl", s, result.Errored, thrown, run.Unequal(path, 3, "f()", word+strings.Repeat("x", i), word))
 		outcome.Output, *outcome.Duration = &word, 5000
 		run.Add("test/a.jl", s, result.Passed).Flaky = i == 0
 		run.DefinitionErrors = []result.Diagnostic{{Message: s, URI: run.URI(path), Line: 1}}
