@@ -67,7 +67,7 @@ func (b *builder) build(ctx context.Context) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	tests, err := b.target(l.pkg, "test", "test")
+	tests, err := b.target(l, "test", "test")
 	if err != nil {
 		return nil, err
 	}
@@ -75,12 +75,8 @@ func (b *builder) build(ctx context.Context) (*snapshot, error) {
 	if err != nil {
 		return nil, withSourcesHint(err, l.pkg, tests.project)
 	}
-	saved := &snapshot{Inputs: b.inputs, Precompiled: map[string][]string{}}
+	saved := &snapshot{Files: tests.files(resolved.text), Inputs: b.inputs, Precompiled: map[string][]string{}}
 	if saved.Needed, err = b.runBuildScript(ctx, l, resolved.entries); err != nil {
-		return nil, err
-	}
-	// Only now, since a build script may set preferences.
-	if saved.Files, err = b.environmentFiles(l, tests, resolved); err != nil {
 		return nil, err
 	}
 	saved.Warnings = b.warnings
@@ -101,15 +97,6 @@ func (b *builder) build(ctx context.Context) (*snapshot, error) {
 	return saved, nil
 }
 
-func (b *builder) environmentFiles(l *layout, t target, resolved *resolution) (map[string]string, error) {
-	files := map[string]string{"Project.toml": formatTOML(t.environment), "Manifest.toml": resolved.text}
-	preferences, err := b.preferences(l, t)
-	if len(preferences) > 0 {
-		files["LocalPreferences.toml"] = formatTOML(preferences)
-	}
-	return files, err
-}
-
 func withSourcesHint(err error, projects ...*project) error {
 	var failure *UnresolvedError
 	for _, p := range projects {
@@ -122,7 +109,7 @@ func withSourcesHint(err error, projects ...*project) error {
 
 // command runs Julia with nothing but the project in dir and the standard library to load from.
 func (b *builder) command(dir string, args ...string) *exec.Cmd {
-	cmd := b.Julia.Command(append([]string{"--project=" + dir}, args...)...)
+	cmd := b.Julia.Command(append([]string{"--color=no", "--project=" + dir}, args...)...)
 	cmd.Env = append(install.Unsetenv(cmd.Env, "JULIA_PROJECT"),
 		"JULIA_LOAD_PATH=@"+string(os.PathListSeparator)+"@stdlib", "JULIA_PKG_PRECOMPILE_AUTO=0")
 	cmd.Stdout, cmd.Stderr = b.Output, b.Output
@@ -131,7 +118,7 @@ func (b *builder) command(dir string, args ...string) *exec.Cmd {
 
 // precompile does not fail with a package: the worker that loads it meets the same error, and can report it in place.
 func (b *builder) precompile(ctx context.Context, dir string) error {
-	args := append(precompileFlags(b.JuliaFlags), "--", b.file("precompile.jl"), b.file("depot"))
+	args := append(withCoverageFile(b.JuliaFlags, b.file("unused.info")), "--", b.file("precompile.jl"), b.file("depot"))
 	err := proc.Run(ctx, b.command(dir, args...))
 	if exit := new(exec.ExitError); errors.As(err, &exit) {
 		return nil
@@ -139,11 +126,16 @@ func (b *builder) precompile(ctx context.Context, dir string) error {
 	return err
 }
 
-// precompileFlags leaves out the file for a worker's coverage, which is new each time and for that worker only.
-func precompileFlags(workerFlags []string) []string {
-	return append([]string{}, slices.DeleteFunc(slices.Clone(workerFlags), func(flag string) bool {
-		return strings.HasPrefix(flag, "--code-coverage=") && strings.HasSuffix(flag, ".info")
-	})...)
+// withCoverageFile replaces the file for a worker's coverage, which is new each time and for that worker only.
+func withCoverageFile(workerFlags []string, file string) []string {
+	var flags []string
+	for _, flag := range workerFlags {
+		if strings.HasPrefix(flag, "--code-coverage=") && strings.HasSuffix(flag, ".info") {
+			flag = "--code-coverage=" + file
+		}
+		flags = append(flags, flag)
+	}
+	return flags
 }
 
 func uuidsOf(deps map[string]string) []string {

@@ -127,9 +127,15 @@ func TestWhatTheCacheDependsOn(t *testing.T) {
 		w.write(files{"P/src/P.jl": module("P", ""), "P/test/items.jl": "", "P/Manifest-v1.6.toml": ""})
 		w.expectCached(dir)
 
-		request := w.request(dir)
-		request.JuliaFlags = append(slices.Clone(workerFlags), "--code-coverage=worker-7.info")
-		w.must(w.withoutJulia(request))
+		covered := func(file string) Request {
+			request := w.request(dir)
+			request.JuliaFlags = []string{"--code-coverage=user", "--code-coverage=" + filepath.Join(w.root, file)}
+			return request
+		}
+		check := w.expectUntouched()
+		w.prepare(covered("1.info"))
+		w.must(w.withoutJulia(covered("2.info")))
+		check()
 		for what, change := range map[string]func(*Request){
 			"flags": func(r *Request) { r.JuliaFlags = nil },
 			"force": func(r *Request) { r.ForceLatestCompatible = true },

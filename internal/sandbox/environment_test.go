@@ -53,6 +53,22 @@ func (w *world) expectUntouched() func() {
 	}
 }
 
+// expectNothingCompiled compares content, since loading a precompiled file changes its time.
+func (w *world) expectNothingCompiled() func() {
+	digests := func() files {
+		found := fileStamps(filepath.Join(w.depot, "compiled"))
+		for path := range found {
+			found[path] = fileDigest(path)
+		}
+		return found
+	}
+	before := digests()
+	return func() {
+		w.Helper()
+		w.expect("precompiled by the worker", cmp.Diff(before, digests()), "")
+	}
+}
+
 // One resolve for everything could as well choose the newest Tool and the older Dep.
 func TestThePackagesOwnDependenciesAreResolvedFirst(t *testing.T) {
 	onJulias(t, testjulia.Versions, func(w *world) {
@@ -96,7 +112,8 @@ func TestSourcesAndExtensions(t *testing.T) {
 		w.writePackage("Inner", "", "const V = 7")
 		w.writePackage("Near", section("deps", "Inner")+"[sources]\nInner = {path = \"../Inner\"}\n", "using Inner: V")
 		w.write(files{"P/ext/DepExt.jl": module("DepExt", "import P, Dep; P.f() = Dep.V")})
-		dir := w.writePackage("P", section("deps", "Near")+section("weakdeps", "Dep")+`
+		// Absent is in no registry, and a dependency only for Julias without extensions.
+		dir := w.writePackage("P", section("deps", "Near", "Absent")+section("weakdeps", "Dep", "Absent")+`
 			[extensions]
 			DepExt = "Dep"
 			[sources]
@@ -104,7 +121,10 @@ func TestSourcesAndExtensions(t *testing.T) {
 			[targets]
 			test = ["Dep"]`, "import Near; function f end")
 		check := w.expectUntouched()
-		w.expect("values", w.eval(w.prepare(w.request(dir)), `import P, Dep; print(P.Near.V, " ", P.f())`), "7 1.0.0")
+		sandbox := w.prepare(w.request(dir))
+		precompiled := w.expectNothingCompiled()
+		w.expect("values", w.eval(sandbox, `import P, Dep; print(P.Near.V, " ", P.f())`), "7 1.0.0")
+		precompiled()
 		check()
 	})
 }
@@ -154,11 +174,11 @@ func TestAnEnclosingProjectAndPreferences(t *testing.T) {
 		})
 		testjulia.AddEmptyRegistry(w, w.depot)
 		sandbox := w.prepare(w.request(dir))
-		compiled := fileStamps(filepath.Join(w.depot, "compiled"))
+		precompiled := w.expectNothingCompiled()
 		const code = `import P; print(P.PRECOMPILED, " ", P.SET, " ", Base.identify_package("Near"))`
 		got := w.eval(sandbox, code)
 		w.expect("while precompiling", got, "true a=outer b=local c=test d=4 nothing")
-		w.expect("compiled by the worker", cmp.Diff(keys(compiled), keys(fileStamps(filepath.Join(w.depot, "compiled")))), "")
+		precompiled()
 		w.expect("Pkg.test", w.pkgTest(w.root, dir, code), got)
 	})
 }

@@ -31,7 +31,7 @@ func (b *builder) findLayout() (*layout, error) {
 		return nil, err
 	}
 	if path := b.findManifest(root); path != "" {
-		l.manifest, err = readManifest(path)
+		l.manifest, err = b.usersManifest(path)
 		return l, err
 	}
 	for outer := range b.projectsAbove(root.dir) {
@@ -48,7 +48,7 @@ func (b *builder) manifestThatDevelops(outer, pkg *project) *manifestFile {
 	if path == "" {
 		return nil
 	}
-	if file, err := readManifest(path); err == nil {
+	if file, err := b.usersManifest(path); err == nil {
 		if entry, _ := file.entries.lookup(pkg.UUID); sameFolder(entry.Path, pkg.dir) {
 			return file
 		}

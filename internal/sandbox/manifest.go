@@ -63,6 +63,24 @@ func (b *builder) findManifest(p *project) string {
 	return b.inputs.find(p.dir, manifestNames(b.Julia)...)
 }
 
+// usersManifest reads a manifest that any Julia may have written.
+func (b *builder) usersManifest(path string) (*manifestFile, error) {
+	file, err := readManifest(path)
+	if err != nil {
+		return nil, err
+	}
+	sameJulia := strings.HasPrefix("v"+file.juliaVersion, minorName(b.Julia)+".")
+	for uuid, entry := range file.entries {
+		entry.origin = path
+		file.entries[uuid] = entry
+		// Packages move in and out of the standard library.
+		if !sameJulia && !entry.isFixed() && isStandardLibrary(b.Julia, entry.name) {
+			delete(file.entries, uuid)
+		}
+	}
+	return file, nil
+}
+
 // readManifest reads either format, and makes paths absolute.
 func readManifest(path string) (*manifestFile, error) {
 	var header struct {
@@ -88,7 +106,7 @@ func readManifest(path string) (*manifestFile, error) {
 			if entry.Path == "" && entry.Tree == "" {
 				continue
 			}
-			entry.name, entry.origin, entry.needs = name, path, neededUUIDs(entry.Deps, body.Deps)
+			entry.name, entry.needs = name, neededUUIDs(entry.Deps, body.Deps)
 			entry.Path, entry.RepoURL = relocate(filepath.Dir(path), entry.Path, entry.RepoURL)
 			file.entries[strings.ToLower(entry.UUID)] = entry
 		}

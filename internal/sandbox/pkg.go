@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/jlci/jlci/internal/proc"
@@ -21,16 +23,21 @@ const (
 
 // resolveJob is one call of Pkg's resolver.
 type resolveJob struct {
-	// projects are keyed by folder: "." and the members of its workspace.
-	projects map[string]environment
+	target
+	// members are the other projects of its workspace.
+	members []environment
 	// seed has the versions to keep.
 	seed        manifest
 	forceLatest bool
 }
 
+func (j resolveJob) projects() []environment {
+	return append([]environment{j.environment}, j.members...)
+}
+
 func (j resolveJob) roots() []string {
 	var uuids []string
-	for _, env := range j.projects {
+	for _, env := range j.projects() {
 		uuids = append(uuids, uuidsOf(env.Deps)...)
 	}
 	return uuids
@@ -42,15 +49,13 @@ type resolution struct {
 	text    string
 }
 
-// pkgFailure is Pkg's refusal of an environment.
-type pkgFailure struct {
+// versionConflict is a failure that other versions might avoid, which a failed download or build is not.
+type versionConflict struct {
 	*UnresolvedError
-	// conflict says that no choice of versions satisfied it.
-	conflict bool
 }
 
-func (f *pkgFailure) Unwrap() error {
-	return f.UnresolvedError
+func (c *versionConflict) Unwrap() error {
+	return c.UnresolvedError
 }
 
 func (b *builder) resolve(ctx context.Context, l *layout, job resolveJob) (*resolution, error) {
@@ -81,10 +86,6 @@ func (b *builder) resolve(ctx context.Context, l *layout, job resolveJob) (*reso
 	if err != nil {
 		return nil, err
 	}
-	for uuid, entry := range file.entries {
-		entry.origin = ""
-		file.entries[uuid] = entry
-	}
 	return &resolution{file.entries, string(text)}, nil
 }
 
@@ -93,10 +94,13 @@ func (b *builder) jobFiles(l *layout, job resolveJob) map[string]string {
 	if l.manifest != nil {
 		registries = l.manifest.registries
 	}
-	files := map[string]string{"Manifest.toml": job.seed.format(b.Julia, registries)}
-	for folder, env := range job.projects {
-		files[folder+"/Project.toml"] = formatTOML(env)
+	files := map[string]string{}
+	for i, env := range job.members {
+		job.Workspace.Projects = append(job.Workspace.Projects, strconv.Itoa(i))
+		files[strconv.Itoa(i)+"/Project.toml"] = formatTOML(env)
 	}
+	// Preferences are among them, since they can decide which artifacts are installed.
+	maps.Copy(files, job.files(job.seed.format(b.Julia, registries)))
 	// Only Pkg.instantiate fetches a repository at the recorded tree.
 	repositories := job.seed.where(func(entry manifestEntry) bool { return entry.RepoURL != "" })
 	if len(repositories) > 0 {
@@ -134,12 +138,8 @@ func (b *builder) registryRefresh() string {
 
 // needsRegistry is false if the job is made of standard libraries and folders alone.
 func (b *builder) needsRegistry(job resolveJob) bool {
-	var queue []environment
-	for _, env := range job.projects {
-		queue = append(queue, env)
-	}
 	seen := map[string]bool{}
-	for ; len(queue) > 0; queue = queue[1:] {
+	for queue := job.projects(); len(queue) > 0; queue = queue[1:] {
 		for name, uuid := range queue[0].Deps {
 			entry, _ := job.seed.lookup(uuid)
 			dir := cmp.Or(queue[0].Sources[name].Path, entry.Path)
@@ -168,8 +168,11 @@ func (b *builder) explain(err error) error {
 	message, _ := os.ReadFile(b.file("failure"))
 	_ = os.Remove(b.file("failure"))
 	reason := strings.TrimSpace(string(message))
-	if code := exit.ExitCode(); code == exitConflict || code == exitRefused {
-		return &pkgFailure{&UnresolvedError{Reason: reason}, code == exitConflict}
+	switch exit.ExitCode() {
+	case exitConflict:
+		return &versionConflict{&UnresolvedError{Reason: reason}}
+	case exitRefused:
+		return &UnresolvedError{Reason: reason}
 	}
-	return fmt.Errorf("Pkg could not do its work: %s", cmp.Or(reason, "Julia ended with "+proc.DescribeExit(exit.ProcessState)))
+	return fmt.Errorf("cannot prepare the test environment: %s", cmp.Or(reason, "Julia ended with "+proc.DescribeExit(exit.ProcessState)))
 }

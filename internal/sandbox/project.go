@@ -18,7 +18,7 @@ type environment struct {
 	Compat   map[string]string `toml:"compat,omitempty"`
 	Sources  map[string]source `toml:"sources,omitempty"`
 	// Workspace is only written, for the copy of a workspace.
-	Workspace *workspace `toml:"workspace,omitempty"`
+	Workspace workspace `toml:"workspace,omitempty"`
 }
 
 // clone has tables of its own, none of them nil, for what gets changed.
@@ -60,6 +60,10 @@ func (b *builder) project(dir string) (*project, error) {
 		return nil, unresolved("%v", err)
 	}
 	p := &project{Project: file, dir: dir}
+	if b.Julia.AtLeast(1, 9) {
+		// What is in both is a dependency only for the Julias that have no extensions.
+		maps.DeleteFunc(p.Deps, func(name, _ string) bool { return p.WeakDeps[name] != "" })
+	}
 	if !b.Julia.AtLeast(1, 11) {
 		p.ignoredSources, p.Sources = len(p.Sources) > 0, nil
 	}
@@ -110,11 +114,13 @@ func (p *project) withTarget(target string) (environment, error) {
 type target struct {
 	environment
 	// project is the one in the script's folder, or nil if [targets] was used.
-	project *project
+	project     *project
+	preferences table
 }
 
 // target chooses between the project in the package's folder of that name and its [targets].
-func (b *builder) target(pkg *project, name, folder string) (target, error) {
+func (b *builder) target(l *layout, name, folder string) (target, error) {
+	pkg := l.pkg
 	own, err := b.project(filepath.Join(pkg.dir, folder))
 	if err != nil {
 		return target{}, err
@@ -122,12 +128,22 @@ func (b *builder) target(pkg *project, name, folder string) (target, error) {
 	var t target
 	// Pkg reads such projects from Julia 1.2 on. A package that has both means [targets] for the Julias before.
 	if own != nil && (b.Julia.AtLeast(1, 2) || pkg.Targets[name] == nil) {
-		t = target{own.standalone(), own}
+		t = target{environment: own.standalone(), project: own}
 	} else if t.environment, err = pkg.withTarget(name); err != nil {
 		return t, err
 	}
 	t.Deps[pkg.Name] = pkg.UUID
 	// The manifest says where the package is.
 	delete(t.Sources, pkg.Name)
-	return t, nil
+	t.preferences, err = b.preferences(l, t)
+	return t, err
+}
+
+// files are those of a project for t with this manifest.
+func (t target) files(manifest string) map[string]string {
+	files := map[string]string{"Project.toml": formatTOML(t.environment), "Manifest.toml": manifest}
+	if len(t.preferences) > 0 {
+		files["LocalPreferences.toml"] = formatTOML(t.preferences)
+	}
+	return files
 }

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -21,9 +20,9 @@ func (b *builder) resolveTests(ctx context.Context, l *layout, tests target) (*r
 	if err := b.addTargetManifest(seed, l, tests); err != nil {
 		return nil, err
 	}
-	job := resolveJob{projects: map[string]environment{".": tests.environment}, seed: seed}
+	job := resolveJob{target: tests, seed: seed}
 	if b.ForceLatestCompatible && b.Julia.AtLeast(1, 7) {
-		job.forceLatest, job.projects["."] = true, withBoundsToForce(tests.environment, l.pkg, seed)
+		job.forceLatest, job.environment = true, withBoundsToForce(tests.environment, l.pkg, seed)
 	}
 	return b.resolveOrStartOver(ctx, l, job)
 }
@@ -37,7 +36,7 @@ func (b *builder) ownVersions(ctx context.Context, l *layout, tests target) (man
 	if l.manifest != nil || !b.ownStepMatters(l, tests) {
 		return seed, nil
 	}
-	resolved, err := b.resolve(ctx, l, resolveJob{projects: workspaceCopy(l), seed: seed})
+	resolved, err := b.resolve(ctx, l, ownJob(l, tests.preferences, seed))
 	if err != nil {
 		return nil, err
 	}
@@ -60,25 +59,17 @@ func (b *builder) ownStepMatters(l *layout, tests target) bool {
 	})
 }
 
-// workspaceCopy has a project for each member, by folder, so that the bounds of all of them count.
-func workspaceCopy(l *layout) map[string]environment {
-	projects := map[string]environment{}
-	var folders []string
-	for i, member := range l.members {
+// ownJob has a project for each member of the workspace, so that the bounds of all of them count.
+func ownJob(l *layout, preferences table, seed manifest) resolveJob {
+	var projects []environment
+	for _, member := range l.members {
 		env := member.standalone()
 		if member.IsPackage() {
 			env.Deps[member.Name] = member.UUID
 		}
-		folders = append(folders, strconv.Itoa(i))
-		projects[folders[i]] = env
+		projects = append(projects, env)
 	}
-	root := projects[folders[0]]
-	delete(projects, folders[0])
-	if len(folders) > 1 {
-		root.Workspace = &workspace{Projects: folders[1:]}
-	}
-	projects["."] = root
-	return projects
+	return resolveJob{target: target{environment: projects[0], preferences: preferences}, members: projects[1:], seed: seed}
 }
 
 // addTargetManifest adds, from a manifest such as test/Manifest.toml, the packages that seed does not have.
@@ -90,7 +81,7 @@ func (b *builder) addTargetManifest(seed manifest, l *layout, t target) error {
 	if path == "" {
 		return nil
 	}
-	file, err := readManifest(path)
+	file, err := b.usersManifest(path)
 	if err != nil {
 		return err
 	}
@@ -133,13 +124,8 @@ func (b *builder) resolveOrStartOver(ctx context.Context, l *layout, job resolve
 	job.seed = job.seed.reachable(job.roots())
 	chosen := job.seed.where(func(entry manifestEntry) bool { return !entry.isFixed() })
 	resolved, err := b.resolve(ctx, l, job)
-	var failure *pkgFailure
-	if !errors.As(err, &failure) || len(chosen) == 0 {
+	if conflict := new(versionConflict); !errors.As(err, &conflict) || len(chosen) == 0 {
 		return resolved, err
-	}
-	// A failed download is no reason to test other versions. Another Julia's manifest can fail in any way.
-	if !failure.conflict && l.manifest != nil && strings.HasPrefix("v"+l.manifest.juliaVersion, minorName(b.Julia)+".") {
-		return nil, err
 	}
 	job.seed = job.seed.where(manifestEntry.isFixed)
 	if resolved, err = b.resolve(ctx, l, job); err != nil {

@@ -58,7 +58,7 @@ func (b *builder) runBuildScript(ctx context.Context, l *layout, versions manife
 
 // buildEnvironment is made from deps/Project.toml or the build target, with the tests' versions where they fit.
 func (b *builder) buildEnvironment(ctx context.Context, l *layout, versions manifest) (string, error) {
-	t, err := b.target(l.pkg, "build", "deps")
+	t, err := b.target(l, "build", "deps")
 	if err != nil {
 		return "", err
 	}
@@ -71,15 +71,11 @@ func (b *builder) buildEnvironment(ctx context.Context, l *layout, versions mani
 	if err := b.addTargetManifest(seed, l, t); err != nil {
 		return "", err
 	}
-	resolved, err := b.resolveOrStartOver(ctx, l, resolveJob{projects: map[string]environment{".": t.environment}, seed: seed})
+	resolved, err := b.resolveOrStartOver(ctx, l, resolveJob{target: t, seed: seed})
 	if err != nil {
 		return "", err
 	}
-	files, err := b.environmentFiles(l, t, resolved)
-	if err != nil {
-		return "", err
-	}
-	return b.scratchProject(), writeFolder(b.scratchProject(), files)
+	return b.scratchProject(), writeFolder(b.scratchProject(), t.files(resolved.text))
 }
 
 // tail keeps the end of what is written to it.

@@ -27,7 +27,7 @@ type snapshot struct {
 	// for newer ones, as Pkg.test does, or a cached depot would hold CI at the same versions for ever.
 	Checkout string
 
-	// Precompiled has the files of the depot's compiled folder for each precompileKey.
+	// Precompiled has the packages' folders of precompiled files for each precompileKey.
 	Precompiled map[string][]string
 }
 
@@ -57,7 +57,7 @@ func (s *snapshot) markPrecompiled(request Request) {
 // cached depot's native code may be of no use.
 func precompileKey(request Request) string {
 	return checkoutStamp(request.PackageDir) + " " +
-		digest(precompileFlags(request.JuliaFlags), install.Getenv(request.Julia.Env, "JULIA_CPU_TARGET"))
+		digest(withCoverageFile(request.JuliaFlags, ""), install.Getenv(request.Julia.Env, "JULIA_CPU_TARGET"))
 }
 
 // checkoutStamp tells one clone of a package from the next at the same path.

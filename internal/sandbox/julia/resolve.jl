@@ -54,14 +54,13 @@ function resolve()
     Pkg.resolve(context; skip_writing_project=true)
 end
 
-# Returns the exception, or nothing. The stand-in depot has an empty registry, so Pkg neither reads nor downloads one.
-function attempt(with_registries::Bool)
+# Returns the exception, or nothing. The stand-in depot's empty registry keeps Pkg from downloading one.
+function attempt(needs_registry::Bool)
     depots = copy(DEPOT_PATH)
-    standin = joinpath(WORK, "depot")
-    if !with_registries
-        pushfirst!(DEPOT_PATH, standin)
-    elseif REFRESH == "skip"
-        push!(DEPOT_PATH, standin)
+    if !needs_registry || REFRESH == "skip"
+        # The first depot is where things are installed, but the oldest Pkg looks in no other.
+        add! = needs_registry || isdefined(Pkg, :Registry) ? push! : pushfirst!
+        add!(DEPOT_PATH, joinpath(WORK, "depot"))
     end
     try
         resolve()
@@ -73,18 +72,22 @@ function attempt(with_registries::Bool)
     end
 end
 
+# Pkg has no public types for its errors, and reports some conflicts as plain ones.
+kind(err::Any) = nameof(typeof(err))
+is_unregistered(err::Any) = occursin(r"be registered|no known versions", describe(err))
+is_conflict(err::Any) = kind(err) == :ResolverError || is_unregistered(err) || occursin("empty intersection", describe(err))
+
 function main()
     PLAN == "refresh" && refresh_registries()
     err = attempt(PLAN != "none")
     err === nothing && return
     # A registry may be too old for the project, and some standard libraries come from one.
-    if PLAN == "keep" && REFRESH != "skip" || PLAN == "none" && occursin(r"be registered|no known versions", describe(err))
+    if PLAN == "keep" && REFRESH != "skip" && is_conflict(err) || PLAN == "none" && is_unregistered(err)
         refresh_registries()
         err = attempt(true)
         err === nothing && return
     end
-    kind = nameof(typeof(err))
-    code = kind == :ResolverError ? EXIT_CONFLICT : kind in (:IOError, :SystemError) ? EXIT_BROKEN : EXIT_REFUSED
+    code = is_conflict(err) ? EXIT_CONFLICT : kind(err) in (:IOError, :SystemError) ? EXIT_BROKEN : EXIT_REFUSED
     fail(code, describe(err))
 end
 

@@ -1,0 +1,171 @@
+package sandbox
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/BurntSushi/toml"
+	"github.com/Masterminds/semver/v3"
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"pgregory.net/rapid"
+
+	"github.com/jlci/jlci/internal/julia/install"
+)
+
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
+
+// paperWorld has a Julia that exists only as a version, for what is decided before one is started.
+func paperWorld(t *testing.T, version string) *world {
+	return &world{T: t, root: t.TempDir(), cache: t.TempDir(), julia: &install.Julia{Version: semver.MustParse(version)}}
+}
+
+// seed is what the package in P starts its resolve from, as "name version" in order.
+func (w *world) seed() string {
+	w.Helper()
+	b := &builder{Request: w.request(filepath.Join(w.root, "P")), inputs: inputs{}}
+	l, err := b.findLayout()
+	w.must(err)
+	tests, err := b.target(l, "test", "test")
+	w.must(err)
+	seed, err := b.ownVersions(w.Context(), l, tests)
+	w.must(err)
+	w.must(b.addTargetManifest(seed, l, tests))
+	listed := files{}
+	for _, entry := range seed.reachable(uuidsOf(tests.Deps)) {
+		listed[entry.name+" "+entry.Version] = ""
+	}
+	return strings.Join(keys(listed), ", ")
+}
+
+func TestWhichManifestsCount(t *testing.T) {
+	for version, want := range map[string]string{
+		"1.0.5":      "Dep 1.0.0, P 0.1.0",
+		"1.10.7":     "Dep 1.0.0, Old 1.0.0, P 0.1.0",
+		"1.10.8":     "Dep 1.10.0, Old 1.0.0, P 0.1.0",
+		"1.11.0":     "Dep 1.0.0, Old 1.0.0, P 0.1.0, Tool 1.0.0",
+		"1.14.0-DEV": "Dep 1.14.0, Old 1.0.0, P 0.1.0, Tool 1.0.0",
+	} {
+		for name, save := range map[string]func(string) string{
+			"clean":        func(text string) string { return text },
+			"from Windows": func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n\r\n") },
+		} {
+			w := paperWorld(t, version)
+			for path, text := range (files{
+				"P/Project.toml":             header("P", "0.1.0") + section("deps", "Dep") + testTarget("Test"),
+				"P/Manifest.toml":            registeredEntry("Dep", "1.0.0", "a") + registeredEntry("Unused", "1.0.0", "a"),
+				"P/Manifest-v1.10.toml":      registeredEntry("Dep", "1.10.0", "a"),
+				"P/JuliaManifest-v1.14.toml": registeredEntry("Dep", "1.14.0", "a"),
+				"P/test/Project.toml":        section("deps", "Old", "Tool"),
+				"P/test/Manifest.toml": registeredEntry("Dep", "9.0.0", "a") + registeredEntry("Tool", "1.0.0", "a") +
+					registeredEntry("Old", "1.0.0", "a") + "pinned = true\n",
+			}) {
+				w.write(files{path: save(text)})
+			}
+			w.expect(version+", "+name, w.seed(), want)
+		}
+	}
+}
+
+func TestAProjectAboveCountsOnlyIfItDevelopsThisFolder(t *testing.T) {
+	for path, want := range map[string]string{"P": "Dep 1.0.0, P 0.1.0", "elsewhere/P": "P 0.1.0"} {
+		w := paperWorld(t, "1.12.0")
+		w.writePackage("P", section("deps", "Dep"), "")
+		w.writePackage("elsewhere/P", "", "")
+		w.write(files{
+			"Project.toml":  "",
+			"Manifest.toml": registeredEntry("Dep", "1.0.0", "a") + fmt.Sprintf("[[P]]\nuuid = %q\npath = %q\n", uuidOf("P"), path),
+		})
+		w.expect(path, w.seed(), want)
+	}
+}
+
+func TestBadFilesAreNamed(t *testing.T) {
+	for _, c := range []struct{ file, content, want string }{
+		{"Project.toml", "[deps]\n", "no Project.toml with a name and a uuid"},
+		{"Project.toml", header("P", "0.1.0") + "[targets]\ntest = [\"Tset\"]\n", "Project.toml: Tset is in the test target, but not in [extras]"},
+		{"test/Project.toml", "[deps]\nTest =\n", "Project.toml:2: not valid TOML"},
+		{"Manifest.toml", "\n<<<<<<< HEAD\n", "Manifest.toml: line 2"},
+		{"Manifest.toml", "[[Dep]]\nversion = 1\n", "Manifest.toml: line 2"},
+		{"Manifest.toml", strings.Repeat("\n", maxTOMLBytes+1), "the limit is 16777216"},
+		{"LocalPreferences.toml", "[P\n", "LocalPreferences.toml: line"},
+	} {
+		w := paperWorld(t, "1.12.0")
+		dir := w.writePackage("P", "", "")
+		w.write(files{"P/" + c.file: c.content})
+		w.expectUnresolved(w.request(dir), c.want)
+	}
+}
+
+func TestAnUnwritableCacheIsNotThePackagesFault(t *testing.T) {
+	w := paperWorld(t, "1.12.0")
+	request := w.request(w.writePackage("P", "", ""))
+	request.CacheDir = filepath.Join(w.root, "P", "Project.toml")
+	_, err := Prepare(t.Context(), request)
+	if _, blamed := err.(*UnresolvedError); blamed || !strings.Contains(fmt.Sprint(err), "JLCI_CACHE_DIR") { //nolint:errorlint // It is never wrapped here.
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestPreferencesCanClearWhatTheyInherit(t *testing.T) {
+	inherited := table{"P": table{"a": 1, "b": 2, "deep": table{"x": 1}}}
+	got := mergePreferences(inherited, table{"P": table{"__clear__": []any{"a"}, "deep": table{"y": 2}}})
+	want := table{"P": table{"__clear__": []any{"a"}, "b": 2, "deep": table{"x": 1, "y": 2}}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// tomlValue generates the text of a value of any shape.
+func tomlValue(depth int) *rapid.Generator[string] {
+	plain := rapid.SampledFrom([]string{`"é\\ \"$x\"\n"`, `''`, "-7", "1.0", "1e300", "inf", "true", "[]", "{}", "2020-01-02", "2020-01-02T03:04:05"})
+	if depth == 0 {
+		return plain
+	}
+	return rapid.OneOf(plain, rapid.Custom(func(t *rapid.T) string {
+		values := rapid.SliceOfN(tomlValue(depth-1), 1, 3).Draw(t, "values")
+		if rapid.Bool().Draw(t, "list") {
+			return "[" + strings.Join(values, ", ") + "]"
+		}
+		for i, value := range values {
+			values[i] = []string{"k", `"a.b c"`, `"é"`}[i] + " = " + value
+		}
+		return "{" + strings.Join(values, ", ") + "}"
+	}))
+}
+
+func TestPreferencesOfAnyShapeAreCopiedAsTheyAre(t *testing.T) {
+	lists := cmpopts.AcyclicTransformer("list", func(value any) any {
+		tables, ok := value.([]table)
+		if !ok {
+			return value
+		}
+		var list []any
+		for _, item := range tables {
+			list = append(list, item)
+		}
+		return list
+	})
+	differ := cmp.FilterValues(func(a, b any) bool { return fmt.Sprintf("%T", a) != fmt.Sprintf("%T", b) }, lists)
+	rapid.Check(t, func(t *rapid.T) {
+		var original, copied table
+		if _, err := toml.Decode("[P]\nvalue = "+tomlValue(3).Draw(t, "value"), &original); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := toml.Decode(formatTOML(mergePreferences(table{}, original)), &copied); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(original, copied, differ); diff != "" {
+			t.Fatal(diff)
+		}
+	})
+}
