@@ -6,13 +6,8 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/jlci/jlci/internal/julia/install"
-	"github.com/jlci/jlci/internal/proc"
 )
 
 var (
@@ -36,6 +31,8 @@ type builder struct {
 	work     string
 	inputs   inputs
 	warnings []string
+	// lastOutput is that of the latest command.
+	lastOutput tail
 }
 
 func newBuilder(request Request, work string) (*builder, error) {
@@ -105,37 +102,6 @@ func withSourcesHint(err error, projects ...*project) error {
 		}
 	}
 	return err
-}
-
-// command runs Julia with nothing but the project in dir and the standard library to load from.
-func (b *builder) command(dir string, args ...string) *exec.Cmd {
-	cmd := b.Julia.Command(append([]string{"--color=no", "--project=" + dir}, args...)...)
-	cmd.Env = append(install.Unsetenv(cmd.Env, "JULIA_PROJECT"),
-		"JULIA_LOAD_PATH=@"+string(os.PathListSeparator)+"@stdlib", "JULIA_PKG_PRECOMPILE_AUTO=0")
-	cmd.Stdout, cmd.Stderr = b.Output, b.Output
-	return cmd
-}
-
-// precompile does not fail with a package: the worker that loads it meets the same error, and can report it in place.
-func (b *builder) precompile(ctx context.Context, dir string) error {
-	args := append(withCoverageFile(b.JuliaFlags, b.file("unused.info")), "--", b.file("precompile.jl"), b.file("depot"))
-	err := proc.Run(ctx, b.command(dir, args...))
-	if exit := new(exec.ExitError); errors.As(err, &exit) {
-		return nil
-	}
-	return err
-}
-
-// withCoverageFile replaces the file for a worker's coverage, which is new each time and for that worker only.
-func withCoverageFile(workerFlags []string, file string) []string {
-	var flags []string
-	for _, flag := range workerFlags {
-		if strings.HasPrefix(flag, "--code-coverage=") && strings.HasSuffix(flag, ".info") {
-			flag = "--code-coverage=" + file
-		}
-		flags = append(flags, flag)
-	}
-	return flags
 }
 
 func uuidsOf(deps map[string]string) []string {

@@ -174,5 +174,5 @@ func (b *builder) explain(err error) error {
 	case exitRefused:
 		return &UnresolvedError{Reason: reason}
 	}
-	return fmt.Errorf("cannot prepare the test environment: %s", cmp.Or(reason, "Julia ended with "+proc.DescribeExit(exit.ProcessState)))
+	return fmt.Errorf("cannot prepare the test environment: %s", cmp.Or(reason, "Julia "+b.describeExit(exit)))
 }

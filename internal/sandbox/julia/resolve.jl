@@ -1,7 +1,10 @@
 # Resolves the active project around the versions in its manifest, and installs its packages.
 # pkg.go describes the arguments, and reads the exit code and the files written into WORK.
 
+# Pkg must load whatever state the project is in.
+popfirst!(LOAD_PATH)
 import Pkg
+pushfirst!(LOAD_PATH, "@")
 
 const WORK, PLAN, REFRESH, FORCE_LATEST = ARGS
 const EXIT_BROKEN, EXIT_CONFLICT, EXIT_REFUSED = 1, 10, 11

@@ -1,10 +1,8 @@
 package sandbox
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -13,9 +11,6 @@ import (
 
 	"github.com/jlci/jlci/internal/proc"
 )
-
-// buildLogTail is how much of a failed build's output goes into the error.
-const buildLogTail = 8 << 10
 
 // runBuildScript runs the package's deps/build.jl, if it has one, and returns the files whose loss would
 // mean that the checkout is no longer built. Pkg.build is of no use here: it writes a log into the checkout.
@@ -37,14 +32,11 @@ func (b *builder) runBuildScript(ctx context.Context, l *layout, versions manife
 	defer lock.Close()
 
 	before := fileStamps(l.pkg.dir)
-	var log tail
 	cmd := b.command(dir, "-O0", "--", script)
 	cmd.Dir = deps
-	cmd.Stdout = io.MultiWriter(b.Output, &log)
-	cmd.Stderr = cmd.Stdout
 	err = proc.Run(ctx, cmd)
 	if exit := new(exec.ExitError); errors.As(err, &exit) {
-		return nil, unresolved("%s ended with %s:\n%s", script, proc.DescribeExit(exit.ProcessState), bytes.TrimSpace(log))
+		return nil, unresolved("%s %s", script, b.describeExit(exit))
 	}
 	var products []string
 	for path, stamp := range fileStamps(l.pkg.dir) {
@@ -76,13 +68,4 @@ func (b *builder) buildEnvironment(ctx context.Context, l *layout, versions mani
 		return "", err
 	}
 	return b.scratchProject(), writeFolder(b.scratchProject(), t.files(resolved.text))
-}
-
-// tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-buildLogTail):]
-	return len(p), nil
 }

@@ -1,0 +1,63 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/proc"
+)
+
+// tailBytes is how much of a failed command's output goes into the error.
+const tailBytes = 8 << 10
+
+// tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-tailBytes):]
+	return len(p), nil
+}
+
+// command runs Julia with nothing but the project in dir and the standard library to load from.
+func (b *builder) command(dir string, args ...string) *exec.Cmd {
+	cmd := b.Julia.Command(append([]string{"--color=no", "--project=" + dir}, args...)...)
+	cmd.Env = append(install.Unsetenv(cmd.Env, "JULIA_PROJECT"),
+		"JULIA_LOAD_PATH=@"+string(os.PathListSeparator)+"@stdlib", "JULIA_PKG_PRECOMPILE_AUTO=0")
+	b.lastOutput = nil
+	cmd.Stdout = io.MultiWriter(b.Output, &b.lastOutput)
+	cmd.Stderr = cmd.Stdout
+	return cmd
+}
+
+func (b *builder) describeExit(exit *exec.ExitError) string {
+	return strings.TrimSpace(fmt.Sprintf("ended with %s\n%s", proc.DescribeExit(exit.ProcessState), b.lastOutput))
+}
+
+// precompile does not fail with a package: the worker that loads it meets the same error, and can report it in place.
+func (b *builder) precompile(ctx context.Context, dir string) error {
+	args := append(withCoverageFile(b.JuliaFlags, b.file("unused.info")), "--", b.file("precompile.jl"), b.file("depot"))
+	err := proc.Run(ctx, b.command(dir, args...))
+	if exit := new(exec.ExitError); errors.As(err, &exit) {
+		return nil
+	}
+	return err
+}
+
+// withCoverageFile replaces the file for a worker's coverage, which is new each time and for that worker only.
+func withCoverageFile(workerFlags []string, file string) []string {
+	var flags []string
+	for _, flag := range workerFlags {
+		if strings.HasPrefix(flag, "--code-coverage=") && strings.HasSuffix(flag, ".info") {
+			flag = "--code-coverage=" + file
+		}
+		flags = append(flags, flag)
+	}
+	return flags
+}
