@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 var (
@@ -94,10 +95,15 @@ func (b *builder) build(ctx context.Context) (*snapshot, error) {
 	return saved, nil
 }
 
-func withSourcesHint(err error, projects ...*project) error {
+// withSourcesHint explains a failure that names a package whose source this Julia ignores.
+func withSourcesHint(err error, pkg, tests *project) error {
 	var failure *UnresolvedError
-	for _, p := range projects {
-		if p != nil && p.ignoredSources && errors.As(err, &failure) {
+	if !errors.As(err, &failure) {
+		return err
+	}
+	named := func(name string) bool { return name != pkg.Name && strings.Contains(failure.Reason, name) }
+	for _, p := range []*project{pkg, tests} {
+		if p != nil && slices.ContainsFunc(p.ignoredSources, named) {
 			return unresolved("%s\nJulia reads the [sources] of %s only from 1.11 on.", failure.Reason, p.File)
 		}
 	}

@@ -87,10 +87,13 @@ func TestThePackagesOwnDependenciesAreResolvedFirst(t *testing.T) {
 
 func TestAManifestIsKeptUntilItCannotBe(t *testing.T) {
 	onJulias(t, []string{"1.0", "1.12"}, func(w *world) {
-		old := w.publish(release{"Dep", "1.0.0", nil})
-		w.publish(release{"Dep", "1.1.0", nil}, release{"Dep", "2.0.0", nil})
+		inner := map[string]int{"Inner": 0}
+		old := w.publish(release{"Inner", "0.1.0", nil}, release{"Dep", "1.0.0", inner})
+		w.publish(release{"Dep", "1.1.0", inner}, release{"Dep", "2.0.0", inner})
+		w.writePackage("Inner", "", "")
 		// The manifest is in a newer format than Julia 1.0's, and has a standard library that it lacks.
 		manifest := "julia_version = \"1.12.0\"\nmanifest_format = \"2.0\"\n" + strings.Replace(registeredEntry("Dep", "1.0.0", old), "[[", "[[deps.", 1) +
+			fmt.Sprintf("deps = [\"Inner\"]\n[[deps.Inner]]\nuuid = %q\npath = \"../Inner\"\nversion = \"0.1.0\"\n", uuidOf("Inner")) +
 			"[[deps.StyledStrings]]\nuuid = \"f489334b-da3d-4c2e-b8f0-e476e12c162b\"\nversion = \"1.11.0\"\n"
 		w.write(files{"P/Manifest.toml": manifest})
 		dir := w.writePackage("P", section("deps", "Dep"), "")
@@ -101,7 +104,12 @@ func TestAManifestIsKeptUntilItCannotBe(t *testing.T) {
 		check := w.expectUntouched()
 		const warning = "[the versions in Manifest.toml do not resolve here, so they were resolved again: Dep 1.0.0 to 1.1.0]"
 		w.expect("resolved again", fmt.Sprint(w.prepare(w.request(dir)).Warnings), warning)
-		w.expect("from the cache", fmt.Sprint(w.prepare(w.request(dir)).Warnings), warning)
+		sandbox = w.prepare(w.request(dir))
+		w.expect("from the cache", fmt.Sprint(sandbox.Warnings), warning)
+		resolved, err := readManifest(filepath.Join(sandbox.Dir, "Manifest.toml"))
+		w.must(err)
+		w.expect("the developed package", resolved.entries[uuidOf("Inner")].Path, filepath.Join(w.root, "Inner"))
+		w.expect("the package's needs", fmt.Sprint(resolved.entries[uuidOf("P")].needs), "["+uuidOf("Dep")+"]")
 		check()
 	})
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -111,7 +112,7 @@ func TestAnUnwritableCacheIsNotThePackagesFault(t *testing.T) {
 	request := w.request(w.writePackage("P", "", ""))
 	request.CacheDir = filepath.Join(w.root, "P", "Project.toml")
 	_, err := Prepare(t.Context(), request)
-	if _, blamed := err.(*UnresolvedError); blamed || !strings.Contains(fmt.Sprint(err), "JLCI_CACHE_DIR") { //nolint:errorlint // It is never wrapped here.
+	if blamed := new(UnresolvedError); errors.As(err, &blamed) || !strings.Contains(fmt.Sprint(err), "JLCI_CACHE_DIR") {
 		t.Errorf("got %v", err)
 	}
 }

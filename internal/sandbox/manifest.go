@@ -163,6 +163,17 @@ func (m manifest) where(keep func(manifestEntry) bool) manifest {
 	return kept
 }
 
+// onlyFixed drops what the resolver chose. The rest is hung from the package with the UUID root, since Pkg
+// would discard a fixed package that only dropped ones lead to.
+func (m manifest) onlyFixed(root string) manifest {
+	kept := m.where(manifestEntry.isFixed)
+	root = strings.ToLower(root)
+	entry := kept[root]
+	entry.needs = slices.DeleteFunc(slices.Collect(maps.Keys(kept)), func(uuid string) bool { return uuid == root })
+	kept[root] = entry
+	return kept
+}
+
 // format writes m as julia reads it, whichever Julia it came from.
 func (m manifest) format(julia *install.Julia, registries table) string {
 	byName := map[string][]manifestEntry{}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
+	"slices"
 
 	projectfile "github.com/jlci/jlci/internal/julia/project"
 )
@@ -46,8 +47,8 @@ type workspace struct {
 type project struct {
 	*projectfile.Project
 	dir string
-	// ignoredSources is set if this Julia is too old for the file's [sources].
-	ignoredSources bool
+	// ignoredSources are the names in [sources], if this Julia is too old for them.
+	ignoredSources []string
 }
 
 // project reads the project in dir. It is nil if there is none.
@@ -65,7 +66,7 @@ func (b *builder) project(dir string) (*project, error) {
 		maps.DeleteFunc(p.Deps, func(name, _ string) bool { return p.WeakDeps[name] != "" })
 	}
 	if !b.Julia.AtLeast(1, 11) {
-		p.ignoredSources, p.Sources = len(p.Sources) > 0, nil
+		p.ignoredSources, p.Sources = slices.Collect(maps.Keys(p.Sources)), nil
 	}
 	if !b.Julia.AtLeast(1, 12) {
 		p.Workspace = nil

@@ -127,7 +127,7 @@ func (b *builder) resolveOrStartOver(ctx context.Context, l *layout, job resolve
 	if conflict := new(versionConflict); !errors.As(err, &conflict) || len(chosen) == 0 {
 		return resolved, err
 	}
-	job.seed = job.seed.where(manifestEntry.isFixed)
+	job.seed = job.seed.onlyFixed(l.pkg.UUID)
 	if resolved, err = b.resolve(ctx, l, job); err != nil {
 		return nil, err
 	}
