@@ -66,3 +66,10 @@ func TestInitWritesNothingWhenItRefuses(t *testing.T) {
 		t.Errorf(".github: %v", err)
 	}
 }
+
+func TestGettingStartedShowsWhatInitWrites(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join("..", "..", "docs", "getting-started.md"))
+	if _, want := callerWorkflow("OWNER/jlci"+reusableWorkflow+"@v1", "."); err != nil || !strings.Contains(string(page), want) {
+		t.Errorf("the page lacks\n%s%v", want, err)
+	}
+}
