@@ -26,7 +26,11 @@ type Format struct {
 var All = []Format{
 	{Name: "human", Stream: newHuman},
 	{Name: "jsonl", Stream: func(w io.Writer, _ Options) event.Reporter { return event.NewLogWriter(w) }},
+	{Name: "tap", Stream: newTAP},
+	{Name: "teamcity", Stream: newTeamCity},
 	{Name: "results", Document: writeResults},
+	{Name: "json", Document: writeSummary},
+	{Name: "junit", Document: writeJUnit},
 	{Name: "lcov", Document: writeLCOV},
 	{Name: "markdown", Document: writeMarkdown},
 }
@@ -60,6 +64,14 @@ func DocumentOf(run *event.Folder) *Document {
 	document.StartedAt, document.Duration = run.Span()
 	document.Failed = result.Judge(document.Result, document.Policy).Failed
 	return document
+}
+
+// failingProblems are the runProblems that fail the document.
+func (d *Document) failingProblems() []result.Problem {
+	if !d.Failed {
+		return nil
+	}
+	return slices.DeleteFunc(runProblems(result.Judge(d.Result, d.Policy)), func(p result.Problem) bool { return p.Tolerated })
 }
 
 // Find picks a format by name from formats.

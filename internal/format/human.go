@@ -1,27 +1,223 @@
 package format
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"io"
+	"strings"
+	"time"
 
 	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/result"
 )
 
-type human struct{ w io.Writer }
-
-func newHuman(w io.Writer, _ Options) event.Reporter { return human{w} }
-
-func (h human) Report(e event.Event) (err error) {
-	switch e.Type {
-	case event.Warning:
-		_, err = fmt.Fprintln(h.w, "warning:", e.Warning.Message)
-	case event.ItemFinished:
-		_, err = fmt.Fprintln(h.w, e.Outcome.Status, e.Item)
-		for _, message := range e.Outcome.Messages {
-			_, err = fmt.Fprintln(h.w, message.Message)
-		}
-	}
-	return err
+// human writes for a person at a terminal or reading a CI log. Apart from colour and the bar,
+// what it writes depends on the events alone.
+type human struct {
+	stream
+	options Options
+	bar     *progressBar
+	// shown has, for each failure that was written out in full, the item that it was written for.
+	shown    map[[sha256.Size]byte]string
+	streamed map[task]bool
+	// midLine is whether live output stopped short of a newline, and blank whether the last line was empty.
+	midLine, blank bool
 }
 
-func (h human) Close() error { return nil }
+// A style is the parameters of a terminal's colour code.
+type style string
+
+const (
+	bold   style = "1"
+	faint  style = "2"
+	red    style = "1;31"
+	green  style = "32"
+	yellow style = "33"
+	cyan   style = "36"
+)
+
+func (o Options) paint(s style, text string) string {
+	if !o.Color || text == "" {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+func newHuman(w io.Writer, options Options) event.Reporter {
+	h := &human{stream: stream{out: w}, options: options, shown: map[[sha256.Size]byte]string{}, streamed: map[task]bool{}}
+	if options.BarWidth != nil {
+		h.bar = newProgressBar(w, options)
+		h.out = h.bar
+	}
+	return h
+}
+
+func (h *human) Report(e event.Event) error { return h.handle(e, h.write) }
+
+func (h *human) Close() error {
+	if h.bar != nil {
+		h.bar.stop()
+	}
+	return nil
+}
+
+func (h *human) write(e event.Event) {
+	if h.bar != nil {
+		h.bar.follow(e, &h.stream)
+	}
+	switch e.Type {
+	case event.RunStarted:
+		h.opening()
+	case event.Waiting:
+		if !h.options.Quiet {
+			h.line(h.options.paint(faint, "Waiting for "+oneLine(e.Text)))
+		}
+	case event.Warning:
+		h.diagnostic(yellow, "warning", *e.Warning)
+	case event.ProcessOutput:
+		if h.run.Echo == "all" && strings.TrimSpace(e.Text) != "" {
+			h.line(h.options.paint(faint, "Process "+oneLine(e.Process)+" printed, outside any item:"))
+			h.output(e.Text)
+		}
+	case event.ItemOutput:
+		h.liveOutput(taskOf(e), e.Text)
+	case event.AttemptFailed:
+		note := fmt.Sprintf("attempt %d: %s", e.Attempt, oneLine(string(e.Failure.Status)))
+		h.failure(taskOf(e), h.heading(yellow, "RETRYING", taskOf(e), e.Failure.Duration, note), e.Failure.Messages, e.Failure.Output)
+	case event.ItemFinished:
+		h.item(taskOf(e), e.Outcome)
+	case event.RunFinished:
+		h.closing()
+	}
+}
+
+func (h *human) opening() {
+	var julias []string
+	for _, profile := range h.run.Profiles {
+		if len(h.run.Profiles) == 1 && profile.JuliaVersion != "" {
+			julias = append(julias, "Julia "+profile.JuliaVersion)
+		} else {
+			julias = append(julias, profile.Name)
+		}
+	}
+	text := fmt.Sprintf("Running %s on %s", result.Plural(len(h.run.Items), "test item"), oneLine(strings.Join(julias, ", ")))
+	if len(h.run.Items) == 0 {
+		text = "No test items to run"
+	}
+	var notes []string
+	if h.run.Found != len(h.run.Items) || h.run.Found == 0 {
+		notes = append(notes, fmt.Sprintf("found %d, selected %d", h.run.Found, len(h.run.Items)))
+	}
+	if filter := h.run.Profiles[0].Filter; filter != "" {
+		notes = append(notes, oneLine(filter))
+	}
+	if shard := h.run.Profiles[0].Shard; shard != nil {
+		notes = append(notes, fmt.Sprintf("shard %d/%d", shard.Index, shard.Count))
+	}
+	if text = h.options.paint(bold, text); notes != nil {
+		text += " (" + strings.Join(notes, "; ") + ")"
+	}
+	h.line(text)
+	for _, definition := range h.run.DefinitionErrors {
+		h.diagnostic(red, "definition error", definition)
+	}
+}
+
+func (h *human) diagnostic(s style, kind string, d result.Diagnostic) {
+	text := strings.TrimRight(describeDiagnostic(h.roots, d), "\n")
+	h.line(h.options.paint(s, kind+":") + " " + strings.ReplaceAll(text, "\n", "\n  "))
+}
+
+func (h *human) item(t task, outcome *result.Outcome) {
+	s, label, note := statusStyle(outcome.Status), oneLine(string(outcome.Status)), ""
+	if outcome.Attempts > 1 {
+		note = result.Plural(outcome.Attempts, "attempt")
+	}
+	switch {
+	case outcome.Status.Failing():
+		h.failure(t, h.heading(s, strings.ToUpper(label), t, outcome.Duration, note), outcome.Messages, outcome.Output)
+		return
+	case outcome.Status == result.Skipped:
+		note = skipReason(outcome)
+	case outcome.Flaky:
+		s, label = yellow, "flaky"
+	}
+	output := valueOr(outcome.Output, "")
+	echo := h.run.Echo == "all" && !h.streamed[t] && output != ""
+	if !h.options.Quiet || echo || h.streamed[t] {
+		h.line(h.heading(s, label, t, outcome.Duration, note))
+	}
+	if echo {
+		h.output(output)
+	}
+}
+
+func statusStyle(status result.Status) style {
+	switch status {
+	case result.Passed:
+		return green
+	case result.Skipped:
+		return yellow
+	}
+	return red
+}
+
+func (h *human) heading(s style, label string, t task, milliseconds *float64, note string) string {
+	duration := ""
+	if milliseconds != nil {
+		duration = shortDuration(time.Duration(*milliseconds * float64(time.Millisecond)))
+	}
+	if note != "" {
+		note = "  (" + note + ")"
+	}
+	return fmt.Sprintf("%s %7s  %s  %s%s", h.options.paint(s, fmt.Sprintf("%8s", label)), duration,
+		h.title(t), h.options.paint(faint, h.itemPlace(t)), note)
+}
+
+func shortDuration(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%dms", d.Milliseconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return fmt.Sprintf("%dm%02ds", d/time.Minute, d%time.Minute/time.Second)
+}
+
+const gutter = "    │ "
+
+func (h *human) output(text string) {
+	for line := range strings.SplitSeq(strings.TrimRight(plain(text), "\n"), "\n") {
+		h.line(h.options.paint(faint, gutter) + line)
+	}
+}
+
+func (h *human) liveOutput(t task, text string) {
+	if !h.streamed[t] {
+		h.streamed[t] = true
+		h.line(h.heading(faint, "running", t, nil, ""))
+	}
+	for line := range strings.Lines(plain(text)) {
+		if !h.midLine {
+			h.text.WriteString(h.options.paint(faint, gutter))
+		}
+		h.text.WriteString(line)
+		h.midLine, h.blank = !strings.HasSuffix(line, "\n"), false
+	}
+}
+
+func (h *human) line(text string) {
+	if h.midLine {
+		h.text.WriteByte('\n')
+	}
+	h.text.WriteString(text)
+	h.text.WriteByte('\n')
+	h.midLine, h.blank = false, text == ""
+}
+
+// gap leaves one empty line, however often it is asked for.
+func (h *human) gap() {
+	if !h.blank {
+		h.line("")
+	}
+}

@@ -1,0 +1,176 @@
+package format
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"github.com/jlci/jlci/internal/event"
+)
+
+const (
+	barCells = 20
+	// The bar is drawn by the clock and not for each event, so that thousands of quick items cost it nothing.
+	barInterval  = 100 * time.Millisecond
+	eraseLine    = "\r\x1b[K"
+	usualColumns = 80
+)
+
+// progressBar is a Writer that keeps a line of progress below all that is written through it.
+type progressBar struct {
+	terminal io.Writer
+	options  Options
+	started  time.Time
+
+	mutex               sync.Mutex
+	timer               *time.Timer
+	total, done, failed int
+	// running has the oldest first, since that is the one being waited for.
+	running []runningTask
+	waiting string
+	// drawn is the bar that is on the screen, if any.
+	drawn            string
+	midLine, stopped bool
+}
+
+type runningTask struct {
+	task  task
+	title string
+}
+
+func newProgressBar(terminal io.Writer, options Options) *progressBar {
+	b := &progressBar{terminal: terminal, options: options, started: time.Now()}
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.timer = time.AfterFunc(barInterval, b.draw)
+	return b
+}
+
+func (b *progressBar) follow(e event.Event, s *stream) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	switch e.Type {
+	case event.RunStarted:
+		b.total, b.waiting = s.taskCount(), "starting Julia"
+	case event.Waiting:
+		b.waiting = "waiting for " + oneLine(e.Text)
+	case event.ItemStarted:
+		b.running, b.waiting = append(b.running, runningTask{taskOf(e), s.title(taskOf(e))}), ""
+	case event.AttemptFailed, event.ItemFinished:
+		b.running, b.waiting = slices.DeleteFunc(b.running, func(r runningTask) bool { return r.task == taskOf(e) }), ""
+		if e.Type == event.ItemFinished {
+			b.done++
+			if e.Outcome.Status.Failing() {
+				b.failed++
+			}
+		}
+	case event.RunFinished:
+		b.stopped = true
+	}
+}
+
+func (b *progressBar) Write(text []byte) (int, error) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.erase()
+	b.midLine = len(text) > 0 && text[len(text)-1] != '\n'
+	return b.terminal.Write(text)
+}
+
+func (b *progressBar) stop() {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.stopped = true
+	b.timer.Stop()
+	b.erase()
+}
+
+// erase and draw leave a terminal that has gone away for the next Write to report.
+func (b *progressBar) erase() {
+	if b.drawn != "" {
+		_, _ = io.WriteString(b.terminal, eraseLine)
+		b.drawn = ""
+	}
+}
+
+func (b *progressBar) draw() {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if b.stopped {
+		return
+	}
+	b.timer.Reset(barInterval)
+	if b.midLine || b.total == 0 {
+		return
+	}
+	if line := b.line(cmp.Or(b.options.BarWidth(), usualColumns), time.Since(b.started)); line != b.drawn {
+		_, _ = io.WriteString(b.terminal, eraseLine+line)
+		b.drawn = line
+	}
+}
+
+// line is narrower than columns, since a line that wraps cannot be erased.
+func (b *progressBar) line(columns int, elapsed time.Duration) string {
+	cells, fill := min(barCells, columns/4), green
+	failed := ""
+	if b.failed > 0 {
+		failed, fill = fmt.Sprintf(", %d failed", b.failed), red
+	}
+	activity := b.waiting
+	if activity == "" {
+		var titles []string
+		for _, r := range b.running {
+			titles = append(titles, r.title)
+		}
+		activity = strings.Join(titles, ", ")
+	}
+	var line strings.Builder
+	room := columns - 1
+	add := func(s style, text string) {
+		text = fitWidth(text, room)
+		room -= textWidth(text)
+		line.WriteString(b.options.paint(s, text))
+	}
+	filled := cells * b.done / b.total
+	add(fill, strings.Repeat("█", filled))
+	add(faint, strings.Repeat("░", cells-filled))
+	add(bold, fmt.Sprintf(" %d/%d", b.done, b.total))
+	add(red, failed)
+	add(faint, fmt.Sprintf("  %d:%02d  %s", elapsed/time.Minute, elapsed%time.Minute/time.Second, activity))
+	return line.String()
+}
+
+func runeWidth(r rune) int {
+	if unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf) && r != '\uFE0F' { // which widens the symbol before it
+		return 0
+	}
+	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+		return 2
+	}
+	return 1
+}
+
+// textWidth is the number of columns that one line takes on a terminal.
+func textWidth(text string) int {
+	columns := 0
+	for _, r := range text {
+		columns += runeWidth(r)
+	}
+	return columns
+}
+
+func fitWidth(text string, columns int) string {
+	for i, r := range text {
+		if columns -= runeWidth(r); columns < 0 {
+			return text[:i]
+		}
+	}
+	return text
+}

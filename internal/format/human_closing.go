@@ -1,0 +1,135 @@
+package format
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/result"
+)
+
+// maxRecapLines keeps the counts and the list of failures on one screen.
+const maxRecapLines = 20
+
+func (h *human) closing() {
+	r := h.folder.Result()
+	verdict := result.Judge(r, h.folder.Policy())
+	h.gap()
+	h.recap(r)
+	h.gap()
+	if len(r.Legs) > 1 && len(r.Items) > 0 {
+		for i, leg := range r.Legs {
+			h.line(oneLine(leg.Name) + ": " + strings.Join(h.counts(r, i, i+1), ", "))
+		}
+	}
+	h.coverage(r.Coverage)
+	for _, problem := range runProblems(verdict) {
+		text := problem.Message
+		if len(r.Legs) > 1 {
+			text = problem.String()
+		}
+		if problem.Tolerated {
+			h.diagnostic(yellow, "warning", result.Diagnostic{Message: text})
+		} else {
+			h.diagnostic(red, "error", result.Diagnostic{Message: text})
+		}
+	}
+	word := h.options.paint(green, "PASSED")
+	if verdict.Failed {
+		word = h.options.paint(red, "FAILED")
+	} else if len(verdict.Problems) > 0 {
+		word = h.options.paint(yellow, "ALLOWED TO FAIL")
+	}
+	counts := h.counts(r, 0, len(r.Legs))
+	if len(r.DefinitionErrors) > 0 {
+		counts = append(counts, h.options.paint(red, result.Plural(len(r.DefinitionErrors), "definition error")))
+	}
+	if len(r.Warnings) > 0 {
+		counts = append(counts, h.options.paint(yellow, result.Plural(len(r.Warnings), "warning")))
+	}
+	_, elapsed := h.folder.Span()
+	h.line(fmt.Sprintf("%s in %s: %s", word, shortDuration(elapsed), strings.Join(counts, ", ")))
+	if verdict.Counts.Failed+verdict.Counts.AllowedFailures > 0 && h.run.Rerun != "" {
+		h.line("Run the failures again with: " + h.options.paint(bold, plain(h.run.Rerun)))
+	}
+}
+
+// recap names again what has scrolled away: failures first, then flaky items, then why items were skipped.
+func (h *human) recap(r *result.Result) {
+	var failures, flaky []string
+	skips := map[string]int{}
+	for _, definition := range r.DefinitionErrors {
+		failures = append(failures, fmt.Sprintf("%s  %s", h.options.paint(red, "   ERROR"), firstLine(describeDiagnostic(h.roots, definition))))
+	}
+	for _, item := range r.Items {
+		for _, outcome := range item.Profiles {
+			entry := func(s style, label string) string {
+				t := task{item.ID, outcome.ProfileName}
+				return fmt.Sprintf("%s  %s  %s", h.options.paint(s, fmt.Sprintf("%8s", label)), h.title(t), h.options.paint(faint, h.itemPlace(t)))
+			}
+			switch {
+			case outcome.Status.Failing():
+				failures = append(failures, entry(red, strings.ToUpper(oneLine(string(outcome.Status)))))
+			case outcome.Status == result.Skipped:
+				skips[skipReason(&outcome)]++
+			case outcome.Flaky:
+				flaky = append(flaky, entry(yellow, "flaky"))
+			}
+		}
+	}
+	lines := slices.Concat(failures, flaky)
+	for _, reason := range slices.Sorted(maps.Keys(skips)) {
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s  %s: %s", h.options.paint(yellow, " skipped"), result.Plural(skips[reason], "item"), reason), ": "))
+	}
+	for _, line := range lines[:min(len(lines), maxRecapLines)] {
+		h.line(line)
+	}
+	if len(lines) > maxRecapLines {
+		h.line(h.options.paint(faint, fmt.Sprintf("          … and %d more", len(lines)-maxRecapLines)))
+	}
+}
+
+// counts words the statuses of the profiles from first up to end.
+func (h *human) counts(r *result.Result, first, end int) []string {
+	byStatus, flaky := map[result.Status]int{}, 0
+	for _, item := range r.Items {
+		for _, outcome := range item.Profiles[first:end] {
+			byStatus[outcome.Status]++
+			if outcome.Flaky && outcome.Status == result.Passed {
+				flaky++
+			}
+		}
+	}
+	counts := []string{fmt.Sprintf("%d passed", byStatus[result.Passed])}
+	if flaky > 0 {
+		counts[0] += " (" + h.options.paint(yellow, fmt.Sprintf("%d flaky", flaky)) + ")"
+	}
+	order := []result.Status{result.Failed, result.Errored, result.Timeout, result.Crash, result.Skipped}
+	order = append(order, slices.DeleteFunc(slices.Sorted(maps.Keys(byStatus)), result.Status.Known)...)
+	for _, status := range order {
+		word := strings.NewReplacer("timeout", "timed out", "crash", "crashed").Replace(oneLine(string(status)))
+		if byStatus[status] > 0 {
+			counts = append(counts, h.options.paint(statusStyle(status), fmt.Sprintf("%d %s", byStatus[status], word)))
+		}
+	}
+	return counts
+}
+
+func (h *human) coverage(files []result.FileCoverage) {
+	lines, covered := 0, 0
+	for _, file := range files {
+		for _, hits := range file.Coverage {
+			if hits != nil {
+				lines++
+				covered += int(min(*hits, 1))
+			}
+		}
+	}
+	if lines > 0 {
+		// Rounding down keeps 100% for when nothing is missed.
+		percent := math.Floor(1000*float64(covered)/float64(lines)) / 10
+		h.line(fmt.Sprintf("Coverage: %.1f%% (%d of %s)", percent, covered, result.Plural(lines, "line")))
+	}
+}

@@ -1,0 +1,69 @@
+package format
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/result"
+)
+
+// stream is what stream formats share: the run so far, and one write for each event's text.
+type stream struct {
+	out    io.Writer
+	text   bytes.Buffer
+	folder event.Folder
+	run    *event.Run
+	items  map[string]*event.Item
+	roots  *result.Roots
+}
+
+// task is one item on one profile.
+type task struct{ item, profile string }
+
+func taskOf(e event.Event) task { return task{e.Item, e.Profile} }
+
+// handle records e, and sends out what write prints for it.
+func (s *stream) handle(e event.Event, write func(event.Event)) error {
+	if err := s.folder.Report(e); err != nil {
+		return err
+	}
+	if e.Type == event.RunStarted {
+		s.run, s.roots = e.Run, result.RootsOf(e.Run.Profiles)
+		s.items = make(map[string]*event.Item, len(e.Run.Items))
+		for i := range e.Run.Items {
+			s.items[e.Run.Items[i].ID] = &e.Run.Items[i]
+		}
+	}
+	write(e)
+	_, err := s.text.WriteTo(s.out)
+	return err
+}
+
+// Close has nothing left to write.
+func (s *stream) Close() error { return nil }
+
+func (s *stream) printf(format string, args ...any) {
+	fmt.Fprintf(&s.text, format, args...)
+}
+
+// title is the item's name, with its profile if the run has several.
+func (s *stream) title(t task) string {
+	if len(s.run.Profiles) > 1 {
+		return oneLine(s.items[t.item].Name) + " [" + oneLine(t.profile) + "]"
+	}
+	return oneLine(s.items[t.item].Name)
+}
+
+func (s *stream) itemPlace(t task) string {
+	return place(s.roots, s.items[t.item].URI, s.items[t.item].Line)
+}
+
+func (s *stream) taskCount() int {
+	return len(s.run.Items) * len(s.run.Profiles)
+}
+
+func (s *stream) verdict() result.Verdict {
+	return result.Judge(s.folder.Result(), s.folder.Policy())
+}
