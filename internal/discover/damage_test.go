@@ -80,6 +80,7 @@ func FuzzRead(f *testing.F) {
 	for _, atom := range slices.Concat(grammar["atom"], grammar["name"]) {
 		f.Add("@testitem " + atom + " skip=" + atom + " begin " + atom + " end")
 	}
+	f.Add("(@testitem)(")
 	f.Add("using P, Q\nrun_tests(; filter)\n@run_package_tests filter=f\nruntests(x -> true) do; end")
 	f.Fuzz(func(t *testing.T, text string) {
 		file, scanned := readText(text)

@@ -188,6 +188,13 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestCarriageReturnsAlone(t *testing.T) {
+	suite := mustFind(t, newPackage(t, map[string]string{"t.jl": "# For Julia this comment never ends.\r@testitem \"x\" begin end\r"}))
+	if len(suite.Errors) != 1 || !strings.Contains(suite.Errors[0].Message, "CR alone") {
+		t.Errorf("got %v", suite.Errors)
+	}
+}
+
 func TestPathThatIsNotJulia(t *testing.T) {
 	if _, err := Find(filepath.Join(newPackage(t, nil), "Project.toml")); err == nil || !strings.Contains(err.Error(), "not a Julia file") {
 		t.Errorf("got %v", err)

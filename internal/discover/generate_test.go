@@ -65,8 +65,12 @@ var grammar = map[string][]string{
 		`@testitem(«name», «body»)`, "@testitem(\n«name»,\n«tags», «skip»,\n«body»,\n)",
 		`@testmodule M«N»«gap»«body»`, `@testsnippet S«N» «body»`, `@testsnippet(S«N», «body»)`, "@testsetup module M«N»\n«code»\nend",
 	},
+	"line": {
+		`import Base: +, ==`, `import Base.*`, `import Base.:-`, `import Base.⊆`, "import Base: in,\n<", `export ⊕, <:`, `const op = +`, `op = :==`, `op = :=>`,
+		`op = ∘`, `@alias op = >=`, `c = :`, `f(x) = x...`, `x'`, `"just a string" * x`, "z = a +\n\nb",
+	},
 	"top": {
-		`«definition»`, `«definition»`, `«definition»`, `«definition»`, `«definition»`, `«code»`, `«code»`,
+		`«definition»`, `«definition»`, `«definition»`, `«definition»`, `«definition»`, `«code»`, `«code»`, "«line»\n«definition»", "«line»\n«definition»",
 		`«definition»; «definition»`, "\"doc\"\n«definition»", `"doc" «definition»`, `(«definition»)`, `begin «definition» end`,
 		"using TestItems: @testitem,\n@testmodule", `export @testitem, f`, `TestItems.«definition»`, `c && «definition»`, "z =\n«definition»",
 		"if c\n«definition»\nelse\n«definition»\nend", "@static if c\n«definition»\nend", "@testset \"t\" begin\n«definition»\nend",

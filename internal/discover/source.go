@@ -38,6 +38,10 @@ func readScanned(source source, scanned *syntax.File) *sourceFile {
 	if source.owner.pkg != nil {
 		r.idPrefix = source.owner.pkg.idPrefix(source.path)
 	}
+	if !strings.Contains(scanned.Source, "\n") && strings.Contains(strings.TrimSpace(scanned.Source), "\r") {
+		r.fail(0, "the lines end in CR alone, which Julia does not take for a line break; save the file with LF or CRLF")
+		return r.sourceFile
+	}
 	if len(scanned.Faults) > 0 {
 		r.accounted = map[int]bool{}
 	}

@@ -151,9 +151,7 @@ func (s *scanner) interpolation() *Fault {
 			fault = s.step()
 		}
 	}
-	s.tokens, s.open = s.tokens[:tokens], s.open[:depth]
-	if s.definition != nil && s.definition.token >= tokens {
-		s.definition = nil
-	}
+	s.tokens = s.tokens[:tokens]
+	s.leave(depth)
 	return fault
 }

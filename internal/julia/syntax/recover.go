@@ -58,7 +58,7 @@ func (s *scanner) drop(fault *Fault) {
 	atEnd := s.pos >= len(s.Source) && len(s.open) > 0 && int(s.tokens[s.innermost().token].start) == fault.Offset
 	spoilt := slices.IndexFunc(s.open, func(f frame) bool { return f.bracketed || atEnd && !s.holdsDefinitions(f.token) })
 	switch {
-	case s.definition != nil && s.definition.depth <= len(s.open):
+	case s.definition != nil && int(s.tokens[s.definition.token].start) <= fault.Offset:
 		fault.Definition = int(s.tokens[s.definition.token].start)
 		s.rewind(s.definition.token, s.definition.depth)
 	case spoilt >= 0:

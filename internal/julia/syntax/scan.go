@@ -178,7 +178,7 @@ func (s *scanner) operator(c byte) {
 	switch {
 	case c == '=' && next != '=' && next != '>':
 		s.emit(assign, s.pos+1)
-	case c == ':' && (next == ':' || next == '='):
+	case c == ':' && (next == ':' || next == '=' && !operatorBytes[s.peek(2)]):
 		s.emit(operator, s.pos+2)
 	case c == ':' && next > ' ' && next != '#' && !s.touching().endsValue():
 		s.emit(quote, s.pos+1)
@@ -224,8 +224,16 @@ func (s *scanner) innermost() frame {
 
 func (s *scanner) pop(end int) {
 	s.tokens[s.innermost().token].last = int32(len(s.tokens))
-	s.open = s.open[:len(s.open)-1]
+	s.leave(len(s.open) - 1)
 	s.emit(closer, end)
+}
+
+// leave keeps only the outermost depth frames. A definition ends with the frame that it stands in.
+func (s *scanner) leave(depth int) {
+	s.open = s.open[:depth]
+	if s.definition != nil && s.definition.depth > depth {
+		s.definition = nil
+	}
 }
 
 func (s *scanner) closeBlock(end int) *Fault {
@@ -251,7 +259,7 @@ func (s *scanner) closeBracket(c byte) *Fault {
 	}
 	for s.kind(s.innermost().token) == block {
 		s.tokens[s.innermost().token].kind = keyword
-		s.open = s.open[:len(s.open)-1]
+		s.leave(len(s.open) - 1)
 	}
 	if s.text(s.innermost().token)[0] != "([{"[strings.IndexByte(")]}", c)] {
 		return s.unclosed()

@@ -9,7 +9,7 @@ func (f *File) Uses(packageName string) bool {
 		case k == macro && IsDefinition(name[1:]):
 			i = f.afterOperand(i) - 1
 		case k == keyword && name == "using":
-			end := f.afterStatement(i)
+			end := f.afterNames(i)
 			if list := (Expr{f, i, end}); !list.contains(":") && list.lists(packageName) {
 				return true
 			}

@@ -50,11 +50,6 @@ func (k kind) endsStatement() bool {
 	return k == newline || k == semicolon || k == divider || k == closer || k == none
 }
 
-// continuesLine reports whether a statement goes on past a line break that follows this kind.
-func (k kind) continuesLine() bool {
-	return k == operator || k == assign
-}
-
 func wordKind(name string) kind {
 	switch name {
 	case "begin", "quote", "let", "for", "while", "if", "try", "do", "function", "macro", "struct", "module", "baremodule":

@@ -36,7 +36,7 @@ func (f *File) walk(from, to int, outer string, visit func(Call) bool) {
 		next, name := f.after(i), UnderExpression
 		switch f.kind(i) {
 		case newline, semicolon:
-			if f.kind(i) == semicolon || !f.kind(i-1).continuesLine() {
+			if f.kind(i) == semicolon || !f.continuesLine(i-1) {
 				under = outer
 			}
 			for name = ""; f.kind(next) == newline; next++ {
@@ -47,7 +47,7 @@ func (f *File) walk(from, to int, outer string, visit func(Call) bool) {
 			next = f.afterOperand(next)
 		case keyword, word:
 			if f.listsNames(i) {
-				next = f.afterStatement(i)
+				next = f.afterNames(i)
 			}
 		case macro:
 			call := f.call(i, under)
@@ -107,11 +107,26 @@ func (f *File) call(i int, under string) Call {
 	}
 }
 
+// continuesLine reports whether a statement goes on past a line break after token i.
+// An operator with nothing to its left is a value, as in const op = +.
+func (f *File) continuesLine(i int) bool {
+	return f.kind(i) == assign || f.kind(i) == operator && (f.kind(i-1).endsValue() || f.text(i) == ",")
+}
+
 // afterStatement is the index of the token that ends the statement going on at i.
 func (f *File) afterStatement(i int) int {
-	for continued := false; !f.kind(i).endsStatement() || continued && f.kind(i) == newline; i = f.after(i) {
+	return f.afterLines(i, f.continuesLine)
+}
+
+// afterNames is afterStatement for using, import and export, in which an operator is a name: import Base.+
+func (f *File) afterNames(i int) int {
+	return f.afterLines(i, func(i int) bool { return f.text(i) == "," || f.text(i) == ":" })
+}
+
+func (f *File) afterLines(i int, continues func(int) bool) int {
+	for last := i; !f.kind(i).endsStatement() || f.kind(i) == newline && continues(last); i = f.after(i) {
 		if f.kind(i) != newline {
-			continued = f.kind(i).continuesLine()
+			last = i
 		}
 	}
 	return i

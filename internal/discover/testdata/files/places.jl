@@ -29,3 +29,7 @@ quote
 end
 :(@testitem "quoted too" begin end)
 @doc @testitem
+import Base: +, ==
+@testitem "after an imported operator" begin end
+const op = +
+@testitem "after an operator as a value" begin end

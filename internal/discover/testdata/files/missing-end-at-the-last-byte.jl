@@ -1,0 +1,2 @@
+module M
+@testitem "is whole" begin end
