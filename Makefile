@@ -1,6 +1,6 @@
 export JLCI_TOOLS ?= $(HOME)/.cache/jlci/tools
 
-.PHONY: build test lint demo release
+.PHONY: build test lint demo release bench
 
 build:
 	go build -trimpath -o bin/ ./cmd/jlci
@@ -23,3 +23,8 @@ demo: build
 
 release:
 	go run ./scripts/release -version "$(VERSION)" -repository "$(REPOSITORY)"
+
+# ARGS go to scripts/bench, as in: make bench ARGS="-only passing".
+bench: build
+	scripts/install-tools.sh julia-1.12
+	go run ./scripts/bench -julia "$(JLCI_TOOLS)/julia-1.12/bin/julia" $(value ARGS)

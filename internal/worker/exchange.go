@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -58,10 +59,12 @@ func (p *Process) exchange(ctx context.Context, r request) Reply {
 		case len(message) == 1 && message[0] == "started":
 			started, deadline = time.Now(), newDeadline(r.limit)
 		case len(message) == 2 && message[0] == "warning":
-			reply.Warnings = append(reply.Warnings, message[1])
-		case len(message) == 6 && message[0] == "failure":
+			if !slices.Contains(reply.Warnings, message[1]) {
+				reply.Warnings = append(reply.Warnings, message[1])
+			}
+		case len(message) == 7 && message[0] == "failure":
 			reply.Messages = append(reply.Messages, p.places.failure(message[2:], r))
-		case len(message) == 6 && message[0] == "provisional":
+		case len(message) == 7 && message[0] == "provisional":
 			provisional.Messages = append(provisional.Messages, p.places.failure(message[2:], r))
 			if provisional.Status != result.Errored {
 				provisional.Status = result.Status(message[1])

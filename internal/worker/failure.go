@@ -13,7 +13,7 @@ var (
 	testHeadline = regexp.MustCompile(`^((?:Log )?Test Failed|Error During Test) at .*`)
 	// Julia names the place of a syntax error, and of a failure in an included file, only in its text.
 	placeInText = regexp.MustCompile(`(?m)^\s*(?:# Error @ (.+):(\d+):\d+|in expression starting at (.+):(\d+))$`)
-	childError  = regexp.MustCompile(`(?m)^(?:ERROR: )(?:LoadError: )*`)
+	childError  = regexp.MustCompile(`(?ms)^ERROR: (?:LoadError: )*(.*?)(?:\nERROR: |\z)`)
 )
 
 func placedMessage(text, file string, line int) result.Message {
@@ -23,11 +23,14 @@ func placedMessage(text, file string, line int) result.Message {
 	return result.Message{Message: text, URI: result.FileURI(file), Line: line, Column: 1}
 }
 
-// failure builds a message from the text, file, line and test set that the worker sent.
+// failure builds a message from the fields of the worker's Failure, after the first.
 func (p places) failure(fields []string, r request) result.Message {
 	text, frames := p.splitTrace(fields[0])
 	file, testSet := fields[1], fields[3]
 	line, _ := strconv.Atoi(fields[2])
+	if last := len(frames) - 1; fields[4] == "true" && last >= 0 && frames[last].label == topLevel && frames[last].file == file {
+		frames[last].line = line
+	}
 	// An assertion is placed at itself, and an exception where the user's code threw it.
 	isAssertion := testHeadline.MatchString(text)
 	if !isAssertion || !p.isUsers(file) {
@@ -83,8 +86,10 @@ func (p places) precompileFailure(thrown result.Message, output string, r reques
 		return thrown
 	}
 	for _, text := range []string{output, thrown.Message} {
-		if found := childError.FindStringIndex(text); found != nil {
-			return p.failure([]string{text[found[1]:], "", "0", ""}, r)
+		if match := childError.FindStringSubmatch(escapeCode.ReplaceAllString(text, "")); match != nil {
+			cause := p.failure([]string{match[1], "", "0", "", "false"}, r)
+			cause.Message, _, _ = strings.Cut(cause.Message, "\nin expression starting at ")
+			return cause
 		}
 	}
 	return thrown

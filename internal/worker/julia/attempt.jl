@@ -37,7 +37,11 @@ function run_attempt(@nospecialize(body::Function), session::Session, name::Stri
         try
             value[] = body(attempt)
         catch err
-            is_failfast(err) || (exception[] = Failure(true, shown(showerror, err, catch_backtrace()), attempt.statement, ""))
+            if !is_failfast(err)
+                text = shown(showerror, err, catch_backtrace())
+                exception[] = Failure(true, text, attempt.statement, "", attempt.statement_is_macro)
+            end
+            finish_open_test_sets(set[])
         end
     end
     elapsed, after = time_ns() - started, counters()

@@ -36,10 +36,24 @@ end
 
 "What a test set recorded, or `nothing` for a kind of test set that does not say."
 function recorded(@nospecialize(set::Any))
-    :results in fieldnames(typeof(set)) && return getfield(set, :results)
+    if :results in fieldnames(typeof(set))
+        results = getfield(set, :results)
+        results isa AbstractVector && return results
+    end
     @static if isdefined(Test, :results)
         results = Test.results(set)
         results === () || return results
+    end
+    return nothing
+end
+
+"End the test sets inside `set` that an exception has left open, as Julia 1.0 lets one do."
+function finish_open_test_sets(set::Test.AbstractTestSet)
+    @static if isdefined(Test, :pop_testset)
+        while Test.get_testset() !== set && Test.get_testset_depth() > 2
+            inner = Test.pop_testset()
+            inner isa Test.DefaultTestSet && Test.finish(inner)
+        end
     end
     return nothing
 end

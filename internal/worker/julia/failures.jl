@@ -7,11 +7,14 @@ struct Failure
     text::String
     place::LineNumberNode
     test_set::String
+    "Whether `place` is to correct the line of the outermost frame."
+    corrects_frame::Bool
 end
 
 function send(channel::ControlChannel, kind::String, failure::Failure)
     place = failure.place
-    send(channel, kind, failure.is_error ? "errored" : "failed", failure.text, string(place.file), string(place.line), failure.test_set)
+    status = failure.is_error ? "errored" : "failed"
+    send(channel, kind, status, failure.text, string(place.file), string(place.line), failure.test_set, string(failure.corrects_frame))
 end
 
 "What `show_function` prints for `value`, with any method that the item has defined since, or why it cannot."
@@ -27,17 +30,27 @@ end
 
 function describe(@nospecialize(result::Test.Result), place::LineNumberNode, test_set::String)
     exception = stray_exception(result)
-    return Failure(result isa Test.Error, exception === nothing ? shown(show, result) : exception, place, test_set)
+    return Failure(result isa Test.Error, exception === nothing ? shown(show, result) : exception, place, test_set, false)
 end
 
 in_package(session::Session, file::Union{Symbol,Nothing}) = file !== nothing && startswith(String(file), session.package_dir)
 
 "The innermost line of the package on the stack, for macros such as `@test_warn` that report their own."
 function caller_in_package(attempt::Attempt)
-    for frame in stacktrace()
-        frame.line > 0 && in_package(attempt.session, frame.file) && return LineNumberNode(Int(frame.line), frame.file)
+    frames = stacktrace()
+    is_users(frame::Base.StackTraces.StackFrame) = frame.line > 0 && in_package(attempt.session, frame.file)
+    index = findfirst(is_users, frames)
+    index === nothing && return attempt.statement
+    frame = frames[index]
+    if frame.func === Symbol("top-level scope")
+        # Julia 1.12 may list the macros around a statement after it, from the outside in.
+        while index < length(frames) && frames[index+1].func === Symbol("macro expansion")
+            index += 1
+            is_users(frames[index]) && (frame = frames[index])
+        end
     end
-    return attempt.statement
+    is_doubtful = frame.func === Symbol("top-level scope") && attempt.statement_is_macro && frame.file === attempt.statement.file
+    return is_doubtful ? attempt.statement : LineNumberNode(Int(frame.line), frame.file)
 end
 
 """
@@ -65,20 +78,24 @@ mutable struct Tally
     errors::Int
 end
 
+function warn_unreadable(channel::ControlChannel, @nospecialize(set::Any))
+    kind = string(nameof(typeof(set)))
+    send(channel, "warning", "a test set of type $kind has no `results` that jlci can read, so failures in it would go unnoticed")
+end
+
 "Send and count the failures in `set`, at any depth."
 function report_failures(tally::Tally, attempt::Attempt, @nospecialize(set::Any), path::String)
     channel = attempt.session.channel
     results = recorded(set)
-    if results === nothing
-        kind = string(nameof(typeof(set)))
-        return send(channel, "warning", "a test set of type $kind has no `results` field, so failures in it would go unnoticed")
-    end
+    results === nothing && return warn_unreadable(channel, set)
     index = 0
     for result in results
         index += 1
         if result isa Test.AbstractTestSet
             report_failures(tally, attempt, result, isempty(path) ? description(result) : string(path, " / ", description(result)))
-        elseif result isa Test.Result && !(result isa Test.Pass || result isa Test.Broken)
+        elseif !(result isa Test.Result)
+            warn_unreadable(channel, set)
+        elseif !(result isa Test.Pass || result isa Test.Broken)
             result isa Test.Error ? (tally.errors += 1) : (tally.failures += 1)
             tally.failures + tally.errors <= MAX_FAILURES || continue
             place = haskey(attempt.callers, set) ? get(attempt.callers[set], index, source_of(result)) : source_of(result)

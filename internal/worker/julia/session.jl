@@ -25,11 +25,13 @@ mutable struct Attempt
     failures_so_far::Int
     "The top-level statement being evaluated."
     statement::LineNumberNode
+    "Some Julias give the frame of a statement that is a macro call a line from the macro's own file."
+    statement_is_macro::Bool
     "Where in the package a failure happened that Test places elsewhere, by test set and index in it."
     callers::IdDict{Any,Dict{Int,LineNumberNode}}
 end
 
 Attempt(session::Session, failfast::Bool) =
-    Attempt(session, current_task(), failfast, 0, LineNumberNode(0, :none), IdDict{Any,Dict{Int,LineNumberNode}}())
+    Attempt(session, current_task(), failfast, 0, LineNumberNode(0, :none), false, IdDict{Any,Dict{Int,LineNumberNode}}())
 
 const CURRENT_ATTEMPT = Ref{Union{Attempt,Nothing}}(nothing)

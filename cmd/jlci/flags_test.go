@@ -1,0 +1,170 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/testjulia"
+)
+
+func TestWorkerSettings(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, "1.12", fault("settings"))
+	r.cmd.Env = append(r.cmd.Env, "JULIA_PROJECT=/nowhere", "JULIA_LOAD_PATH=/nowhere", "REMOVED=kept")
+	output := text(r.exits(1).item("reports its settings", result.Passed).Output)
+	r.contains(output, `threads = 1, bounds = 0, init = false, given = nothing, removed = "kept", project = nothing`, "at info level")
+	r.lacks(output, "at debug level")
+	r.contains(text(r.item("calls something deprecated", result.Passed).Output), "is deprecated")
+	if messages := r.item("stops a test set at its first failure", result.Failed).Messages; len(messages) != 1 {
+		t.Errorf("want one message: %s", asJSON(messages))
+	}
+
+	// On 1.6, since other flags would make a later Julia precompile the worker again.
+	dir := t.TempDir()
+	testjulia.WriteFiles(t, dir, map[string]string{"init.jl": "const INITIALISED = true\n"})
+	r = prepare(t, "1.6", fault("settings"), "--name=reports|calls", "--threads=2,1", "--check-bounds=yes", "--log-level=debug",
+		"--worker-init="+filepath.Join(dir, "init.jl"), "--env=GIVEN=a=b", `--env-json={"REMOVED": null, "JULIA_PROJECT": "given"}`,
+		"--julia-arg=--depwarn=error", "--gc-between-testitems")
+	r.cmd.Env = append(r.cmd.Env, "REMOVED=kept")
+	output = text(r.exits(1).item("reports its settings", result.Passed).Output)
+	r.contains(output, `threads = 2, bounds = 1, init = true, given = "a=b", removed = nothing, project = "given"`, "at debug level")
+	r.contains(messagesOf(r.item("calls something deprecated", result.Errored)), "is deprecated")
+
+	r = prepare(t, "1.12", fault("settings"), "--name=reports", "--log-level=warn").exits(0)
+	r.lacks(text(r.item("reports its settings", result.Passed).Output), "at info level")
+}
+
+func TestWhenWorkersAreReplaced(t *testing.T) {
+	t.Parallel()
+	for flag, want := range map[string]int{"--memory-threshold=1": 1, "--memory-threshold=0.000001": 3, "--isolate": 3} {
+		r := prepare(t, "1.12", fault("processes"), flag).exits(0)
+		processes := map[string]bool{}
+		for _, name := range []string{"one", "two", "three"} {
+			processes[text(r.item(name, result.Passed).Output)] = true
+		}
+		if len(processes) != want {
+			t.Errorf("%s: %d processes, want %d", flag, len(processes), want)
+		}
+	}
+}
+
+func TestFailFastAndDryRun(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, "1.12", fault("processes"), "--env=FAIL=1", "--failfast").exits(1)
+	r.item("one", result.Passed)
+	r.item("two", result.Failed)
+	r.contains(messagesOf(r.item("three", result.Skipped)), "--failfast")
+
+	r = prepare(t, "1.12", fault("processes"), "--env=FAIL=1", "--dry-run").exits(0)
+	r.contains(messagesOf(r.item("two", result.Skipped)), "--dry-run")
+}
+
+func TestSeveralJuliasAreProfiles(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, "1.10", fault("processes"), "--julia-cmd="+testjulia.Path(t, "1.12")).exits(0)
+	for _, item := range r.results.Items {
+		if len(item.Profiles) != 2 {
+			t.Fatalf("want two results: %s", asJSON(item))
+		}
+		r.contains(asJSON(item.Profiles), "Julia 1.10.", "Julia 1.12.", "~"+r.results.Legs[0].Arch+":"+r.results.Legs[0].OS)
+	}
+}
+
+func TestNeverFalselyGreen(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	newPackage(t, filepath.Join(dir, "P"), map[string]string{
+		"src/P.jl":                     "\"doc\"\nmodule P\nexport T\nstruct T end\nmacro testitem(_...) end\n@testitem \"documented\" begin @test false end\nend\n",
+		"test/t.jl":                    "@testitem \"x\" begin @test repr(T()) == \"P.T()\" end\n",
+		"test/syntax.jl":               "@testitem \"b\" begin f(1, ; end\n",
+		"test/runtests.jl":             "using Test\n@testset \"outside\" begin @test false end\n",
+		".julia/packages/Dep/src/a.jl": "@testitem \"vendored\" begin @test false end\n",
+	})
+	testjulia.WriteFiles(t, filepath.Join(dir, "Q"), map[string]string{
+		"Project.toml":     strings.NewReplacer(`"P"`, `"Q"`, "2c9e", "4eba").Replace(projectOfP),
+		"src/Q.jl":         "module Q\nexport T\nstruct T end\nend\n",
+		"test/runtests.jl": "using Q\n",
+		"test/t.jl":        "@testitem \"x\" begin @test repr(T()) == \"T()\"; @test haskey(ENV, \"FIXED\") end\n",
+	})
+	statuses := func(r *run) string {
+		var list []string
+		for _, item := range r.results.Items {
+			if item.Name != "b" {
+				list = append(list, item.ID[:1]+" "+item.Name+" "+string(item.Profiles[0].Status))
+			}
+		}
+		return strings.Join(list, ", ")
+	}
+
+	r := prepare(t, "1.12", dir, "--max-workers=2").exits(1)
+	if got := statuses(r); got != "P documented failed, P x passed, Q x failed" {
+		t.Errorf("got %s\n%s", got, r.output.String())
+	}
+	r.contains(r.output.String(), "syntax.jl:1", "runtests.jl:2", "--failed")
+
+	r = prepare(t, "1.12", dir, "--failed", "--env=FIXED=1", "--skip-tag=none").exits(1)
+	if got := statuses(r); got != "P documented failed, Q x passed" {
+		t.Errorf("--failed gave %s", got)
+	}
+
+	r = prepare(t, "1.12", dir, "--fail-on-detection-error").exits(1)
+	r.contains(messagesOf(r.item("documented", result.Skipped)), "definition errors")
+
+	r = prepare(t, "1.12", filepath.Join(dir, "Q"), `--filter=name == "nothing"`).exits(1)
+	r.contains(r.output.String(), "ound 1, selected 0")
+	prepare(t, "1.12", filepath.Join(dir, "Q"), "--name=nothing", "--allow-empty").exits(0)
+}
+
+func TestReTestItemsSemantics(t *testing.T) {
+	t.Parallel()
+	dir := newPackage(t, t.TempDir(), map[string]string{
+		"src/P.jl":            "module P\nexport T\nstruct T end\nend\n",
+		"test/Project.toml":   "[deps]\nReTestItems = \"817f1d60-ba6b-4fd5-9520-3cf149f6a823\"\n",
+		"test/Manifest.toml":  "[[ReTestItems]]\npath = \"../.stand-in\"\nuuid = \"817f1d60-ba6b-4fd5-9520-3cf149f6a823\"\nversion = \"1.0.0\"\n",
+		"test/runtests.jl":    "using ReTestItems, P\nruntests(P)\n",
+		"test/sub/a_tests.jl": "@testitem \"a\" begin\nn = 0; for i in 1:3; n += i; end; @test n == 6\n@test basename(pwd()) == \"test\"\n@test repr(T()) == \"T()\"\nend\n",
+
+		// Only its name among the test dependencies matters: jlci never loads it.
+		".stand-in/Project.toml":       "name = \"ReTestItems\"\nuuid = \"817f1d60-ba6b-4fd5-9520-3cf149f6a823\"\nversion = \"1.0.0\"\n",
+		".stand-in/src/ReTestItems.jl": "module ReTestItems end\n",
+	})
+	prepare(t, "1.10", dir).exits(0).item("a", result.Passed)
+}
+
+func TestBadUsage(t *testing.T) {
+	t.Parallel()
+	for flag, says := range map[string]string{
+		"--timeout=soon":          `expected seconds, or 0 or none`,
+		"--timeout=-1":            `expected seconds, or 0 or none`,
+		"--retries=-1":            "--retries -1",
+		"--max-workers=-2":        "--max-workers -2",
+		"--memory-threshold=90":   "fraction from 0 to 1",
+		"--threads=many":          `--threads "many"`,
+		"--check-bounds=no":       `"auto","yes"`,
+		"--env=NOVALUE":           "expected NAME=VALUE",
+		"--env-json=[1]":          "--env-json",
+		"--worker-init=absent.jl": "absent.jl: no such file",
+		"--julia-cmd=absent":      "no Julia",
+		"--juliaup-channel=1.1":   "quote a version",
+		"--no-such-flag":          "unknown flag",
+	} {
+		r := prepare(t, "1.12", fault("processes"), flag).exits(2)
+		r.contains(r.output.String(), says)
+		r.lacks(r.output.String(), "goroutine")
+		if _, err := os.Stat(r.file("results.json")); err == nil {
+			t.Errorf("%s: results were written", flag)
+		}
+	}
+}
+
+func TestJuliaThatWillNotStart(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, "1.12", fault("processes"), "--julia-arg=--no-such-option").exits(2)
+	r.contains(r.output.String(), "--no-such-option")
+	if r.item("one", result.Skipped); r.results.Legs[0].Complete {
+		t.Error("the leg is marked complete")
+	}
+}

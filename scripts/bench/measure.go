@@ -1,0 +1,102 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// contender is one command to time.
+type contender struct {
+	name string
+	args []string
+	dir  string
+	env  []string
+	// fails says that the command must exit 1 and not 0.
+	fails bool
+	// reset, if set, runs untimed before each run.
+	reset func() error
+}
+
+// comparison is a group of commands that are timed in turn, so that a busy spell slows them all.
+type comparison struct {
+	title string
+	slow  bool
+	// prepare writes the input. The first contender is the yardstick.
+	prepare func() ([]contender, error)
+}
+
+func (b *bench) compare(c comparison) error {
+	contenders, err := c.prepare()
+	if err != nil {
+		return err
+	}
+	runs := b.runs
+	if c.slow {
+		runs = min(runs, 3)
+	}
+	times := make([][]time.Duration, len(contenders))
+	peaks := make([]int64, len(contenders))
+	// Round 0 warms the caches.
+	for round := range 1 + runs {
+		for i, contender := range contenders {
+			took, peak, err := b.measure(contender)
+			if err != nil {
+				return err
+			}
+			if round > 0 {
+				times[i], peaks[i] = append(times[i], took), max(peaks[i], peak)
+			}
+		}
+	}
+	title := c.title
+	for i, contender := range contenders {
+		fmt.Printf("| %s | %s | %.3f s | %.2f× | %d MB |\n", title, contender.name, median(times[i]), median(times[i])/median(times[0]), peaks[i]/1e6)
+		title = ""
+	}
+	return nil
+}
+
+// measure returns the wall time of a command, and the peak bytes of the largest process in it.
+func (b *bench) measure(c contender) (time.Duration, int64, error) {
+	if c.reset != nil {
+		if err := c.reset(); err != nil {
+			return 0, 0, err
+		}
+	}
+	output, err := os.Create(filepath.Join(b.dir, "output"))
+	if err != nil {
+		return 0, 0, err
+	}
+	defer output.Close()
+	cmd := exec.Command(c.args[0], c.args[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.dir, output, output
+	cmd.Env = slices.Concat(os.Environ(), []string{"JULIA=" + b.julia, "JULIA_PKG_OFFLINE=true", "JULIA_PKG_SERVER="}, c.env)
+	started := time.Now()
+	err = cmd.Run()
+	took := time.Since(started)
+	if cmd.ProcessState == nil {
+		return 0, 0, err
+	}
+	if code := cmd.ProcessState.ExitCode(); code != 0 && !c.fails || code != 1 && c.fails {
+		text, _ := os.ReadFile(output.Name())
+		return 0, 0, fmt.Errorf("%s exited with %d:\n%.4000s", c.name, code, text)
+	}
+	peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	return took, peak, nil
+}
+
+func median(times []time.Duration) float64 {
+	sorted := slices.Sorted(slices.Values(times))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]).Seconds() / 2
+}
