@@ -116,7 +116,7 @@ func (h *history) failuresOf(run *earlier, item *result.Item, outcome *result.Ou
 	return h.failures[outcome]
 }
 
-// fixed lists the items that passed here on a leg where the base branch last failed them, and that fail on no leg.
+// fixed lists the items that passed here on a leg where the base branch last failed them, and that neither fail nor flake on any.
 func (h *history) fixed() []ItemRef {
 	if len(h.runs) == 0 {
 		return nil
@@ -124,7 +124,7 @@ func (h *history) fixed() []ItemRef {
 	var fixed []ItemRef
 	for i := range h.now.result.Items {
 		item := &h.now.result.Items[i]
-		if !slices.ContainsFunc(item.Profiles, func(o result.Outcome) bool { return o.Status.Failing() }) && h.failedBefore(item) {
+		if h.failedBefore(item) && !slices.ContainsFunc(item.Profiles, func(o result.Outcome) bool { return o.Status.Failing() || o.Flaky }) {
 			fixed = append(fixed, h.now.refer(item))
 		}
 	}
@@ -140,7 +140,7 @@ func (h *history) failedBefore(item *result.Item) bool {
 		return false
 	}
 	for _, outcome := range item.Profiles {
-		if outcome.Status != result.Passed || outcome.Flaky {
+		if outcome.Status != result.Passed {
 			continue
 		}
 		for _, run := range h.runs {

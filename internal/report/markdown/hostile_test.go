@@ -48,7 +48,7 @@ func everywhere(s string) string {
 	for i, run := range runs {
 		path := "test/" + word + ".jl"
 		thrown := run.Thrown(path, 2, word)
-		thrown.TestSet = &word
+		thrown.TestSet, run.Leg().Filter = &word, s
 		thrown.StackFrames = append(thrown.StackFrames, result.Frame{Label: s, URI: run.URI(path), Line: 9})
 		// An item's own path has nothing that would cost it its command.
 		outcome := run.Add("test/"+unquotable.ReplaceAllString(word, "")+".jl", s, result.Errored, thrown, run.Unequal(path, 3, "f()", word+strings.Repeat("x", i), word))

@@ -60,7 +60,7 @@ func Render(r *report.Report, options Options) string {
 	reserved := p.spend(p.footer(options.Comment, omissions{math.MaxInt, math.MaxInt}))
 	problems := p.within(8, p.problems)
 	grid := p.within(4, p.grid)
-	notices := p.within(16, p.notices)
+	filters, notices := p.within(16, p.filters), p.within(16, p.notices)
 
 	failures := newFailureList(p)
 	definitions := p.within(4, p.definitionErrors)
@@ -82,7 +82,7 @@ func Render(r *report.Report, options Options) string {
 	if reserved != "" {
 		footer = p.footer(options.Comment, omissions{p.omitted.rows + failures.omitted.rows, p.omitted.bytes + failures.omitted.bytes})
 	}
-	parts := []string{headline, problems, grid, definitions, failures.text, flaky, changes, lint, warnings, coverage, slowest, notices, items, processes, files, footer}
+	parts := []string{headline, problems, grid, filters, definitions, failures.text, flaky, changes, lint, warnings, coverage, slowest, notices, items, processes, files, footer}
 	return strings.TrimSuffix(strings.Join(parts, ""), "\n")
 }
 

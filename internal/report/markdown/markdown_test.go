@@ -38,6 +38,16 @@ func summary(in report.Input) string {
 	return Render(report.Build(in), Options{})
 }
 
+// named gives the results files names and digests that do not change with the results format.
+func named(in report.Input) report.Input {
+	for i := range in.Files {
+		if file := &in.Files[i]; file.Result != nil {
+			file.Path, file.Size, file.SHA256 = fmt.Sprintf("leg-%d.json", i), 1234, fmt.Sprintf("%064x", i)
+		}
+	}
+	return in
+}
+
 func threeRuns() []*reporttest.Run {
 	return []*reporttest.Run{reporttest.NewRun("1.6.7", "windows", "x86"), reporttest.NewRun("1.12.7", "linux", "x64"), reporttest.NewRun("1.12.7", "windows", "x64")}
 }
@@ -48,7 +58,7 @@ func eventful() report.Input {
 	for _, run := range runs {
 		leg, hit, miss, output := run.Leg(), int64(1), int64(0), "opening\n"
 		*run.Add("test/a.jl", "slow", result.Passed).Duration = 2500
-		run.Add("test/a.jl", "skipped", result.Skipped, result.Message{Message: "skip=true"})
+		run.Pass("mended").Add("test/a.jl", "skipped", result.Skipped, result.Message{Message: "skip=true"})
 		flake := run.Add("test/a.jl", "downloads", result.Passed)
 		flake.Flaky, flake.EarlierAttempts = leg.OS == "linux", []result.Attempt{{Messages: []result.Message{{Message: "connection reset"}}}}
 		run.Add("test/a.jl", "sizes", result.Failed, run.Unequal("test/a.jl", 6, "sizeof(Int)", map[bool]string{true: "4", false: "8"}[leg.Arch == "x86"], "2"))
@@ -73,17 +83,17 @@ func eventful() report.Input {
 func TestGreen(t *testing.T) {
 	runs := threeRuns()
 	for _, run := range runs {
-		run.Pass("a", "b")
+		run.Pass("a", "b").Leg().Filter = "--tag fast"
 	}
 	in := reporttest.Input(runs...)
 	in.NoBaseline = "No earlier run on main to compare with."
-	golden(t, "green", summary(in))
+	golden(t, "green", summary(named(in)))
 }
 
 func TestRed(t *testing.T) {
 	in, before := eventful(), threeRuns()
 	for _, run := range before {
-		run.Pass("slow", "skipped", "gone").Fail("downloads", 3)
+		run.Pass("skipped", "gone").Fail("downloads", 3).Fail("mended", 4).Pass("slow")
 		run.Add("test/a.jl", "sizes", result.Failed, run.Unequal("test/a.jl", 5, "sizeof(Int)", "8", "2"))
 	}
 	in.Baseline = &report.Baseline{Result: report.Build(reporttest.Input(before...)).Result, Branch: "main", Label: "run 41", URL: "https://github.com/OWNER/P/actions/runs/41"}
@@ -91,7 +101,7 @@ func TestRed(t *testing.T) {
 	in.Files = append(in.Files, report.File{Path: "notes.txt", Notice: "not a results file"}, report.File{Path: "lint.sarif", Kind: report.KindSARIF, Lint: []report.Finding{
 		{Level: report.LevelError, Rule: "syntax", Message: "unexpected end", URI: "src/P.jl", Line: 8}, {Level: report.LevelNotice, Message: "unused argument"},
 	}})
-	golden(t, "red", summary(in))
+	golden(t, "red", summary(named(in)))
 	comment := Render(report.Build(in), Options{Limit: CommentLimit, Comment: true})
 	if strings.Contains(comment, "SHA-256") || !strings.HasSuffix(comment, "[Full report]("+in.Links.Run+")\n") {
 		t.Errorf("a comment has no appendices and links to the run:\n%s", comment)

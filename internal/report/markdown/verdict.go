@@ -86,6 +86,17 @@ func (p *page) notices() string {
 	return p.write(list{rows: len(notices), row: func(i int) string { return "> ℹ️ " + sentence(notices[i]) + "\n\n" }})
 }
 
+// filters says so if the counts are those of a part of the suite.
+func (p *page) filters() string {
+	var filters []string
+	for _, leg := range p.Result.Legs {
+		if leg.Filter != "" && !slices.Contains(filters, leg.Filter) {
+			filters = append(filters, leg.Filter)
+		}
+	}
+	return p.write(list{rows: len(filters), most: unfoldedRows, row: func(i int) string { return "Items were selected by " + code(filters[i]) + ".\n\n" }})
+}
+
 // sentence is prose with the odd path or quotation in it: only the words that need it are set as code.
 func sentence(s string) string {
 	if s = oneLine(s); harmless(s) {
