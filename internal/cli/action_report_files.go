@@ -42,10 +42,11 @@ func (a *action) reportFiles(built *report.Report, uploads string) []reportFile 
 
 func (f reportFile) write(h *host, document *format.Document) error {
 	flags := documentFlags{Report: []string{f.format + "=" + f.path}, Compact: f.format == "results"}
-	targets, err := flags.documentTargets(&host{stdout: io.Discard, stderr: h.stderr, env: h.env})
+	targets, err := flags.documentTargets(h)
 	if err != nil {
 		return err
 	}
+	targets.list = targets.list[1:] // all but stdout
 	return targets.write(document)
 }
 

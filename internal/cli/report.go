@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -65,7 +66,9 @@ func (c *reportCommand) Run(ctx context.Context, h *host) error {
 		return err
 	}
 	built := report.Build(in)
-	if err := targets.write(reportDocument(built, github, started, markdown.Render(built, markdown.Options{}))); err != nil {
+	document := reportDocument(built, in.Policy, started)
+	document.Markdown = markdown.Render(built, markdown.Options{})
+	if err := targets.write(document); err != nil {
 		return err
 	}
 	if c.Format != "" && c.Format != "markdown" {
@@ -135,10 +138,10 @@ func reportLinks(github actions.Context) report.Links {
 	return links
 }
 
-func reportDocument(built *report.Report, github actions.Context, started time.Time, summary string) *format.Document {
+func reportDocument(built *report.Report, policy result.Policy, started time.Time) *format.Document {
 	return &format.Document{
-		Result: built.Result, Failed: built.Verdict.Failed, Markdown: summary,
-		RunID: fmt.Sprint(github.RunID), StartedAt: started, Duration: time.Since(started),
+		Result: built.Result, Failed: built.Verdict.Failed, Policy: policy,
+		RunID: strings.ToLower(rand.Text()), StartedAt: started, Duration: time.Since(started),
 	}
 }
 

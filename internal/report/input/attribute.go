@@ -54,7 +54,7 @@ func resultOf(cases []testCase, profile string) *result.Result {
 	converted := &result.Result{Items: make([]result.Item, 0, len(cases))}
 	seen := map[[4]string]int{}
 	for _, c := range cases {
-		if c.definitionError && c.outcome.Status.Failing() {
+		if c.suite == definitionErrorsSuite && c.outcome.Status.Failing() {
 			converted.DefinitionErrors = append(converted.DefinitionErrors, c.diagnostic())
 			continue
 		}

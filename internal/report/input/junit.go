@@ -19,12 +19,16 @@ type testCase struct {
 	// outcome has a profile name only if the file gave one.
 	outcome result.Outcome
 	// retryKey is the same for the attempts of one test, where a tool writes a case for each.
-	retryKey        string
-	definitionError bool
+	retryKey string
+	// suite is the outermost one around it.
+	suite string
 }
 
-// definitionErrorsSuite is where jlci and juliati put what kept items from running.
-const definitionErrorsSuite = "Definition errors"
+// The suites in which jlci writes what is not a test. juliati has the first too.
+const (
+	definitionErrorsSuite = "Definition errors"
+	incompleteSuite       = "Incomplete results"
+)
 
 // nodeTotal is one of the comments in which Node's test runner gives its totals.
 var nodeTotal = regexp.MustCompile(`^ (suites|fail|cancelled) (\d+) $`)
@@ -109,7 +113,9 @@ func (r *junitReader) readCase(e *element, suites []string, file string) {
 		c.name, file = unquote.Replace(c.name), unquote.Replace(file)
 	}
 	c.uri = sourceURI(file)
-	c.definitionError = slices.Equal(suites, []string{definitionErrorsSuite})
+	if len(suites) > 0 {
+		c.suite = suites[0]
+	}
 	c.identify(e.attribute("id"), class, suites)
 	c.outcome = outcomeOf(e, c.uri)
 	c.outcome.ProfileName = properties["profile"]

@@ -108,6 +108,7 @@ func TestOnlyWhatRepeatsAResultsFileIsSetAside(t *testing.T) {
 		return strings.Replace(junitSample, "<failure", `<properties><property name="profile" value="`+name+`"/></properties><failure`, 1)
 	}
 	green := strings.Replace(resultsSample, `"failed"`, `"passed"`, 1)
+	const cutOff = `<testsuite name="Incomplete results"><testcase name="Linux"><error/></testcase></testsuite>`
 	for _, c := range []struct {
 		what, results, path, content string
 		repeats                      bool
@@ -118,6 +119,9 @@ func TestOnlyWhatRepeatsAResultsFileIsSetAside(t *testing.T) {
 		{"JUnit of another profile", resultsSample, "leg/junit.xml", onProfile("Windows"), false},
 		{"JUnit that is worse", green, "leg/junit.xml", junitSample, false},
 		{"JUnit with one more case", resultsSample, "leg/junit.xml", junitSample + `<testsuite><testcase name="b"/></testsuite>`, false},
+		{"JUnit of a run that was cut off", strings.Replace(resultsSample, "true", "false", 1), "leg/junit.xml", junitSample + cutOff, true},
+		{"JUnit that alone says so", resultsSample, "leg/junit.xml", junitSample + cutOff, false},
+		{"JUnit that alone has a definition error", resultsSample, "leg/junit.xml", strings.Replace(cutOff, "Incomplete results", "Definition errors", 1), false},
 		{"LCOV of the same hits", resultsSample, "leg/lcov.info", lcovSample, true},
 		{"LCOV of other hits", resultsSample, "leg/lcov.info", strings.Replace(lcovSample, "3,0", "3,1", 1), false},
 		{"LCOV of another file", resultsSample, "leg/lcov.info", strings.Replace(lcovSample, "src/", "ext/", 1), false},

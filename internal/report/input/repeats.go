@@ -27,7 +27,7 @@ func setAsideRepeats(sources []*source) {
 			if outcomes == nil {
 				outcomes = indexOutcomes(originals)
 			}
-			original = outcomes.originalOf(s)
+			original = outcomes.originalOf(s, originals)
 		case s.Kind == report.KindLCOV && s.Result != nil:
 			if index := slices.IndexFunc(originals, s.repeatsCoverageOf); index >= 0 {
 				original = originals[index]
@@ -78,27 +78,39 @@ func outcomeKey(uri, id, name string) string {
 
 // originalOf is a results file that junit repeats, or nil if some case of it is in none.
 // A case that names no profile can only repeat a file in its own folder.
-func (index outcomeIndex) originalOf(junit *source) (original *source) {
+func (index outcomeIndex) originalOf(junit *source, originals []*source) *source {
 	folder := path.Dir(junit.Path)
+	beside := func(file *source) bool { return path.Dir(file.Path) == folder }
+	// Setting aside a file that must pass for one that may fail would change the verdict.
+	binding := func(file *source) bool { return junit.AllowFailure || !file.AllowFailure }
+	holders := map[*source]bool{}
+	suites := map[string]bool{}
 	for _, c := range junit.cases {
-		if c.definitionError { // These merge by their place and message.
+		if c.suite == definitionErrorsSuite || c.suite == incompleteSuite {
+			suites[c.suite] = true
 			continue
 		}
-		candidates := index[outcomeKey(c.uri, c.id, c.name)]
-		found := slices.IndexFunc(candidates, func(twin indexedOutcome) bool {
-			sameLeg := c.outcome.ProfileName == twin.ProfileName || c.outcome.ProfileName == "" && path.Dir(twin.file.Path) == folder
+		found := false
+		for _, twin := range index[outcomeKey(c.uri, c.id, c.name)] {
+			sameLeg := c.outcome.ProfileName == twin.ProfileName || c.outcome.ProfileName == "" && beside(twin.file)
 			sameVerdict := c.outcome.Status == twin.Status || c.outcome.Status.Failing() && twin.Status.Failing()
-			return sameLeg && sameVerdict && c.uri != "" && sameFile(c.uri, twin.uri) && (junit.AllowFailure || !twin.file.AllowFailure)
-		})
-		if found < 0 {
+			if sameLeg && sameVerdict && binding(twin.file) && c.uri != "" && sameFile(c.uri, twin.uri) {
+				found, holders[twin.file] = true, true
+			}
+		}
+		if !found {
 			return nil
 		}
-		original = candidates[found].file
 	}
-	if original != nil && len(original.Result.DefinitionErrors) == 0 && slices.ContainsFunc(junit.cases, func(c testCase) bool { return c.definitionError }) {
-		return nil
+	for _, file := range originals {
+		r := file.Result
+		incomplete := len(r.Unreadable) > 0 || slices.ContainsFunc(r.Legs, func(leg result.Leg) bool { return !leg.Complete })
+		if (holders[file] || len(holders) == 0 && beside(file) && binding(file)) &&
+			(!suites[definitionErrorsSuite] || len(r.DefinitionErrors) > 0) && (!suites[incompleteSuite] || incomplete) {
+			return file
+		}
 	}
-	return original
+	return nil
 }
 
 func (s *source) repeatsCoverageOf(original *source) bool {
