@@ -147,7 +147,7 @@ func (r *actRun) log() string {
 	return text.String()
 }
 
-// wantJobs checks the run's verdict, and each job that ran as "<id> <result>". A calling job is left out.
+// wantJobs checks the run's verdict, and each job that ran as "<id> <result>".
 func (r *actRun) wantJobs(passed bool, want ...string) {
 	r.t.Helper()
 	var got []string
@@ -175,7 +175,8 @@ func (r *actRun) commands(job, command string) []string {
 }
 
 func (r *actRun) summary(job string) string {
-	return strings.Join(r.commands(job, "summary"), "\n")
+	// act repeats a summary for each composite action around its step.
+	return strings.Join(slices.Compact(r.commands(job, "summary")), "\n")
 }
 
 // calls gives the inputs of each call of a stand-in, named by the last part of its path.

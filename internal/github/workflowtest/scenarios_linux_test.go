@@ -177,7 +177,7 @@ end
 	wantEqual(t, "error annotations", run.commands("", "error"), []string(nil))
 	wantEqual(t, "calls of Codecov", len(run.calls("codecov-action")), 0)
 	wantMatches(t, "the notices", strings.Join(run.commands("/report", "notice"), "\n"), "comment")
-	wantMatches(t, "the report", run.summary("/report"), `\b4\b`)
+	wantMatches(t, "the report", run.summary("/report"), `\b4 passed`)
 }
 
 func timed(name string, milliseconds float64) result.Item {
@@ -196,8 +196,7 @@ func TestLegThatDiesIsMissingDespiteItsTwinInAnotherCall(t *testing.T) {
 		files: packageWith(".", `@testitem "fine" begin end`, map[string]string{"die.jl": "ccall(:raise, Cint, (Cint,), 9)"}),
 	})
 	run.wantJobs(false, "matrix success", "tests success", "report success", "matrix success", "tests failure", "report failure")
-	wantMatches(t, "the errors", strings.Join(run.commands("dead/", "error"), "\n"), `Julia 1\.10\.4~x64:ubuntu-latest`)
-	wantMatches(t, "the report", run.summary("dead/Julia CI/report"), `(?i)missing|no results`)
+	wantMatches(t, "the report", run.summary("dead/Julia CI/report"), `1 leg missing`, `Julia 1\.10\.4~x64:ubuntu-latest`)
 }
 
 func TestNoLegs(t *testing.T) {
@@ -251,7 +250,7 @@ end
 `, nil),
 	})
 	run.wantJobs(false, "own failure")
-	wantMatches(t, "the summary", run.summary("own"), "bad", `10 == 11`)
+	wantMatches(t, "the summary", run.summary("own"), "bad", `Pair2\.old\(\) == 11`)
 	wantMatches(t, "the log", run.log(), "::error::obeyed")
 	var annotations []string
 	for _, record := range run.records {
