@@ -66,8 +66,8 @@ var grammar = map[string][]string{
 		`@testmodule M«N»«gap»«body»`, `@testsnippet S«N» «body»`, `@testsnippet(S«N», «body»)`, "@testsetup module M«N»\n«code»\nend",
 	},
 	"line": {
-		`import Base: +, ==`, `import Base.*`, `import Base.:-`, `import Base.⊆`, "import Base: in,\n<", `export ⊕, <:`, `const op = +`, `op = :==`, `op = :=>`,
-		`op = ∘`, `@alias op = >=`, `c = :`, `f(x) = x...`, `x'`, `"just a string" * x`, "z = a +\n\nb",
+		`import Base: +, ==`, `import Base.*`, `import Base.:-`, `import Base.⊆`, "import Base: in,\n<", `export ⊕, <:`, `const op = +`, `op = :(==)`, `op = :<=`,
+		`op = ∘`, `@alias op = >=`, `c = (:)`, `f(x) = x...`, `x'`, `"just a string" * x`, "z = a +\n\nb",
 	},
 	"top": {
 		`«definition»`, `«definition»`, `«definition»`, `«definition»`, `«definition»`, `«code»`, `«code»`, "«line»\n«definition»", "«line»\n«definition»",

@@ -178,7 +178,7 @@ func (s *scanner) operator(c byte) {
 	switch {
 	case c == '=' && next != '=' && next != '>':
 		s.emit(assign, s.pos+1)
-	case c == ':' && (next == ':' || next == '=' && !operatorBytes[s.peek(2)]):
+	case c == ':' && (next == ':' || next == '='):
 		s.emit(operator, s.pos+2)
 	case c == ':' && next > ' ' && next != '#' && !s.touching().endsValue():
 		s.emit(quote, s.pos+1)

@@ -47,7 +47,7 @@ func (f *File) walk(from, to int, outer string, visit func(Call) bool) {
 			next = f.afterOperand(next)
 		case keyword, word:
 			if f.listsNames(i) {
-				next = f.afterNames(i)
+				next, name = f.afterNames(i), ""
 			}
 		case macro:
 			call := f.call(i, under)
