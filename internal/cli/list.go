@@ -150,7 +150,7 @@ func (c *listCommand) print(h *host, list listing, found int) error {
 	notes := bufio.NewWriter(h.stderr)
 	writeListedDiagnostics(notes, "warning", list.Warnings)
 	writeListedDiagnostics(notes, "error", list.DefinitionErrors)
-	notes.WriteString(count)
+	fmt.Fprint(notes, count)
 	return notes.Flush()
 }
 
@@ -171,15 +171,19 @@ func writeItemTable(w io.Writer, items []listedItem) error {
 			widths[i] = max(widths[i], min(utf8.RuneCountInString(cell), widestCell))
 		}
 	}
+	padding := strings.Repeat(" ", widestCell+2)
 	table := bufio.NewWriterSize(w, 64<<10)
 	for _, row := range rows {
+		line := table.AvailableBuffer()
 		for i, cell := range row {
-			table.WriteString(cell)
+			line = append(line, cell...)
 			if i == 0 || i == 1 && row[2] != "" {
-				table.WriteString(strings.Repeat(" ", 2+max(widths[i]-utf8.RuneCountInString(cell), 0)))
+				line = append(line, padding[:2+max(widths[i]-utf8.RuneCountInString(cell), 0)]...)
 			}
 		}
-		table.WriteString("\n")
+		if _, err := table.Write(append(line, '\n')); err != nil {
+			return err
+		}
 	}
 	return table.Flush()
 }

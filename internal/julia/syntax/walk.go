@@ -75,7 +75,7 @@ func (f *File) walkInside(i int, outer, under string, visit func(Call) bool) {
 	case outer != "":
 	case f.kind(i) == block && opener != "begin":
 		under = opener
-	case under == "" && !(f.holdsDefinitions(i) && f.kind(last+1).endsStatement()):
+	case under == "" && (!f.holdsDefinitions(i) || !f.kind(last+1).endsStatement()):
 		under = UnderExpression
 	}
 	f.walk(first, last, under, visit)
