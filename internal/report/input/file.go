@@ -60,7 +60,7 @@ func ReadResults(path string) (*result.Result, error) {
 	file := &source{location: path, File: report.File{Kind: report.KindResults}}
 	err := file.load(&buffer)
 	if err == nil {
-		file.Result, err = parseResults(buffer.Bytes())
+		file.Result, err = parseResults(dropIndentation(buffer.Bytes()))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -141,6 +141,7 @@ func (s *source) parse(text []byte, workspace string) (err error) {
 	s.Kind = cmp.Or(s.Kind, map[byte]report.Kind{'{': report.KindResults, '<': report.KindJUnit}[bytes.TrimSpace(text)[0]])
 	switch s.Kind {
 	case report.KindResults:
+		text = dropIndentation(text)
 		if s.Result, err = parseResults(text); errors.Is(err, errIsSARIF) {
 			s.Kind = report.KindSARIF
 			return s.parse(text, workspace)

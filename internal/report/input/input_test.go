@@ -275,3 +275,24 @@ func TestSARIF(t *testing.T) {
 		{Level: report.LevelError, Message: "disputed", URI: "d.jl", Line: 3, Column: 2},
 	}, findings)
 }
+
+func FuzzParse(f *testing.F) {
+	for _, sample := range samples {
+		f.Add(sample)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.TrimSpace(text) == "" {
+			return
+		}
+		for _, kind := range []report.Kind{report.KindResults, report.KindJUnit, report.KindLCOV, report.KindSARIF} {
+			file := &source{File: report.File{Kind: kind}}
+			if file.parse([]byte(text), "/w") != nil {
+				continue
+			}
+			attributeJUnit([]*source{file}, nil)
+			if file.Result == nil && file.Kind != report.KindSARIF {
+				t.Errorf("as %s it gives neither a result nor an error", kind)
+			}
+		}
+	})
+}

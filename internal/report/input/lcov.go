@@ -18,7 +18,7 @@ var lcovTag = regexp.MustCompile(`^[A-Z]+$`)
 
 var (
 	errLCOVCut = errors.New("it is cut short: its last record has no end_of_record")
-	errNotLCOV = errors.New("it is not valid LCOV: it does not begin with TN: or SF:")
+	errNotLCOV = errors.New("it is not valid LCOV: it does not begin with a TN or SF line")
 )
 
 type lcovReader struct {

@@ -43,6 +43,16 @@ func parseResults(text []byte) (*result.Result, error) {
 	return nil, otherFile(`it is JSON without "testitems", so not a results file`)
 }
 
+// dropIndentation shortens JSON in place, keeping its lines. A third of a results file is indentation,
+// which encoding/json would step through twice. No string can hold a line's start.
+func dropIndentation(text []byte) []byte {
+	kept := text[:0]
+	for line := range bytes.Lines(text) {
+		kept = append(kept, bytes.TrimLeft(line, " ")...)
+	}
+	return kept
+}
+
 // explainJSON words an error of json.Unmarshal with its place, and without Go's types.
 func explainJSON(text []byte, err error) error {
 	var syntax *json.SyntaxError

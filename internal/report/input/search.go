@@ -139,7 +139,10 @@ func (s *search) visitFolder(ctx context.Context, from root, location, real stri
 		return fmt.Errorf("the search has passed its limit of %d files and folders", maxEntries)
 	}
 	for _, entry := range entries {
-		if s.entries > maxEntries || ctx.Err() != nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if s.entries > maxEntries { // The folder that passed the limit has said so.
 			break
 		}
 		target := filepath.Join(real, entry.Name())
