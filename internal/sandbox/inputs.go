@@ -50,7 +50,7 @@ func fileDigest(path string) string {
 	}
 	defer file.Close()
 	hash := sha256.New()
-	if _, err := io.CopyN(hash, file, maxTOMLBytes); err != nil && err != io.EOF {
+	if _, err := io.Copy(hash, io.LimitReader(file, maxTOMLBytes)); err != nil {
 		return ""
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
