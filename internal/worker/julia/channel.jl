@@ -28,7 +28,7 @@ function receive(channel::ControlChannel)
     isempty(count) && return fields
     for _ in 1:parse(Int, count)
         size = parse(Int, readline(channel.requests)::String)
-        push!(fields, String(read(channel.requests, size)::Vector{UInt8}))
+        push!(fields, String(read!(channel.requests, Vector{UInt8}(undef, size))::Vector{UInt8}))
     end
     return fields
 end

@@ -36,7 +36,7 @@ end
 
 "What a test set recorded, or `nothing` for a kind of test set that does not say."
 function recorded(@nospecialize(set::Any))
-    if :results in fieldnames(typeof(set))
+    if isdefined(set, :results)
         results = getfield(set, :results)
         results isa AbstractVector && return results
     end
@@ -59,14 +59,14 @@ function finish_open_test_sets(set::Test.AbstractTestSet)
 end
 
 description(@nospecialize(set::Any)) =
-    :description in fieldnames(typeof(set)) ? string(getfield(set, :description)) : string(nameof(typeof(set)))
+    isdefined(set, :description) ? string(getfield(set, :description)) : string(nameof(typeof(set)))
 
 "The exception and stack trace that a test set caught outside any `@test`, else `nothing`."
 stray_exception(@nospecialize(result::Test.Result)) =
     result isa Test.Error && result.test_type === :nontest_error ? string(result.backtrace) : nothing
 
 function source_of(@nospecialize(result::Test.Result))
-    source = :source in fieldnames(typeof(result)) ? getfield(result, :source) : nothing
+    source = isdefined(result, :source) ? getfield(result, :source) : nothing
     return source isa LineNumberNode ? source : LineNumberNode(0, :none)
 end
 

@@ -8,6 +8,15 @@ const WORKLOAD_ITEMS = [
     "@testset \"a\" begin\n@test error(\"a\")\n@test_throws ArgumentError 1\nerror(\"b\")\nend\nerror(\"c\")",
 ]
 
+# Calls that a real worker makes and the workload does not, as `--trace-compile` shows them.
+const UNREACHED_CALLS = Type[
+    Tuple{typeof(serve)},
+    Tuple{typeof(show_where_stuck)},
+    Tuple{typeof(write),Base.PipeEndpoint,Vector{UInt8}},
+    Tuple{typeof(read!),Base.PipeEndpoint,Vector{UInt8}},
+    Tuple{typeof(readline),Base.PipeEndpoint},
+]
+
 function run_workload()
     replies = IOBuffer()
     # Only a module of this package may be evaluated into while it precompiles.
@@ -22,10 +31,8 @@ function run_workload()
     end
     seekstart(replies)
     receive(session.channel)
+    foreach(precompile, UNREACHED_CALLS)
     return nothing
 end
 
-if is_building_image()
-    keep_compiled_code(run_workload)
-    precompile(serve, ())
-end
+is_building_image() && keep_compiled_code(run_workload)

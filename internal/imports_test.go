@@ -1,0 +1,131 @@
+// Package internal_test holds the rules of docs/architecture.md that can be read off the source.
+package internal_test
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+const prefix = "github.com/jlci/jlci/internal/"
+
+// source is what one package's non-test files import, and what they name in other packages.
+type source struct {
+	imports, uses []string
+}
+
+func isTestHelper(pkg string) bool {
+	return strings.HasSuffix(pkg, "test") || pkg == "testjulia"
+}
+
+func readPackages(t *testing.T) map[string]*source {
+	t.Helper()
+	packages := map[string]*source{}
+	err := fs.WalkDir(os.DirFS("."), ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "testdata/") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
+		if err != nil {
+			return err
+		}
+		if file.Name.Name == "main" || isTestHelper(path.Dir(name)) {
+			return nil
+		}
+		if packages[path.Dir(name)] == nil {
+			packages[path.Dir(name)] = &source{}
+		}
+		packages[path.Dir(name)].add(file)
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return packages
+}
+
+func (s *source) add(file *ast.File) {
+	for _, spec := range file.Imports {
+		imported, _ := strconv.Unquote(spec.Path.Value)
+		s.imports = append(s.imports, strings.TrimPrefix(imported, prefix))
+	}
+	for node := range ast.Preorder(file) {
+		if selector, ok := node.(*ast.SelectorExpr); ok {
+			if owner, ok := selector.X.(*ast.Ident); ok {
+				s.uses = append(s.uses, owner.Name+"."+selector.Sel.Name)
+			}
+		}
+	}
+}
+
+func reaches(packages map[string]*source, from, to string) bool {
+	return packages[from] != nil && slices.ContainsFunc(packages[from].imports, func(next string) bool {
+		return next == to || reaches(packages, next, to)
+	})
+}
+
+func TestDataMovesOneWay(t *testing.T) {
+	packages := readPackages(t)
+	running := []string{"runner", "worker", "sandbox", "discover"}
+	for from, forbidden := range map[string][]string{
+		"format":          running,
+		"report":          running,
+		"report/input":    running,
+		"report/markdown": running,
+		"event":           append([]string{"format", "report"}, running...),
+		"result":          append([]string{"event", "format", "report"}, running...),
+		"runner":          {"format", "report"},
+		"worker":          {"runner", "event"},
+	} {
+		if packages[from] == nil {
+			t.Errorf("there is no package %s", from)
+		}
+		for _, to := range forbidden {
+			if reaches(packages, from, to) {
+				t.Errorf("%s depends on %s", from, to)
+			}
+		}
+	}
+}
+
+func TestOnlyCLIKnowsItsSurroundings(t *testing.T) {
+	for name, pkg := range readPackages(t) {
+		if slices.ContainsFunc(pkg.imports, func(imported string) bool { return strings.HasPrefix(imported, "testing") }) {
+			t.Errorf("%s imports testing", name)
+		}
+		if name == "cli" {
+			continue
+		}
+		for _, imported := range []string{"cli", "github/actions", "github/api", "os/signal"} {
+			if slices.Contains(pkg.imports, imported) {
+				t.Errorf("%s imports %s", name, imported)
+			}
+		}
+		for _, use := range []string{"os.Getenv", "os.LookupEnv", "os.Environ", "os.Args", "os.Exit", "os.Stdout", "os.Stderr", "log.Fatal"} {
+			if slices.Contains(pkg.uses, use) {
+				t.Errorf("%s uses %s", name, use)
+			}
+		}
+	}
+}
+
+func TestPurePackagesTouchNothing(t *testing.T) {
+	packages := readPackages(t)
+	for _, name := range []string{"matrix", "result", "report", "report/markdown", "julia/syntax"} {
+		for _, imported := range []string{"os", "os/exec", "net/http"} {
+			if slices.Contains(packages[name].imports, imported) {
+				t.Errorf("%s imports %s", name, imported)
+			}
+		}
+		if slices.Contains(packages[name].uses, "time.Now") {
+			t.Errorf("%s reads the clock", name)
+		}
+	}
+}
