@@ -15,7 +15,7 @@ cd "$work/Roman"
 
 # Failing items (exit code 1) are the point here.
 run() {
-  ../jlci run --coverage --results-json "../$1" --julia-cmd "$tools/julia-1.6/bin/julia" \
+  ../jlci run --results-json "../$1" --julia-cmd "$tools/julia-1.6/bin/julia" \
     --julia-cmd "$tools/julia-1.10/bin/julia" --julia-cmd "$tools/julia-1.12/bin/julia" || [ $? = 1 ]
 }
 
@@ -42,7 +42,7 @@ GITHUB_SERVER_URL=https://github.com GITHUB_REPOSITORY=OWNER/Roman.jl GITHUB_SHA
 ./summary-page <summary.md >summary.html
 
 flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update
-  --disable-sync --hide-scrollbars "--user-data-dir=$work/browser" "--window-size=820,900")
+  --disable-sync --hide-scrollbars "--user-data-dir=$work/browser" "--window-size=820,645")
 # Chromium does not start as root with its sandbox on.
 [ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
 mkdir -p "$(dirname "$picture")"

@@ -25,7 +25,6 @@ var (
 	afterExpression = regexp.MustCompile(`\n *(?:Evaluated|Expected|Thrown|Value|Context|Log Pattern|Message): `)
 	thrownType      = regexp.MustCompile(`(?s)(Thrown: [^\n]*).*`)
 	firstException  = regexp.MustCompile(`(?s)^[^\n]*(?:\n {3,}[^\n]*)*`)
-	testMacro       = regexp.MustCompile(`@test(?:_\w+)?\b`)
 )
 
 // reader reads each distinct text once, however many legs and items have it.
@@ -164,7 +163,7 @@ func (o occurrence) cause(roots *result.Roots) cause {
 		c.place = Place{}
 	case !placed:
 		c.item = o.item.Identity(roots)
-	case o.reading.assertion && o.message.Source != nil && len(testMacro.FindAllString(*o.message.Source, 2)) == 1:
+	case o.reading.assertion && o.message.Source != nil && strings.Count(*o.message.Source, "@test") == 1:
 		// A line's only assertion is the same one however each Julia prints it.
 		c.what = "assertion\n" + o.reading.exception
 	}

@@ -83,6 +83,16 @@ func TestOneAssertionShowsEachValueWithItsLegs(t *testing.T) {
 	equal(t, got, []string{"8 on 64-bit only", "4 on 32-bit only"})
 }
 
+func TestALinesOnlyAssertionIsOneFailureHoweverItIsPrinted(t *testing.T) {
+	for source, want := range map[string]int{"@test a[end] > 1": 1, "@test a[end] > 1; @test a[lastindex(a)] > 1": 2} {
+		runs := []*reporttest.Run{linux(), windows()}
+		for i, expression := range []string{"a[end] > 1", "a[lastindex(a)] > 1"} {
+			runs[i].Add("test/a.jl", "x", result.Failed, result.Message{Message: failedAt + expression, URI: runs[i].URI("test/a.jl"), Line: 3, Source: &source})
+		}
+		equal(t, len(build(runs...).Failures), want)
+	}
+}
+
 func TestOneCauseBehindManyItems(t *testing.T) {
 	for name, message := range map[string]func(*reporttest.Run, string) result.Message{
 		"thrown in a setup": func(r *reporttest.Run, _ string) result.Message { return r.Thrown("test/setup.jl", 4, "no database") },

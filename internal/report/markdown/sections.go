@@ -8,10 +8,12 @@ import (
 	"github.com/jlci/jlci/internal/report"
 )
 
-// The most rows of the lists that are not failures, so that a green run fits on a screen.
+// The most that is shown of lists other than the failures, so that a green run fits on a screen.
 const (
 	unfoldedRows = 5
 	foldedRows   = 200
+	namedItems   = 10
+	namedTimings = 3
 )
 
 // section is a heading over a list, or a fold around one that is long.
@@ -72,10 +74,10 @@ func (p *page) changes() string {
 	}
 	var rows []string
 	addItems := func(label string, items []report.ItemRef) {
-		rows = append(rows, changeRow(label, len(items), func(i int) string { return text(items[i].Name) }))
+		rows = append(rows, changeRow(label, len(items), namedItems, func(i int) string { return text(items[i].Name) }))
 	}
 	addTimings := func(label string, timings []report.Timing) {
-		rows = append(rows, changeRow(label, len(timings), func(i int) string {
+		rows = append(rows, changeRow(label, len(timings), namedTimings, func(i int) string {
 			return fmt.Sprintf("%s (%s → %s)", text(timings[i].Item.Name), duration(timings[i].Before), duration(timings[i].Now))
 		}))
 	}
@@ -111,8 +113,7 @@ func (p *page) changes() string {
 	return p.spend("### Since " + since + "\n\n" + body + "\n")
 }
 
-func changeRow(label string, count int, name func(i int) string) string {
-	const shownNames = 10
+func changeRow(label string, count, shownNames int, name func(i int) string) string {
 	if count == 0 {
 		return ""
 	}
