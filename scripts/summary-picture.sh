@@ -42,7 +42,7 @@ GITHUB_SERVER_URL=https://github.com GITHUB_REPOSITORY=OWNER/Roman.jl GITHUB_SHA
 ./summary-page <summary.md >summary.html
 
 flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update
-  --disable-sync --hide-scrollbars "--user-data-dir=$work/browser" "--window-size=820,645")
+  --disable-sync --hide-scrollbars "--user-data-dir=$work/browser" "--window-size=820,900")
 # Chromium does not start as root with its sandbox on.
 [ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
 mkdir -p "$(dirname "$picture")"

@@ -186,6 +186,10 @@ func (g *grouper) variantOf(group *group, o occurrence) int {
 		if !o.status.Known() {
 			variant.Text = dedent(fmt.Sprintf("The status %q is not one that jlci knows, so it counts as a failure.\n%s", o.status, variant.Text))
 		}
+		// What Test prints for @test_logs, @test_warn and their kin is not what was written.
+		if source := o.message.Source; source != nil && o.reading.assertion && strings.Contains(*source, "@test_") {
+			variant.Text = strings.TrimSpace(*source) + "\n" + variant.Text
+		}
 		at = len(group.Variants)
 		group.variants[key] = at
 		group.Variants, group.variantLegs = append(group.Variants, variant), append(group.variantLegs, g.locator.none())

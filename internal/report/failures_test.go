@@ -93,6 +93,12 @@ func TestALinesOnlyAssertionIsOneFailureHoweverItIsPrinted(t *testing.T) {
 	}
 }
 
+func TestTheSourceIsQuotedWhereTheExpressionHidesIt(t *testing.T) {
+	run, source := linux(), `    @test_logs (:warn, "zz") f()`
+	run.Add("test/a.jl", "x", result.Failed, result.Message{Message: failedAt + "f()", Source: &source})
+	equal(t, build(run).Failures[0].Variants[0].Text, "@test_logs (:warn, \"zz\") f()\nExpression: f()")
+}
+
 func TestOneCauseBehindManyItems(t *testing.T) {
 	for name, message := range map[string]func(*reporttest.Run, string) result.Message{
 		"thrown in a setup": func(r *reporttest.Run, _ string) result.Message { return r.Thrown("test/setup.jl", 4, "no database") },
