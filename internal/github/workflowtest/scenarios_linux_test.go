@@ -61,7 +61,7 @@ func withoutSideJobs(with map[string]any) map[string]any {
 var push = map[string]any{"ref": "refs/heads/main"}
 
 // outcomes lists "<item> on <leg>: <status>" from an uploaded results file.
-func (r *actRun) outcomes(pattern string) ([]string, *result.Result) {
+func (r *actRun) outcomes(pattern string) []string {
 	r.t.Helper()
 	files := r.files(pattern)
 	if len(files) != 1 {
@@ -78,7 +78,7 @@ func (r *actRun) outcomes(pattern string) ([]string, *result.Result) {
 		}
 	}
 	slices.Sort(lines)
-	return lines, results
+	return lines
 }
 
 func wantEqual(t *testing.T, what string, got, want any) {
@@ -109,7 +109,7 @@ end
 	run.wantJobs(true, "matrix success", "tests success", "tests success", "tests success", "report success",
 		"lint success", "format success", "docs success")
 
-	outcomes, _ := run.outcomes("artifacts/jlci-merged-results/*")
+	outcomes := run.outcomes("artifacts/jlci-merged-results/*")
 	wantEqual(t, "the merged results", outcomes, []string{
 		"by version on Julia 1.10.4: passed", "by version on Julia 1.12.5: passed", "by version on Julia rc: passed",
 		"not on rc on Julia 1.10.4: passed", "not on rc on Julia 1.12.5: passed", "not on rc on Julia rc: failed",
@@ -167,7 +167,7 @@ end
 
 	var shards []string
 	for _, shard := range []string{"1of2", "2of2"} {
-		outcomes, _ := run.outcomes("artifacts/jlci-must-pass-*-" + shard + "/*.json")
+		outcomes := run.outcomes("artifacts/jlci-must-pass-*-" + shard + "/*.json")
 		shards = append(shards, strings.ReplaceAll(strings.Join(outcomes, ", "), " on Julia 1.10.4: passed", ""))
 	}
 	slices.Sort(shards)
