@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func with(base, changes contexts) contexts {
+func amended(base, changes contexts) contexts {
 	changed := maps.Clone(base)
 	maps.Copy(changed, changes)
 	return changed
@@ -41,9 +41,9 @@ func TestWhichJobsRun(t *testing.T) {
 		{"schedule", contexts{"needs.matrix.result": "failure", "needs.matrix.outputs.has-legs": nil}, "format lint matrix report"},
 		{"schedule", contexts{"cancelled()": true}, "format lint matrix tests"},
 	} {
-		context := with(with(defaults, contexts{"github.event_name": c.event, "needs.matrix.result": "success"}), c.changes)
+		context := amended(amended(defaults, contexts{"github.event_name": c.event, "needs.matrix.result": "success"}), c.changes)
 		if !truthy(context.evaluate(t, jobs["matrix"].If)) {
-			context = with(context, contexts{"needs.matrix.result": "skipped", "needs.matrix.outputs.has-legs": nil})
+			context = amended(context, contexts{"needs.matrix.result": "skipped", "needs.matrix.outputs.has-legs": nil})
 		}
 		var running []string
 		for _, id := range slices.Sorted(maps.Keys(jobs)) {
@@ -81,7 +81,7 @@ func TestWhichRunsCancelEachOther(t *testing.T) {
 	} {
 		first := contexts{"github.event_name": c.event, "github.workflow": "CI", "github.ref": "refs/heads/main",
 			"inputs.scope": "", "github.run_id": "1", "github.run_attempt": "1"}
-		second := with(with(first, contexts{"github.run_id": "2"}), c.second)
+		second := amended(amended(first, contexts{"github.run_id": "2"}), c.second)
 		if got := first.interpolate(t, concurrency.Group) == second.interpolate(t, concurrency.Group); got != c.cancels {
 			t.Errorf("%s, then one with %v: same group is %v", c.event, c.second, got)
 		}
