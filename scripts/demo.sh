@@ -9,17 +9,8 @@ package=examples/Roman
 results=$(mktemp -d)
 trap 'rm -rf "$results"' EXIT
 
-# A depot of its own leaves ~/.julia alone. Its empty registry keeps Pkg from downloading the General one.
-depot=$tools/demo-depot
-mkdir -p "$depot/registries/Empty"
-cat >"$depot/registries/Empty/Registry.toml" <<'TOML'
-name = "Empty"
-uuid = "6f1d8f0e-52a4-4b5e-9d0b-3c7a1e2f4a68"
-repo = ""
-
-[packages]
-TOML
-export JULIA_DEPOT_PATH=$depot: JULIA_PKG_OFFLINE=true JULIA_PKG_SERVER=
+# shellcheck source=scripts/offline-depot.sh
+. scripts/offline-depot.sh "$tools/demo-depot"
 
 heading() { printf '\n==> %s\n\n' "$1"; }
 
