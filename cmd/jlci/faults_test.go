@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/testjulia"
 )
 
 func TestTimerThatExitsAnIdleWorker(t *testing.T) {
@@ -168,4 +169,16 @@ func TestEnvironmentThatWillNotResolve(t *testing.T) {
 	})
 	r := prepare(t, "1.12", dir).exits(1)
 	r.contains(messagesOf(r.item("a", result.Errored)), "could not be prepared", "Absent")
+}
+
+func TestWorkerThatCannotStartBesideAnother(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	testjulia.WriteFiles(t, dir, map[string]string{
+		"init.jl": "try mkdir(ENV[\"SCRATCH\"] * \"/lock\") catch; touch(ENV[\"SCRATCH\"] * \"/exiting\"); error(\"taken\") end\n",
+	})
+	// The first item holds its worker until the second worker has failed.
+	r := prepare(t, "1.12", fault("timer"), "--max-workers=2", "--worker-init="+filepath.Join(dir, "init.jl")).exits(0)
+	r.item("leaves a timer", result.Passed)
+	r.contains(asJSON(r.results.Warnings), "no more workers are added", "taken")
 }

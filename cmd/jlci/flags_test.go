@@ -18,6 +18,9 @@ func TestWorkerSettings(t *testing.T) {
 	r.contains(output, `threads = 1, bounds = 0, init = false, given = nothing, removed = "kept", project = nothing`, "at info level")
 	r.lacks(output, "at debug level")
 	r.contains(text(r.item("calls something deprecated", result.Passed).Output), "is deprecated")
+	r.contains(text(r.item("overwrites a method", result.Passed).Output), "overwritten")
+	r.contains(messagesOf(r.item("has a test set that only counts", result.Failed)), "Counting counted 1 failures")
+	r.contains(messagesOf(r.item("is stopped by a failure that is discarded", result.Errored)), "did not run")
 	if messages := r.item("stops a test set at its first failure", result.Failed).Messages; len(messages) != 1 {
 		t.Errorf("want one message: %s", asJSON(messages))
 	}
@@ -124,8 +127,9 @@ func TestReTestItemsSemantics(t *testing.T) {
 		"src/P.jl":            "module P\nexport T\nstruct T end\nend\n",
 		"test/Project.toml":   "[deps]\nReTestItems = \"817f1d60-ba6b-4fd5-9520-3cf149f6a823\"\n",
 		"test/Manifest.toml":  "[[ReTestItems]]\npath = \"../.stand-in\"\nuuid = \"817f1d60-ba6b-4fd5-9520-3cf149f6a823\"\nversion = \"1.0.0\"\n",
+		"test/s_testsetup.jl": "@testsetup module S\nconst ready = Ref(false)\n__init__() = (ready[] = true)\nend\n",
 		"test/runtests.jl":    "using ReTestItems, P\nruntests(P)\n",
-		"test/sub/a_tests.jl": "@testitem \"a\" begin\nn = 0; for i in 1:3; n += i; end; @test n == 6\n@test basename(pwd()) == \"test\"\n@test repr(T()) == \"T()\"\nend\n",
+		"test/sub/a_tests.jl": "@testitem \"a\" setup=[S] begin\n@test S.ready[]\nn = 0; for i in 1:3; n += i; end; @test n == 6\n@test basename(pwd()) == \"test\"\n@test repr(T()) == \"T()\"\nend\n",
 
 		// Only its name among the test dependencies matters: jlci never loads it.
 		".stand-in/Project.toml":       "name = \"ReTestItems\"\nuuid = \"817f1d60-ba6b-4fd5-9520-3cf149f6a823\"\nversion = \"1.0.0\"\n",
@@ -137,19 +141,20 @@ func TestReTestItemsSemantics(t *testing.T) {
 func TestBadUsage(t *testing.T) {
 	t.Parallel()
 	for flag, says := range map[string]string{
-		"--timeout=soon":          `expected seconds, or 0 or none`,
-		"--timeout=-1":            `expected seconds, or 0 or none`,
-		"--retries=-1":            "--retries -1",
-		"--max-workers=-2":        "--max-workers -2",
-		"--memory-threshold=90":   "fraction from 0 to 1",
-		"--threads=many":          `--threads "many"`,
-		"--check-bounds=no":       `"auto","yes"`,
-		"--env=NOVALUE":           "expected NAME=VALUE",
-		"--env-json=[1]":          "--env-json",
-		"--worker-init=absent.jl": "absent.jl: no such file",
-		"--julia-cmd=absent":      "no Julia",
-		"--juliaup-channel=1.1":   "quote a version",
-		"--no-such-flag":          "unknown flag",
+		"--timeout=soon":             `expected seconds, or 0 or none`,
+		"--timeout=-1":               `expected seconds, or 0 or none`,
+		"--retries=-1":               "--retries -1",
+		"--max-workers=-2":           "--max-workers -2",
+		"--memory-threshold=90":      "fraction from 0 to 1",
+		"--threads=many":             `--threads "many"`,
+		"--check-bounds=no":          `"auto","yes"`,
+		"--env=NOVALUE":              "expected NAME=VALUE",
+		"--env-json=[1]":             "--env-json",
+		"--worker-init=absent.jl":    "absent.jl: no such file",
+		"--julia-cmd=absent":         "no Julia",
+		"--juliaup-channel=1.1":      "quote a version",
+		"--juliaup-channel=1.12~x86": "started a Julia for",
+		"--no-such-flag":             "unknown flag",
 	} {
 		r := prepare(t, "1.12", fault("processes"), flag).exits(2)
 		r.contains(r.output.String(), says)

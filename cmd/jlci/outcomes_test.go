@@ -20,33 +20,36 @@ type expectedMessage struct{ says, file, source string }
 const itemsFile = "outcomes.jl"
 
 var expectedMessages = map[string][]expectedMessage{
-	"skipped: literally":                      {{"skip=true", itemsFile, ""}},
-	"skipped: by a condition":                 {{`VERSION >= v"1"`, itemsFile, "by a condition"}},
-	"skipped: by a quoted condition":          {{"1 < 2", itemsFile, "quoted"}},
-	"failed: a comparison":                    {{"Evaluated: 2 == 3", itemsFile, "increment(1) == 3"}},
-	"failed: nested":                          {{"[1, 2] == [1, 3]", itemsFile, "[1, 3]"}},
-	"failed: in a test set of the user's own": {{"Expression: false", itemsFile, "@test false"}},
-	"failed: an array type with its own show": {{"<pairing 1> == <pairing 2>", itemsFile, "Pairing(2)"}},
-	"failed: no warning":                      {{"Test Failed at", itemsFile, "zz"}, {"Test Failed at", itemsFile, "yy"}},
-	"failed: not deprecated":                  {{"increment(1)", itemsFile, "@test_deprecated"}},
-	"failed: fast":                            {{"1 == 2", itemsFile, "1 == 2"}},
-	"errored: after a pass":                   {{"UndefVarError", itemsFile, "nope + 1"}},
-	"errored: after a failure":                {{"1 == 2", itemsFile, "1 == 2"}, {"later", itemsFile, "later"}},
-	"errored: inside a test":                  {{"boom 2", itemsFile, "explode(2)"}},
-	"errored: in the package":                 {{"boom 1", "Outcomes.jl", "explode(x)"}},
-	"errored: under a macro":                  {{"timed", itemsFile, "@elapsed"}},
-	"errored: syntax":                         {{"unary operator", itemsFile, "+*"}},
-	"errored: an unexpected pass":             {{"Unexpected Pass", itemsFile, "@test_broken true"}},
-	"errored: an interrupt of its own":        {{"InterruptException", itemsFile, ""}},
-	"errored: bytes":                          {{"a\uFFFD\x00\uFFFD", itemsFile, "error(String"}},
-	"errored: hard scope":                     {{"UndefVarError", itemsFile, ""}},
-	"errored: skip is no Bool":                {{"`skip` must be a Bool", itemsFile, "skip=(1 + 1)"}},
-	"errored: a failed setup":                 {{"Exploding failed: setup exploded", "setups.jl", "setup exploded"}},
-	"errored: the same failed setup":          {{"Exploding failed: setup exploded", "setups.jl", "setup exploded"}},
-	"errored: a missing setup":                {{"Nope does not exist", itemsFile, "[Nope]"}},
-	"timeout: a loop":                         {{"1 == 2", itemsFile, "1 == 2"}, {"Timed out after 3 s", itemsFile, "a loop"}},
-	"crash: exit":                             {{"exit code 0", itemsFile, "crash: exit"}},
-	"crash: abort":                            {{"1 == 2", itemsFile, "1 == 2"}, {"ended with", itemsFile, "crash: abort"}},
+	"skipped: literally":                           {{"skip=true", itemsFile, ""}},
+	"skipped: by a condition":                      {{`VERSION >= v"1"`, itemsFile, "by a condition"}},
+	"skipped: by a quoted condition":               {{"1 < 2", itemsFile, "quoted"}},
+	"failed: a comparison":                         {{"Evaluated: 2 == 3", itemsFile, "increment(1) == 3"}},
+	"failed: nested":                               {{"[1, 2] == [1, 3]", itemsFile, "[1, 3]"}},
+	"failed: in a test set of the user's own":      {{"Expression: false", itemsFile, "@test false"}},
+	"failed: an array type with its own show":      {{"<pairing 1> == <pairing 2>", itemsFile, "Pairing(2)"}},
+	"failed: no warning":                           {{"Test Failed at", itemsFile, "zz"}, {"Test Failed at", itemsFile, "yy"}},
+	"failed: not deprecated":                       {{"increment(1)", itemsFile, "@test_deprecated"}},
+	"failed: in a test set that wraps another":     {{"Expression: false", itemsFile, "@test false"}},
+	"failed: fast, after a discarded failure":      {{"5 == 6", itemsFile, "5 == 6"}},
+	"failed: into a test set that was read before": {{"discarded", "setups.jl", "discarded"}},
+	"failed: fast":                                 {{"1 == 2", itemsFile, "1 == 2"}},
+	"errored: after a pass":                        {{"UndefVarError", itemsFile, "nope + 1"}},
+	"errored: after a failure":                     {{"1 == 2", itemsFile, "1 == 2"}, {"later", itemsFile, "later"}},
+	"errored: inside a test":                       {{"boom 2", itemsFile, "explode(2)"}},
+	"errored: in the package":                      {{"boom 1", "Outcomes.jl", "explode(x)"}},
+	"errored: under a macro":                       {{"timed", itemsFile, "@elapsed"}},
+	"errored: syntax":                              {{"unary operator", itemsFile, "+*"}},
+	"errored: an unexpected pass":                  {{"Unexpected Pass", itemsFile, "@test_broken true"}},
+	"errored: an interrupt of its own":             {{"InterruptException", itemsFile, ""}},
+	"errored: bytes":                               {{"a\uFFFD\x00\uFFFD", itemsFile, "error(String"}},
+	"errored: hard scope":                          {{"UndefVarError", itemsFile, ""}},
+	"errored: skip is no Bool":                     {{"`skip` must be a Bool", itemsFile, "skip=(1 + 1)"}},
+	"errored: a failed setup":                      {{"Exploding failed: setup exploded", "setups.jl", "setup exploded"}},
+	"errored: the same failed setup":               {{"Exploding failed: setup exploded", "setups.jl", "setup exploded"}},
+	"errored: a missing setup":                     {{"Nope does not exist", itemsFile, "[Nope]"}},
+	"timeout: a loop":                              {{"1 == 2", itemsFile, "1 == 2"}, {"Timed out after 3 s", itemsFile, "a loop"}},
+	"crash: exit":                                  {{"exit code 0", itemsFile, "crash: exit"}},
+	"crash: abort":                                 {{"1 == 2", itemsFile, "1 == 2"}, {"ended with", itemsFile, "crash: abort"}},
 }
 
 func TestOutcomesOnEveryJulia(t *testing.T) {
@@ -55,8 +58,8 @@ func TestOutcomesOnEveryJulia(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			r := prepare(t, version, "testdata/Outcomes").exits(1)
-			if len(r.results.Items) != 41 || !r.results.Legs[0].Complete {
-				t.Fatalf("%d items of 41; legs: %s", len(r.results.Items), asJSON(r.results.Legs))
+			if len(r.results.Items) != 44 || !r.results.Legs[0].Complete {
+				t.Fatalf("%d items of 44; legs: %s", len(r.results.Items), asJSON(r.results.Legs))
 			}
 			for _, item := range r.results.Items {
 				status, _, _ := strings.Cut(item.Name, ":")
@@ -102,7 +105,7 @@ func checkDetails(r *run) {
 	}
 	r.contains(asJSON(r.item("errored: in the package", result.Errored).Messages[0].StackFrames), "explode(", "src/Outcomes.jl")
 	r.contains(text(r.item("errored: bytes", result.Errored).Output), "a\uFFFD\x00\uFFFD")
-	r.contains(text(r.item("passed: finds no mess", result.Passed).Output), "from Julia")
+	r.contains(text(r.item("passed: finds no mess", result.Passed).Output), "from Julia", "4242")
 	r.contains(text(r.item("crash: abort", result.Crash).Output), "mark")
 	r.contains(asJSON(r.results.Warnings), "Opaque has no `results`")
 	if passed := r.item("passed: assertions", result.Passed); passed.Attempts != 1 || passed.Perf == nil || *passed.Perf.Bytes <= 0 || *passed.Duration <= 0 {

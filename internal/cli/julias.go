@@ -80,9 +80,12 @@ func (f *juliaFlags) julias(ctx context.Context, h *host) ([]*install.Julia, err
 	return julias, nil
 }
 
-// checkChannel catches a julia that is not juliaup's launcher, and so ignored a numbered channel.
+// checkChannel catches a julia that is not juliaup's launcher, and so ignored the channel's version or architecture.
 func checkChannel(channel string, julia *install.Julia) error {
-	wanted, _, _ := strings.Cut(channel, "~")
+	wanted, arch, hasArch := strings.Cut(channel, "~")
+	if hasArch && arch != julia.Arch {
+		return fmt.Errorf("juliaup channel %s: %s started a Julia for %s; is it juliaup's launcher?", channel, julia.Path, julia.Arch)
+	}
 	if wanted == "" || strings.Trim(wanted, "0123456789.") != "" {
 		return nil
 	}

@@ -9,9 +9,6 @@ import (
 	"github.com/jlci/jlci/internal/julia/install"
 )
 
-// scratchUUID names jlci's folder among a depot's scratch spaces, which are filed by UUID.
-const scratchUUID = "b3f1c6de-7a52-4c09-8e4d-5d2a9f60c1e7"
-
 // cacheDir is where sandboxes and run history live: in the first depot of env, which
 // julia-actions/cache already keeps, unless JLCI_CACHE_DIR says otherwise.
 func cacheDir(env []string) (string, error) {
@@ -29,7 +26,7 @@ func cacheDir(env []string) (string, error) {
 		}
 		depot = filepath.Join(home, inHome)
 	}
-	return filepath.Abs(filepath.Join(depot, "scratchspaces", scratchUUID))
+	return filepath.Abs(install.ScratchSpace(depot))
 }
 
 // realPath makes path absolute and resolves its links, as Julia does for the files that it reports.

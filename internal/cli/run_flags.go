@@ -76,10 +76,13 @@ func (f *workerFlags) initFile() (string, error) {
 	return path, nil
 }
 
-// configure returns the flags for julia's workers. The user's own come last, so that they win.
+// configure returns the flags for julia's workers: those of Pkg.test, then the user's, which win.
 // A Julia from before --threads gets that setting in its environment.
 func (f *workerFlags) configure(julia *install.Julia) []string {
 	flags := []string{"--depwarn=yes"}
+	if julia.AtLeast(1, 10) {
+		flags = append(flags, "--warn-overwrite=yes")
+	}
 	if f.CheckBounds == "yes" {
 		flags = append(flags, "--check-bounds=yes")
 	}

@@ -61,6 +61,9 @@ func (c *runCommand) newPlanner(ctx context.Context, h *host) (p *planner, err e
 		return nil, err
 	}
 	p.log.Printf("the cache is %s", p.cacheDir)
+	if err := install.KeepScratchSpace(p.cacheDir); err != nil {
+		p.log.Printf("Pkg.gc may delete the cache: %v", err)
+	}
 	firstJulia := func() (*install.Julia, error) { return p.julias[0], nil }
 	p.chosen, err = c.Selectors.apply(ctx, selectRequest{suite: p.suite, root: p.root, cacheDir: p.cacheDir, julia: firstJulia})
 	return p, err

@@ -179,11 +179,15 @@ func (d *dispatcher) onStarted(s started) {
 	d.warnAll(s.Warnings, nil)
 	if s.Worker != nil {
 		l.ready = true
+		l.workers++
 		d.pool.put(&member{Worker: s.Worker, name: s.name, environment: l.environment})
 		return
 	}
 	d.pool.release()
 	switch {
+	case (s.Err != nil || s.Failure != nil) && l.workers+len(l.starting) > 0:
+		l.crowded = true
+		d.warnAll([]string{"no more workers are added, since one could not start beside the others: " + s.reason()}, nil)
 	case s.Err != nil:
 		d.cancel(s.Err)
 	case s.Failure != nil && s.OnlyLoadFailed:
@@ -232,7 +236,9 @@ func (d *dispatcher) stop(m *member) {
 func (d *dispatcher) onStopped(s stopped) {
 	d.stopping--
 	d.pool.release()
-	d.processOutput(s.member.name, d.queue.byEnvironment[s.member.environment].profile, s.member.TakeIdleOutput())
+	l := d.queue.byEnvironment[s.member.environment]
+	l.workers--
+	d.processOutput(s.member.name, l.profile, s.member.TakeIdleOutput())
 	if s.trouble != "" {
 		d.warnAll([]string{s.trouble}, nil)
 	}

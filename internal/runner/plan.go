@@ -7,6 +7,7 @@ package runner
 import (
 	"context"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/jlci/jlci/internal/discover"
@@ -62,6 +63,18 @@ type Startup struct {
 	Err      error
 	Output   string
 	Warnings []string
+}
+
+// reason is why there is no worker.
+func (s Startup) reason() string {
+	if s.Err != nil {
+		return s.Err.Error()
+	}
+	var texts []string
+	for _, message := range s.Failure.Messages {
+		texts = append(texts, message.Message)
+	}
+	return strings.Join(texts, "\n")
 }
 
 // Worker runs one item at a time. It is used by one goroutine at a time.

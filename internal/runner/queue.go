@@ -26,6 +26,10 @@ type lane struct {
 
 	// ready is set by the first worker to start. Until then there is only one, so that the package is precompiled once.
 	ready bool
+	// crowded is set when a worker could not start beside others. From then on one starts only when none is left.
+	crowded bool
+	// workers counts those that have started and not yet stopped.
+	workers int
 	// starting holds the means to cancel each start in progress, by the worker's name.
 	starting map[string]context.CancelFunc
 	// loadFailure and setupFailures are tried once, and then given to every item that they concern.
@@ -57,7 +61,7 @@ func (q *queue) laneOf(job Job) *lane {
 func (q *queue) needingWorker() *lane {
 	var best *lane
 	for _, l := range q.lanes {
-		if len(l.waiting) <= len(l.starting) || !l.ready && len(l.starting) > 0 {
+		if len(l.waiting) <= len(l.starting) || (!l.ready || l.crowded) && l.workers+len(l.starting) > 0 {
 			continue
 		}
 		if best == nil || l.firstUnserved().rank < best.firstUnserved().rank {

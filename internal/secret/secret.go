@@ -30,9 +30,11 @@ func FromEnv(env []string) Masker {
 	var values []string
 	for _, entry := range env {
 		if name, value, _ := strings.Cut(entry, "="); secretName.MatchString(name) {
-			// A secret read from a file often ends in a newline that is stripped before use.
-			if trimmed := strings.TrimSpace(value); len(trimmed) >= minLength {
-				values = append(values, trimmed, juliaEscapes.Replace(trimmed))
+			// Each line counts too, since log messages and errors are printed with something before every line.
+			for _, part := range append(strings.Split(value, "\n"), value) {
+				if part = strings.TrimSpace(part); len(part) >= minLength {
+					values = append(values, part, juliaEscapes.Replace(part))
+				}
 			}
 		}
 	}

@@ -17,6 +17,7 @@ func TestMask(t *testing.T) {
 		`pa$$"word and "pa\$\$\"word"`:  `*** and "***"`,
 		"line one\nline two":            "***",
 		"1234567 qwertyuiop chimpanzee": "1234567 qwertyuiop chimpanzee",
+		"┌ line one\n└ line two":        "┌ ***\n└ ***",
 		"abcdefg":                       "abcdefg",
 	} {
 		if got := masker.Mask(text); got != want {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"time"
 
@@ -59,9 +58,7 @@ func (p *Process) exchange(ctx context.Context, r request) Reply {
 		case len(message) == 1 && message[0] == "started":
 			started, deadline = time.Now(), newDeadline(r.limit)
 		case len(message) == 2 && message[0] == "warning":
-			if !slices.Contains(reply.Warnings, message[1]) {
-				reply.Warnings = append(reply.Warnings, message[1])
-			}
+			reply.Warnings = append(reply.Warnings, message[1])
 		case len(message) == 7 && message[0] == "failure":
 			reply.Messages = append(reply.Messages, p.places.failure(message[2:], r))
 		case len(message) == 7 && message[0] == "provisional":

@@ -134,20 +134,20 @@ func writeLeg(w io.Writer, leg result.Leg, items int) error {
 	buffered := bufio.NewWriter(w)
 	encoder := json.NewEncoder(buffered)
 	encoder.SetIndent("", "  ")
-	buffered.WriteString(`{"definition_errors": [], "process_outputs": {}, "coverage": null, "warnings": [], "testitems": [`)
+	fmt.Fprint(buffered, `{"definition_errors": [], "process_outputs": {}, "coverage": null, "warnings": [], "testitems": [`)
 	for i := range items {
 		if i > 0 {
-			buffered.WriteString(",")
+			fmt.Fprint(buffered, ",")
 		}
 		if err := encoder.Encode(generatedItem(leg, i)); err != nil {
 			return err
 		}
 	}
-	buffered.WriteString(`], "legs": [`)
+	fmt.Fprint(buffered, `], "legs": [`)
 	if err := encoder.Encode(leg); err != nil {
 		return err
 	}
-	buffered.WriteString("]}\n")
+	fmt.Fprintln(buffered, "]}")
 	return buffered.Flush()
 }
 

@@ -8,6 +8,7 @@ include("channel.jl")
 include("session.jl")
 include("evaluate.jl")
 include("failures.jl")
+include("tally.jl")
 include("attempt.jl")
 include("requests.jl")
 

@@ -28,32 +28,35 @@ is `skipped` if `body` returned `:skip`.
 """
 function run_attempt(@nospecialize(body::Function), session::Session, name::String, failfast::Bool)
     attempt = CURRENT_ATTEMPT[] = Attempt(session, failfast)
-    storage = copy(task_local_storage())
-    set, value, exception = Ref{Any}(), Ref{Any}(nothing), Ref{Union{Failure,Nothing}}(nothing)
+    value, exception, stopped_early = Ref{Any}(nothing), Ref{Union{Failure,Nothing}}(nothing), Ref(false)
     Random.seed!()
     before, started = counters(), time_ns()
     in_test_set(name, failfast) do
-        set[] = Test.get_testset()
+        attempt.set = Test.get_testset()
         try
             value[] = body(attempt)
         catch err
-            if !is_failfast(err)
+            stopped_early[] = is_failfast(err)
+            if !stopped_early[]
                 text = shown(showerror, err, catch_backtrace())
                 exception[] = Failure(true, text, attempt.statement, "", attempt.statement_is_macro)
             end
-            finish_open_test_sets(set[])
+            finish_open_test_sets(attempt.set)
         end
     end
     elapsed, after = time_ns() - started, counters()
     CURRENT_ATTEMPT[] = nothing
-    merge!(empty!(task_local_storage()), storage)
 
-    tally = Tally(0, 0)
-    Base.invokelatest(report_failures, tally, attempt, set[], "")
-    unsent = max(0, tally.failures + tally.errors - MAX_FAILURES)
+    tally = tally_of(attempt)
+    report(tally)
+    if stopped_early[] && total(tally) == 0
+        text = "failfast stopped the item at a failure that a test set then discarded, so the rest of it did not run"
+        exception[] = Failure(true, text, attempt.statement, "", false)
+    end
     exception[] === nothing || send(session.channel, "failure", exception[])
-    status = tally.errors > 0 || exception[] !== nothing ? "errored" :
-        tally.failures > 0 ? "failed" :
+    unsent = max(0, total(tally) - MAX_FAILURES)
+    status = tally.error_count > 0 || exception[] !== nothing ? "errored" :
+        tally.failure_count > 0 ? "failed" :
         value[] === :skip ? "skipped" : "passed"
     costs = String[from < 0 ? "" : string(to - from) for (from, to) in zip(before, after)]
     return String[status, string(unsent), string(elapsed), costs...]

@@ -17,6 +17,7 @@ function take_standard_streams()
     channel = ControlChannel(stdin, stdout)
     redirect_stdin(open(Sys.iswindows() ? "NUL" : "/dev/null"))
     redirect_stdout(stderr)
+    point_display_at_stdout()
     write(channel.replies, GREETING)
     return channel
 end

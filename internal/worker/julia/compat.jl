@@ -47,6 +47,15 @@ function recorded(@nospecialize(set::Any))
     return nothing
 end
 
+"The numbers of failures and errors that a kind of test set reports to Test, or `nothing` if it reports none."
+function reported_counts(@nospecialize(set::Any))
+    @static if isdefined(Test, :TestCounts)
+        counts = Test.get_test_counts(set)
+        counts.customized && return (counts.fails + counts.cumulative_fails, counts.errors + counts.cumulative_errors)
+    end
+    return nothing
+end
+
 "End the test sets inside `set` that an exception has left open, as Julia 1.0 lets one do."
 function finish_open_test_sets(set::Test.AbstractTestSet)
     @static if isdefined(Test, :pop_testset)
@@ -88,6 +97,9 @@ function with_soft_scope(@nospecialize(statement::Any))
     only_at_top = statement.head in (:module, :using, :import, :export, :public, :global, :meta, :error, :incomplete)
     return only_at_top ? statement : Expr(:block, Expr(:softscope, true), statement)
 end
+
+"`display` holds on to the stream that was `stdout` when Julia started."
+point_display_at_stdout() = Base.Multimedia.reinit_displays()
 
 "Make a relative `include` start from `file`."
 set_source_path(file::String) = task_local_storage(:SOURCE_PATH, file)

@@ -19,7 +19,7 @@ function evaluate(attempt::Attempt, mod::Module, code::Code, soft_scope::Bool)
             continue
         end
         # Where Test has no failfast of its own, this is the next chance to stop.
-        attempt.failfast && attempt.failures_so_far > 0 && break
+        attempt.failfast && has_failed(attempt) && break
         attempt.statement_is_macro = Meta.isexpr(statement, :macrocall)
         value = Core.eval(mod, Expr(:toplevel, attempt.statement, soft_scope ? with_soft_scope(statement) : statement))
     end

@@ -1,6 +1,7 @@
-# Turning what test sets recorded into messages for jlci.
+# Describing failures, and hearing of them as they happen.
 
 const MAX_FAILURES = 100
+const SETS_ALREADY_READ = WeakKeyDict{Test.DefaultTestSet,Nothing}()
 
 struct Failure
     is_error::Bool
@@ -59,6 +60,8 @@ provisional, since a test set of the user's own may yet discard it.
 """
 function record_failure(set::Test.DefaultTestSet, result::Test.Result)
     attempt = CURRENT_ATTEMPT[]
+    # From Julia 1.13 a task keeps the test set that it was started in, even after jlci has read that.
+    attempt !== nothing && haskey(SETS_ALREADY_READ, set) && (set = attempt.set)
     (attempt === nothing || current_task() !== attempt.task) && return record_aloud(set, result)
     attempt.failures_so_far += 1
     if attempt.failures_so_far <= MAX_FAILURES
@@ -71,35 +74,4 @@ function record_failure(set::Test.DefaultTestSet, result::Test.Result)
     end
     # jlci shows the failure, unless the item has redirected the output to look at it.
     return stdout === attempt.session.output ? record_quietly(set, result) : record_aloud(set, result)
-end
-
-mutable struct Tally
-    failures::Int
-    errors::Int
-end
-
-function warn_unreadable(channel::ControlChannel, @nospecialize(set::Any))
-    kind = string(nameof(typeof(set)))
-    send(channel, "warning", "a test set of type $kind has no `results` that jlci can read, so failures in it would go unnoticed")
-end
-
-"Send and count the failures in `set`, at any depth."
-function report_failures(tally::Tally, attempt::Attempt, @nospecialize(set::Any), path::String)
-    channel = attempt.session.channel
-    results = recorded(set)
-    results === nothing && return warn_unreadable(channel, set)
-    index = 0
-    for result in results
-        index += 1
-        if result isa Test.AbstractTestSet
-            report_failures(tally, attempt, result, isempty(path) ? description(result) : string(path, " / ", description(result)))
-        elseif !(result isa Test.Result)
-            warn_unreadable(channel, set)
-        elseif !(result isa Test.Pass || result isa Test.Broken)
-            result isa Test.Error ? (tally.errors += 1) : (tally.failures += 1)
-            tally.failures + tally.errors <= MAX_FAILURES || continue
-            place = haskey(attempt.callers, set) ? get(attempt.callers[set], index, source_of(result)) : source_of(result)
-            send(channel, "failure", describe(result, place, path))
-        end
-    end
 end

@@ -20,7 +20,7 @@ end
 function activate(session::Session, fields::Vector{String})
     session.package = Symbol(popfirst!(fields))
     session.package_dir = popfirst!(fields)
-    session.soft_scope = take_flag!(fields)
+    session.is_retestitems = take_flag!(fields)
     session.collect_garbage = take_flag!(fields)
     log_level, init_file = popfirst!(fields), popfirst!(fields)
     set_project(popfirst!(fields))
@@ -59,7 +59,7 @@ function check_skip(session::Session, fields::Vector{String})
     return run_attempt(session, "skip", false) do attempt
         cd(directory)
         mod = new_module(session.host, gensym())
-        skip = evaluate(attempt, mod, condition, session.soft_scope)
+        skip = evaluate(attempt, mod, condition, session.is_retestitems)
         skip isa Expr && (skip = Core.eval(mod, skip))
         skip isa Bool || error("`skip` must be a Bool, but it is a ", typeof(skip))
         return skip ? :skip : nothing
@@ -70,7 +70,10 @@ function define_setup(session::Session, fields::Vector{String})
     directory, name, body = popfirst!(fields), popfirst!(fields), take_code!(fields)
     return run_attempt(session, name, false) do attempt
         cd(directory)
-        evaluate(attempt, new_module(session.setups, Symbol(name)), body, false)
+        mod = new_module(session.setups, Symbol(name))
+        evaluate(attempt, mod, body, false)
+        # ReTestItems evaluates a whole `module`, which ends with a call of this. TestItemRunner does not.
+        session.is_retestitems && Core.eval(mod, :($(Expr(:isdefined, :__init__)) && __init__()))
         return nothing
     end
 end
@@ -88,12 +91,12 @@ function run_item(session::Session, fields::Vector{String})
         end
         while !isempty(fields)
             if take_flag!(fields)
-                evaluate(attempt, mod, take_code!(fields), session.soft_scope)
+                evaluate(attempt, mod, take_code!(fields), session.is_retestitems)
             else
                 use(mod, :., :., nameof(session.setups), Symbol(popfirst!(fields)))
             end
         end
-        evaluate(attempt, mod, body, session.soft_scope)
+        evaluate(attempt, mod, body, session.is_retestitems)
         return nothing
     end
     set_project(project)

@@ -8,7 +8,7 @@ mutable struct Session
     setups::Module
     package::Symbol
     package_dir::String
-    soft_scope::Bool
+    is_retestitems::Bool
     collect_garbage::Bool
 end
 
@@ -22,6 +22,8 @@ mutable struct Attempt
     session::Session
     task::Task
     failfast::Bool
+    "The test set around the request's code."
+    set::Any
     failures_so_far::Int
     "The top-level statement being evaluated."
     statement::LineNumberNode
@@ -32,6 +34,6 @@ mutable struct Attempt
 end
 
 Attempt(session::Session, failfast::Bool) =
-    Attempt(session, current_task(), failfast, 0, LineNumberNode(0, :none), false, IdDict{Any,Dict{Int,LineNumberNode}}())
+    Attempt(session, current_task(), failfast, nothing, 0, LineNumberNode(0, :none), false, IdDict{Any,Dict{Int,LineNumberNode}}())
 
 const CURRENT_ATTEMPT = Ref{Union{Attempt,Nothing}}(nothing)

@@ -16,3 +16,31 @@ end
         @test 3 == 4
     end
 end
+@testitem "has a test set that only counts" begin
+    mutable struct Counting <: Test.AbstractTestSet
+        failures::Int
+    end
+    Counting(::String) = Counting(0)
+    Test.record(set::Counting, result) = set.failures += result isa Test.Fail
+    Test.finish(set::Counting) = Test.record(Test.get_testset(), set)
+    Test.get_test_counts(set::Counting) = Test.TestCounts(true, 0, set.failures, 0, 0, 0, 0, 0, 0, "")
+    @testset Counting "a" begin
+        @test false
+    end
+end
+@testitem "is stopped by a failure that is discarded" begin
+    using Test: DefaultTestSet
+    struct Discarding <: Test.AbstractTestSet end
+    Discarding(::String) = Discarding()
+    Test.record(::Discarding, _) = nothing
+    Test.finish(set::Discarding) = set
+    @testset Discarding "outer" begin
+        @testset DefaultTestSet "inner" failfast=true begin
+            @test false
+        end
+    end
+end
+@testitem "overwrites a method" begin
+    twice() = 1
+    twice() = 2
+end

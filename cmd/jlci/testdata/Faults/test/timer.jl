@@ -2,7 +2,7 @@
     while !isfile(Faults.scratch("exiting"))
         sleep(0.1)
     end
-    sleep(1)
+    sleep(3)
 end
 @testitem "leaves a timer" begin
     Timer(_ -> (touch(ENV["SCRATCH"] * "/exiting"); exit(3)), 1)

@@ -37,6 +37,7 @@ end
     @test !startswith(Base.active_project(), dirname(@__DIR__))
     @test pathof(Outcomes) == joinpath(dirname(@__DIR__), "src", "Outcomes.jl")
     println("from Julia")
+    display(4242)
     Sys.isunix() && ccall(:puts, Cint, (Cstring,), "from C")
     Sys.isunix() && run(`echo from a child`)
 end
@@ -44,19 +45,7 @@ end
     @test isempty(read(stdin))
 end
 @testitem "passed: skip is false" skip=(1 > 2) begin end
-@testitem "passed: a test set of the user's own discards a failure" begin
-    struct Discarding <: Test.AbstractTestSet
-        description::String
-    end
-    Test.record(::Discarding, _) = nothing
-    Test.finish(set::Discarding) = set
-    using Test: DefaultTestSet
-    @testset Discarding "outer" begin
-        @testset DefaultTestSet "inner" begin
-            @test false
-        end
-    end
-end
+@testitem "passed: a test set of the user's own discards a failure" setup=[DiscardedFailure] begin end
 @testitem "passed: an unreadable test set" begin
     struct Opaque <: Test.AbstractTestSet
         description::String
@@ -95,6 +84,25 @@ end
     @testset Own "mine" begin
         @test false
     end
+end
+@testitem "failed: in a test set that wraps another" begin
+    struct Wrapper <: Test.AbstractTestSet
+        parent::Test.AbstractTestSet
+        inner::Test.DefaultTestSet
+    end
+    Wrapper(description::String) = Wrapper(Test.get_testset(), Test.DefaultTestSet(description))
+    Test.record(set::Wrapper, result) = Test.record(set.inner, result)
+    Test.finish(set::Wrapper) = Test.record(set.parent, set)
+    @testset Wrapper "mine" begin
+        @test false
+    end
+end
+@testitem "failed: fast, after a discarded failure" failfast=true setup=[DiscardedFailure] begin
+    @test 5 == 6
+end
+@testitem "failed: into a test set that was read before" setup=[Shared, DiscardedFailure] begin
+    # A task that a setup module started does this by itself from Julia 1.13 on.
+    Test.record(Shared.own_test_set, discarded.results[1])
 end
 @testitem "failed: an array type with its own show" begin
     struct Pairing <: AbstractVector{Int}

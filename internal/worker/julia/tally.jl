@@ -1,0 +1,89 @@
+# Reading the failures out of an attempt's test set, which decides its status.
+
+mutable struct Tally
+    attempt::Attempt
+    failure_count::Int
+    error_count::Int
+    "The first `MAX_FAILURES` of them."
+    failures::Vector{Failure}
+    unreadable_kinds::Vector{String}
+    "A test set may refer to its parent."
+    visited::IdDict{Any,Nothing}
+end
+
+function tally_of(attempt::Attempt)
+    tally = Tally(attempt, 0, 0, Failure[], String[], IdDict{Any,Nothing}())
+    # The item may have defined its own kinds of test set since this function was called.
+    Base.invokelatest(add_test_set, tally, attempt.set, "")
+    return tally
+end
+
+total(tally::Tally) = tally.failure_count + tally.error_count
+
+has_failed(attempt::Attempt) = total(tally_of(attempt)) > 0
+
+function add_test_set(tally::Tally, @nospecialize(set::Any), path::String)
+    haskey(tally.visited, set) && return
+    tally.visited[set] = nothing
+    results = recorded(set)
+    results === nothing && return add_opaque_test_set(tally, set, path)
+    callers = get(tally.attempt.callers, set, nothing)
+    index = 0
+    for result in results
+        index += 1
+        add_entry(tally, result, path, callers === nothing ? nothing : get(callers, index, nothing)) || note_unreadable(tally, set)
+    end
+end
+
+"Count a result or a nested test set. Return whether it was either."
+function add_entry(tally::Tally, @nospecialize(entry::Any), path::String, caller::Union{LineNumberNode,Nothing})
+    if entry isa Test.AbstractTestSet
+        add_test_set(tally, entry, isempty(path) ? description(entry) : string(path, " / ", description(entry)))
+    elseif entry isa Test.Result && !(entry isa Test.Pass || entry isa Test.Broken)
+        entry isa Test.Error ? (tally.error_count += 1) : (tally.failure_count += 1)
+        total(tally) <= MAX_FAILURES && push!(tally.failures, describe(entry, caller === nothing ? source_of(entry) : caller, path))
+    end
+    return entry isa Test.AbstractTestSet || entry isa Test.Result
+end
+
+"For a test set with no list of results: take the counts that it gives Test, or else whatever its fields hold."
+function add_opaque_test_set(tally::Tally, @nospecialize(set::Any), path::String)
+    counts = reported_counts(set)
+    if counts !== nothing
+        failures, errors = counts
+        tally.failure_count += failures
+        tally.error_count += errors
+        text = string("A test set of type ", nameof(typeof(set)), " counted ", failures, " failures and ", errors, " errors")
+        failures + errors > 0 && push!(tally.failures, Failure(errors > 0, text, LineNumberNode(0, :none), path, false))
+        return
+    end
+    found = false
+    for index in 1:nfields(set)
+        isdefined(set, index) || continue
+        field = getfield(set, index)
+        for entry in (field isa AbstractVector ? field : Any[field])
+            found |= !haskey(tally.visited, entry) && add_entry(tally, entry, path, nothing)
+        end
+    end
+    found || note_unreadable(tally, set)
+end
+
+function note_unreadable(tally::Tally, @nospecialize(set::Any))
+    kind = string(nameof(typeof(set)))
+    kind in tally.unreadable_kinds || push!(tally.unreadable_kinds, kind)
+    return true
+end
+
+"Send the failures, and remember that the test sets have been read."
+function report(tally::Tally)
+    channel = tally.attempt.session.channel
+    for kind in tally.unreadable_kinds
+        send(channel, "warning", "a test set of type $kind has no `results` that jlci can read, so failures in it could go unnoticed")
+    end
+    for failure in tally.failures
+        send(channel, "failure", failure)
+    end
+    for set in keys(tally.visited)
+        set isa Test.DefaultTestSet && (SETS_ALREADY_READ[set] = nothing)
+    end
+end
