@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -112,11 +113,9 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 			prepareErr = e.prepareSandbox(ctx, w.log, startup)
 		}()
 	})
-	config := worker.Config{Julia: e.julia, Flags: e.flags, Dir: e.pkg.Dir, CacheDir: e.CacheDir, Masker: e.Masker, Log: w.log}
-	if e.counters != nil {
-		config.OwnFlags = e.counters.WorkerFlags()
-	}
-	w.process, bootErr = worker.Start(ctx, config)
+	w.process, bootErr = worker.Start(ctx, worker.Config{
+		Julia: e.julia, Flags: e.flags, OwnFlags: e.coverageFlags(), Dir: e.pkg.Dir, CacheDir: e.CacheDir, Masker: e.Masker, Log: w.log,
+	})
 	preparing.Wait()
 	switch {
 	case (bootErr != nil || prepareErr != nil) && ctx.Err() != nil:
@@ -127,10 +126,18 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 	return prepareErr
 }
 
+// coverageFlags are for one process. The sandbox needs them too: on some Julias they decide which precompile caches serve.
+func (e *juliaEnvironment) coverageFlags() []string {
+	if e.counters == nil {
+		return nil
+	}
+	return e.counters.WorkerFlags()
+}
+
 func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, startup *Startup) (err error) {
 	output := worker.NewTranscript(e.Masker, log)
 	e.sandbox, err = sandbox.Prepare(ctx, sandbox.Request{
-		Julia: e.julia, PackageDir: e.pkg.Dir, JuliaFlags: e.flags,
+		Julia: e.julia, PackageDir: e.pkg.Dir, JuliaFlags: slices.Concat(e.flags, e.coverageFlags()),
 		ForceLatestCompatible: e.ForceLatestCompatible, CacheDir: e.CacheDir, Output: output,
 	})
 	startup.Output = output.Take()
