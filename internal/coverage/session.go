@@ -3,40 +3,143 @@ package coverage
 
 import (
 	"context"
+	"embed"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/result"
 )
 
+//go:embed julia/*.jl
+var scripts embed.FS
+
+// abandonedAfter is the age at which a scratch folder must be that of a jlci that was killed.
+const abandonedAfter = 7 * 24 * time.Hour
+
 // Session measures one package on one Julia.
 type Session struct {
 	julia      *install.Julia
 	packageDir string
-	// scratch receives each process's counters.
+	// scratch holds the scripts, and receives each process's counters and notes.
 	scratch string
 	workers atomic.Int64
+
+	sources []*source
+	// The sources are parsed while the tests run. parsed is closed once parseErr and their functions are set.
+	parsed      chan struct{}
+	parseErr    error
+	stopParsing context.CancelFunc
 }
 
 // Begin must be called before any worker starts, and be followed by Finish.
 func Begin(julia *install.Julia, packageDir, cacheDir string) (*Session, error) {
-	if err := os.MkdirAll(filepath.Join(cacheDir, "coverage"), 0o777); err != nil {
-		return nil, err
+	s := &Session{julia: julia, packageDir: packageDir, sources: findSources(packageDir), parsed: make(chan struct{})}
+	if err := s.makeScratch(filepath.Join(cacheDir, "coverage")); err != nil {
+		return nil, fmt.Errorf("cannot write to the cache, which JLCI_CACHE_DIR can move: %w", err)
 	}
-	scratch, err := os.MkdirTemp(filepath.Join(cacheDir, "coverage"), "run-")
-	return &Session{julia: julia, packageDir: packageDir, scratch: scratch}, err
+	ctx, cancel := context.WithCancel(context.Background())
+	s.stopParsing = cancel
+	go func() {
+		defer close(s.parsed)
+		s.parseErr = s.findFunctions(ctx)
+	}()
+	return s, nil
+}
+
+func (s *Session) makeScratch(parent string) (err error) {
+	if err := os.MkdirAll(parent, 0o777); err != nil {
+		return err
+	}
+	others, _ := os.ReadDir(parent)
+	for _, other := range others {
+		if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(filepath.Join(parent, other.Name()))
+		}
+	}
+	if s.scratch, err = os.MkdirTemp(parent, "run-"); err != nil {
+		return err
+	}
+	julia, err := fs.Sub(scripts, "julia")
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.CopyFS(s.scratch, julia), os.WriteFile(filepath.Join(s.scratch, "package"), []byte(s.packageDir), 0o666))
+}
+
+// SandboxFlags are the part of WorkerFlags that decides which precompile caches Julia accepts.
+// Julia 1.9 and 1.10 turn package images off under coverage, and then need caches of their own.
+func (s *Session) SandboxFlags() []string {
+	if s.julia.AtLeast(1, 9) && !s.julia.AtLeast(1, 11) {
+		return []string{s.scopeFlag()}
+	}
+	return nil
+}
+
+func (s *Session) scopeFlag() string {
+	if s.julia.AtLeast(1, 8) {
+		return "--code-coverage=@" + s.packageDir
+	}
+	return "--code-coverage=user"
 }
 
 // WorkerFlags are the flags for one new process. It is safe for concurrent use.
 func (s *Session) WorkerFlags() []string {
-	return []string{"--code-coverage=@" + s.packageDir, "--code-coverage=" + filepath.Join(s.scratch, fmt.Sprintf("%d-%%p.info", s.workers.Add(1)))}
+	flags := []string{"--load=" + filepath.Join(s.scratch, "load.jl"), s.scopeFlag()}
+	// Julia puts its process id for %p, and hands a name that has one on to the Julias that a test starts.
+	tracefile := filepath.Join(strings.ReplaceAll(s.scratch, "%", "%%"), fmt.Sprintf("%d-%%p.info", s.workers.Add(1)))
+	if s.julia.AtLeast(1, 1) {
+		flags = append(flags, "--code-coverage="+tracefile)
+	}
+	return flags
 }
 
 // Finish gives the coverage and warnings about it, once every worker has ended, and cleans up.
-func (s *Session) Finish(context.Context) ([]result.FileCoverage, []result.Diagnostic) {
-	_ = os.RemoveAll(s.scratch)
-	return nil, []result.Diagnostic{{Message: "Coverage is not read yet."}}
+// When ctx is done it does not wait for the sources to be parsed.
+func (s *Session) Finish(ctx context.Context) ([]result.FileCoverage, []result.Diagnostic) {
+	defer os.RemoveAll(s.scratch)
+	if s.workers.Load() > 0 {
+		select {
+		case <-s.parsed:
+		case <-ctx.Done():
+		}
+	}
+	s.stopParsing()
+	<-s.parsed
+	if s.workers.Load() == 0 {
+		return nil, nil
+	}
+	counts := s.collect()
+	warnings := counts.warnings
+	if !counts.measured {
+		return nil, append(warnings, s.warning("there is no coverage data: no worker loaded the package and wrote its counters"))
+	}
+	if s.parseErr != nil {
+		warnings = append(warnings, s.warning("coverage leaves out functions that never ran, since the source was not parsed: %v", s.parseErr))
+	}
+	var files []result.FileCoverage
+	for _, source := range s.sources {
+		if source.unparsed {
+			warnings = append(warnings, source.warning(0, fmt.Sprintf(
+				"Julia %s cannot parse this file, so its coverage leaves out functions that never ran", s.julia.Version)))
+		}
+		// From 1.4 a statement keeps its counter however the compiler rewrites it.
+		hits, problems := source.coverage(s.julia.AtLeast(1, 4))
+		warnings = append(warnings, problems...)
+		if hits != nil {
+			files = append(files, result.FileCoverage{URI: result.FileURI(source.path), Coverage: hits})
+		}
+	}
+	return files, warnings
+}
+
+func (s *Session) warning(format string, args ...any) result.Diagnostic {
+	message := fmt.Sprintf("%s on Julia %s: ", filepath.Base(s.packageDir), s.julia.Version) + fmt.Sprintf(format, args...)
+	return result.Diagnostic{Message: strings.ToValidUTF8(message, "\uFFFD")}
 }

@@ -1,0 +1,69 @@
+# Runs inside a worker, and notes what Julia's counters do not say. Each note is three fields that
+# end in NUL, in a file named after the process. Tests must run the same if any of this fails.
+
+const SCRATCH = @__DIR__
+const PACKAGE_DIR = read(joinpath(SCRATCH, "package"), String)
+const COUNTED_DIRS = String[joinpath(PACKAGE_DIR, "src", ""), joinpath(PACKAGE_DIR, "ext", "")]
+const NOTES = joinpath(SCRATCH, string(getpid(), ".notes"))
+const WRITES_COV_FILES = !(:output_code_coverage in fieldnames(Base.JLOptions))
+const KNOWN_PACKAGES = Base.PkgId[]
+const METHODS = Method[]
+
+Base.include(@__MODULE__, joinpath(SCRATCH, "compat.jl"))
+
+function note(kind::String, path::String, line::Int=0)
+    file = open(NOTES, "a")
+    write(file, string(kind, '\0', path, '\0', line, '\0'))
+    close(file)
+end
+
+is_counted(path::String) = startswith(path, COUNTED_DIRS[1]) || startswith(path, COUNTED_DIRS[2])
+
+function package_loaded(id::Base.PkgId)
+    if WRITES_COV_FILES
+        for other in keys(Base.loaded_modules)
+            other in KNOWN_PACKAGES && continue
+            push!(KNOWN_PACKAGES, other)
+            entry = Base.locate_package(other)
+            entry === nothing || note("folder", dirname(dirname(entry)))
+        end
+    end
+    entry = Base.locate_package(id)
+    (entry === nothing || !is_counted(entry)) && return
+    note("loaded", entry)
+    # Code that was inferred during precompilation has lost the statements that count its lines.
+    seen = IdDict{Any,Any}()
+    for method in METHODS
+        seen[method] = nothing
+    end
+    visit_methods() do method::Method
+        (is_counted(String(method.file)) && !haskey(seen, method)) || return
+        seen[method] = nothing
+        push!(METHODS, method)
+        for instance in specializations(method)
+            discard_code(instance, seen)
+        end
+    end
+end
+
+function process_ending()
+    for method in METHODS
+        was_inferred(method) && note("inferred", String(method.file), Int(method.line))
+    end
+    WRITES_COV_FILES || return
+    for (_, path) in Base._included_files
+        note("file", String(path))
+    end
+end
+
+function quietly(hook::Function, args::Base.PkgId...)
+    try
+        hook(args...)
+    catch
+        note("trouble", string(nameof(hook)))
+    end
+end
+
+note("started", "")
+push!(Base.package_callbacks, id -> quietly(package_loaded, id))
+atexit(() -> quietly(process_ending))
