@@ -121,6 +121,8 @@ var covFileName = regexp.MustCompile(`(?s)^(.+)\.(\d+)\.cov$`)
 
 // takeCovFiles reads and removes the .cov files of this session's workers, and no others.
 func (c *collector) takeCovFiles() {
+	// The watcher's own .cov file shows that counters were written, even if nothing of the package ran.
+	c.folders[c.session.scratch] = true
 	c.folders[filepath.Join(c.session.julia.Home, "..", "share", "julia", "base")] = true
 	for folder := range c.folders {
 		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
