@@ -38,7 +38,7 @@ jobs:
       - uses: julia-actions/install-juliaup@v3
         with:
           channel: 1.12.5
-      - name: Install the Julias where the tests look for them
+      - name: Install the tools where the tests look for them
         run: |
           tools=$RUNNER_TEMP/tools
           echo "JLCI_TOOLS=$tools" >>"$GITHUB_ENV"
@@ -47,7 +47,13 @@ jobs:
             [ "$version" = 1.12.5 ] || juliaup add "$version"
             cp -R "$(julia "+$version" -e 'print(dirname(Sys.BINDIR))')" "$tools/julia-${version%.*}"
           done
-      - run: go test -timeout 40m ./...
+          GOTOOLCHAIN=auto GOBIN=$tools/actionlint/bin go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+      # The usual temporary folder has two spellings: it is behind a link on macOS, and a short name on Windows.
+      - env:
+          TMPDIR: ${{ runner.temp }}
+          TMP: ${{ runner.temp }}
+          TEMP: ${{ runner.temp }}
+        run: go test -timeout 40m ./...
 
   workflow:
     uses: ./.github/workflows/juliaci.yml

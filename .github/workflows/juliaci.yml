@@ -272,8 +272,8 @@ jobs:
           allow-failure: ${{ matrix.allow-failure }}
           shard: ${{ matrix.shard }}
           timings-path: ${{ needs.matrix.outputs.has-timings == 'true' && format('{0}/jlci-timings/timings.json', runner.temp) || '' }}
-          results-path: ${{ runner.temp }}/jlci-leg/${{ matrix.slug }}.json
-          log-dir: ${{ runner.temp }}/jlci-leg/${{ matrix.slug }}
+          results-path: ${{ runner.temp }}/jlci-leg/${{ github.run_attempt }}/${{ matrix.slug }}.json
+          log-dir: ${{ runner.temp }}/jlci-leg/${{ github.run_attempt }}/${{ matrix.slug }}
           annotations: false
           # begin generated: workflow-inputs for run-testitems
           workflow-inputs: ${{ toJSON(inputs) }}
@@ -288,13 +288,13 @@ jobs:
           # end generated
 
       # A run can be re-run for 30 days, and then the legs that passed are heard from only through this.
+      # Of artifacts with one name, download-artifact takes the highest id, which may be an earlier attempt's.
       - if: always()
         uses: actions/upload-artifact@v7
         with:
-          name: ${{ env.JLCI_ARTIFACT }}-${{ matrix.allow-failure && 'may-fail' || 'must-pass' }}-${{ matrix.slug }}
+          name: ${{ env.JLCI_ARTIFACT }}-${{ matrix.allow-failure && 'may-fail' || 'must-pass' }}-${{ matrix.slug }}-attempt-${{ github.run_attempt }}
           path: ${{ runner.temp }}/jlci-leg
           if-no-files-found: ignore
-          overwrite: true
           retention-days: 30
 
   # It also runs, and fails, after a failed matrix job: a required check that is skipped counts as passed.
@@ -311,14 +311,30 @@ jobs:
       - uses: actions/download-artifact@v8
         with:
           pattern: ${{ env.JLCI_ARTIFACT }}-must-pass-*
-          path: ${{ runner.temp }}/must-pass
+          path: ${{ runner.temp }}/attempts/must-pass
           merge-multiple: true
 
       - uses: actions/download-artifact@v8
         with:
           pattern: ${{ env.JLCI_ARTIFACT }}-may-fail-*
-          path: ${{ runner.temp }}/may-fail
+          path: ${{ runner.temp }}/attempts/may-fail
           merge-multiple: true
+
+      # This goes by file name, because an earlier attempt's results may be damaged or name another Julia.
+      - name: Keep the last attempt of each leg
+        shell: bash
+        run: |
+          cd "$RUNNER_TEMP"
+          shopt -s nullglob
+          for legs in must-pass may-fail; do
+            mkdir -p "$legs"
+            for attempt in $(seq "$GITHUB_RUN_ATTEMPT"); do
+              for part in "attempts/$legs/$attempt"/*; do
+                rm -rf "${legs:?}/${part##*/}"
+                mv "$part" "$legs"
+              done
+            done
+          done
 
       # Unlike a name, a pattern may match nothing.
       - uses: actions/download-artifact@v8
@@ -369,6 +385,16 @@ jobs:
           fail_ci_if_error: false
           flags: unittests
           token: ${{ secrets.codecov_token }}
+
+      # A job can fail and leave no result that says so. A leg that may fail counts as a success here.
+      - if: needs.matrix.result != 'success' || needs.tests.result == 'failure' || needs.lint.result == 'failure' || needs.lint.result == 'cancelled'
+        name: Fail if an earlier job did
+        shell: bash
+        env:
+          RESULTS: matrix ${{ needs.matrix.result }}, tests ${{ needs.tests.result }}, lint ${{ needs.lint.result }}
+        run: |
+          echo "::error::The results show nothing wrong, but a job did not succeed ($RESULTS). See its log."
+          exit 1
 
   lint:
     if: >-

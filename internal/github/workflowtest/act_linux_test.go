@@ -29,6 +29,8 @@ type scenario struct {
 	// jobs is the body of the caller's `jobs:`, which names this repository jlci/jlci@test.
 	jobs  string
 	files map[string]string
+	// earlier makes this the run's second attempt, and holds the files of the first one's artifacts.
+	earlier map[string]string
 }
 
 // record is a line of act's --json.
@@ -74,6 +76,10 @@ func runAct(t *testing.T, s scenario) *actRun {
 		"-s", "GITHUB_TOKEN=the-job-token", "-s", "CODECOV_TOKEN=the-codecov-token",
 		"--env", "GITHUB_API_URL=" + github.URL,
 		"--local-repository", "jlci/jlci@test=" + copyRepository(t, "jlci/jlci/$1@test"),
+	}
+	if s.earlier != nil {
+		testjulia.WriteFiles(t, filepath.Join(world, "artifacts"), s.earlier)
+		args = append(args, "--env", "GITHUB_RUN_ATTEMPT=2")
 	}
 	command := exec.CommandContext(t.Context(), act, append(args, writeStandIns(t, world)...)...)
 	command.Dir = writeCaller(t, s)

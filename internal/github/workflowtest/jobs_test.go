@@ -57,6 +57,23 @@ func TestWhichJobsRun(t *testing.T) {
 	}
 }
 
+func TestWhichEarlierJobsFailTheReport(t *testing.T) {
+	steps := load[workflow](t, workflowFile).Jobs["report"].Steps
+	for results, want := range map[string]bool{
+		"success success success": false, "success skipped skipped": false,
+		// The time limit cancels a leg that may fail too. One that must pass is then missing from the results.
+		"success cancelled success": false,
+		"failure skipped success":   true, "cancelled skipped success": true, "success failure success": true,
+		"success success failure": true, "success success cancelled": true,
+	} {
+		of := strings.Fields(results)
+		context := contexts{"needs.matrix.result": of[0], "needs.tests.result": of[1], "needs.lint.result": of[2]}
+		if got := truthy(context.evaluate(t, steps[len(steps)-1].If)); got != want {
+			t.Errorf("matrix, tests and lint are %s: failing is %v", results, got)
+		}
+	}
+}
+
 func TestWhichRunsCancelEachOther(t *testing.T) {
 	concurrency := load[workflow](t, workflowFile).Concurrency
 	if !concurrency.Cancel {
@@ -121,7 +138,8 @@ func TestLegsAndReruns(t *testing.T) {
 				continue
 			}
 			readByReport := id != "report"
-			if step.With["overwrite"] != "true" || readByReport && step.With["retention-days"] != "30" || !strings.HasPrefix(step.With["name"], "${{ env.JLCI_ARTIFACT }}-") {
+			replaceable := step.With["overwrite"] == "true" && id != "tests" || strings.HasSuffix(step.With["name"], "${{ github.run_attempt }}")
+			if !replaceable || readByReport && step.With["retention-days"] != "30" || !strings.HasPrefix(step.With["name"], "${{ env.JLCI_ARTIFACT }}-") {
 				t.Errorf("%s uploads %v, which would not outlast a re-run or a second call", id, step.With)
 			}
 		}

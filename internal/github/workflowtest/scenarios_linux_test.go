@@ -118,8 +118,8 @@ end
 	wantMatches(t, "the report", run.summary("/report"), `1\.10`, `1\.12`, "not on rc", "a lint finding")
 	wantEqual(t, "error annotations", run.commands("", "error"), []string(nil))
 	wantEqual(t, "the artifacts", run.files("artifacts/*"), []string{
-		"artifacts/jlci-lint", "artifacts/jlci-may-fail-julia-rc-linux-x64", "artifacts/jlci-merged-results",
-		"artifacts/jlci-must-pass-julia-1.10.4-linux-x64", "artifacts/jlci-must-pass-julia-1.12.5-linux-x64",
+		"artifacts/jlci-lint", "artifacts/jlci-may-fail-julia-rc-linux-x64-attempt-1", "artifacts/jlci-merged-results",
+		"artifacts/jlci-must-pass-julia-1.10.4-linux-x64-attempt-1", "artifacts/jlci-must-pass-julia-1.12.5-linux-x64-attempt-1",
 		"artifacts/jlci-reports", "artifacts/test-process-logs",
 	})
 	wantMatches(t, "the merged JUnit", run.file("artifacts/jlci-reports/junit.xml"), `tests="6"`)
@@ -167,7 +167,7 @@ end
 
 	var shards []string
 	for _, shard := range []string{"1of2", "2of2"} {
-		outcomes := run.outcomes("artifacts/jlci-must-pass-*-" + shard + "/*.json")
+		outcomes := run.outcomes("artifacts/jlci-must-pass-*-" + shard + "-attempt-1/1/*.json")
 		shards = append(shards, strings.ReplaceAll(strings.Join(outcomes, ", "), " on Julia 1.10.4: passed", ""))
 	}
 	slices.Sort(shards)
@@ -197,6 +197,40 @@ func TestLegThatDiesIsMissingDespiteItsTwinInAnotherCall(t *testing.T) {
 	})
 	run.wantJobs(false, "matrix success", "tests success", "report success", "matrix success", "tests failure", "report failure")
 	wantMatches(t, "the report", run.summary("dead/Julia CI/report"), `1 leg missing`, `Julia 1\.10\.4~x64:ubuntu-latest`)
+}
+
+func TestRerunReplacesOnlyItsOwnLeg(t *testing.T) {
+	t.Parallel()
+	kept, _ := json.Marshal(result.Result{Items: []result.Item{timed("kept", 10)}})
+	const rerun = "jlci-must-pass-julia-1.12.5-linux-x64-attempt-1/1/julia-1.12.5-linux-x64"
+	run := runAct(t, scenario{
+		event: "push", payload: push,
+		jobs: call("ci", withoutSideJobs(map[string]any{
+			"include-lts-versions": false, "include-smallest-compatible-minor-versions": false, "coverage": false,
+		})),
+		files: packageWith(".", `@testitem "again" begin end`, nil),
+		earlier: map[string]string{
+			"jlci-must-pass-julia-1.10.4-linux-x64-attempt-1/1/julia-1.10.4-linux-x64.json": string(kept),
+			rerun + ".json":      `{"testitems": [`,
+			rerun + "/stale.log": "of the first attempt",
+		},
+	})
+	run.wantJobs(true, "matrix success", "tests success", "report success")
+	wantEqual(t, "the merged results", run.outcomes("artifacts/jlci-merged-results/*"),
+		[]string{"again on Julia 1.12.5: passed", "kept on Julia 1.10.4: passed"})
+	wantEqual(t, "the re-run's results", len(run.files("artifacts/*-attempt-2/2/*.json")), 1)
+	wantEqual(t, "stale logs", run.files("artifacts/test-process-logs/*/stale.log"), []string(nil))
+}
+
+func TestFailedJobFailsTheReportThoughNoResultSaysSo(t *testing.T) {
+	t.Parallel()
+	run := runAct(t, scenario{
+		event: "push", payload: push,
+		jobs:  call("ci", withoutSideJobs(map[string]any{"project-path": "nowhere", "allow-empty": true})),
+		files: packageWith(".", "", nil),
+	})
+	run.wantJobs(false, "matrix failure", "report failure")
+	wantMatches(t, "the errors", strings.Join(run.commands("/report", "error"), "\n"), `matrix failure, tests \w+, lint`)
 }
 
 func TestNoLegs(t *testing.T) {

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/jlci/jlci/internal/testjulia"
 )
 
 // stepLists gives the steps of every job and composite action.
@@ -107,6 +109,33 @@ func TestNoSymlinkCanBreakTheDownloadOfAnAction(t *testing.T) {
 		}
 		if name == ".git" && entry.IsDir() {
 			return fs.SkipDir
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// A test fails without its tool, and on macOS and Windows no Makefile installs it.
+func TestCIInstallsTheToolsOfPortableTests(t *testing.T) {
+	var script string
+	for _, step := range load[workflow](t, ".github/workflows/ci.yml").Jobs["macos-and-windows"].Steps {
+		script += step.Run
+	}
+	for _, version := range testjulia.Versions {
+		if !regexp.MustCompile(`for version in.* ` + regexp.QuoteMeta(version) + `\.`).MatchString(script) {
+			t.Errorf("Julia %s is not installed", version)
+		}
+	}
+	toolCall := regexp.MustCompile(`testjulia\.Tool\(t, "([\w-]+)",`)
+	err := fs.WalkDir(os.DirFS(repository), ".", func(name string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(name, "_test.go") && !strings.HasSuffix(name, "_linux_test.go") {
+			for _, match := range toolCall.FindAllStringSubmatch(readText(t, path.Join(repository, name)), -1) {
+				if !strings.Contains(script, "$tools/"+match[1]+"/bin") {
+					t.Errorf("%s needs %s, which is not installed", name, match[1])
+				}
+			}
 		}
 		return err
 	})
