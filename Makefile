@@ -1,6 +1,6 @@
 export JLCI_TOOLS ?= $(HOME)/.cache/jlci/tools
 
-.PHONY: build test lint demo release bench
+.PHONY: build test race lint demo release bench
 
 build:
 	go build -trimpath -o bin/ ./cmd/jlci
@@ -9,6 +9,10 @@ test:
 	scripts/install-tools.sh julia-1.0 julia-1.6 julia-1.10 julia-1.12 act actionlint
 	go mod download
 	go test -timeout 14m ./...
+
+# The race detector needs a C compiler, which `make test` does not.
+race:
+	go test -race ./internal/runner
 
 lint:
 	scripts/install-tools.sh golangci-lint

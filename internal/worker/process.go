@@ -100,7 +100,11 @@ func launch(ctx context.Context, config Config, sourceDir string) (*Process, err
 	if err := p.spawn(); err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", config.Julia.Path, err)
 	}
-	if ready, _ := p.next(ctx, nil); len(ready) == 3 && ready[0] == "ready" {
+	if ready, _ := p.next(ctx, nil); len(ready) == 4 && ready[0] == "ready" {
+		if err := config.Julia.Confirm(ready[3]); err != nil {
+			p.end()
+			return nil, err
+		}
 		p.pid, _ = strconv.Atoi(ready[1])
 		p.places = places{home: ready[2], worker: sourceDir, base: filepath.Join(config.Julia.Home, "..", "share", "julia", "base")}
 		return p, nil

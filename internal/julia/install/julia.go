@@ -24,6 +24,8 @@ type Julia struct {
 	Build string
 	// Depots is DEPOT_PATH.
 	Depots []string
+
+	cacheFile string
 }
 
 // Command prepares a run of this Julia that reads none of the user's start-up files.

@@ -28,8 +28,7 @@ var (
 	archNames = map[string]string{"x86_64": "x64", "i686": "x86", "i386": "x86", "arm64": "aarch64"}
 )
 
-// Probe finds command on PATH and asks it what it is. The answer is kept in cacheDir unless command
-// is a launcher, which may start another Julia next time.
+// Probe finds command on PATH and asks it what it is, unless cacheDir still has the answer.
 func Probe(ctx context.Context, command string, env []string, cacheDir string) (*Julia, error) {
 	path, err := exec.LookPath(command)
 	if err != nil {
@@ -43,28 +42,60 @@ func Probe(ctx context.Context, command string, env []string, cacheDir string) (
 	if err != nil {
 		return nil, err
 	}
-	stamp, err := fileStamp(binary)
+	info, err := os.Stat(binary)
 	if err != nil {
 		return nil, err
 	}
-	cacheFile := filepath.Join(cacheDir, "julias", fmt.Sprintf("%x.json", sha256.Sum256([]byte(stamp+depotVariables(env)))))
-	if cached, err := os.ReadFile(cacheFile); err == nil && json.Unmarshal(cached, julia) == nil && julia.Version != nil {
+	key := fmt.Appendln(nil, binary, info.Size(), info.ModTime().UnixNano())
+	for _, name := range []string{"JULIAUP_CHANNEL", "JULIA_DEPOT_PATH", "HOME", "USERPROFILE"} {
+		key = fmt.Appendln(key, Getenv(env, name))
+	}
+	julia.cacheFile = filepath.Join(cacheDir, "julias", fmt.Sprintf("%x.json", sha256.Sum256(key)))
+	if julia.recall(ctx, binary) {
 		return julia, nil
 	}
 	if err := julia.ask(ctx); err != nil {
 		return nil, err
 	}
-	// A development build can change while its small executable stays the same.
-	if home, _ := filepath.EvalSymlinks(julia.Home); home == filepath.Dir(binary) && julia.Version.Prerelease() == "" {
-		answer, err := json.Marshal(julia)
-		if err != nil {
-			return nil, err
-		}
-		if err := textfile.WriteBytes(cacheFile, answer); err != nil {
-			return nil, fmt.Errorf("cannot write to the cache, which JLCI_CACHE_DIR can move: %w", err)
-		}
+	// Two development builds can have the same version.
+	if julia.Version.Prerelease() != "" {
+		return julia, nil
+	}
+	answer, err := json.Marshal(julia)
+	if err != nil {
+		return nil, err
+	}
+	if err := textfile.WriteBytes(julia.cacheFile, answer); err != nil {
+		return nil, fmt.Errorf("cannot write to the cache, which JLCI_CACHE_DIR can move: %w", err)
 	}
 	return julia, nil
+}
+
+// recall takes the cached answer if it still holds. A launcher may start another Julia each time,
+// so it is asked for --version, which is several times quicker than running any code.
+func (j *Julia) recall(ctx context.Context, binary string) bool {
+	cached, err := os.ReadFile(j.cacheFile)
+	if err != nil || json.Unmarshal(cached, j) != nil || j.Version == nil {
+		return false
+	}
+	home, err := filepath.EvalSymlinks(j.Home)
+	if err != nil || home == filepath.Dir(binary) {
+		return err == nil
+	}
+	var stdout bytes.Buffer
+	cmd := j.Command("--version")
+	cmd.Stdout = &stdout
+	return proc.Run(ctx, cmd) == nil && strings.HasSuffix(strings.TrimSpace(stdout.String()), " "+j.Version.Original())
+}
+
+// Confirm checks the Sys.BINDIR of a process that j started. It differs from Home if a launcher
+// was switched to another build of the same version, which the next Probe then finds out about.
+func (j *Julia) Confirm(home string) error {
+	if home == j.Home {
+		return nil
+	}
+	_ = os.Remove(j.cacheFile)
+	return fmt.Errorf("%s now starts the Julia in %s, not the one in %s; run jlci again", j.Path, home, j.Home)
 }
 
 func (j *Julia) ask(ctx context.Context) error {
@@ -94,17 +125,4 @@ func named(names map[string]string, juliaName string) string {
 		return name
 	}
 	return strings.ToLower(juliaName)
-}
-
-func fileStamp(path string) (string, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
-	}
-	return fmt.Sprintln(path, info.Size(), info.ModTime().UnixNano()), nil
-}
-
-// depotVariables are the parts of env that DEPOT_PATH is made from.
-func depotVariables(env []string) string {
-	return fmt.Sprintln(Getenv(env, "JULIA_DEPOT_PATH"), Getenv(env, "HOME"), Getenv(env, "USERPROFILE"))
 }

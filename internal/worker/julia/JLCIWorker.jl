@@ -16,7 +16,7 @@ include("requests.jl")
 function serve()
     session = Session(take_standard_streams(), Main)
     atexit(show_where_stuck)
-    send(session.channel, "ready", string(getpid()), homedir())
+    send(session.channel, "ready", string(getpid()), homedir(), Sys.BINDIR::String)
     while true
         request = receive(session.channel)
         isempty(request) && return
