@@ -164,7 +164,7 @@ func TestPackageThatWillNotLoad(t *testing.T) {
 func TestEnvironmentThatWillNotResolve(t *testing.T) {
 	t.Parallel()
 	dir := newPackage(t, t.TempDir(), map[string]string{
-		"Project.toml": projectOfP + "[deps]\nAbsent = \"3daf6b85-4e97-4c3a-9d6c-9a5b8fac2e43\"\n",
+		"Project.toml": project(t, "P") + "[deps]\nAbsent = \"3daf6b85-4e97-4c3a-9d6c-9a5b8fac2e43\"\n",
 		"test/a.jl":    "@testitem \"a\" begin end\n",
 	})
 	r := prepare(t, "1.12", dir).exits(1)

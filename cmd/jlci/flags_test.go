@@ -87,7 +87,7 @@ func TestNeverFalselyGreen(t *testing.T) {
 		".julia/packages/Dep/src/a.jl": "@testitem \"vendored\" begin @test false end\n",
 	})
 	testjulia.WriteFiles(t, filepath.Join(dir, "Q"), map[string]string{
-		"Project.toml":     strings.NewReplacer(`"P"`, `"Q"`, "2c9e", "4eba").Replace(projectOfP),
+		"Project.toml":     project(t, "Q"),
 		"src/Q.jl":         "module Q\nexport T\nstruct T end\nend\n",
 		"test/runtests.jl": "using Q\n",
 		"test/t.jl":        "@testitem \"x\" begin @test repr(T()) == \"T()\"; @test haskey(ENV, \"FIXED\") end\n",

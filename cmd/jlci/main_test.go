@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -151,9 +153,13 @@ func fault(name string) string {
 // newPackage writes a package called P, with files added to or replacing the least that it needs.
 func newPackage(t *testing.T, dir string, files map[string]string) string {
 	t.Helper()
-	testjulia.WriteFiles(t, dir, map[string]string{"Project.toml": projectOfP, "src/P.jl": "module P end\n"})
+	testjulia.WriteFiles(t, dir, map[string]string{"Project.toml": project(t, "P"), "src/P.jl": "module P end\n"})
 	testjulia.WriteFiles(t, dir, files)
 	return dir
 }
 
-const projectOfP = "name = \"P\"\nuuid = \"2c9e5a74-3d86-4b2f-8c5b-8f4a7e9b1d32\"\nversion = \"0.1.0\"\n"
+// project is a Project.toml whose UUID is the test's own, so that parallel tests share no precompile cache.
+func project(t *testing.T, name string) string {
+	digest := sha256.Sum256([]byte(t.Name() + name))
+	return fmt.Sprintf("name = %q\nuuid = \"2c9e5a74-3d86-4b2f-8c5b-%x\"\nversion = \"0.1.0\"\n", name, digest[:6])
+}
