@@ -117,11 +117,12 @@ func (h *human) frames(message result.Message) {
 		if shown++; shown > maxShownFrames {
 			continue
 		}
-		if own {
+		switch {
+		case own:
 			h.line("      in " + oneLine(frame.Label) + " at " + h.options.paint(cyan, place(h.roots, frame.URI, frame.Line)))
-		} else if file == "" {
+		case file == "":
 			h.line(h.options.paint(faint, "      in "+oneLine(frame.Label)))
-		} else {
+		default:
 			h.line(h.options.paint(faint, fmt.Sprintf("      in %s at %s:%d", oneLine(frame.Label), oneLine(path.Base(file)), frame.Line)))
 		}
 	}
