@@ -6,7 +6,7 @@ build:
 	go build -trimpath -o bin/ ./cmd/jlci
 
 test:
-	scripts/install-tools.sh julia-1.0 julia-1.6 julia-1.10 julia-1.12 act actionlint
+	scripts/install-tools.sh julia-1.0 julia-1.6 julia-1.10 julia-1.12 act actionlint readers
 	go mod download
 	go test -timeout 14m ./...
 

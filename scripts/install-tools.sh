@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs development tools from conda-forge, each into its own folder under JLCI_TOOLS.
+# Installs development tools with micromamba, each into its own folder under JLCI_TOOLS.
 # Usage: install-tools.sh NAME...
 set -euo pipefail
 
@@ -13,6 +13,7 @@ spec_of() {
     julia-1.12) echo julia=1.12.5 ;;
     act) echo act=0.2.87 ;;
     actionlint) echo actionlint=1.7.12 shellcheck ;;
+    readers) echo 'lcov junitparser nodejs=24' ;;
     golangci-lint) echo 'golangci-lint=2.*' ;;
     *) echo "install-tools.sh: unknown tool $1" >&2; return 2 ;;
   esac
@@ -27,5 +28,9 @@ for name in "$@"; do
   rm -rf "${tools:?}/$name"
   read -ra packages <<<"$spec"
   micromamba create --quiet --yes --prefix "$tools/$name" --override-channels --channel conda-forge "${packages[@]}" >&2
+  # The reference parser of TAP 14 is published only on npm.
+  if [ "$name" = readers ]; then
+    PATH=$tools/$name/bin:$PATH npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$tools/$name" tap-parser@18.3.4 >&2
+  fi
   echo "$spec" >"$stamp"
 done
