@@ -26,7 +26,11 @@ func (c *replayCommand) Run(ctx context.Context, h *host) error {
 	}
 	events, err := c.read(ctx)
 	if errors.Is(err, event.ErrCutShort) {
-		fmt.Fprintf(h.stderr, "warning: %s: %v, so the run is incomplete\n", c.Log, err)
+		fmt.Fprintf(h.stderr, "warning: %v, so the run is incomplete\n", err)
+		// A leg that may fail is forgiven for an incomplete run, but not for a damaged log.
+		for i := range events[0].Run.Profiles {
+			events[0].Run.Profiles[i].AllowFailure = false
+		}
 	} else if err != nil {
 		return err
 	}
@@ -36,10 +40,6 @@ func (c *replayCommand) Run(ctx context.Context, h *host) error {
 	}
 	if err := errors.Join(append(failures, outputs.Close())...); err != nil {
 		return err
-	}
-	// A run on a leg that may fail is forgiven for being incomplete, but a damaged log is not.
-	if err != nil {
-		return errFailed
 	}
 	return outputs.verdict()
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"flag"
 	"io"
 	"os"
@@ -12,13 +14,17 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/jlci/jlci/internal/format"
+	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
 var updateFormats = flag.Bool("update-formats", false, "rewrite the formats' golden files")
 
-// versionOneLog was recorded by jlci. Every later release must open it, so it is never recorded again.
-const versionOneLog = "testdata/formats/version-1.jsonl"
+// jlci wrote these. Every later release must open them, so they are never written again.
+const (
+	versionOneLog     = "testdata/formats/version-1.jsonl"
+	versionOneResults = "testdata/formats/version-1.json"
+)
 
 func replayed(t *testing.T, args ...string) (string, int) {
 	t.Helper()
@@ -38,6 +44,21 @@ func TestReplayGolden(t *testing.T) {
 		if diff := cmp.Diff(string(want), got); err != nil || diff != "" || code != exitFailed {
 			t.Errorf("%s: exit %d, %v\n%s", f.Name, code, err, diff)
 		}
+	}
+}
+
+func TestStoredResultsOpenWhole(t *testing.T) {
+	var merged bytes.Buffer
+	code := execute(t.Context(), &host{stdout: &merged, stderr: io.Discard}, []string{"report", versionOneResults, "--format=results"})
+	stored, err := os.ReadFile(versionOneResults)
+	var got, want result.Result
+	if err := errors.Join(err, json.Unmarshal(stored, &want), json.Unmarshal(merged.Bytes(), &got)); err != nil || code != exitFailed {
+		t.Fatalf("exit %d, %v", code, err)
+	}
+	// A merge says whose each process was.
+	want.ProcessOutputs = map[string]string{"Default, process l7hxt7da-1": want.ProcessOutputs["l7hxt7da-1"]}
+	if diff := cmp.Diff(want, got); diff != "" || len(got.Items) != 4 {
+		t.Errorf("%d items\n%s", len(got.Items), diff)
 	}
 }
 
