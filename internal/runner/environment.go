@@ -126,7 +126,7 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 	return prepareErr
 }
 
-// coverageFlags are for one process. The sandbox needs them too: on some Julias they decide which precompile caches serve.
+// coverageFlags are for one process.
 func (e *juliaEnvironment) coverageFlags() []string {
 	if e.counters == nil {
 		return nil
@@ -135,9 +135,13 @@ func (e *juliaEnvironment) coverageFlags() []string {
 }
 
 func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, startup *Startup) (err error) {
+	flags := e.flags
+	if e.counters != nil {
+		flags = slices.Concat(flags, e.counters.SandboxFlags())
+	}
 	output := worker.NewTranscript(e.Masker, log)
 	e.sandbox, err = sandbox.Prepare(ctx, sandbox.Request{
-		Julia: e.julia, PackageDir: e.pkg.Dir, JuliaFlags: slices.Concat(e.flags, e.coverageFlags()),
+		Julia: e.julia, PackageDir: e.pkg.Dir, JuliaFlags: flags,
 		ForceLatestCompatible: e.ForceLatestCompatible, CacheDir: e.CacheDir, Output: output,
 	})
 	startup.Output = output.Take()
