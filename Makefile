@@ -1,25 +1,30 @@
 export JLCI_TOOLS ?= $(HOME)/.cache/jlci/tools
 
-.PHONY: build test race lint demo release bench
+.PHONY: build tools test race lint cross demo release bench
 
 build:
 	go build -trimpath -o bin/ ./cmd/jlci
 
-test:
+tools:
 	scripts/install-tools.sh julia-1.0 julia-1.6 julia-1.10 julia-1.12 act actionlint readers
+
+# `make lint` does the vetting.
+test: tools
 	go mod download
-	go test -timeout 14m ./...
+	go test -vet=off -timeout 14m ./...
 
 # The race detector needs a C compiler, which `make test` does not.
 race:
-	go test -race ./internal/runner
+	go test -vet=off -race ./internal/runner
 
 lint:
 	scripts/install-tools.sh golangci-lint
 	go vet ./...
+	"$(JLCI_TOOLS)/golangci-lint/bin/golangci-lint" run
+
+cross:
 	GOOS=windows go vet ./...
 	GOOS=darwin go vet ./...
-	"$(JLCI_TOOLS)/golangci-lint/bin/golangci-lint" run
 
 demo: build
 	scripts/install-tools.sh julia-1.10 julia-1.12

@@ -19,6 +19,7 @@ jobs:
       # The tests run act in a network namespace, which needs a user namespace.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+      - run: make cross
 
   # conda-forge lacks these Julias here, so the official builds take their place.
   macos-and-windows:
