@@ -163,9 +163,13 @@ func (o occurrence) cause(roots *result.Roots) cause {
 		c.place = Place{}
 	case !placed:
 		c.item = o.item.Identity(roots)
-	case o.reading.assertion && o.message.Source != nil && strings.Count(*o.message.Source, "@test") == 1:
-		// A line's only assertion is the same one however each Julia prints it.
-		c.what = "assertion\n" + o.reading.exception
 	}
 	return c
+}
+
+// aloneOnItsLine is true of an assertion that is the same one however each Julia prints it.
+// With an interpolation, as under @eval, one line makes any number of assertions.
+func (o occurrence) aloneOnItsLine() bool {
+	source := o.message.Source
+	return o.reading.assertion && source != nil && strings.Count(*source, "@test") == 1 && !strings.Contains(*source, "$")
 }

@@ -15,8 +15,9 @@ type Failure struct {
 	Status result.Status
 	Items  []ItemRef
 	Place  Place
-	// TestSet names the nested test sets around the failure.
-	TestSet string
+	// TestSet names the nested test sets around the failure. OtherTestSets counts the others that have it, as in a loop.
+	TestSet       string
+	OtherTestSets int
 	// Where says on which legs, and is empty in a report of one leg.
 	Where string
 	// MayFail is set if only legs that may fail saw it.
@@ -64,6 +65,7 @@ type group struct {
 	// variants finds a variant by its values; variantLegs runs parallel to Variants.
 	variants    map[[3]string]int
 	variantLegs []legSet
+	testSets    map[string]bool
 	// old and fresh are whether the base branch has, and lacks, any of its occurrences.
 	old, fresh bool
 }
@@ -138,16 +140,22 @@ func (g *grouper) addItem(item *result.Item) {
 
 func (g *grouper) groupOf(o occurrence) *group {
 	c := o.cause(g.roots)
-	found := g.byCause[c]
+	// Only jlci quotes the source, so a failure is filed under its expression too, for other producers to find.
+	byLine := c
+	if c.item == "" && o.aloneOnItsLine() {
+		byLine.what = "line\n" + o.reading.exception
+	}
+	found := cmp.Or(g.byCause[byLine], g.byCause[c])
 	if found == nil {
-		found = &group{first: o.item, legs: g.locator.none(), ran: g.locator.none(), variants: map[[3]string]int{}}
+		found = &group{first: o.item, legs: g.locator.none(), ran: g.locator.none(), variants: map[[3]string]int{}, testSets: map[string]bool{}}
 		found.Status, found.Place, found.MayFail = o.kind(), o.place(g.roots), true
-		if o.message.TestSet != nil {
-			found.TestSet = *o.message.TestSet
-		}
 		g.variantOf(found, o)
-		g.byCause[c] = found
 		g.groups = append(g.groups, found)
+	}
+	g.byCause[c], g.byCause[byLine] = found, found
+	if name := o.message.TestSet; name != nil && *name != "" {
+		found.TestSet = cmp.Or(found.TestSet, *name)
+		found.testSets[*name] = true
 	}
 	if found.Frames == nil {
 		found.Frames = g.userFrames(o.message.StackFrames)
@@ -222,7 +230,7 @@ func (g *group) age() Age {
 
 func (g *grouper) finish(group *group) Failure {
 	f := group.Failure
-	f.Age = group.age()
+	f.Age, f.OtherTestSets = group.age(), max(len(group.testSets)-1, 0)
 	f.Command = reproduce(group.first, f.Items[0].Place, g.channel(group.legs, group.ran))
 	if !slices.Contains(group.legs, 1) {
 		return f
@@ -232,4 +240,14 @@ func (g *grouper) finish(group *group) Failure {
 		f.Variants[i].Where = g.locator.where(group.variantLegs[i], group.ran)
 	}
 	return f
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
 }

@@ -84,13 +84,34 @@ func TestOneAssertionShowsEachValueWithItsLegs(t *testing.T) {
 }
 
 func TestALinesOnlyAssertionIsOneFailureHoweverItIsPrinted(t *testing.T) {
-	for source, want := range map[string]int{"@test a[end] > 1": 1, "@test a[end] > 1; @test a[lastindex(a)] > 1": 2} {
+	for source, want := range map[string]int{"@test a[end] > 1": 1, "@test a[end] > 1; @test a[lastindex(a)] > 1": 2, "@eval @test $last > 1": 2} {
 		runs := []*reporttest.Run{linux(), windows()}
 		for i, expression := range []string{"a[end] > 1", "a[lastindex(a)] > 1"} {
 			runs[i].Add("test/a.jl", "x", result.Failed, result.Message{Message: failedAt + expression, URI: runs[i].URI("test/a.jl"), Line: 3, Source: &source})
 		}
 		equal(t, len(build(runs...).Failures), want)
 	}
+}
+
+func TestAnAssertionIsOneFailureWithOrWithoutItsSource(t *testing.T) {
+	for quoting := range 2 {
+		runs, source := []*reporttest.Run{linux().Fail("x", 2), windows().Fail("x", 2)}, "@test f(1) == 3"
+		runs[quoting].Items[0].Profiles[0].Messages[0].Source = &source
+		equal(t, len(build(runs...).Failures), 1)
+	}
+}
+
+func TestAnAssertionInALoopCountsItsTestSets(t *testing.T) {
+	run := linux()
+	var messages []result.Message
+	for _, name := range []string{"n = 1", "n = 2", "n = 3", "n = 1"} {
+		message := run.Unequal("test/a.jl", 2, "f(n)", "0", "1")
+		message.TestSet = &name
+		messages = append(messages, message)
+	}
+	run.Add("test/a.jl", "x", result.Failed, messages...)
+	failure := build(run).Failures[0]
+	equal(t, fmt.Sprint(failure.TestSet, " and ", failure.OtherTestSets), "n = 1 and 2")
 }
 
 func TestTheSourceIsQuotedWhereTheExpressionHidesIt(t *testing.T) {

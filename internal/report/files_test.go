@@ -102,6 +102,7 @@ func TestALaterAttemptReplacesOnlyTheSameWork(t *testing.T) {
 		"other OS":     {func(l *result.Leg) { l.OS = "macos" }, true},
 		"other arch":   {func(l *result.Leg) { l.Arch = "x86" }, true},
 		"other path":   {func(l *result.Leg) { l.Path = "lib" }, true},
+		"other filter": {func(l *result.Leg) { l.Filter = "--tag slow" }, true},
 		"other shard":  {func(l *result.Leg) { l.Shard = &result.Shard{Index: 1, Count: 1} }, true},
 	} {
 		again := linux().Pass("a")
@@ -113,6 +114,44 @@ func TestALaterAttemptReplacesOnlyTheSameWork(t *testing.T) {
 		}
 		replaced := slices.ContainsFunc(r.Files, func(f report.ListedFile) bool { return strings.HasPrefix(f.Remark, "replaced by attempt 2") })
 		equal(t, replaced, !c.red)
+	}
+}
+
+func TestAnAttemptThatNeverStarted(t *testing.T) {
+	spelled := linux().Leg().Name
+	for _, c := range []struct {
+		name               string
+		unstarted, started int
+		red                bool
+	}{{spelled, 1, 2, false}, {spelled, 2, 1, true}, {spelled, 1, 1, true}, {"Default", 1, 2, true}} {
+		unstarted, started := linux(), linux()
+		unstarted.Legs[0] = result.NamedLeg(c.name)
+		unstarted.Leg().RunAttempt = c.unstarted
+		started.Leg().Name, started.Leg().RunAttempt = c.name, c.started
+		if got := build(unstarted, started.Pass("a")).Verdict.Failed; got != c.red {
+			t.Errorf("%+v: failed = %v", c, got)
+		}
+	}
+}
+
+func TestADefinitionErrorWithNoLegMustPass(t *testing.T) {
+	legless, allowed := linux(), windows().Pass("a")
+	legless.Legs, legless.DefinitionErrors = nil, []result.Diagnostic{{Message: "no body"}}
+	allowed.Leg().AllowFailure = true
+	in := reporttest.Input(legless, allowed)
+	in.Policy.AllowEmpty = true
+	r := report.Build(in)
+	equal(t, r.Verdict.Failed, true)
+	in.Files = []report.File{reporttest.FileOf(r.Result)}
+	equal(t, report.Build(in).Verdict.Failed, true)
+}
+
+func TestAFileBelongsToTheLegNamedNearestIt(t *testing.T) {
+	expected := []report.ExpectedProfile{{Name: "nightly"}, {Name: "lts"}, {Name: "Julia 1.6~x86:windows"}, {Name: "é"}}
+	for path, want := range map[string]string{
+		"nightly/lts.xml": "lts", "lts/nightly/a.xml": "nightly", "nightly/1.6/x86/windows/a.xml": "Julia 1.6~x86:windows", "results/a.xml": "",
+	} {
+		equal(t, report.OwnerOf(path, expected), want)
 	}
 }
 

@@ -60,8 +60,18 @@ func (j *judge) profile(name string, legs []Leg) {
 		j.expectedSplit(name, legs)
 	}
 	if len(j.Problems) == before && j.itemsRun[name] == 0 && j.Counts.Items > 0 && !j.policy.AllowEmpty {
-		j.add(NoItems, name, true, "no test items ran")
+		j.add(NoItems, name, j.mayFail[name] || j.aBindingLegRan(), "no test items ran")
 	}
+}
+
+// aBindingLegRan is false where all the items are from legs that may fail, which vouch for nothing.
+func (j *judge) aBindingLegRan() bool {
+	for name := range j.itemsRun {
+		if !j.mayFail[name] {
+			return true
+		}
+	}
+	return false
 }
 
 // shardSets groups the shards of one profile by the folder that they tested.

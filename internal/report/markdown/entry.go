@@ -27,6 +27,9 @@ func (e *entryWriter) entry(f *report.Failure) {
 	title := text(f.Items[0].Name) + otherItems(f)
 	if f.TestSet != "" && len(f.Items) == 1 {
 		title += " › " + text(f.TestSet)
+		if f.OtherTestSets > 0 {
+			title += " and " + counted(f.OtherTestSets, "other test set")
+		}
 	}
 	e.WriteString("#### " + icon(f.MayFail) + " " + title + "\n\n")
 	verb := f.Verb()
