@@ -36,13 +36,12 @@ func (a *action) report(ctx context.Context, uploads string) error {
 	if err != nil {
 		return fmt.Errorf("input expected-profiles: %w", err)
 	}
-	command := a.reportCommand()
-	in, logs, err := command.gather(ctx, a.host, a.github, expected)
+	baselines := a.findBaselines(ctx)
+	in, logs, err := a.reportCommand().gather(ctx, a.host, a.github, expected)
 	if err != nil {
 		return err
 	}
 	in.Policy.SingleRun = a.singleRun
-	baselines := a.findBaselines(ctx)
 	in.Baseline, in.Newest = baselines.green, baselines.newest
 	if in.Baseline == nil {
 		in.NoBaseline = noBaseline(baselines.absence)

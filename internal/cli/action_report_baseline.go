@@ -14,6 +14,7 @@ import (
 	"github.com/jlci/jlci/internal/github/api"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/report/input"
+	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/textfile"
 )
 
@@ -105,7 +106,7 @@ func (a *action) downloadBaselines(ctx context.Context, runID int64) (found base
 			err = cmp.Or(err, fmt.Errorf("the results of run %d: %w", run.ID, errors.Unwrap(readErr)))
 			return nil
 		}
-		return &report.Baseline{Result: results, Branch: branch, Label: fmt.Sprintf("run %d", run.ID), URL: run.URL}
+		return &report.Baseline{Result: forComparison(results), Branch: branch, Label: fmt.Sprintf("run %d", run.ID), URL: run.URL}
 	}
 	found.green = read(history.Green)
 	if history.Newest != history.Green {
@@ -131,7 +132,20 @@ func localBaseline(ctx context.Context, path, workspace string) (*report.Baselin
 	if !usable {
 		return nil, fmt.Errorf("there are no results at %s", path)
 	}
-	return &report.Baseline{Result: report.Build(report.Input{Files: found.Files, Workspace: workspace}).Result, Label: path}, nil
+	return &report.Baseline{Result: forComparison(report.Merge(report.Input{Files: found.Files, Workspace: workspace})), Label: path}, nil
+}
+
+// forComparison drops what neither a comparison nor the balancing of shards looks at. Baselines are read
+// before this run's files, so that those reuse the memory.
+func forComparison(r *result.Result) *result.Result {
+	r.ProcessOutputs = nil
+	for i := range r.Items {
+		for k := range r.Items[i].Profiles {
+			outcome := &r.Items[i].Profiles[k]
+			outcome.Output, outcome.Perf, outcome.EarlierAttempts = nil, nil, nil
+		}
+	}
+	return r
 }
 
 func noBaseline(cause error) string {

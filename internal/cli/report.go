@@ -49,6 +49,15 @@ func (c *reportCommand) Run(ctx context.Context, h *host) error {
 	}
 	// Outside a workflow the context is empty, and the report has no links.
 	github, _ := actions.NewStep(io.Discard, h.getenv).Context()
+	here, err := realPath(".")
+	if err != nil {
+		return err
+	}
+	var baseline *report.Baseline
+	var absence error
+	if c.Baseline != "" {
+		baseline, absence = localBaseline(ctx, c.Baseline, h.repositoryRoot(here))
+	}
 	in, _, err := c.gather(ctx, h, github, expected)
 	if err != nil {
 		return err
@@ -58,10 +67,7 @@ func (c *reportCommand) Run(ctx context.Context, h *host) error {
 			in.Files = append(in.Files, report.File{Path: path, Err: errors.New("there is no such file or folder")})
 		}
 	}
-	if c.Baseline != "" {
-		in.Baseline, err = localBaseline(ctx, c.Baseline, in.Workspace)
-		in.NoBaseline = noBaseline(err)
-	}
+	in.Baseline, in.NoBaseline = baseline, noBaseline(absence)
 	if err := ctx.Err(); err != nil {
 		return err
 	}

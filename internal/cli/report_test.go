@@ -154,3 +154,22 @@ func TestReportReadsItsOwnFilesBackOnce(t *testing.T) {
 	_, alone, _ := runReport(t, map[string]string{"junit.xml": first["junit.xml"]}, "DIR", "--format", "results", "--compact")
 	wantMentions(t, alone, `"profile_name":"Default","status":"timeout"`, `"line":7,"column":1`)
 }
+
+func TestReportReadsTheMessagesOfItsOwnJUnit(t *testing.T) {
+	const uri = "file:///checkout/lib/Foo/test/a.jl"
+	leg := func(name string, baseLine int) string {
+		return legResults(t, name, result.Errored, func(r *result.Result) {
+			expected, actual, set := "3", "2", "outer / inner"
+			r.Items[0].Profiles[0].Messages = []result.Message{
+				{Message: "Test Failed at a.jl:4\n  Expression: f() == 3\n   Evaluated: 2 == 3", URI: uri, Line: 4, ExpectedOutput: &expected, ActualOutput: &actual, TestSet: &set},
+				{Message: "boom\n\nagain", URI: uri, Line: 6, StackFrames: []result.Frame{{Label: "error", URI: "file:///julia/error.jl", Line: baseLine}, {Label: "g(::Vector[1])", URI: uri, Line: 9}}},
+			}
+		})
+	}
+	_, direct, dir := runReport(t, map[string]string{"a.json": leg("A", 33), "b.json": leg("B", 44)}, "DIR", "--junit-xml", "DIR/junit.xml")
+	_, again, _ := runReport(t, nil, filepath.Join(dir, "junit.xml"))
+	direct, _, _ = strings.Cut(direct, "<details>")
+	if again, _, _ = strings.Cut(again, "<details>"); again != direct {
+		t.Errorf("the report changed from\n%s\nto\n%s", direct, again)
+	}
+}

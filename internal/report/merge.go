@@ -6,6 +6,11 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
+// Merge is the merged results alone, for a caller that needs no report of them.
+func Merge(in Input) *result.Result {
+	return merge(new(Report).admit(in.Files), in)
+}
+
 // merge combines the files that count, and records in the result what was expected and did not come.
 func merge(files []File, in Input) *result.Result {
 	absent := &result.Result{}

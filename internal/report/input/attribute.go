@@ -52,16 +52,16 @@ func legsByFolder(sources []*source) map[string][]result.Leg {
 
 func resultOf(cases []testCase, profile string) *result.Result {
 	converted := &result.Result{Items: make([]result.Item, 0, len(cases))}
-	seen := map[[4]string]int{}
+	seen := map[[3]string]int{}
 	for _, c := range cases {
-		if c.suite == definitionErrorsSuite && c.outcome.Status.Failing() {
+		if c.suite == definitionErrorsSuite && c.failing() {
 			converted.DefinitionErrors = append(converted.DefinitionErrors, c.diagnostic())
 			continue
 		}
 		c.outcome.ProfileName = cmp.Or(c.outcome.ProfileName, profile)
-		key := [...]string{c.outcome.ProfileName, c.id, c.uri, c.name}
+		key := [...]string{c.outcome.ProfileName, cmp.Or(c.id, c.uri), c.name}
 		// Tests that share a name stay apart, as their tool counts them. A test item is one on any number of profiles.
-		if seen[key]++; seen[key] > 1 && !strings.Contains(c.id, ".jl::") {
+		if seen[key]++; seen[key] > 1 && !c.isItem {
 			suffix := fmt.Sprintf(" (%d)", seen[key])
 			if c.name += suffix; c.id != "" {
 				c.id += suffix

@@ -65,6 +65,7 @@ func ReadResults(path string) (*result.Result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	newSharedText().share(file.Result)
 	return file.Result, nil
 }
 

@@ -48,7 +48,7 @@ type Log struct {
 func Read(ctx context.Context, request Request) (*Found, error) {
 	search := find(ctx, request)
 	queue := make(chan *source)
-	shared := &sharedText{seen: map[string]string{}}
+	shared := newSharedText()
 	var readers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), mostReaders) {
 		readers.Add(1)

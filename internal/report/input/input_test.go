@@ -296,3 +296,11 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestASARIFRuleOfAnExtensionGivesItsLevel(t *testing.T) {
+	file := readOne(t, "a.sarif", `{"version": "2.1.0", "runs": [{
+		"tool": {"driver": {"rules": [{"id": "mild"}]}, "extensions": [{"rules": [{"id": "grave", "defaultConfiguration": {"level": "error"}}]}]},
+		"results": [{"ruleId": "grave"}, {"rule": {"id": "grave"}}, {"ruleIndex": 0, "rule": {"toolComponent": {"index": 0}}}, {"rule": {"index": 0}}]}]}`)
+	grave := report.Finding{Level: report.LevelError, Rule: "grave"}
+	equal(t, "findings", []report.Finding{grave, grave, grave, {Level: report.LevelWarning, Rule: "mild"}}, file.Lint)
+}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +16,8 @@ import (
 type testCase struct {
 	name, uri, id string
 	line          int
+	// isItem is set if id is that of a test item.
+	isItem bool
 	// outcome has a profile name only if the file gave one.
 	outcome result.Outcome
 	// retryKey is the same for the attempts of one test, where a tool writes a case for each.
@@ -24,21 +26,30 @@ type testCase struct {
 	suite string
 }
 
+func (c testCase) failing() bool {
+	return c.outcome.Status.Failing()
+}
+
+// ending is c with a status, and a message unless that is empty.
+func (c testCase) ending(status result.Status, message string) testCase {
+	if c.outcome.Status = status; message != "" {
+		c.outcome.Messages = []result.Message{{Message: message}}
+	}
+	return c
+}
+
 // The suites in which jlci writes what is not a test. juliati has the first too.
 const (
 	definitionErrorsSuite = "Definition errors"
 	incompleteSuite       = "Incomplete results"
 )
 
-// nodeTotal is one of the comments in which Node's test runner gives its totals.
-var nodeTotal = regexp.MustCompile(`^ (suites|fail|cancelled) (\d+) $`)
-
 type junitReader struct {
 	cases []testCase
 	// faults counts the failure elements so far, whatever came of them.
 	faults int
-	// suitesAreTests is set where each <testsuite> stands for a test that has subtests.
-	suitesAreTests bool
+	// parents are the suites of the current root, innermost first.
+	parents []parent
 }
 
 func parseJUnit(text []byte) ([]testCase, error) {
@@ -48,20 +59,16 @@ func parseJUnit(text []byte) ([]testCase, error) {
 	}
 	var reader junitReader
 	for _, root := range document.children {
-		totals := map[string]int{"suites": -1}
-		for _, comment := range root.comments {
-			if match := nodeTotal.FindStringSubmatch(comment); match != nil {
-				totals[match[1]], _ = strconv.Atoi(match[2])
-			}
-		}
-		reader.suitesAreTests = totals["suites"] == 0
-		reader.readSuite(root, nil, "", totals["fail"]+totals["cancelled"])
+		first := len(reader.cases)
+		reader.parents = nil
+		reader.readSuite(root, nil, "")
+		reader.cases = append(reader.cases, nodeParents(root, reader.cases[first:], reader.parents)...)
 	}
 	return reader.cases, nil
 }
 
 // readSuite takes in what a suite holds. One that declares failures and shows none gets a failing case of its own.
-func (r *junitReader) readSuite(suite *element, suites []string, file string, declared int) {
+func (r *junitReader) readSuite(suite *element, suites []string, file string) {
 	name := suite.attribute("name")
 	if suite.name == "testsuite" && name != "" {
 		suites = append(slices.Clip(suites), name)
@@ -73,12 +80,12 @@ func (r *junitReader) readSuite(suite *element, suites []string, file string, de
 		case "testcase":
 			r.readCase(child, suites, file)
 		case "testsuite", "testsuites":
-			r.readSuite(child, suites, file, 0)
+			r.readSuite(child, suites, file)
 		}
 	}
 	own := testCase{name: cmp.Or(strings.Join(suites, " / "), name, "test suite"), uri: sourceURI(file)}
 	own.outcome = result.Outcome{Status: result.Errored, Attempts: 1, Duration: milliseconds(suite)}
-	declared += suite.number("failures") + suite.number("errors")
+	declared := suite.number("failures") + suite.number("errors")
 	switch direct := suite.named("failure", "error"); {
 	case len(direct) > 0:
 		r.faults += len(direct)
@@ -87,12 +94,10 @@ func (r *junitReader) readSuite(suite *element, suites []string, file string, de
 		r.faults++
 		own.outcome.Messages = []result.Message{{Message: fmt.Sprintf("The file counts %s here, but lists no test that failed.", result.Plural(declared, "failure"))}}
 		own.outcome.Output = output(suite)
-	case r.suitesAreTests && suite.name == "testsuite":
-		own.outcome.Status = result.Passed
-		if slices.ContainsFunc(r.cases[first:], func(c testCase) bool { return c.outcome.Status.Failing() }) {
-			own.outcome.Status, own.outcome.Messages = result.Failed, []result.Message{{Message: "A subtest failed."}}
-		}
 	default:
+		if suite.name == "testsuite" {
+			r.parents = append(r.parents, parent{own, slices.ContainsFunc(r.cases[first:], testCase.failing)})
+		}
 		return
 	}
 	r.cases = append(r.cases, own)
@@ -120,7 +125,7 @@ func (r *junitReader) readCase(e *element, suites []string, file string) {
 	c.outcome = outcomeOf(e, c.uri)
 	c.outcome.ProfileName = properties["profile"]
 	c.outcome.Flaky = c.outcome.Flaky || c.outcome.Status == result.Passed && properties["flaky"] == "true"
-	if c.outcome.Status.Failing() || c.outcome.Flaky || len(e.named("failure", "error")) > 0 {
+	if c.failing() || c.outcome.Flaky || len(e.named("failure", "error")) > 0 {
 		r.faults++
 	}
 	if last := len(r.cases) - 1; last >= 0 && c.retries(r.cases[last]) {
@@ -131,10 +136,10 @@ func (r *junitReader) readCase(e *element, suites []string, file string) {
 }
 
 // identify leaves a test item to be known as it is in results JSON: by its id, or by file and name.
-// Any other test's name is unique only within its class and suites.
+// Any other test's name is unique only within its file, class and suites.
 func (c *testCase) identify(id, class string, suites []string) {
 	if strings.Contains(id, ".jl::") {
-		c.id = id
+		c.id, c.isItem = id, true
 		return
 	}
 	context := slices.DeleteFunc(slices.Clone(suites), func(suite string) bool { return sourceFile(suite) != "" })
@@ -142,6 +147,9 @@ func (c *testCase) identify(id, class string, suites []string) {
 		return
 	}
 	c.id = strings.Join(slices.Concat(suites, []string{class, c.name}), "::")
+	if c.uri != "" { // The rest of the path may differ between legs.
+		c.id += " in " + path.Base(c.uri)
+	}
 	switch {
 	case class == c.name:
 		context = nil
@@ -154,7 +162,7 @@ func (c *testCase) identify(id, class string, suites []string) {
 // retries is true only where the file says so. Two cases that merely share a name may be two tests,
 // and the second's passing must not hide the first's failure.
 func (c *testCase) retries(previous testCase) bool {
-	return c.retryKey != "" && c.retryKey == previous.retryKey && c.name == previous.name && c.uri == previous.uri && previous.outcome.Status.Failing()
+	return c.retryKey != "" && c.retryKey == previous.retryKey && c.name == previous.name && c.uri == previous.uri && previous.failing()
 }
 
 func (c *testCase) follow(earlier result.Outcome) {

@@ -38,6 +38,10 @@ func sourceFile(name string) string {
 // and returns apart any output that they hold.
 func describeFaults(faults []*element, uri string) (messages []result.Message, output *string) {
 	for _, fault := range faults {
+		if own := ownMessages(fault); own != nil {
+			messages = append(messages, own...)
+			continue
+		}
 		texts := []string{faultText(fault)}
 		if body := fault.content(); itemFailureHeading.MatchString(body) {
 			sections := itemLogsHeading.Split(body, -1)
@@ -62,7 +66,9 @@ func faultText(fault *element) string {
 		body += trace.content()
 	}
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	if summary == "Failed" && body != "" || strings.Contains(squeeze(body), squeeze(summary)) {
+	// jlci's summary is a kind and an expression, from different lines, and may be shortened.
+	kind, rest, _ := strings.Cut(strings.TrimSuffix(summary, "…"), ": ")
+	if said := squeeze(body); summary == "Failed" && body != "" || strings.Contains(said, squeeze(kind)) && strings.Contains(said, squeeze(rest)) {
 		summary = ""
 	}
 	return strings.TrimSpace(goFraming.ReplaceAllString(summary+"\n"+body, ""))

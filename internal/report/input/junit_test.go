@@ -36,6 +36,7 @@ func TestJUnitDialects(t *testing.T) {
 	retried := func(name, counts, body string) string {
 		return fmt.Sprintf(`<testcase name=%q time="1" %s><properties><property name="dd_tags[test.id]" value=%[1]q/></properties>%[3]s</testcase>`, name, counts, body)
 	}
+	const unexplained = "[:0 Node counts a failure of a test whose subtests passed, and its JUnit file does not say how.]"
 	const failure = "<error message=\"Test failed at test/a.jl:7\">Error in testset \"x\" on worker 14:\nTest Failed at D:\\my dir\\test\\a.jl:7\n  Expression: false\n\n" +
 		"Captured Logs for test item \"x\" at test/a.jl:5 on worker 14\nsaid\n</error>"
 	for producer, c := range map[string]struct {
@@ -69,8 +70,18 @@ func TestJUnitDialects(t *testing.T) {
 			"outer / inner / a: failed [file:///w/a.test.js:3 \x1b[1mx␀\ny at (node:internal/test:1:2) (/w/a.test.js:3:30)]",
 		}},
 		"Node, whose file leaves out that a test with subtests threw": {
-			`<testsuites><testsuite name="parent"><testcase name="child" classname="test"/></testsuite><!-- suites 0 --><!-- fail 1 --></testsuites>`, []string{
-				"parent / child: passed", "parent: passed", "test suite: errored [:0 The file counts 1 failure here, but lists no test that failed.]",
+			`<testsuites><testsuite name="parent"><testcase name="child" classname="test"/></testsuite><!-- suites 0 --><!-- pass 1 --><!-- fail 1 --></testsuites>`, []string{
+				"parent / child: passed", "parent: errored " + unexplained,
+			}},
+		"Node, with a failing todo beside such a test": {
+			`<testsuites><testcase name="todo"><skipped type="todo"/><failure/></testcase><testsuite name="p"><testcase name="a"/></testsuite>
+			<testsuite name="q"><testcase name="a"/></testsuite><!-- suites 0 --><!-- pass 3 --><!-- fail 1 --></testsuites>`, []string{
+				"todo: skipped", "p / a: passed", "q / a: passed", "a test with subtests: errored " + unexplained, "a test with subtests (2): passed",
+			}},
+		"Node, with subtests inside a describe": {
+			`<testsuites><testsuite name="describe"><testsuite name="bad"><testcase name="a"><failure message="no"/></testcase></testsuite>
+			<testsuite name="good"><testcase name="a"/></testsuite></testsuite><!-- suites 1 --><!-- pass 2 --><!-- fail 2 --></testsuites>`, []string{
+				"describe / bad / a: failed [:0 no]", "describe / good / a: passed", "describe / bad: failed [:0 A subtest failed.]", "describe / good: passed",
 			}},
 		"Surefire": {`<testsuite name="a.B" failures="1"><testcase classname="a.B" name="c" time="1,234.5"><flakyFailure message="m"/></testcase>
 			<testcase classname="a.B" name="d"><error message="m">trace</error><rerunError/></testcase></testsuite>`, []string{
@@ -88,6 +99,13 @@ func TestJUnitDialects(t *testing.T) {
 	} {
 		equal(t, producer, c.want, describe(t, readOne(t, "junit.xml", c.xml)))
 	}
+}
+
+func TestCasesThatShareANameAreCountedApart(t *testing.T) {
+	file := readOne(t, "junit.xml", `<testsuites>
+		<testcase name="a" file="/w/x.js"/><testcase name="a" file="/w/y.js"/><testcase name="a" file="/w/lib/y.js"/>
+		<testsuite name="test/a.jl"><testsuite name="set"><testcase name="b"/><testcase name="b"/></testsuite></testsuite></testsuites>`)
+	equal(t, "items", 5, report.Build(report.Input{Files: []report.File{file}}).Verdict.Counts.Items)
 }
 
 func TestJUnitBelongsToItsLegOrItsFolder(t *testing.T) {
@@ -131,5 +149,16 @@ func TestOnlyWhatRepeatsAResultsFileIsSetAside(t *testing.T) {
 		if setAside := file.Result == nil && file.Err == nil; setAside != c.repeats || (file.Remark == "repeats leg/results.json") != c.repeats {
 			t.Errorf("%s: %+v", c.what, file)
 		}
+	}
+}
+
+func TestLCOVOfSeveralLegsIsNotAddedToTheirResults(t *testing.T) {
+	other, sum := strings.ReplaceAll(resultsSample, "Linux", "Windows"), strings.Replace(lcovSample, "2,3", "2,6", 1)
+	for path, files := range map[string]map[string]string{
+		"out/lcov.info": {"a/r.json": resultsSample, "b/r.json": other},
+		"a/lcov.info":   {"a/1.json": resultsSample, "a/2.json": other, "b/r.json": strings.ReplaceAll(resultsSample, "Linux", "macOS")},
+	} {
+		files[path] = sum
+		equal(t, path, "repeats the sum of the results files", readIn(t, folderOf(t, files), Request{})[path].Remark)
 	}
 }

@@ -20,6 +20,7 @@ func setAsideRepeats(sources []*source) {
 		}
 	}
 	var outcomes outcomeIndex
+	sums := coverageSums{originals: originals, known: map[string]*source{}}
 	for _, s := range sources {
 		var original *source
 		switch {
@@ -31,6 +32,8 @@ func setAsideRepeats(sources []*source) {
 		case s.Kind == report.KindLCOV && s.Result != nil:
 			if index := slices.IndexFunc(originals, s.repeatsCoverageOf); index >= 0 {
 				original = originals[index]
+			} else {
+				original = sums.originalOf(s)
 			}
 		}
 		if original != nil {
@@ -111,6 +114,37 @@ func (index outcomeIndex) originalOf(junit *source, originals []*source) *source
 		}
 	}
 	return nil
+}
+
+// coverageSums holds the coverage of several results files together, which is what a report's own LCOV says.
+type coverageSums struct {
+	originals []*source
+	known     map[string]*source // by folder, or "" for all
+}
+
+// originalOf stands for the results files in lcov's folder, or for all of them, if lcov repeats their sum.
+func (c coverageSums) originalOf(lcov *source) *source {
+	for _, folder := range []string{path.Dir(lcov.Path), ""} {
+		if c.known[folder] == nil {
+			c.known[folder] = c.sum(folder)
+		}
+		if lcov.repeatsCoverageOf(c.known[folder]) {
+			return c.known[folder]
+		}
+	}
+	return nil
+}
+
+func (c coverageSums) sum(folder string) *source {
+	var files []report.File
+	for _, original := range c.originals {
+		if folder == "" || path.Dir(original.Path) == folder {
+			file := original.File
+			file.Result = &result.Result{Legs: result.Adopt(file.Result, "").Legs, Coverage: file.Result.Coverage}
+			files = append(files, file)
+		}
+	}
+	return &source{File: report.File{Path: "the sum of the results files", Result: report.Merge(report.Input{Files: files})}}
 }
 
 func (s *source) repeatsCoverageOf(original *source) bool {

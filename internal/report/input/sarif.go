@@ -13,19 +13,24 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
+// mostBases is the longest chain of base folders that is followed.
+const mostBases = 16
+
 // The parts of SARIF 2.1.0 that decide a finding's level, text and place.
 type (
 	sarifRun struct {
 		Tool struct {
-			Driver struct {
-				Name  string
-				Rules []sarifRule
-			}
+			Driver     sarifComponent
+			Extensions []sarifComponent
 		}
 		Invocations        []struct{ ExecutionSuccessful *bool }
 		OriginalURIBaseIDs map[string]sarifFile
 		Artifacts          []struct{ Location sarifFile }
 		Results            []sarifResult
+	}
+	sarifComponent struct {
+		Name  string
+		Rules []sarifRule
 	}
 	sarifRule struct {
 		ID                   string
@@ -33,8 +38,13 @@ type (
 		MessageStrings       map[string]struct{ Text string }
 	}
 	sarifResult struct {
-		RuleID                     string
-		RuleIndex                  *int
+		RuleID    string
+		RuleIndex *int
+		Rule      struct {
+			ID            string
+			Index         *int
+			ToolComponent struct{ Index *int }
+		}
 		Kind, Level, BaselineState string
 		Message                    struct {
 			Text, ID  string
@@ -71,12 +81,17 @@ func parseSARIF(text []byte, workspace string) ([]report.Finding, error) {
 			}
 		}
 		rules := map[string]sarifRule{}
-		for _, rule := range run.Tool.Driver.Rules {
-			rules[rule.ID] = rule
+		for _, component := range append(run.Tool.Extensions, run.Tool.Driver) {
+			for _, rule := range component.Rules {
+				rules[rule.ID] = rule
+			}
 		}
 		for _, entry := range run.Results {
 			if entry.stands() {
-				findings = append(findings, run.finding(entry, indexed(run.Tool.Driver.Rules, entry.RuleIndex, rules[entry.RuleID]), workspace))
+				entry.RuleID = cmp.Or(entry.RuleID, entry.Rule.ID)
+				component := indexed(run.Tool.Extensions, entry.Rule.ToolComponent.Index, run.Tool.Driver)
+				rule := indexed(component.Rules, cmp.Or(entry.RuleIndex, entry.Rule.Index), rules[entry.RuleID])
+				findings = append(findings, run.finding(entry, rule, workspace))
 			}
 		}
 	}
@@ -123,7 +138,7 @@ func (run *sarifRun) locate(file sarifFile, workspace string) string {
 		file = indexed(run.Artifacts, file.Index, struct{ Location sarifFile }{}).Location
 	}
 	uri := file.URI
-	for range len(run.OriginalURIBaseIDs) { // Bases build on one another, and could do so in a circle.
+	for range min(len(run.OriginalURIBaseIDs), mostBases) { // Bases build on one another, and could do so in a circle.
 		file = run.OriginalURIBaseIDs[file.URIBaseID]
 		if _, inside := result.RelativePath(workspace, file.URI); strings.HasPrefix(uri, "file:") || strings.HasPrefix(file.URI, "file:") && !inside {
 			break

@@ -1,0 +1,67 @@
+package input
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/jlci/jlci/internal/result"
+)
+
+// Node's test runner writes a test that has subtests just as it writes a describe: as a <testsuite>, with no
+// outcome. It counts the one and not the other, and only the totals in its closing comments tell how many there were.
+
+var nodeTotal = regexp.MustCompile(`^ (suites|pass|fail|cancelled) (\d+) $`)
+
+// parent is a <testsuite>, which may stand for a test.
+type parent struct {
+	testCase
+	holdsFailure bool
+}
+
+// nodeParents makes cases of the tests that root's totals count beyond cases. It gives none for another tool's file.
+func nodeParents(root *element, cases []testCase, parents []parent) []testCase {
+	totals := map[string]int{}
+	for _, comment := range root.comments {
+		if match := nodeTotal.FindStringSubmatch(comment); match != nil {
+			totals[match[1]], _ = strconv.Atoi(match[2])
+		}
+	}
+	if _, isNode := totals["suites"]; !isNode {
+		return nil
+	}
+	passed, failed := totals["pass"], totals["fail"]+totals["cancelled"]
+	for _, c := range cases {
+		if c.outcome.Status == result.Passed {
+			passed--
+		} else if c.failing() {
+			failed--
+		}
+	}
+	var tests, quiet []testCase
+	for _, p := range parents {
+		if !p.holdsFailure {
+			quiet = append(quiet, p.testCase)
+		} else if failed > 0 {
+			tests = append(tests, p.ending(result.Failed, "A subtest failed."))
+			failed--
+		}
+	}
+	// The rest have their names only if all of them ended alike. Otherwise any name would be a guess.
+	add := func(count int, status result.Status, message string) {
+		ended := quiet
+		if count != len(quiet) {
+			nameless := testCase{name: "a test with subtests", id: "::a test with subtests", outcome: result.Outcome{Attempts: 1}}
+			ended = slices.Repeat([]testCase{nameless}, min(max(count, 0), len(quiet)+1))
+		}
+		for _, c := range ended {
+			tests = append(tests, c.ending(status, message))
+		}
+	}
+	add(failed, result.Errored, "Node counts a failure of a test whose subtests passed, and its JUnit file does not say how.")
+	if failed == len(quiet) {
+		quiet = nil
+	}
+	add(min(passed, len(quiet)), result.Passed, "")
+	return tests
+}
