@@ -64,7 +64,7 @@ func (s *search) readConfig(path string) *config {
 	text, err := textfile.Read(path, project.MaxFileSize)
 	var values map[string]any
 	if err == nil {
-		_, err = toml.Decode(string(text), &values)
+		values, err = project.DecodeTOML(string(text))
 	}
 	var invalid toml.ParseError
 	if errors.As(err, &invalid) {

@@ -17,8 +17,7 @@ import (
 func TestDamageLosesNoItem(t *testing.T) {
 	t.Parallel()
 	slips := []string{"", `"`, `"""`, "`", "'", "(", ")", "[", "]", "}", "#=", "#", " begin ", " end ", " if x ", `"$(`, `\`, ":("}
-	sources, turnedToText := 20**generated, 0
-	for i := range sources {
+	for i := range 20 * *generated {
 		g := newGenerator(*seed, i)
 		var text string
 		var lines []int
@@ -32,23 +31,14 @@ func TestDamageLosesNoItem(t *testing.T) {
 			lines = append(lines, 1+strings.Count(text, "\n"))
 			text += fmt.Sprintf("@testitem \"n%d\" begin\n%s\nend\n", n, body)
 		}
-		file, scanned := readText(text)
+		file, _ := readText(text)
 		for n, line := range lines {
 			found := slices.ContainsFunc(file.items, func(item *Item) bool { return item.Line == line })
 			reported := slices.ContainsFunc(slices.Concat(file.errors, file.warnings), func(d result.Diagnostic) bool { return d.Line == line })
-			switch {
-			case found || reported && n >= damaged:
-			case n > damaged && len(scanned.Faults) == 0:
-				// A stray quote or #= that pairs up with a later one makes text of what is between, for Julia too.
-				turnedToText++
-			default:
+			if !found && (!reported || n < damaged) {
 				t.Fatalf("source %d: the item of line %d is lost; errors %v, warnings %v\n%s", i, line, file.errors, file.warnings, text)
 			}
 		}
-	}
-	t.Logf("%d items of %d sources turned into text", turnedToText, sources)
-	if turnedToText > sources/200 {
-		t.Error("that is too many")
 	}
 }
 
@@ -59,6 +49,7 @@ func TestRepetitiveFilesTakeLinearTime(t *testing.T) {
 		`@testitem "a" begin end;`, `@testitem "a" begin `, "@testitem \"a\" begin\n", "@testitem \"a\" begin #=\n", "@testitem \"a\" begin (\n",
 		`@testitme "a" `, `@a `, `@testitem `, `@testitem "a" x=`, `end `, `end;`, `) `, ")\n", `(]`, "(]\n", `'`, `"$(`, "x =\n", `using `, `:@a `, `é`,
 		"if x\n", `f(@testitem "a" begin end) `, `A.@testitem `, `@testitem("a", (] `, `;@testitem "`, `a.`, `@a.`, `1e`, `+`,
+		"#=\nend\n@testitem \"a\"\n=# ", `"@testitem" `, `using @testitem "a" `, "using A,\n@a b,\n",
 	} {
 		start := time.Now()
 		readText("@testitem \"first\" begin end\n" + strings.Repeat(unit, 400_000/len(unit)))

@@ -208,17 +208,3 @@ func (r *reader) blockSetup(call syntax.Call, args []syntax.Expr) (name string, 
 	}
 	return name, body, false
 }
-
-// excerpt quotes the start of an expression for a message.
-func excerpt(e syntax.Expr) string {
-	const longest = 60
-	source := e.Source()
-	start := source[:min(len(source), longest)]
-	if end := strings.IndexAny(start, "\r\n"); end >= 0 {
-		start = start[:end]
-	}
-	if len(start) < len(source) {
-		start = strings.ToValidUTF8(start, "") + " ..."
-	}
-	return "`" + start + "`"
-}

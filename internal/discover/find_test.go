@@ -188,6 +188,13 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestDeeplyNestedConfiguration(t *testing.T) {
+	suite := mustFind(t, newPackage(t, map[string]string{configName: strings.Repeat("a.", 1000) + "a = 1"}))
+	if len(suite.Errors) != 1 || !strings.Contains(suite.Errors[0].Message, "the limit of 32") {
+		t.Errorf("got %v", suite.Errors)
+	}
+}
+
 func TestCarriageReturnsAlone(t *testing.T) {
 	suite := mustFind(t, newPackage(t, map[string]string{"t.jl": "# For Julia this comment never ends.\r@testitem \"x\" begin end\r"}))
 	if len(suite.Errors) != 1 || !strings.Contains(suite.Errors[0].Message, "CR alone") {

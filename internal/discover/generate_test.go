@@ -11,7 +11,7 @@ import (
 var grammar = map[string][]string{
 	"atom": {
 		`x`, `y!`, `α`, `∂`, `1`, `2.5e-3`, `0xfe`, `1_0`, `2x`, `true`, `:end`, `:begin`, `:if`, `:function`, `:quote`, `:+`, `:(=)`,
-		`x.end`, `x.begin`, `x.module`, `Base.:+`, `x.:end`, `var"end"`, `ending`, `if_`, `type`, `abstract`, `mutable`, `public`,
+		`x.end`, `(x. end)`, `x.begin`, `x.module`, `Base.:+`, `x.:end`, `var"end"`, `ending`, `if_`, `type`, `abstract`, `mutable`, `public`,
 		`A'`, `A''`, `∂'`, `x[1]'`, `f(x)'`, `(A'*B')`, `[A' 'a']`, `'"'`, `'\''`, `'''`, `'\\'`, `'#'`, `'('`, `']'`, `'´'`, `' '`, `'é'`, `'\u2200'`, `'$'`,
 		`(x∈'"':'z')`, `(x in '"':'z')`, `(x!='(')`, `(x==:end)`, `(a=>:end)`,
 		`""`, `"end"`, `"a\"b"`, `"\\"`, `"#="`, `"\$("`, `"$x end"`, `"$(f("end"))"`, `"$(')')"`, `"$("$("(")")"`, `"it's"`,
@@ -67,7 +67,7 @@ var grammar = map[string][]string{
 	},
 	"line": {
 		`import Base: +, ==`, `import Base.*`, `import Base.:-`, `import Base.⊆`, "import Base: in,\n<", `export ⊕, <:`, `const op = +`, `op = :(==)`, `op = :<=`,
-		`op = ∘`, `@alias op = >=`, `c = (:)`, `f(x) = x...`, `x'`, `"just a string" * x`, "z = a +\n\nb",
+		`op = ∘`, `@alias op = >=`, `c = (:)`, `f(x) = x...`, `x'`, `"just a string" * x`, "z = a +\n\nb", "\"a\n@testitem \"|>f",
 	},
 	"top": {
 		`«definition»`, `«definition»`, `«definition»`, `«definition»`, `«definition»`, `«code»`, `«code»`, "«line»\n«definition»", "«line»\n«definition»",

@@ -15,7 +15,7 @@ func mentionsDefinition(content []byte) bool {
 		if at < 0 {
 			return false
 		}
-		content = content[at+1:]
+		content = bytes.TrimPrefix(content[at+1:], []byte(" "))
 		start, end := 0, 0
 		for ; end < len(content) && (isNameByte(content[end]) || content[end] == '.'); end++ {
 			if content[end] == '.' {

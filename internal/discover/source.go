@@ -2,7 +2,6 @@ package discover
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
@@ -31,6 +30,8 @@ type reader struct {
 	firstLines map[string]int
 	// accounted has the places of the definitions that are run or reported. Only a file with faults needs it.
 	accounted map[int]bool
+	// definitions are the outermost ones, in order. Only a file with items in text needs them.
+	definitions []syntax.Span
 }
 
 func readScanned(source source, scanned *syntax.File) *sourceFile {
@@ -48,6 +49,10 @@ func readScanned(source source, scanned *syntax.File) *sourceFile {
 	scanned.Walk(r.visit)
 	if len(scanned.Faults) > 0 {
 		r.reportFaults()
+	} else {
+		for _, text := range scanned.ItemTexts {
+			r.warnOfTurnedToText(text)
+		}
 	}
 	if len(r.items)+len(r.setups)+len(r.errors) > 0 {
 		for _, offset := range scanned.StrayEnds {
@@ -59,6 +64,10 @@ func readScanned(source source, scanned *syntax.File) *sourceFile {
 
 func (r *reader) at(offset int, format string, args ...any) result.Diagnostic {
 	return diagnostic(r.path, r.scanned.Line(offset), r.scanned.Column(offset), format, args...)
+}
+
+func (r *reader) place(offset int) string {
+	return fmt.Sprintf("%d:%d", r.scanned.Line(offset), r.scanned.Column(offset))
 }
 
 func (r *reader) fail(offset int, format string, args ...any) {
@@ -84,6 +93,9 @@ func (r *reader) visit(call syntax.Call) bool {
 		return true
 	}
 	r.account(call.Offset)
+	if len(r.scanned.ItemTexts) > 0 {
+		r.definitions = append(r.definitions, syntax.Span{Start: call.Offset, End: call.Expr().End()})
+	}
 	args := call.Args()
 	switch pkg := r.owner.pkg; {
 	case len(args) == 0 && (call.Under != "" || call.Qualified):
@@ -91,7 +103,7 @@ func (r *reader) visit(call syntax.Call) bool {
 	case call.Qualified:
 		r.warn(call.Offset, "%s is not run: its macro is qualified; write plain @%s", title(call), call.Name)
 	case call.Under != "":
-		r.warn(call.Offset, "%s is not run: it is inside %s; move it to the top level%s", title(call), describe(call.Under), skipHint(call))
+		r.warn(call.Offset, "%s is not run: %s", title(call), misplaced(call))
 	case pkg == nil:
 		r.fail(call.Offset, "%s is in no package: %s", title(call), r.owner.whyNone)
 	case !pkg.reads(r.path):
@@ -105,91 +117,15 @@ func (r *reader) visit(call syntax.Call) bool {
 	return false
 }
 
-// warnOfSwallowed finds definitions that are inside another, though they are laid out as its neighbours.
-func (r *reader) warnOfSwallowed(outer syntax.Call, args []syntax.Expr) {
-	for _, arg := range args {
-		if !strings.Contains(arg.Source(), "@"+syntax.TestItem) {
-			continue
-		}
-		outerIndent, _ := r.scanned.Indent(outer.Offset)
-		arg.Walk(func(inner syntax.Call) bool {
-			if inner.Name != syntax.TestItem {
-				return true
-			}
-			if indent, leads := r.scanned.Indent(inner.Offset); leads && indent <= outerIndent {
-				r.account(inner.Offset)
-				r.warn(inner.Offset, "%s is not run: it is inside the @%s of line %d, which may lack an `end`",
-					title(inner), outer.Name, r.scanned.Line(outer.Offset))
-			}
-			return false
-		})
+// misplaced says what keeps a definition from the top level, and what to do about it.
+func misplaced(call syntax.Call) string {
+	switch under := call.Under; {
+	case under == syntax.UnderExpression:
+		return "it is inside an expression; move it to the top level"
+	case under == "using" || under == "import" || under == "export" || under == "public":
+		return "it continues the `" + under + "` before it; look for a comma or colon at the end of that"
+	case under == "if" && call.Name == syntax.TestItem:
+		return "it is inside `if`; move it to the top level, and use skip= for the condition"
 	}
-}
-
-// itemLike matches the start of what looks like a test item and is not commented out.
-var itemLike = regexp.MustCompile(`(?m)(?:^|\bend\b[ ;]*|;)[ \t]*(@testitem)[ \t(]+"`)
-
-// reportFaults reports a file's syntax errors if it has definitions, and the items that the errors may hide.
-func (r *reader) reportFaults() {
-	for _, fault := range r.scanned.Faults {
-		if fault.Definition >= 0 {
-			r.account(fault.Definition)
-		}
-	}
-	candidates := itemLike.FindAllStringSubmatchIndex(r.scanned.Source, -1)
-	if len(r.accounted)+len(candidates) == 0 {
-		return
-	}
-	report := r.fail
-	if pkg := r.owner.pkg; pkg != nil && !pkg.reads(r.path) {
-		report = r.warn
-	}
-	for _, fault := range r.scanned.Faults {
-		if fault.Definition < 0 {
-			report(fault.Offset, "%s", fault.Problem)
-			continue
-		}
-		problem := strings.Replace(fault.Problem, "this ", "the ", 1)
-		report(fault.Definition, "%s is not run: at %d:%d, %s",
-			titleAt(r.scanned.Source[fault.Definition:]), r.scanned.Line(fault.Offset), r.scanned.Column(fault.Offset), problem)
-	}
-	for _, candidate := range candidates {
-		if offset := candidate[2]; !r.accounted[offset] {
-			r.warn(offset, "%s is not run; a syntax error in this file may hide it", titleAt(r.scanned.Source[offset:]))
-		}
-	}
-}
-
-var definitionStart = regexp.MustCompile(`^(@[\w.]+)[ \t(]*(?:(?:bare)?module +)?("[^"\r\n]+"|\p{Lu}\w*)?`)
-
-// titleAt names the definition that source starts with, as well as can be done without scanning it.
-func titleAt(source string) string {
-	parts := definitionStart.FindStringSubmatch(source[:min(len(source), 200)])
-	if parts == nil {
-		return "a definition"
-	}
-	return strings.TrimSpace(parts[1] + " " + parts[2])
-}
-
-func title(call syntax.Call) string {
-	if args := call.Args(); len(args) > 0 {
-		if name, err := args[0].Unquote(); err == nil {
-			return fmt.Sprintf("@%s %q", call.Name, name)
-		}
-	}
-	return titleAt(call.Expr().Source())
-}
-
-func describe(under string) string {
-	if under == syntax.UnderExpression {
-		return "an expression"
-	}
-	return "`" + under + "`"
-}
-
-func skipHint(call syntax.Call) string {
-	if call.Name == syntax.TestItem && call.Under == "if" {
-		return ", and use skip= for the condition"
-	}
-	return ""
+	return "it is inside `" + call.Under + "`; move it to the top level"
 }

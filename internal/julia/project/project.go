@@ -89,11 +89,8 @@ func (p *Project) IsPackage() bool {
 
 // parse decodes into maps, since decoding into a struct would ignore the letter case that Pkg minds.
 func parse(file, text string) (*Project, error) {
-	if nestsTooDeep(text) {
-		return nil, &Error{File: file, Message: fmt.Sprintf("keys or brackets nest deeper than the limit of %d", maxDepth)}
-	}
-	var values map[string]any
-	if _, err := toml.Decode(text, &values); err != nil {
+	values, err := DecodeTOML(text)
+	if err != nil {
 		var syntax toml.ParseError
 		if errors.As(err, &syntax) {
 			return nil, &Error{file, syntax.Position.Line, "not valid TOML: " + syntax.Message}

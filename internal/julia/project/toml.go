@@ -11,6 +11,15 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
+// DecodeTOML is toml.Decode within a limit on nesting. A fault of syntax is a toml.ParseError.
+func DecodeTOML(text string) (values map[string]any, err error) {
+	if nestsTooDeep(text) {
+		return nil, fmt.Errorf("keys or brackets nest deeper than the limit of %d", maxDepth)
+	}
+	_, err = toml.Decode(text, &values)
+	return values, err
+}
+
 var stringOrComment = regexp.MustCompile(`(?s)""".*?"""|'''.*?'''|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*`)
 
 // nestsTooDeep guards the TOML library, whose memory grows with the square of a key's depth.

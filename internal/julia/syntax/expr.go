@@ -17,18 +17,29 @@ func (e Expr) Offset() int {
 	return int(e.file.tokens[e.from].start)
 }
 
-func (e Expr) end() int {
+// End is where e is over.
+func (e Expr) End() int {
 	return int(e.file.tokens[e.to-1].end)
 }
 
 // Source is e as it is written.
 func (e Expr) Source() string {
-	return e.file.Source[e.Offset():e.end()]
+	return e.file.Source[e.Offset():e.End()]
 }
 
 // is reports whether e is a single token, block or bracket of kind k.
 func (e Expr) is(k kind) bool {
 	return e.file.kind(e.from) == k && e.file.after(e.from) == e.to
+}
+
+// HoldsDefinition reports whether a definition's macro stands anywhere in e. It is much quicker than Walk.
+func (e Expr) HoldsDefinition() bool {
+	for _, t := range e.file.tokens[e.from:e.to] {
+		if t.kind == macro && IsDefinition(e.file.Source[t.start+1:t.end]) {
+			return true
+		}
+	}
+	return false
 }
 
 // trimmed is the tokens in a range without the line breaks around them, if any are left.

@@ -19,12 +19,19 @@ type File struct {
 	Faults []Fault
 	// StrayEnds are the places of the first ends that close nothing.
 	StrayEnds []int
+	// ItemTexts are the strings and block comments that hold the text @testitem, in order.
+	ItemTexts []Span
 
 	tokens     []token
 	open       []frame
 	lineStarts []int
 	// counted is the last place whose column was asked for: the next is usually near it.
 	counted struct{ offset, line, column int }
+}
+
+// Span is the source from Start up to End.
+type Span struct {
+	Start, End int
 }
 
 // Fault is a syntax error that the scanner can see.
@@ -42,7 +49,7 @@ func (f *File) Scan(source string) {
 	if strict := (scanner{File: f}); strict.scan() == nil {
 		return
 	}
-	f.tokens, f.open, f.StrayEnds = f.tokens[:0], f.open[:0], nil
+	f.tokens, f.open, f.StrayEnds, f.ItemTexts = f.tokens[:0], f.open[:0], nil, nil
 	(&scanner{File: f, recovering: true}).scanPastFaults()
 }
 

@@ -67,6 +67,7 @@ func (s *scanner) comment() *Fault {
 			s.pos, depth = s.pos+2, depth+1
 		case "=#":
 			if s.pos, depth = s.pos+2, depth-1; depth == 0 {
+				s.noteText(start, s.pos)
 				return nil
 			}
 		default:
@@ -121,22 +122,35 @@ func (s *scanner) literal(k kind, opening int) *Fault {
 		}
 	}
 	end := s.pos + len(delimiter)
-	if s.opensName(s.pos) && strings.Contains(s.Source[opening:s.pos], "\n") {
+	if s.opensName(k, s.pos) && strings.Contains(s.Source[opening:s.pos], "\n") {
 		return unclosed()
 	}
 	if opening > start {
 		end = wordEnd(s.Source, end)
 	}
+	s.noteText(opening, end)
 	s.pos, s.spaced = start, spaced
 	s.emit(k, end)
 	return nil
 }
 
+// noteText keeps ItemTexts apart and in order: a string replaces those in its interpolations.
+func (s *scanner) noteText(start, end int) {
+	inner := len(s.ItemTexts)
+	for inner > 0 && s.ItemTexts[inner-1].Start >= start {
+		inner--
+	}
+	if inner < len(s.ItemTexts) || strings.Contains(s.Source[start:end], "@"+TestItem) {
+		s.ItemTexts = append(s.ItemTexts[:inner], Span{start, end})
+	}
+}
+
 // opensName reports whether the quote at i, which would close a string, was meant to open an item's name.
-func (s *scanner) opensName(i int) bool {
+// Julia lets no name touch a string; anything less certain counts only once the file is known to be broken.
+func (s *scanner) opensName(k kind, i int) bool {
 	next := byteAt(s.Source, i+1)
-	return next > ' ' && strings.IndexByte(`",;*)]`, next) < 0 && s.Source[i] == '"' &&
-		strings.HasSuffix(strings.TrimRight(s.Source[:i], " ("), "@"+TestItem)
+	suspect := k == text && alphanumerics[next] || s.recovering && next > ' ' && strings.IndexByte(`",;*)]`, next) < 0
+	return suspect && s.Source[i] == '"' && strings.HasSuffix(strings.TrimRight(s.Source[:i], " ("), "@"+TestItem)
 }
 
 // interpolation passes over $(...), leaving no tokens.

@@ -127,7 +127,7 @@ func (s *scanner) word() *Fault {
 	end := wordEnd(s.Source, s.pos)
 	name := s.Source[s.pos:end]
 	k := wordKind(name)
-	if before := s.touching(); before == dot || before == quote {
+	if s.kind(len(s.tokens)-1) == dot || s.touching() == quote {
 		k = word
 	} else if name == "type" && s.follows("abstract", "primitive") || name == "typegroup" && s.startsTypeGroup(end) {
 		k = block
@@ -160,6 +160,10 @@ func (s *scanner) startsTypeGroup(end int) bool {
 
 func (s *scanner) macroName() *Fault {
 	end := wordEnd(s.Source, s.pos+1)
+	if s.peek(1) == ' ' && strings.HasPrefix(s.Source[s.pos+2:], "test") {
+		// Julia refuses the space. Taking it into the name makes that a near miss.
+		end = wordEnd(s.Source, s.pos+2)
+	}
 	for byteAt(s.Source, end) == '.' && (end == s.pos+1 || wordEnd(s.Source, end+1) > end+1) {
 		end = wordEnd(s.Source, end+1)
 	}

@@ -47,7 +47,10 @@ func (f *File) walk(from, to int, outer string, visit func(Call) bool) {
 			next = f.afterOperand(next)
 		case keyword, word:
 			if f.listsNames(i) {
-				next, name = f.afterNames(i), ""
+				end := f.afterNames(i)
+				if next, name = f.firstCall(i, end), ""; next < end {
+					name = f.text(i)
+				}
 			}
 		case macro:
 			call := f.call(i, under)
@@ -96,6 +99,17 @@ func (f *File) listsNames(i int) bool {
 		return f.kind(i-1).endsStatement() && (f.kind(i+1) == word || f.kind(i+1) == macro)
 	}
 	return false
+}
+
+// firstCall is the first macro in a list of names that has arguments, as when a comma is left at the
+// end of the line above it. It is to if there is none.
+func (f *File) firstCall(from, to int) int {
+	for i := from; i < to; i = f.after(i) {
+		if next := f.kind(i + 1); f.kind(i) == macro && (next == text || next == bracket || next == block || next == word && f.text(i+1) != "as") {
+			return i
+		}
+	}
+	return to
 }
 
 func (f *File) call(i int, under string) Call {
@@ -187,7 +201,7 @@ func DefinitionLines(source string) []LineRange {
 		if !IsDefinition(call.Name) {
 			return true
 		}
-		ranges = append(ranges, LineRange{file.Line(call.Offset), file.Line(call.Expr().end() - 1)})
+		ranges = append(ranges, LineRange{file.Line(call.Offset), file.Line(call.Expr().End() - 1)})
 		return false
 	})
 	return ranges
