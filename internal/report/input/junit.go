@@ -20,6 +20,8 @@ type testCase struct {
 	isItem bool
 	// outcome has a profile name only if the file gave one.
 	outcome result.Outcome
+	// duration is that of the last attempt alone.
+	duration *float64
 	// retryKey is the same for the attempts of one test, where a tool writes a case for each.
 	retryKey string
 	// suite is the outermost one around it.
@@ -123,13 +125,13 @@ func (r *junitReader) readCase(e *element, suites []string, file string) {
 	}
 	c.identify(e.attribute("id"), class, suites)
 	c.outcome = outcomeOf(e, c.uri)
-	c.outcome.ProfileName = properties["profile"]
+	c.outcome.ProfileName, c.duration = properties["profile"], c.outcome.Duration
 	c.outcome.Flaky = c.outcome.Flaky || c.outcome.Status == result.Passed && properties["flaky"] == "true"
 	if c.failing() || c.outcome.Flaky || len(e.named("failure", "error")) > 0 {
 		r.faults++
 	}
 	if last := len(r.cases) - 1; last >= 0 && c.retries(r.cases[last]) {
-		c.follow(r.cases[last].outcome)
+		c.follow(r.cases[last])
 		r.cases = r.cases[:last]
 	}
 	r.cases = append(r.cases, c)
@@ -165,18 +167,13 @@ func (c *testCase) retries(previous testCase) bool {
 	return c.retryKey != "" && c.retryKey == previous.retryKey && c.name == previous.name && c.uri == previous.uri && previous.failing()
 }
 
-func (c *testCase) follow(earlier result.Outcome) {
-	last := result.Attempt{Status: earlier.Status, Messages: earlier.Messages, Output: earlier.Output}
+func (c *testCase) follow(previous testCase) {
+	earlier := previous.outcome
 	if earlier.Duration != nil && c.outcome.Duration != nil {
-		own := *earlier.Duration
-		for _, attempt := range earlier.EarlierAttempts {
-			if attempt.Duration != nil {
-				own -= *attempt.Duration
-			}
-		}
-		last.Duration = &own
-		*c.outcome.Duration += *earlier.Duration
+		total := *c.outcome.Duration + *earlier.Duration
+		c.outcome.Duration = &total
 	}
+	last := result.Attempt{Status: earlier.Status, Duration: previous.duration, Messages: earlier.Messages, Output: earlier.Output}
 	c.outcome.EarlierAttempts = append(earlier.EarlierAttempts, last) //nolint:gocritic // earlier is discarded
 	c.outcome.Attempts += earlier.Attempts
 	c.outcome.Flaky = c.outcome.Status == result.Passed

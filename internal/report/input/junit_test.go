@@ -101,6 +101,15 @@ func TestJUnitDialects(t *testing.T) {
 	}
 }
 
+func TestEachAttemptKeepsItsOwnDuration(t *testing.T) {
+	var cases string
+	for _, seconds := range []string{"1", "2", "4"} {
+		cases += `<testcase name="a" time="` + seconds + `"><properties><property name="dd_tags[test.id]" value="a"/></properties><failure/></testcase>`
+	}
+	outcome := readOne(t, "junit.xml", "<testsuite>"+cases+"</testsuite>").Result.Items[0].Profiles[0]
+	equal(t, "durations", []float64{1000, 2000, 7000}, []float64{*outcome.EarlierAttempts[0].Duration, *outcome.EarlierAttempts[1].Duration, *outcome.Duration})
+}
+
 func TestCasesThatShareANameAreCountedApart(t *testing.T) {
 	file := readOne(t, "junit.xml", `<testsuites>
 		<testcase name="a" file="/w/x.js"/><testcase name="a" file="/w/y.js"/><testcase name="a" file="/w/lib/y.js"/>
