@@ -103,6 +103,9 @@ var reworded = []rewrite{
 	rule("`", "`", ""),
 	rule("UndefVarError", `(?s)(UndefVarError: \S+ not defined).*`, "$1"),
 	rule("MethodError", `(?s)(MethodError: [^\n]*).*`, "$1"),
+	// Older Julias give the values of keyword arguments, newer ones their types.
+	rule("no method matching", `(no method matching [^\n;]*; [^\s:=]+)(?:::|=).*`, "$1"),
+	rule("reducing over an empty", `(?s)\w+Error: (reducing over an empty collection is not allowed).*`, "$1"),
 	rule("is ambiguous", `is ambiguous.*`, "is ambiguous"),
 	rule("BoundsError", `(?s)(BoundsError[^\n]*).*`, "$1"),
 	rule("DomainError", `(?s)(DomainError with [^\n]*).*`, "$1"),
@@ -114,6 +117,9 @@ var reworded = []rewrite{
 	rule("in its dependencies", `(?s)(does not have \S+ in its dependencies).*`, "$1"),
 	rule("Failed to precompile", `(Failed to precompile \S+ \[[^\]]*\]) to [^\n]*`, "$1"),
 	rule("DimensionMismatch(", `DimensionMismatch\("(.*)"\)`, "DimensionMismatch: $1"),
+	rule("a has dims", `Base\.OneTo\((\d+)\)`, "$1"),
+	rule("a has dims", `dimensions must match: a has dims (.*),b has dims (.*),mismatch at`, "a has size $1,b has size $2,mismatch at dim"),
+	rule("opening file", `(SystemError: opening file )"(.*)": `, "$1$2: "),
 	rule("timed out after", `timed out after [\d.]+`, "timed out after"),
 	rule("0x", `0x[0-9a-fA-F]{8,}`, "0x"),
 }
