@@ -11,6 +11,17 @@ import (
 // This file finds the items that a slip elsewhere keeps from running. Where the tokens no longer tell
 // what the author meant, indentation does.
 
+// reportDamage reports what breaks a file, once its definitions have been visited.
+func (r *reader) reportDamage() {
+	visited := len(r.accounted)
+	for _, text := range r.scanned.ItemTexts {
+		r.warnOfTurnedToText(text)
+	}
+	if len(r.accounted) > visited || len(r.scanned.Faults)+len(r.scanned.StrayEnds) > 0 {
+		r.reportFaults()
+	}
+}
+
 // warnOfSwallowed finds definitions that are inside another, though they are laid out as its neighbours.
 func (r *reader) warnOfSwallowed(outer syntax.Call, args []syntax.Expr) {
 	for _, arg := range args {
@@ -58,6 +69,9 @@ func (r *reader) reportFaults() {
 		problem := strings.Replace(fault.Problem, "this ", "the ", 1)
 		report(fault.Definition, "%s is not run: at %s, %s", titleAt(r.scanned.Source[fault.Definition:]), r.place(fault.Offset), problem)
 	}
+	for _, offset := range r.scanned.StrayEnds {
+		r.warn(offset, "this `end` closes nothing; if a test item ends too early, the code after it is not run")
+	}
 	for _, candidate := range candidates {
 		if offset := candidate[2]; !r.accounted[offset] {
 			r.warn(offset, "%s is not run; a syntax error in this file may hide it", titleAt(r.scanned.Source[offset:]))
@@ -92,6 +106,7 @@ func (r *reader) warnOfTurnedToText(text syntax.Span) {
 		case indent < shallowest:
 			shallowest, ended = indent, endLine.MatchString(rest)
 		case indent == shallowest && ended && itemLine.MatchString(rest):
+			r.account(offset)
 			r.warn(offset, "%s is not run: it is inside the string or comment that starts at %s, which may be closed too late",
 				titleAt(rest), opening)
 		}

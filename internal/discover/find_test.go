@@ -196,9 +196,11 @@ func TestDeeplyNestedConfiguration(t *testing.T) {
 }
 
 func TestCarriageReturnsAlone(t *testing.T) {
-	suite := mustFind(t, newPackage(t, map[string]string{"t.jl": "# For Julia this comment never ends.\r@testitem \"x\" begin end\r"}))
-	if len(suite.Errors) != 1 || !strings.Contains(suite.Errors[0].Message, "CR alone") {
-		t.Errorf("got %v", suite.Errors)
+	for _, last := range []string{"\r", "\n", "\r\n"} {
+		suite := mustFind(t, newPackage(t, map[string]string{"t.jl": "# For Julia this comment never ends.\r@testitem \"x\" begin end" + last}))
+		if len(suite.Errors) != 1 || !strings.Contains(suite.Errors[0].Message, "CR alone") {
+			t.Errorf("ending in %q, got %v", last, suite.Errors)
+		}
 	}
 }
 

@@ -4,18 +4,15 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"syscall"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"unicode/utf8"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/textfile"
 )
 
 // readAll reads sources in parallel, and returns in order those that have anything to report.
@@ -41,36 +38,39 @@ func readAll(sources []source) []*sourceFile {
 // allocating for each, as textfile.Read does, costs as much as scanning them.
 type workspace struct {
 	raw     bytes.Buffer
-	text    []byte
 	scanned syntax.File
 }
 
 // read is nil for a file that mentions no definition.
 func (w *workspace) read(source source) *sourceFile {
-	if err := w.load(source.path); err != nil {
+	text, err := w.load(source.path)
+	if err != nil {
 		return &sourceFile{source: source, errors: []result.Diagnostic{unreadable(source.path, err)}}
 	}
-	if !mentionsDefinition(w.text) {
+	if !mentionsDefinition(text) {
 		return nil
 	}
-	w.scanned.Scan(string(w.text))
+	w.scanned.Scan(string(text))
 	return readScanned(source, &w.scanned)
 }
 
-func (w *workspace) load(path string) error {
-	// The flag means nothing to a regular file, but spares the four system calls in which os sets and clears it.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+// load returns a file's decoded text, which is valid until the next call.
+func (w *workspace) load(path string) ([]byte, error) {
+	file, err := open(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer file.Close()
 	w.raw.Reset()
 	if _, err := w.raw.ReadFrom(io.LimitReader(file, syntax.MaxSize+1)); err != nil {
-		return err
+		return nil, err
 	}
-	if w.raw.Len() > syntax.MaxSize {
-		return fmt.Errorf("it is larger than the limit of %d MiB", syntax.MaxSize>>20)
+	raw := w.raw.Bytes()
+	switch {
+	case len(raw) > syntax.MaxSize:
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", syntax.MaxSize>>20)
+	case len(raw) == 0 || raw[0] < utf8.RuneSelf: // no byte order mark, so nothing to copy
+		return raw, nil
 	}
-	w.text, _, err = transform.Append(unicode.BOMOverride(transform.Nop), w.text[:0], w.raw.Bytes())
-	return err
+	return io.ReadAll(textfile.Decode(&w.raw))
 }

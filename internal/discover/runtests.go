@@ -13,9 +13,11 @@ import (
 // readRuntests learns from each package's test/runtests.jl what Pkg.test would do that jlci does not.
 func (s *search) readRuntests(sources []source) {
 	searched := map[string]bool{}
+	seen := map[*owner]bool{}
 	var packages []*owner
-	for i, source := range sources {
-		if source.owner.pkg != nil && (i == 0 || sources[i-1].owner != source.owner) && !slices.Contains(packages, source.owner) {
+	for _, source := range sources {
+		if source.owner.pkg != nil && !seen[source.owner] {
+			seen[source.owner] = true
 			packages = append(packages, source.owner)
 		}
 		if strings.HasSuffix(source.path, "runtests.jl") {

@@ -28,7 +28,8 @@ type reader struct {
 	idPrefix string
 	// firstLines has the line of the first item of each name.
 	firstLines map[string]int
-	// accounted has the places of the definitions that are run or reported. Only a file with faults needs it.
+	// accounted has the places of the definitions that are run or reported. It is nil in a file that
+	// shows no sign of damage.
 	accounted map[int]bool
 	// definitions are the outermost ones, in order. Only a file with items in text needs them.
 	definitions []syntax.Span
@@ -39,25 +40,16 @@ func readScanned(source source, scanned *syntax.File) *sourceFile {
 	if source.owner.pkg != nil {
 		r.idPrefix = source.owner.pkg.idPrefix(source.path)
 	}
-	if !strings.Contains(scanned.Source, "\n") && strings.Contains(strings.TrimSpace(scanned.Source), "\r") {
+	if text := strings.TrimSpace(scanned.Source); !strings.Contains(text, "\n") && strings.Contains(text, "\r") {
 		r.fail(0, "the lines end in CR alone, which Julia does not take for a line break; save the file with LF or CRLF")
 		return r.sourceFile
 	}
-	if len(scanned.Faults) > 0 {
+	if len(scanned.Faults)+len(scanned.StrayEnds)+len(scanned.ItemTexts) > 0 {
 		r.accounted = map[int]bool{}
 	}
 	scanned.Walk(r.visit)
-	if len(scanned.Faults) > 0 {
-		r.reportFaults()
-	} else {
-		for _, text := range scanned.ItemTexts {
-			r.warnOfTurnedToText(text)
-		}
-	}
-	if len(r.items)+len(r.setups)+len(r.errors) > 0 {
-		for _, offset := range scanned.StrayEnds {
-			r.warn(offset, "this `end` closes nothing; if a test item ends too early, the code after it is not run")
-		}
+	if r.accounted != nil {
+		r.reportDamage()
 	}
 	return r.sourceFile
 }

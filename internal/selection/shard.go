@@ -14,8 +14,8 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// MaxShards is far above the 256 jobs that a GitHub matrix can have.
-const MaxShards = 10000
+// maxShards is far above the 256 jobs that a GitHub matrix can have.
+const maxShards = 10000
 
 // Part is part Index, counted from 1, of Count.
 type Part struct {
@@ -27,8 +27,8 @@ func ParsePart(text string) (Part, error) {
 	k, n, _ := strings.Cut(text, "/")
 	index, indexErr := strconv.Atoi(strings.TrimSpace(k))
 	count, countErr := strconv.Atoi(strings.TrimSpace(n))
-	if indexErr != nil || countErr != nil || index < 1 || index > count || count > MaxShards {
-		return Part{}, fmt.Errorf("expected K/N, such as 2/4, with K from 1 to N and N at most %d", MaxShards)
+	if indexErr != nil || countErr != nil || index < 1 || index > count || count > maxShards {
+		return Part{}, fmt.Errorf("expected K/N, such as 2/4, with K from 1 to N and N at most %d", maxShards)
 	}
 	return Part{index, count}, nil
 }

@@ -19,7 +19,8 @@ type File struct {
 	Faults []Fault
 	// StrayEnds are the places of the first ends that close nothing.
 	StrayEnds []int
-	// ItemTexts are the strings and block comments that hold the text @testitem, in order.
+	// ItemTexts are the strings and block comments that hold the text @testitem, in order. A file with
+	// faults has none, since where its strings start is only a guess.
 	ItemTexts []Span
 
 	tokens     []token
@@ -45,12 +46,18 @@ type Fault struct {
 
 // Scan replaces the file's content with source. Scanning many files with one File saves memory.
 func (f *File) Scan(source string) {
-	*f = File{Source: source, tokens: f.tokens[:0], open: f.open[:0], lineStarts: f.lineStarts[:0]}
-	if strict := (scanner{File: f}); strict.scan() == nil {
-		return
+	s := scanner{File: f.emptied(source)}
+	if s.scan() != nil {
+		s = scanner{File: s.emptied(source), recovering: true}
+		s.scanPastFaults()
+		s.ItemTexts = nil
 	}
-	f.tokens, f.open, f.StrayEnds, f.ItemTexts = f.tokens[:0], f.open[:0], nil, nil
-	(&scanner{File: f, recovering: true}).scanPastFaults()
+	*f = s.File
+}
+
+// emptied is a file of source that reuses f's memory.
+func (f *File) emptied(source string) File {
+	return File{Source: source, tokens: f.tokens[:0], open: f.open[:0], lineStarts: f.lineStarts[:0]}
 }
 
 // Line is the line of a place, counted from 1.

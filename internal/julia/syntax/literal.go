@@ -34,15 +34,15 @@ func wordEnd(source string, i int) int {
 
 // numberEnd is the end of the number that starts at i. A name may touch it: 2x, 1end.
 func numberEnd(source string, i int) int {
-	digits := decimals
+	digits := &decimals
 	if base := byteAt(source, i+1); source[i] == '0' && (base == 'x' || base == 'o' || base == 'b') {
-		i, digits = i+2, hexadecimals
+		i, digits = i+2, &hexadecimals
 	}
 	i = digits.skip(source, i)
 	if byteAt(source, i) == '.' && byteAt(source, i+1) != '.' {
 		i = digits.skip(source, i+1)
 	}
-	if c := byteAt(source, i); c == 'e' || c == 'E' || c == 'f' || c == 'p' && digits == hexadecimals {
+	if c := byteAt(source, i); c == 'e' || c == 'E' || c == 'f' || c == 'p' && digits == &hexadecimals {
 		first := i + 1
 		if sign := byteAt(source, first); sign == '+' || sign == '-' {
 			first++
@@ -157,14 +157,7 @@ func (s *scanner) opensName(k kind, i int) bool {
 func (s *scanner) interpolation() *Fault {
 	tokens, depth := len(s.tokens), len(s.open)
 	s.pos++
-	fault := s.step()
-	for fault == nil && len(s.open) > depth {
-		if s.pos >= len(s.Source) {
-			fault = s.unclosed()
-		} else {
-			fault = s.step()
-		}
-	}
+	fault := s.scanUntil(depth)
 	s.tokens = s.tokens[:tokens]
 	s.leave(depth)
 	return fault

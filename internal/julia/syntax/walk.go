@@ -1,24 +1,5 @@
 package syntax
 
-import "strings"
-
-// Call is a macro call that is not quoted.
-type Call struct {
-	// Name has no @ and no module.
-	Name      string
-	Qualified bool
-	Offset    int
-	// Under names the outermost construct that keeps the call from the top level, such as "if" or
-	// "@testset". It is empty at the top level, in module and begin blocks, and under docstrings.
-	Under string
-
-	file  *File
-	token int
-}
-
-// UnderExpression is Call.Under for a call that is an operand, an argument or an element.
-const UnderExpression = "expression"
-
 // Walk visits the macro calls of the file in order, and those in a call's arguments if visit returns true.
 func (f *File) Walk(visit func(Call) bool) {
 	f.walk(0, len(f.tokens), "", visit)
@@ -47,8 +28,7 @@ func (f *File) walk(from, to int, outer string, visit func(Call) bool) {
 			next = f.afterOperand(next)
 		case keyword, word:
 			if f.listsNames(i) {
-				end := f.afterNames(i)
-				if next, name = f.firstCall(i, end), ""; next < end {
+				if next, name = f.afterNames(i), ""; f.kind(next) == macro {
 					name = f.text(i)
 				}
 			}
@@ -101,26 +81,6 @@ func (f *File) listsNames(i int) bool {
 	return false
 }
 
-// firstCall is the first macro in a list of names that has arguments, as when a comma is left at the
-// end of the line above it. It is to if there is none.
-func (f *File) firstCall(from, to int) int {
-	for i := from; i < to; i = f.after(i) {
-		if next := f.kind(i + 1); f.kind(i) == macro && (next == text || next == bracket || next == block || next == word && f.text(i+1) != "as") {
-			return i
-		}
-	}
-	return to
-}
-
-func (f *File) call(i int, under string) Call {
-	name := f.text(i)[1:]
-	qualifier := strings.LastIndexByte(name, '.')
-	return Call{
-		Name: name[qualifier+1:], Qualified: qualifier >= 0 || f.kind(i-1) == dot,
-		Offset: int(f.tokens[i].start), Under: under, file: f, token: i,
-	}
-}
-
 // continuesLine reports whether a statement goes on past a line break after token i.
 // An operator with nothing to its left is a value, as in const op = +.
 func (f *File) continuesLine(i int) bool {
@@ -129,21 +89,28 @@ func (f *File) continuesLine(i int) bool {
 
 // afterStatement is the index of the token that ends the statement going on at i.
 func (f *File) afterStatement(i int) int {
-	return f.afterLines(i, f.continuesLine)
-}
-
-// afterNames is afterStatement for using, import and export, in which an operator is a name: import Base.+
-func (f *File) afterNames(i int) int {
-	return f.afterLines(i, func(i int) bool { return f.text(i) == "," || f.text(i) == ":" })
-}
-
-func (f *File) afterLines(i int, continues func(int) bool) int {
-	for last := i; !f.kind(i).endsStatement() || f.kind(i) == newline && continues(last); i = f.after(i) {
+	for last := i; !f.kind(i).endsStatement() || f.kind(i) == newline && f.continuesLine(last); i = f.after(i) {
 		if f.kind(i) != newline {
 			last = i
 		}
 	}
 	return i
+}
+
+// afterNames is afterStatement for using, import and export, in which an operator is a name: import Base.+
+// A macro with arguments is no name, so it ends the list too: a comma was left on the line above it.
+func (f *File) afterNames(i int) int {
+	for continues := false; (!f.kind(i).endsStatement() || f.kind(i) == newline && continues) && !f.hasArguments(i); i = f.after(i) {
+		if f.kind(i) != newline {
+			continues = f.text(i) == "," || f.text(i) == ":"
+		}
+	}
+	return i
+}
+
+func (f *File) hasArguments(i int) bool {
+	next := f.kind(i + 1)
+	return f.kind(i) == macro && (next == text || next == bracket || next == block || next == word && f.text(i+1) != "as")
 }
 
 // afterOperand is the index that follows the token, bracket, block or whole macro call at i.
@@ -161,48 +128,4 @@ func (f *File) afterOperand(i int) int {
 
 func (f *File) touchesBracket(i int) bool {
 	return f.kind(i+1) == bracket && !f.tokens[i+1].spaced
-}
-
-// Expr is the whole call.
-func (c Call) Expr() Expr {
-	return Expr{c.file, c.token, c.file.afterOperand(c.token)}
-}
-
-// StartsWithString reports whether the first argument starts with a string. Unlike Args, it takes no time.
-func (c Call) StartsWithString() bool {
-	first := c.token + 1
-	if c.file.touchesBracket(c.token) {
-		for first++; c.file.kind(first) == newline; first++ {
-		}
-	}
-	return c.file.kind(first) == text
-}
-
-// Args are the arguments, whether they are in parentheses or set apart by spaces.
-func (c Call) Args() []Expr {
-	f := c.file
-	if f.touchesBracket(c.token) {
-		return f.elements(c.token + 1)
-	}
-	return f.splitAtSpaces(make([]Expr, 0, 4), c.token+1, f.afterStatement(c.token))
-}
-
-// LineRange is a run of lines, both ends included.
-type LineRange struct {
-	First, Last int
-}
-
-// DefinitionLines are the lines of every test item and setup in source, whether it is run or not.
-func DefinitionLines(source string) []LineRange {
-	var file File
-	var ranges []LineRange
-	file.Scan(source)
-	file.Walk(func(call Call) bool {
-		if !IsDefinition(call.Name) {
-			return true
-		}
-		ranges = append(ranges, LineRange{file.Line(call.Offset), file.Line(call.Expr().End() - 1)})
-		return false
-	})
-	return ranges
 }

@@ -14,21 +14,14 @@ module M
         # another =#
     end
 end
-#= @testitem "commented out" begin
+@testitem "opens a string" begin
+    x = """
 end
-@testitem "commented out too" begin
-end =#
-@testitem "holds sources" begin
-    flush = """
-function f()
-end
-@testitem "a" begin
-end
-@testitem "b" begin
+@testitem "in the string" begin
 end
 """
-    indented = """@testitem "a" begin
-    end
-    @testitem "b" begin
-    end"""
+doc
+"""
+@testitem "in the next string" begin
+    y = """
 end

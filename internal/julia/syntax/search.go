@@ -1,5 +1,7 @@
 package syntax
 
+// This file answers questions about a file as a whole.
+
 // Uses reports whether the file brings a package's exports into its own module with `using`.
 func (f *File) Uses(packageName string) bool {
 	for i := 0; i < len(f.tokens); i++ {
@@ -52,4 +54,24 @@ func (f *File) FunctionCalls(name string) []FunctionCall {
 		}
 	}
 	return calls
+}
+
+// LineRange is a run of lines, both ends included.
+type LineRange struct {
+	First, Last int
+}
+
+// DefinitionLines are the lines of every test item and setup in source, whether it is run or not.
+func DefinitionLines(source string) []LineRange {
+	var file File
+	var ranges []LineRange
+	file.Scan(source)
+	file.Walk(func(call Call) bool {
+		if !IsDefinition(call.Name) {
+			return true
+		}
+		ranges = append(ranges, LineRange{file.Line(call.Offset), file.Line(call.Expr().End() - 1)})
+		return false
+	})
+	return ranges
 }

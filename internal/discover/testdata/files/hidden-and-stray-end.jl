@@ -1,0 +1,4 @@
+x = `a
+@testitem "hidden" begin
+    y = `b
+end
