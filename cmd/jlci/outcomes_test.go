@@ -37,6 +37,7 @@ var expectedMessages = map[string][]expectedMessage{
 	"errored: after a failure":                     {{"1 == 2", itemsFile, "1 == 2"}, {"later", itemsFile, "later"}},
 	"errored: inside a test":                       {{"boom 2", itemsFile, "explode(2)"}},
 	"errored: in the package":                      {{"boom 1", "Outcomes.jl", "explode(x)"}},
+	"errored: after a semicolon":                   {{"joined", itemsFile, "joined"}},
 	"errored: under a macro":                       {{"timed", itemsFile, "@elapsed"}},
 	"errored: syntax":                              {{"unary operator", itemsFile, "+*"}},
 	"errored: an unexpected pass":                  {{"Unexpected Pass", itemsFile, "@test_broken true"}},
@@ -58,8 +59,8 @@ func TestOutcomesOnEveryJulia(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			r := prepare(t, version, "testdata/Outcomes").exits(1)
-			if len(r.results.Items) != 44 || !r.results.Legs[0].Complete {
-				t.Fatalf("%d items of 44; legs: %s", len(r.results.Items), asJSON(r.results.Legs))
+			if len(r.results.Items) != 45 || !r.results.Legs[0].Complete {
+				t.Fatalf("%d items of 45; legs: %s", len(r.results.Items), asJSON(r.results.Legs))
 			}
 			for _, item := range r.results.Items {
 				status, _, _ := strings.Cut(item.Name, ":")

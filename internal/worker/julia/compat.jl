@@ -3,6 +3,7 @@
 const HAS_FAILFAST = isdefined(Test, :FailFastError)
 const PARSES_FROM_LINE = isdefined(Meta, :parseall) &&
     hasmethod(Meta.parseall, Tuple{String}, (:filename, :lineno))
+const PLACES_SEMICOLONS_EARLY = PARSES_FROM_LINE && Meta.parseall("a\nb; c").args[3].line == 1
 
 is_failfast(@nospecialize(err::Any)) =
     err isa LoadError ? is_failfast(err.error) : HAS_FAILFAST && err isa Test.FailFastError
@@ -82,11 +83,25 @@ end
 "The top-level statements of `text`, with their line numbers, or `nothing` where a syntax error would have none."
 function parse_statements(text::String, file::String, line::Int)
     @static if PARSES_FROM_LINE
-        return Meta.parseall(text; filename=file, lineno=line).args
+        statements = Meta.parseall(text; filename=file, lineno=line).args
+        PLACES_SEMICOLONS_EARLY && place_semicolons!(statements, text, line)
+        return statements
     else
         block = Base.parse_input_line(string("\n"^(line - 1), "begin ", text, "\nend"); filename=file)
         Meta.isexpr(block, :toplevel) && (block = block.args[end])
         return Meta.isexpr(block, :block) ? block.args : nothing
+    end
+end
+
+"Julia 1.10 gives `a; b` the line on which the statement before it ends. Move it to the next line that has code."
+function place_semicolons!(statements::Vector{Any}, text::String, first_line::Int)
+    any(statement -> Meta.isexpr(statement, :toplevel), statements) || return
+    has_code = Bool[!occursin(r"^\s*(#|$)", line) for line in split(text, '\n')]
+    for index in 2:length(statements)
+        place = statements[index-1]
+        (place isa LineNumberNode && Meta.isexpr(statements[index], :toplevel)) || continue
+        found = findnext(has_code, place.line - first_line + (index == 2 ? 1 : 2))
+        found === nothing || (statements[index-1] = LineNumberNode(first_line + found - 1, place.file))
     end
 end
 

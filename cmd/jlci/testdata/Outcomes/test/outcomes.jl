@@ -146,6 +146,13 @@ end
 @testitem "errored: in the package" begin
     Outcomes.explode(1)
 end
+@testitem "errored: after a semicolon" begin
+    a = 1; b = 2
+
+    # Neither the blank line nor this one is the place.
+    c = 3; error("joined")
+end
+
 @testitem "errored: under a macro" begin
     @elapsed error("timed")
 end
