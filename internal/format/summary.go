@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -105,7 +105,7 @@ func summarize(item result.Item, roots *result.Roots, mayFail map[string]bool) s
 	for _, outcome := range deciding {
 		test.DurationMs = max(test.DurationMs, valueOr(outcome.Duration, 0))
 		for _, message := range outcome.Messages {
-			text := roots.Strip(report.Plain(message.Message))
+			text := roots.Strip(plaintext.Of(message.Message))
 			if !seen[text] && outcome.Status.Failing() == test.Status.Failing() {
 				seen[text], test.Messages = true, append(test.Messages, text)
 			}

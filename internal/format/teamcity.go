@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/event"
-	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -93,7 +93,7 @@ func (t *teamCity) warn(flow, text string) {
 
 // problem fails the build. TeamCity takes 4,000 characters of it.
 func (t *teamCity) problem(description string) {
-	t.message("buildProblem", t.run.ID, "description", report.Shorten(description, 4000))
+	t.message("buildProblem", t.run.ID, "description", plaintext.Shorten(description, 4000))
 }
 
 // message takes attributes as a name, then its value.

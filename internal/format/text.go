@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -25,7 +25,7 @@ func plain(text string) string {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, report.Plain(text))
+	}, plaintext.Of(text))
 }
 
 // assertionHead is the first line of what Test prints for an assertion.
@@ -98,7 +98,7 @@ func headline(outcome *result.Outcome) string {
 			line = match[1] + ": " + firstLine(expression)
 		}
 	}
-	return report.Shorten(line, 300)
+	return plaintext.Shorten(line, 300)
 }
 
 // details is every message in full, as plain text for a format that has one field for them.

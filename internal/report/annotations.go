@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -54,7 +55,7 @@ func (r *Report) Annotations() (chosen []Annotation, omitted int) {
 	taken := map[Level]int{}
 	for _, c := range candidates {
 		if taken[c.Level]++; taken[c.Level] <= annotationsPerLevel {
-			c.Title, c.Message = Shorten(strings.Join(strings.Fields(Plain(c.Title)), " "), titleBytes), Shorten(c.Message, annotationBytes)
+			c.Title, c.Message = plaintext.Shorten(strings.Join(strings.Fields(plaintext.Of(c.Title)), " "), titleBytes), plaintext.Shorten(c.Message, annotationBytes)
 			chosen = append(chosen, c.Annotation)
 		}
 	}

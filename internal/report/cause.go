@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -40,7 +41,7 @@ func newReader(roots *result.Roots) *reader {
 func (r *reader) read(raw string) *reading {
 	found := r.known[raw]
 	if found == nil {
-		found = readText(r.roots.Strip(withoutTraces(Plain(raw))))
+		found = readText(r.roots.Strip(withoutTraces(plaintext.Of(raw))))
 		r.known[raw] = found
 	}
 	return found
@@ -50,7 +51,7 @@ func (r *reader) read(raw string) *reading {
 func (r *reader) value(raw string) *reading {
 	found := r.values[raw]
 	if found == nil {
-		text := Plain(raw)
+		text := plaintext.Of(raw)
 		found = &reading{text: text, values: essence(r.roots.Strip(text))}
 		r.values[raw] = found
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -210,7 +211,7 @@ func (g *grouper) userFrames(frames []result.Frame) []Frame {
 	for _, frame := range frames {
 		place := locate(g.roots, frame.URI, frame.Line)
 		if place.InRepository && (len(own) == 0 || own[len(own)-1].Place != place) {
-			own = append(own, Frame{Plain(frame.Label), place})
+			own = append(own, Frame{plaintext.Of(frame.Label), place})
 		}
 	}
 	return own

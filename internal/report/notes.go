@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -39,7 +40,7 @@ const (
 func (v *view) notes(diagnostics []result.Diagnostic, level Level) []Note {
 	var notes []Note
 	for _, d := range diagnostics {
-		note := Note{Level: level, Place: locate(v.roots, d.URI, d.Line), Message: v.roots.Strip(Plain(d.Message))}
+		note := Note{Level: level, Place: locate(v.roots, d.URI, d.Line), Message: v.roots.Strip(plaintext.Of(d.Message))}
 		if d.AllowFailure {
 			note.Level = LevelWarning
 		}
@@ -55,7 +56,7 @@ func lintNotes(files []File, legs []result.Leg, workspace string) []Note {
 	var notes []Note
 	for _, file := range files {
 		for _, finding := range file.Lint {
-			note := Note{finding.Level, locate(roots, finding.URI, finding.Line), finding.Rule, Plain(finding.Message)}
+			note := Note{finding.Level, locate(roots, finding.URI, finding.Line), finding.Rule, plaintext.Of(finding.Message)}
 			if finding.URI = note.Place.Path; !seen[finding] {
 				seen[finding] = true
 				notes = append(notes, note)

@@ -5,16 +5,7 @@ import (
 	"strings"
 )
 
-// Plain is text without terminal escape codes, and with Unix line ends.
-func Plain(text string) string {
-	if strings.Contains(text, "\x1b") {
-		text = escapeCode.ReplaceAllString(text, "")
-	}
-	return strings.ReplaceAll(text, "\r\n", "\n")
-}
-
 var (
-	escapeCode = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))`)
 	// testHeader is the first line of what Test prints for an assertion; the place in it is known already.
 	testHeader = regexp.MustCompile(`^(?:Test Failed|Log Test Failed|Error During Test)(?: at [^\n]*)?(?:\n|$)`)
 	// lineComment is where Julia notes the line of each statement of a closure that it prints.
@@ -137,12 +128,4 @@ func exceptionEssence(text string) string {
 // expressionEssence is equal for one expression on any Julia, each of which has its own taste in spaces and brackets.
 func expressionEssence(text string) string {
 	return strings.NewReplacer(" ", "", "(", "", ")", "").Replace(essence(text))
-}
-
-// Shorten cuts text to at most limit bytes, of which the last three are an ellipsis.
-func Shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:max(limit-len("…"), 0)], "") + "…"
 }

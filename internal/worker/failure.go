@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -86,7 +87,7 @@ func (p places) precompileFailure(thrown result.Message, output string, r reques
 		return thrown
 	}
 	for _, text := range []string{output, thrown.Message} {
-		if match := childError.FindStringSubmatch(escapeCode.ReplaceAllString(text, "")); match != nil {
+		if match := childError.FindStringSubmatch(plaintext.Of(text)); match != nil {
 			cause := p.failure([]string{match[1], "", "0", "", "false"}, r)
 			cause.Message, _, _ = strings.Cut(cause.Message, "\nin expression starting at ")
 			return cause

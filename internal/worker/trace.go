@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -19,7 +20,6 @@ const (
 )
 
 var (
-	escapeCode = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
 	// Up to Julia 1.5 a frame's place follows " at "; since then it has a line of its own.
 	frameLine   = regexp.MustCompile(`^[\s┌├│]*\[\d+\] (.*)`)
 	placeLine   = regexp.MustCompile(`^[\s├│]*@ (.*)`)
@@ -56,7 +56,7 @@ func (p places) splitTrace(text string) (string, []frame) {
 	var prose []string
 	var frames, trace []frame
 	inTrace := false
-	for line := range strings.SplitSeq(escapeCode.ReplaceAllString(text, ""), "\n") {
+	for line := range strings.SplitSeq(plaintext.Of(text), "\n") {
 		if strings.TrimSpace(line) == "Stacktrace:" {
 			frames, trace, inTrace = append(frames, p.trimmed(trace)...), nil, true
 			continue

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 )
@@ -76,7 +77,7 @@ func outcomeKey(uri, id, name string) string {
 			return -1
 		}
 		return r
-	}, report.Plain(name))
+	}, plaintext.Of(name))
 }
 
 // originalOf is a results file that junit repeats, or nil if some case of it is in none.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/report"
 )
 
@@ -159,7 +160,7 @@ func (e *entryWriter) frames(f *report.Failure) {
 		return
 	}
 	for i, frame := range f.Frames[:min(len(f.Frames), shownFrames)] {
-		e.WriteString(number(i+1) + ". " + code(report.Shorten(frame.Label, 80)) + " at " + e.place(frame.Place) + "\n")
+		e.WriteString(number(i+1) + ". " + code(plaintext.Shorten(frame.Label, 80)) + " at " + e.place(frame.Place) + "\n")
 	}
 	if rest := len(f.Frames) - shownFrames; rest > 0 {
 		e.WriteString("\n… and " + counted(rest, "more frame") + ".\n")

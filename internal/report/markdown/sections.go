@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/report"
 )
 
@@ -61,7 +62,7 @@ func (p *page) flaky() string {
 		flake := p.Flaky[i]
 		message := ""
 		if flake.Message != "" {
-			message = "first: " + code(report.Shorten(flake.Message, 160))
+			message = "first: " + code(plaintext.Shorten(flake.Message, 160))
 		}
 		return "- " + iconFlaky + " " + dotted(p.item(flake.Item), strong(flake.Where), message) + "\n"
 	})

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/report"
 )
 
@@ -30,13 +31,13 @@ func printable(s string) string {
 			return utf8.RuneError
 		}
 		return r
-	}, report.Plain(s))
+	}, plaintext.Of(s))
 }
 
 var lineBreaks = regexp.MustCompile(`\s*\n\s*`)
 
 func oneLine(s string) string {
-	s = printable(report.Shorten(s, inlineBytes))
+	s = printable(plaintext.Shorten(s, inlineBytes))
 	if strings.Contains(s, "\n") {
 		return lineBreaks.ReplaceAllString(s, " ")
 	}
