@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -49,6 +50,8 @@ type listedDiagnostic struct {
 }
 
 func (c *listCommand) Run(ctx context.Context, h *host) error {
+	// Nearly all that listing allocates is kept to the end, so collecting early frees little.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	path, err := realPath(c.Path)
 	if err != nil {
 		return err

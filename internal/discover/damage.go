@@ -25,7 +25,7 @@ func (r *reader) reportDamage() {
 // warnOfSwallowed finds definitions that are inside another, though they are laid out as its neighbours.
 func (r *reader) warnOfSwallowed(outer syntax.Call, args []syntax.Expr) {
 	for _, arg := range args {
-		if !arg.HoldsDefinition() {
+		if !arg.MayHoldDefinition() {
 			continue
 		}
 		outerIndent, _ := r.scanned.Indent(outer.Offset)

@@ -32,14 +32,17 @@ func (e Expr) is(k kind) bool {
 	return e.file.kind(e.from) == k && e.file.after(e.from) == e.to
 }
 
-// HoldsDefinition reports whether a definition's macro stands anywhere in e. It is much quicker than Walk.
-func (e Expr) HoldsDefinition() bool {
-	for _, t := range e.file.tokens[e.from:e.to] {
-		if t.kind == macro && IsDefinition(e.file.Source[t.start+1:t.end]) {
+// MayHoldDefinition is false if no definition stands in e. It is much quicker than Walk.
+func (e Expr) MayHoldDefinition() bool {
+	for rest := e.Source(); ; {
+		at := strings.IndexByte(rest, '@')
+		if at < 0 {
+			return false
+		}
+		if rest = rest[at+1:]; IsDefinition(rest[:alphanumerics.skip(rest, 0)]) {
 			return true
 		}
 	}
-	return false
 }
 
 // trimmed is the tokens in a range without the line breaks around them, if any are left.

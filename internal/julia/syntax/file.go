@@ -26,6 +26,8 @@ type File struct {
 	tokens     []token
 	open       []frame
 	lineStarts []int
+	// passed is how far line breaks have been counted.
+	passed struct{ offset, breaks int }
 	// counted is the last place whose column was asked for: the next is usually near it.
 	counted struct{ offset, line, column int }
 }
@@ -62,20 +64,31 @@ func (f *File) emptied(source string) File {
 
 // Line is the line of a place, counted from 1.
 func (f *File) Line(offset int) int {
+	// Most files are asked about a few places, in order, and need no table of all their lines.
+	if passed := &f.passed; len(f.lineStarts) == 0 && offset >= passed.offset {
+		passed.offset, passed.breaks = offset, passed.breaks+strings.Count(f.Source[passed.offset:offset], "\n")
+		return passed.breaks + 1
+	}
+	line, _ := f.lineAt(offset)
+	return line
+}
+
+func (f *File) lineAt(offset int) (line, start int) {
 	if len(f.lineStarts) == 0 {
 		for start := 0; start <= len(f.Source); start = lineEnd(f.Source, start) + 1 {
 			f.lineStarts = append(f.lineStarts, start)
 		}
 	}
-	line, _ := slices.BinarySearch(f.lineStarts, offset+1)
-	return line
+	line, _ = slices.BinarySearch(f.lineStarts, offset+1)
+	return line, f.lineStarts[line-1]
 }
 
 // Column is the column of a place in characters, counted from 1.
 func (f *File) Column(offset int) int {
-	line, last := f.Line(offset), &f.counted
+	line, start := f.lineAt(offset)
+	last := &f.counted
 	if last.line != line {
-		last.offset, last.line, last.column = f.lineStarts[line-1], line, 1
+		last.offset, last.line, last.column = start, line, 1
 	}
 	if offset < last.offset {
 		last.column -= utf8.RuneCountInString(f.Source[offset:last.offset])
@@ -88,8 +101,7 @@ func (f *File) Column(offset int) int {
 
 // Indent is the number of blanks that start the line of a place, and whether only they stand before it.
 func (f *File) Indent(offset int) (width int, leads bool) {
-	index := f.Line(offset) - 1
-	start := f.lineStarts[index]
+	_, start := f.lineAt(offset)
 	// Deeper indentation tells nothing more, and counting it for each place on a line would be slow.
 	first := blanks.skip(f.Source[:min(offset, start+MaxDepth)], start)
 	return first - start, first == offset

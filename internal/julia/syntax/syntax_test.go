@@ -56,3 +56,13 @@ func TestColumnsCountCharactersInAnyOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestLinesInAnyOrder(t *testing.T) {
+	var file File
+	file.Scan("a\nb\n\nc")
+	for _, place := range [][2]int{{1, 1}, {2, 2}, {2, 2}, {6, 4}, {4, 3}, {0, 1}, {5, 4}} {
+		if line := file.Line(place[0]); line != place[1] {
+			t.Errorf("offset %d is on line %d, want %d", place[0], line, place[1])
+		}
+	}
+}
