@@ -73,25 +73,23 @@ func (s *Session) makeScratch(parent string) (err error) {
 	return errors.Join(os.CopyFS(s.scratch, julia), os.WriteFile(filepath.Join(s.scratch, "package"), []byte(s.packageDir), 0o666))
 }
 
-// SandboxFlags are the part of WorkerFlags that decides which precompile caches Julia accepts.
+// SandboxFlags have Julia write precompile caches that a process with WorkerFlags accepts.
 // Julia 1.9 and 1.10 turn package images off under coverage, and then need caches of their own.
+// The coverage flag itself would leave .cov files beside whatever runs while precompiling.
 func (s *Session) SandboxFlags() []string {
 	if s.julia.AtLeast(1, 9) && !s.julia.AtLeast(1, 11) {
-		return []string{s.scopeFlag()}
+		return []string{"--pkgimages=no"}
 	}
 	return nil
 }
 
-func (s *Session) scopeFlag() string {
-	if s.julia.AtLeast(1, 8) {
-		return "--code-coverage=@" + s.packageDir
-	}
-	return "--code-coverage=user"
-}
-
 // WorkerFlags are the flags for one new process. It is safe for concurrent use.
 func (s *Session) WorkerFlags() []string {
-	flags := []string{"--load=" + filepath.Join(s.scratch, "load.jl"), s.scopeFlag()}
+	scope := "user"
+	if s.julia.AtLeast(1, 8) {
+		scope = "@" + s.packageDir
+	}
+	flags := []string{"--load=" + filepath.Join(s.scratch, "load.jl"), "--code-coverage=" + scope}
 	// Julia puts its process id for %p, and hands a name that has one on to the Julias that a test starts.
 	tracefile := filepath.Join(strings.ReplaceAll(s.scratch, "%", "%%"), fmt.Sprintf("%d-%%p.info", s.workers.Add(1)))
 	if s.julia.AtLeast(1, 1) {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -20,10 +21,47 @@ import (
 
 const callEverything = `using Shapes
 foreach(Shapes.branches, 0:2); Shapes.foldable(); Shapes.through(1); Shapes.blocks([-1, 1]); Shapes.spread([1], 2)
-length(Shapes.Box(1)); @eval Shapes.@twice 1`
+length(Shapes.Box(1)); @eval Shapes.@twice 1
+@assert Shapes.call_back(Shapes.arity(1)) == 4 && Shapes.arity(1, 2) == 4
+for f in Any[Shapes.ends_in_name, Shapes.ends_in_literal, Shapes.only_name], x in 0:1; f(x); end`
+
+// probed has each Julia, so that it is asked about itself only once.
+var probed sync.Map
+
+// juliaOn is a Julia with a depot of its own.
+func juliaOn(t *testing.T, version string) *install.Julia {
+	t.Helper()
+	depot := t.TempDir()
+	known, ok := probed.Load(version)
+	if !ok {
+		known = *testjulia.Julia(t, version, depot)
+		probed.Store(version, known)
+	}
+	julia := known.(install.Julia)
+	julia.Env = testjulia.Env(depot)
+	return &julia
+}
+
+func run(t *testing.T, julia *install.Julia, flags []string, dir, script string) {
+	t.Helper()
+	if output, err := julia.Command(append(flags, "--project="+dir, "-e", script)...).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+}
+
+func covFiles(dir string) []string {
+	var names []string
+	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(path, ".cov") {
+			names = append(names, filepath.Base(path))
+		}
+		return err
+	})
+	return names
+}
 
 // measure runs each script in a process of its own, and gives the hits of each counted line by file name.
-func measure(t *testing.T, julia *install.Julia, dir string, scripts ...string) (map[string]map[int]int64, []result.Diagnostic) {
+func measure(t *testing.T, julia *install.Julia, dir string, flags []string, scripts ...string) (map[string]map[int]int64, []result.Diagnostic) {
 	t.Helper()
 	cache := filepath.Join(t.TempDir(), "100%p")
 	session, err := Begin(julia, dir, cache)
@@ -31,10 +69,7 @@ func measure(t *testing.T, julia *install.Julia, dir string, scripts ...string) 
 		t.Fatal(err)
 	}
 	for _, script := range scripts {
-		cmd := julia.Command(append(session.WorkerFlags(), "--project="+dir, "-e", script)...)
-		if output, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%v\n%s", err, output)
-		}
+		run(t, julia, append(session.WorkerFlags(), flags...), dir, script)
 	}
 	files, warnings := session.Finish(t.Context())
 	if left, _ := os.ReadDir(filepath.Join(cache, "coverage")); len(left) > 0 {
@@ -71,16 +106,25 @@ func TestEveryMissedLineCanBeHit(t *testing.T) {
 	for _, version := range testjulia.Versions {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
-			julia, dir := testjulia.Julia(t, version, t.TempDir()), realTempDir(t)
+			julia, dir := juliaOn(t, version), realTempDir(t)
 			if err := os.CopyFS(dir, os.DirFS("testdata/Shapes")); err != nil {
 				t.Fatal(err)
 			}
-			idle, warnings := measure(t, julia, dir, "using Shapes")
-			busy, more := measure(t, julia, dir, callEverything)
+			missed := []int{11, 14, 16, 18, 31, 38, 47, 57, 60, 75, 79, 82, 115, 120, 124}
+			if flags := (&Session{julia: julia, packageDir: dir}).SandboxFlags(); flags != nil {
+				run(t, julia, flags, dir, "using Shapes")
+				// It ran only while precompiling, which a worker that rejected this cache would do again, and count.
+				missed = append(missed, 98)
+			}
+			idle, warnings := measure(t, julia, dir, nil, "using Shapes")
+			busy, more := measure(t, julia, dir, nil, callEverything)
+			if left := covFiles(dir); left != nil {
+				t.Errorf("left in the checkout: %v", left)
+			}
 			if len(warnings)+len(more) > 0 {
 				t.Errorf("warnings: %v %v", warnings, more)
 			}
-			for _, line := range []int{11, 14, 16, 18, 31, 38, 47, 57, 60, 75, 79, 82} {
+			for _, line := range missed {
 				if hits, counted := idle["Shapes.jl"][line]; julia.AtLeast(1, 4) && (!counted || hits != 0) {
 					t.Errorf("line %d never ran; counted: %v, hits: %d", line, counted, hits)
 				}
@@ -125,7 +169,9 @@ func TestWhichLinesCount(t *testing.T) {
 			})
 			script := fmt.Sprintf(`push!(LOAD_PATH, raw"%s"); using P, Dep; P.f(1); P.h(1); Dep.help(1); include(raw"%s"); m(1)`,
 				root, filepath.Join(dir, "test", "helpers.jl"))
-			hits, warnings := measure(t, testjulia.Julia(t, version, t.TempDir()), dir, script, script)
+			// Julia 1.0 takes several seconds to precompile a package, and counts the same without.
+			flags := map[string][]string{"1.0": {"--compiled-modules=no"}}[version]
+			hits, warnings := measure(t, juliaOn(t, version), dir, flags, script, script)
 
 			want := map[string]map[int]int64{"P.jl": {2: 2, 3: 0, 8: 0}, "open.jl": {1: 0}, "PExt.jl": {2: 0}}
 			if version == "1.0" {
@@ -138,14 +184,7 @@ func TestWhichLinesCount(t *testing.T) {
 				warnings[1].Line != 2 || !strings.Contains(warnings[1].Message, "no COV_EXCL_STOP") {
 				t.Errorf("warnings: %v", warnings)
 			}
-			var left []string
-			_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
-				if strings.HasSuffix(path, ".cov") {
-					left = append(left, filepath.Base(path))
-				}
-				return err
-			})
-			if !slices.Equal(left, []string{"P.jl.1.cov"}) {
+			if left := covFiles(root); !slices.Equal(left, []string{"P.jl.1.cov"}) {
 				t.Errorf(".cov files: %v; want only the user's", left)
 			}
 		})
@@ -157,7 +196,7 @@ func beginWithTracefiles(t *testing.T, tracefiles ...string) *Session {
 	t.Helper()
 	dir := realTempDir(t)
 	testjulia.WriteFiles(t, dir, map[string]string{"src/P.jl": "f(x) = x\ng(x) = x\nh(x) = x\n"})
-	session, err := Begin(testjulia.Julia(t, "1.10", t.TempDir()), dir, t.TempDir())
+	session, err := Begin(juliaOn(t, "1.10"), dir, t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

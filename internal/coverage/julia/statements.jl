@@ -84,10 +84,9 @@ function scan_function!(functions::Vector{Lines}, body::Expr)
     isempty(marks) && return
     lines = Int[marks[1]]
     scan!(functions, lines, body)
-    # The last statement is the value to return, which takes code even if it is a name or a literal.
-    # After a `try`, Julia 1.10 does not count it.
-    after_try = length(body.args) > 2 && is_head(body.args[end-2], :try)
-    body.args[end] isa Union{Expr,LineNumberNode} || after_try || push!(lines, marks[end])
+    # A function that only returns a name or a literal is counted on the line of the method.
+    only_value = !(body.args[end] isa Union{Expr,LineNumberNode}) && !any(line -> line > 0, lines[2:end])
+    only_value && push!(lines, marks[1])
     push!(functions, lines)
 end
 

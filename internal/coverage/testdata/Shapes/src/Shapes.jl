@@ -89,9 +89,48 @@ if VERSION < v"0.7"
     ancient(x) = x + 1
 end
 
+@generated function arity(xs...)
+    n = length(xs)
+    return :(length(xs) + $n)
+end
+
+function double(x::Cint)
+    return x + x
+end
+
+const CALLBACK = Ref(C_NULL)
+call_back(x) = ccall(CALLBACK[], Cint, (Cint,), x)
+
+@noinline function register()
+    CALLBACK[] = @cfunction(double, Cint, (Cint,))
+end
+
+function __init__()
+    register()
+end
+
+const LAST = Ref(0)
+
+function ends_in_name(x)
+    LAST[] = x
+    nothing
+end
+
+function ends_in_literal(x)
+    x > 0 && return "positive"
+    "other"
+end
+
+function only_name(x)
+    x
+end
+
 # What is inferred here is kept in the precompile cache, without counters.
 precompile(branches, (Int,))
 precompile(foldable, ())
 precompile(through, (Int,))
+precompile(__init__, ())
+register()
+call_back(arity(1))
 
 end
