@@ -74,8 +74,11 @@ func (b *builder) build(ctx context.Context) (*snapshot, error) {
 		return nil, withSourcesHint(err, l.pkg, tests.project)
 	}
 	saved := &snapshot{Files: tests.files(resolved.text), Inputs: b.inputs, Precompiled: map[string][]string{}}
-	if saved.Needed, err = b.runBuildScript(ctx, l, resolved.entries); err != nil {
-		return nil, err
+	if script := b.inputs.find(filepath.Join(l.pkg.dir, "deps"), "build.jl"); script != "" {
+		if saved.Needed, err = b.runBuildScript(ctx, l, script, resolved.entries); err != nil {
+			return nil, err
+		}
+		saved.Checkout = checkout
 	}
 	saved.Warnings = b.warnings
 	for _, entry := range resolved.entries {

@@ -12,14 +12,10 @@ import (
 	"github.com/jlci/jlci/internal/proc"
 )
 
-// runBuildScript runs the package's deps/build.jl, if it has one, and returns the files whose loss would
+// runBuildScript runs the package's deps/build.jl, and returns the files whose loss would
 // mean that the checkout is no longer built. Pkg.build is of no use here: it writes a log into the checkout.
-func (b *builder) runBuildScript(ctx context.Context, l *layout, versions manifest) ([]string, error) {
-	deps := filepath.Join(l.pkg.dir, "deps")
-	script := b.inputs.find(deps, "build.jl")
-	if script == "" {
-		return nil, nil
-	}
+func (b *builder) runBuildScript(ctx context.Context, l *layout, script string, versions manifest) ([]string, error) {
+	deps := filepath.Dir(script)
 	dir, err := b.buildEnvironment(ctx, l, versions)
 	if err != nil {
 		return nil, err

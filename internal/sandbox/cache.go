@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -17,7 +18,11 @@ import (
 	"github.com/jlci/jlci/internal/textfile"
 )
 
-const lockPoll = 50 * time.Millisecond
+const (
+	lockPoll = 50 * time.Millisecond
+	// unusedAfter is the time without a run after which an entry's checkout or Julia is taken to be gone.
+	unusedAfter = 30 * 24 * time.Hour
+)
 
 // cacheEntry is the folder for one checkout on one Julia. It holds the latest snapshot, and a numbered
 // sandbox for each run that is going on at once. Those are reused, since Julia names its
@@ -25,14 +30,27 @@ const lockPoll = 50 * time.Millisecond
 type cacheEntry string
 
 func openEntry(request Request) (cacheEntry, error) {
+	parent, err := filepath.Abs(filepath.Join(request.CacheDir, "sandboxes"))
+	if err != nil {
+		return "", err
+	}
+	// An entry cannot be moved, since Pkg may write paths that are relative to it.
 	julia := request.Julia
-	key := digest(request.PackageDir, julia.Build, julia.Depots, isOffline(julia), request.ForceLatestCompatible)
-	dir := filepath.Join(request.CacheDir, "sandboxes", key)
+	dir := filepath.Join(parent, digest(parent, request.PackageDir, julia.Build, julia.Depots, isOffline(julia), request.ForceLatestCompatible))
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", cacheError(err)
 	}
-	dir, err := filepath.Abs(dir)
-	return cacheEntry(dir), err
+	_ = os.Chtimes(dir, time.Time{}, time.Now())
+	return cacheEntry(dir), nil
+}
+
+// pruneOthers removes the entries that have not been opened for a long time.
+func (e cacheEntry) pruneOthers() {
+	for _, other := range children([]string{filepath.Dir(string(e))}) {
+		if info, err := os.Lstat(other); err == nil && info.IsDir() && other != string(e) && time.Since(info.ModTime()) > unusedAfter {
+			_ = os.RemoveAll(other)
+		}
+	}
 }
 
 func (e cacheEntry) file(name string) string {
@@ -74,11 +92,12 @@ func (e cacheEntry) save(saved *snapshot) error {
 
 // maker tells one jlci from another, which may build an environment differently.
 func maker() string {
-	version := ""
-	if info, ok := debug.ReadBuildInfo(); ok {
-		version = info.Main.Version
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") && !strings.HasSuffix(info.Main.Version, "+dirty") {
+		return info.Main.Version
 	}
-	return digest(version, resolveScript)
+	// A build outside a clean repository, such as the action's own, has no version that stands for its source.
+	executable, _ := os.Executable()
+	return fileStamp(executable)
 }
 
 func waitForLock(ctx context.Context, path string, output io.Writer) (*flock.Flock, error) {

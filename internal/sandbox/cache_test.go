@@ -46,9 +46,31 @@ func (w *world) expectStale(dir string) {
 	}
 }
 
+// cloneAgain gives the project file a new time, as a new clone at the same path has.
+func (w *world) cloneAgain(dir string) {
+	later := time.Now().Add(time.Hour)
+	w.must(os.Chtimes(filepath.Join(dir, "Project.toml"), later, later))
+}
+
+func TestEntriesThatNoRunHasUsedForLongAreRemoved(t *testing.T) {
+	w := paperWorld(t, "1.12.0")
+	entryOf := func(name string, age time.Duration) string {
+		entry, err := openEntry(w.request(w.writePackage(name, "", "")))
+		w.must(err)
+		w.must(os.Chtimes(string(entry), time.Time{}, time.Now().Add(-age)))
+		return string(entry)
+	}
+	old, recent, resumed := entryOf("Old", unusedAfter+time.Hour), entryOf("Recent", unusedAfter-time.Hour), entryOf("P", 0)
+	testjulia.WriteFiles(w, resumed, files{"kept": ""})
+	w.must(os.Chtimes(resumed, time.Time{}, time.Now().Add(-2*unusedAfter)))
+	w.expectStale(filepath.Join(w.root, "P"))
+	w.expect("old, recent and resumed", fmt.Sprint(exists(old), exists(recent), exists(filepath.Join(resumed, "kept"))), "false true true")
+}
+
 // The depot has no registry here, and none is needed.
 func TestConcurrentRunsPrecompileOnceAndShareNoFolder(t *testing.T) {
 	onJulias(t, []string{"1.6"}, func(w *world) {
+		w.withPrecompilation()
 		log := filepath.Join(w.TempDir(), "log")
 		dir := w.writePackage("P", testTarget("Test"), fmt.Sprintf(`open(io -> print(io, "x"), %q, "a")`, log))
 		check := w.expectUntouched()
@@ -93,6 +115,7 @@ func TestConcurrentRunsPrecompileOnceAndShareNoFolder(t *testing.T) {
 func TestWhatTheCacheDependsOn(t *testing.T) {
 	onJulias(t, []string{"1.6"}, func(w *world) {
 		const artifact = "0123456789012345678901234567890123456789"
+		w.withPrecompilation()
 		w.publish(releases[0])
 		w.writePackage("Near", "", "")
 		// A package that does not precompile is for the worker to report.
@@ -127,20 +150,15 @@ func TestWhatTheCacheDependsOn(t *testing.T) {
 		w.write(files{"P/src/P.jl": module("P", ""), "P/test/items.jl": "", "P/Manifest-v1.6.toml": ""})
 		w.expectCached(dir)
 
-		covered := func(file string) Request {
-			request := w.request(dir)
-			request.JuliaFlags = []string{"--code-coverage=user", "--code-coverage=" + filepath.Join(w.root, file)}
-			return request
-		}
-		check := w.expectUntouched()
-		w.prepare(covered("1.info"))
-		w.must(w.withoutJulia(covered("2.info")))
-		check()
 		for what, change := range map[string]func(*Request){
 			"flags": func(r *Request) { r.JuliaFlags = nil },
 			"force": func(r *Request) { r.ForceLatestCompatible = true },
 			"build": func(r *Request) { r.Julia.Build += "+1" },
-			"CPU":   func(r *Request) { r.Julia.Env = append(slices.Clone(r.Julia.Env), "JULIA_CPU_TARGET=generic") },
+			"cache folder": func(r *Request) {
+				r.CacheDir = filepath.Join(w.TempDir(), "moved")
+				w.must(os.CopyFS(r.CacheDir, os.DirFS(w.cache)))
+			},
+			"CPU": func(r *Request) { r.Julia.Env = append(slices.Clone(r.Julia.Env), "JULIA_CPU_TARGET=generic") },
 		} {
 			request, julia := w.request(dir), *w.julia
 			request.Julia = &julia
@@ -167,8 +185,7 @@ func TestARegistryThatIsBehindIsUpdated(t *testing.T) {
 
 		release("2.0.0")
 		w.expectCached(dir)
-		later := time.Now().Add(time.Hour)
-		w.must(os.Chtimes(filepath.Join(dir, "Project.toml"), later, later))
+		w.cloneAgain(dir)
 		// Pkg does not update a registry twice within a short time.
 		w.must(os.RemoveAll(filepath.Join(w.depot, "scratchspaces")))
 		w.expect("in a new checkout", w.eval(w.prepare(w.request(dir)), "import Dep; print(Dep.V)"), "2.0.0")

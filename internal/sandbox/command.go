@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/install"
@@ -42,22 +43,10 @@ func (b *builder) describeExit(exit *exec.ExitError) string {
 
 // precompile does not fail with a package: the worker that loads it meets the same error, and can report it in place.
 func (b *builder) precompile(ctx context.Context, dir string) error {
-	args := append(withCoverageFile(b.JuliaFlags, b.file("unused.info")), "--", b.file("precompile.jl"), b.file("depot"))
+	args := slices.Concat(b.JuliaFlags, []string{"--", b.file("precompile.jl"), b.file("depot")})
 	err := proc.Run(ctx, b.command(dir, args...))
 	if exit := new(exec.ExitError); errors.As(err, &exit) {
 		return nil
 	}
 	return err
-}
-
-// withCoverageFile replaces the file for a worker's coverage, which is new each time and for that worker only.
-func withCoverageFile(workerFlags []string, file string) []string {
-	var flags []string
-	for _, flag := range workerFlags {
-		if strings.HasPrefix(flag, "--code-coverage=") && strings.HasSuffix(flag, ".info") {
-			flag = "--code-coverage=" + file
-		}
-		flags = append(flags, flag)
-	}
-	return flags
 }

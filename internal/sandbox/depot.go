@@ -80,7 +80,16 @@ func registryState(registry string) string {
 	return digest(fileStamps(registry))
 }
 
-// fileStamps has the size and time of every file under dir, outside folders whose names start with a dot.
+// fileStamp is a file's size and time, or "" if there is no such file.
+func fileStamp(path string) string {
+	info, err := os.Stat(path)
+	if err != nil || info.IsDir() {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
+// fileStamps has the stamp of every file under dir, outside folders whose names start with a dot.
 func fileStamps(dir string) map[string]string {
 	stamps := map[string]string{}
 	// The separator has a linked dir followed.
@@ -89,8 +98,8 @@ func fileStamps(dir string) map[string]string {
 		if entry != nil && entry.IsDir() && path != root && strings.HasPrefix(entry.Name(), ".") {
 			return fs.SkipDir
 		}
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			stamps[path] = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+		if stamp := fileStamp(path); stamp != "" {
+			stamps[path] = stamp
 		}
 		return nil
 	})

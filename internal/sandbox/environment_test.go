@@ -72,6 +72,9 @@ func (w *world) expectNothingCompiled() func() {
 // One resolve for everything could as well choose the newest Tool and the older Dep.
 func TestThePackagesOwnDependenciesAreResolvedFirst(t *testing.T) {
 	onJulias(t, testjulia.Versions, func(w *world) {
+		if !w.julia.AtLeast(1, 1) {
+			w.withPrecompilation() // each later Julia does so in another test
+		}
 		w.publish(releases...)
 		dir := w.writePackage("P", section("deps", "Dep")+testTarget("Tool", "Test"), "import Dep")
 		check := w.expectUntouched()
@@ -116,6 +119,7 @@ func TestAManifestIsKeptUntilItCannotBe(t *testing.T) {
 
 func TestSourcesAndExtensions(t *testing.T) {
 	onJulias(t, []string{"1.12"}, func(w *world) {
+		w.withPrecompilation()
 		w.publish(releases[0])
 		w.writePackage("Inner", "", "const V = 7")
 		w.writePackage("Near", section("deps", "Inner")+"[sources]\nInner = {path = \"../Inner\"}\n", "using Inner: V")
@@ -168,6 +172,7 @@ func TestWorkspace(t *testing.T) {
 
 func TestAnEnclosingProjectAndPreferences(t *testing.T) {
 	onJulias(t, []string{"1.10"}, func(w *world) {
+		w.withPrecompilation()
 		w.writePackage("libs/Near", "", "")
 		dir := w.writePackage("libs/P", section("deps", "Near"), `import Near
 			const PRECOMPILED = ccall(:jl_generating_output, Cint, ()) == 1
@@ -181,12 +186,14 @@ func TestAnEnclosingProjectAndPreferences(t *testing.T) {
 			"libs/P/test/LocalPreferences.toml": "[P]\nd = 4\n",
 		})
 		testjulia.AddEmptyRegistry(w, w.depot)
+		check := w.expectUntouched()
 		sandbox := w.prepare(w.request(dir))
 		precompiled := w.expectNothingCompiled()
 		const code = `import P; print(P.PRECOMPILED, " ", P.SET, " ", Base.identify_package("Near"))`
 		got := w.eval(sandbox, code)
 		w.expect("while precompiling", got, "true a=outer b=local c=test d=4 nothing")
 		precompiled()
+		check()
 		w.expect("Pkg.test", w.pkgTest(w.root, dir, code), got)
 	})
 }
@@ -223,6 +230,9 @@ func TestTheBuildScriptRunsUntilTheCheckoutIsBuilt(t *testing.T) {
 			w.Fatal(err)
 		}
 		w.expect("files besides the product", cmp.Diff(before, keys(fileStamps(dir))), "")
+		w.expectStale(dir)
+		w.write(files{"P/gen/built.jl": "# a placeholder that is checked in"})
+		w.cloneAgain(dir)
 		w.expectStale(dir)
 
 		w.write(files{"P/deps/build.jl": `error("no compiler")`})

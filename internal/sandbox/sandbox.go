@@ -16,7 +16,7 @@ type Request struct {
 	Julia *install.Julia
 	// PackageDir is the absolute folder of the package under test.
 	PackageDir string
-	// JuliaFlags are the workers' own, so that what is precompiled here serves them.
+	// JuliaFlags are those that all workers share, so that what is precompiled here serves them.
 	JuliaFlags            []string
 	ForceLatestCompatible bool
 	CacheDir              string
@@ -79,6 +79,7 @@ func fill(ctx context.Context, request Request, entry cacheEntry, sandbox *Sandb
 	if saved := entry.current(request); saved != nil && saved.isPrecompiled(request) {
 		return saved.copyTo(sandbox)
 	}
+	entry.pruneOthers()
 	lock, err := waitForLock(ctx, entry.file("lock"), request.Output)
 	if err != nil {
 		return err

@@ -25,6 +25,7 @@ type snapshot struct {
 	Registries string
 	// Checkout is set if the versions are simply the newest that were known. A new checkout then asks
 	// for newer ones, as Pkg.test does, or a cached depot would hold CI at the same versions for ever.
+	// It is also set if a build script ran, which may have rewritten files that a new checkout has too.
 	Checkout string
 
 	// Precompiled has the packages' folders of precompiled files for each precompileKey.
@@ -57,7 +58,7 @@ func (s *snapshot) markPrecompiled(request Request) {
 // cached depot's native code may be of no use.
 func precompileKey(request Request) string {
 	return checkoutStamp(request.PackageDir) + " " +
-		digest(withCoverageFile(request.JuliaFlags, ""), install.Getenv(request.Julia.Env, "JULIA_CPU_TARGET"))
+		digest(request.JuliaFlags, install.Getenv(request.Julia.Env, "JULIA_CPU_TARGET"))
 }
 
 // checkoutStamp tells one clone of a package from the next at the same path.

@@ -23,6 +23,8 @@ type world struct {
 	julia                        *install.Julia
 	root, depot, cache, registry string
 	registered                   files
+	// flags are the workers'. Precompiling takes longer than all else, so they turn it off until withPrecompilation.
+	flags []string
 	// output is that of the last prepare.
 	output bytes.Buffer
 }
@@ -31,7 +33,7 @@ func newWorld(t *testing.T, version string) *world {
 	t.Helper()
 	base := t.TempDir()
 	w := &world{
-		T: t, registered: files{},
+		T: t, registered: files{}, flags: []string{"--depwarn=yes", "--compiled-modules=no"},
 		root: filepath.Join(base, "my pkg", "é#1"), depot: filepath.Join(base, "depot"), cache: filepath.Join(base, "cache"),
 	}
 	w.registry = filepath.Join(w.depot, "registries", "Local")
@@ -163,11 +165,14 @@ func (w *world) run(cmd *exec.Cmd) string {
 	return strings.TrimSpace(string(stdout))
 }
 
-var workerFlags = []string{"--depwarn=yes", "--check-bounds=yes"}
+// withPrecompilation uses flags whose precompile caches differ from the default ones.
+func (w *world) withPrecompilation() {
+	w.flags = []string{"--depwarn=yes", "--check-bounds=yes"}
+}
 
 func (w *world) request(dir string) Request {
 	w.output.Reset()
-	return Request{Julia: w.julia, PackageDir: dir, JuliaFlags: workerFlags, CacheDir: w.cache, Output: &w.output}
+	return Request{Julia: w.julia, PackageDir: dir, JuliaFlags: w.flags, CacheDir: w.cache, Output: &w.output}
 }
 
 func (w *world) prepare(request Request) *Sandbox {
@@ -183,7 +188,7 @@ func (w *world) prepare(request Request) *Sandbox {
 // eval runs code as a worker would, and returns what it prints.
 func (w *world) eval(sandbox *Sandbox, code string) string {
 	w.Helper()
-	cmd := w.julia.Command(append([]string{"--project=" + sandbox.Dir, "-e", code}, workerFlags...)...)
+	cmd := w.julia.Command(append([]string{"--project=" + sandbox.Dir, "-e", code}, w.flags...)...)
 	cmd.Env = append(cmd.Env, "JULIA_LOAD_PATH="+strings.Join([]string{"@", sandbox.Dir, "@stdlib"}, string(os.PathListSeparator)))
 	return w.run(cmd)
 }
@@ -193,7 +198,11 @@ func (w *world) pkgTest(active, dir, code string) string {
 	w.Helper()
 	const mark = "<answer>"
 	testjulia.WriteFiles(w, dir, files{"test/runtests.jl": fmt.Sprintf("print(%q); %s; print(%[1]q)", mark, code)})
-	cmd := w.julia.Command("-O0", "--project="+active, "-e", fmt.Sprintf("import Pkg; Pkg.test(%q)", filepath.Base(dir)))
+	options := ""
+	if w.julia.AtLeast(1, 3) {
+		options = "; julia_args=`" + strings.Join(w.flags, " ") + "`"
+	}
+	cmd := w.julia.Command("-O0", "--project="+active, "-e", fmt.Sprintf("import Pkg; Pkg.test(%q%s)", filepath.Base(dir), options))
 	cmd.Env = append(cmd.Env, "JULIA_PKG_PRECOMPILE_AUTO=0")
 	output, err := cmd.CombinedOutput()
 	parts := strings.Split(string(output), mark)
