@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -42,8 +43,11 @@ func (b *builder) describeExit(exit *exec.ExitError) string {
 }
 
 // precompile does not fail with a package: the worker that loads it meets the same error, and can report it in place.
-func (b *builder) precompile(ctx context.Context, dir string) error {
+func (b *builder) precompile(ctx context.Context, dir string, packages []string) error {
 	args := slices.Concat(b.JuliaFlags, []string{"--", b.file("precompile.jl"), b.file("depot")})
+	if len(packages) == 1 && !exists(filepath.Join(b.PackageDir, "ext")) {
+		args = append(args, packages[0])
+	}
 	err := proc.Run(ctx, b.command(dir, args...))
 	if exit := new(exec.ExitError); errors.As(err, &exit) {
 		return nil

@@ -104,7 +104,7 @@ func fill(ctx context.Context, request Request, entry cacheEntry, sandbox *Sandb
 	if err := saved.copyTo(sandbox); err != nil || saved.isPrecompiled(request) {
 		return err
 	}
-	if err := builder.precompile(ctx, sandbox.Dir); err != nil {
+	if err := builder.precompile(ctx, sandbox.Dir, saved.Packages); err != nil {
 		return err
 	}
 	saved.markPrecompiled(request)
