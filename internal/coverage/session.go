@@ -42,7 +42,7 @@ type Session struct {
 func Begin(julia *install.Julia, packageDir, cacheDir string) (*Session, error) {
 	s := &Session{julia: julia, packageDir: packageDir, sources: findSources(packageDir), parsed: make(chan struct{})}
 	if err := s.makeScratch(filepath.Join(cacheDir, "coverage")); err != nil {
-		return nil, fmt.Errorf("cannot write to the cache, which JLCI_CACHE_DIR can move: %w", err)
+		return nil, install.CacheError(err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	s.stopParsing = cancel

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/textfile"
 )
 
@@ -38,7 +39,7 @@ func openEntry(request Request) (cacheEntry, error) {
 	julia := request.Julia
 	dir := filepath.Join(parent, digest(parent, request.PackageDir, julia.Build, julia.Depots, isOffline(julia), request.ForceLatestCompatible))
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return "", cacheError(err)
+		return "", install.CacheError(err)
 	}
 	_ = os.Chtimes(dir, time.Time{}, time.Now())
 	return cacheEntry(dir), nil
@@ -64,7 +65,7 @@ func (e cacheEntry) lend() (*Sandbox, error) {
 		lease := flock.New(dir + ".lock")
 		switch free, err := lease.TryLock(); {
 		case err != nil:
-			return nil, cacheError(err)
+			return nil, install.CacheError(err)
 		case free:
 			return &Sandbox{Dir: dir, lease: lease}, nil
 		}
@@ -87,7 +88,7 @@ func (e cacheEntry) save(saved *snapshot) error {
 	if err != nil {
 		return err
 	}
-	return cacheError(textfile.WriteBytes(e.file("snapshot.json"), content))
+	return install.CacheError(textfile.WriteBytes(e.file("snapshot.json"), content))
 }
 
 // maker tells one jlci from another, which may build an environment differently.
@@ -113,14 +114,7 @@ func waitForLock(ctx context.Context, path string, output io.Writer) (*flock.Flo
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	}
-	return nil, cacheError(err)
-}
-
-func cacheError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot write to the cache, which JLCI_CACHE_DIR can move: %w", err)
+	return nil, install.CacheError(err)
 }
 
 // digest is short, to leave room under Windows' limit on a path's length.

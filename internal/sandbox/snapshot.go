@@ -80,15 +80,15 @@ func (s *snapshot) copyTo(sandbox *Sandbox) error {
 
 func writeFolder(dir string, files map[string]string) error {
 	if err := os.RemoveAll(dir); err != nil {
-		return cacheError(err)
+		return install.CacheError(err)
 	}
 	for name, content := range files {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return cacheError(err)
+			return install.CacheError(err)
 		}
 		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
-			return cacheError(err)
+			return install.CacheError(err)
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/textfile"
 )
 
@@ -63,7 +64,7 @@ func installSource(cacheDir string) (string, error) {
 		return textfile.WriteBytes(filepath.Join(dir, packageName, "Project.toml"), project)
 	})
 	if err != nil {
-		return "", fmt.Errorf("cannot write to the cache, which JLCI_CACHE_DIR can move: %w", err)
+		return "", install.CacheError(err)
 	}
 	return filepath.EvalSymlinks(dir)
 }

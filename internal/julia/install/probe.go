@@ -66,7 +66,7 @@ func Probe(ctx context.Context, command string, env []string, cacheDir string) (
 		return nil, err
 	}
 	if err := textfile.WriteBytes(julia.cacheFile, answer); err != nil {
-		return nil, fmt.Errorf("cannot write to the cache, which JLCI_CACHE_DIR can move: %w", err)
+		return nil, CacheError(err)
 	}
 	return julia, nil
 }

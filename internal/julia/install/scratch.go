@@ -21,6 +21,14 @@ func ScratchSpace(depot string) string {
 	return filepath.Join(depot, "scratchspaces", scratchUUID, "jlci")
 }
 
+// CacheError tells the user what to do about an error, if there is one, in writing to the cache.
+func CacheError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write to the cache, which JLCI_CACHE_DIR can move: %w", err)
+}
+
 // KeepScratchSpace stops Pkg.gc from deleting dir, if it is a ScratchSpace. Pkg keeps a space for as long
 // as its usage log names an existing file as the space's owner.
 func KeepScratchSpace(dir string) error {
