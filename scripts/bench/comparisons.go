@@ -22,7 +22,8 @@ func (b *bench) comparisons(packages []string) []comparison {
 	}
 	for _, dir := range packages {
 		list = append(list, comparison{filepath.Base(dir), true, func() ([]contender, error) {
-			return append([]contender{b.jlciRun("jlci", dir, nil)}, b.peersIn(dir, nil, false)...), nil
+			ours := []contender{b.jlciRun("jlci", dir, nil), b.jlciRun("jlci, 1 worker", dir, nil, "--max-workers=1")}
+			return append(ours, b.peersIn(dir, nil, false)...), nil
 		}})
 	}
 	return list
