@@ -56,7 +56,7 @@ func (c *listCommand) Run(ctx context.Context, h *host) error {
 	if err != nil {
 		return err
 	}
-	suite, err := discover.Find(path)
+	suite, err := c.Julia.findItems(ctx, h, path)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,8 @@ func (c *listCommand) Run(ctx context.Context, h *host) error {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		path = filepath.Dir(path)
 	}
-	if err := c.print(h, newListing(path, suite, chosen), len(suite.Items)); err != nil {
+	err = interruptible(ctx, func() error { return c.print(h, newListing(path, suite, chosen), len(suite.Items)) })
+	if err != nil {
 		return err
 	}
 	if len(suite.Errors) > 0 || len(chosen.items) == 0 && !chosen.allowEmpty {

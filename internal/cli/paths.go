@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,10 +16,7 @@ func cacheDir(env []string) (string, error) {
 	if dir := install.Getenv(env, "JLCI_CACHE_DIR"); dir != "" {
 		return filepath.Abs(dir)
 	}
-	depot, _, _ := strings.Cut(install.Getenv(env, "JULIA_DEPOT_PATH"), string(os.PathListSeparator))
-	if depot == "" {
-		depot = "~/.julia"
-	}
+	depot := depotEntries(env)[0]
 	if inHome, ok := strings.CutPrefix(depot, "~/"); ok {
 		home, err := os.UserHomeDir()
 		if err != nil {
@@ -27,6 +25,33 @@ func cacheDir(env []string) (string, error) {
 		depot = filepath.Join(home, inHome)
 	}
 	return filepath.Abs(install.ScratchSpace(depot))
+}
+
+// depotEntries are the parts of JULIA_DEPOT_PATH as written, with the default depot for an empty one.
+func depotEntries(env []string) []string {
+	entries := strings.Split(install.Getenv(env, "JULIA_DEPOT_PATH"), string(os.PathListSeparator))
+	for i, entry := range entries {
+		entries[i] = cmp.Or(entry, "~/.julia")
+	}
+	return entries
+}
+
+// depotDirs are the realPaths of env's depots and of jlci's cache, as far as they exist.
+func depotDirs(env []string) []string {
+	dirs := depotEntries(env)
+	if cache, err := cacheDir(env); err == nil {
+		dirs = append(dirs, cache)
+	}
+	var existing []string
+	for _, dir := range dirs {
+		if dir == "~" || strings.HasPrefix(dir, "~/") {
+			dir = cmp.Or(install.Getenv(env, "HOME"), install.Getenv(env, "USERPROFILE")) + dir[1:]
+		}
+		if resolved, err := realPath(dir); err == nil {
+			existing = append(existing, resolved)
+		}
+	}
+	return existing
 }
 
 // realPath makes path absolute and resolves its links, as Julia does for the files that it reports.

@@ -48,7 +48,7 @@ func (c *runCommand) newPlanner(ctx context.Context, h *host) (p *planner, err e
 		return nil, err
 	}
 	p.root = h.repositoryRoot(p.path)
-	if p.suite, err = discover.Find(p.path); err != nil {
+	if p.suite, err = c.Julia.findItems(ctx, h, p.path); err != nil {
 		return nil, err
 	}
 	p.log.Printf("found %d items under %s", len(p.suite.Items), p.path)

@@ -2,6 +2,7 @@ package discover
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,8 +13,9 @@ import (
 )
 
 // Find searches an absolute path, which is a folder or one file. What is wrong with the files
-// is in the suite; an error means that path itself could not be read.
-func Find(path string) (*Suite, error) {
+// is in the suite; an error means that path itself could not be read, or that ctx ended between two files.
+// depots are folders to stay out of, absolute and with their links resolved.
+func Find(ctx context.Context, path string, depots []string) (*Suite, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -21,18 +23,21 @@ func Find(path string) (*Suite, error) {
 	if !info.IsDir() && !isJuliaFile(path) {
 		return nil, fmt.Errorf("%s is not a Julia file; expected a folder or a file named *.jl", path)
 	}
-	search := &search{Suite: &Suite{}, owners: map[string]*owner{}}
-	sources, err := search.sourcesUnder(path, info.IsDir())
+	search := &search{Suite: &Suite{Sources: map[string]string{}}, depots: depots, owners: map[string]*owner{}}
+	sources, err := search.sourcesUnder(ctx, path, info.IsDir())
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range readAll(sources) {
+	for _, file := range readAll(ctx, sources) {
 		search.add(file)
 	}
 	if enclosing := search.ownerOf(filepath.Dir(path)); enclosing.hasItems {
-		search.addSetupsOutside(path, enclosing)
+		search.addSetupsOutside(ctx, path, enclosing)
 	}
 	search.readRuntests(sources)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	numberRepeatedIDs(search.Items)
 	sortByPlace(search.Errors)
 	sortByPlace(search.Warnings)
@@ -42,6 +47,7 @@ func Find(path string) (*Suite, error) {
 // search is a Suite in the making.
 type search struct {
 	*Suite
+	depots []string
 	// owners are the folders that have been asked about, and whom their files belong to.
 	owners map[string]*owner
 }
@@ -53,11 +59,13 @@ func (s *search) add(file *sourceFile) {
 	s.addSetups(file)
 	if len(file.items) > 0 {
 		file.owner.hasItems = true
+		s.Sources[file.path] = file.text
 	}
 }
 
 func (s *search) addSetups(file *sourceFile) {
 	for _, setup := range file.setups {
+		s.Sources[file.path] = file.text
 		pkg := file.owner.pkg
 		first, repeated := pkg.Setups[setup.Name]
 		if !repeated {
@@ -72,9 +80,9 @@ func (s *search) addSetups(file *sourceFile) {
 
 // addSetupsOutside searches the rest of the package that path is a part of. The errors
 // there are shown only if a setup is missing, since they may be why.
-func (s *search) addSetupsOutside(path string, enclosing *owner) {
-	rest := &search{Suite: &Suite{}, owners: s.owners}
-	sources, err := rest.sourcesUnder(enclosing.pkg.Dir, true)
+func (s *search) addSetupsOutside(ctx context.Context, path string, enclosing *owner) {
+	rest := &search{Suite: &Suite{}, depots: s.depots, owners: s.owners}
+	sources, err := rest.sourcesUnder(ctx, enclosing.pkg.Dir, true)
 	if err != nil {
 		s.Warnings = append(s.Warnings, unreadable(enclosing.pkg.Dir, err))
 	}
@@ -82,7 +90,7 @@ func (s *search) addSetupsOutside(path string, enclosing *owner) {
 		return source.owner != enclosing || within(source.path, path)
 	})
 	var errors []result.Diagnostic
-	for _, file := range readAll(sources) {
+	for _, file := range readAll(ctx, sources) {
 		s.addSetups(file)
 		errors = append(errors, file.errors...)
 	}

@@ -34,7 +34,7 @@ func newPackage(t *testing.T, files map[string]string) string {
 
 func mustFind(t *testing.T, path string) *Suite {
 	t.Helper()
-	suite, err := Find(path)
+	suite, err := Find(t.Context(), path, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -205,7 +205,7 @@ func TestCarriageReturnsAlone(t *testing.T) {
 }
 
 func TestPathThatIsNotJulia(t *testing.T) {
-	if _, err := Find(filepath.Join(newPackage(t, nil), "Project.toml")); err == nil || !strings.Contains(err.Error(), "not a Julia file") {
+	if _, err := Find(t.Context(), filepath.Join(newPackage(t, nil), "Project.toml"), nil); err == nil || !strings.Contains(err.Error(), "not a Julia file") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -241,5 +241,14 @@ func TestGlobs(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestSourcesAreKept(t *testing.T) {
+	const item, setup = "# é\r\n@testitem \"x\" begin end\r\n", "@testmodule S begin end"
+	dir := newPackage(t, map[string]string{"test/t.jl": "\ufeff" + item, "src/s.jl": setup, "test/none.jl": "# @testitem"})
+	want := map[string]string{filepath.Join(dir, "test", "t.jl"): item, filepath.Join(dir, "src", "s.jl"): setup}
+	if diff := cmp.Diff(want, mustFind(t, filepath.Join(dir, "test")).Sources); diff != "" {
+		t.Error(diff)
 	}
 }

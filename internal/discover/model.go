@@ -15,6 +15,8 @@ type Suite struct {
 	Warnings []result.Diagnostic
 	// OwnFilters warn of each test/runtests.jl that selects items itself. They apply when jlci is given no selector.
 	OwnFilters []result.Diagnostic
+	// Sources has the text, as it was read and decoded, of each file that holds an item or a setup.
+	Sources map[string]string
 }
 
 // Dialect is the framework whose semantics a package's items expect.

@@ -2,6 +2,7 @@ package discover
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"runtime"
@@ -16,7 +17,7 @@ import (
 )
 
 // readAll reads sources in parallel, and returns in order those that have anything to report.
-func readAll(sources []source) []*sourceFile {
+func readAll(ctx context.Context, sources []source) []*sourceFile {
 	files := make([]*sourceFile, len(sources))
 	var next atomic.Int64
 	var readers sync.WaitGroup
@@ -25,7 +26,7 @@ func readAll(sources []source) []*sourceFile {
 		go func() {
 			defer readers.Done()
 			var space workspace
-			for i := next.Add(1) - 1; i < int64(len(sources)); i = next.Add(1) - 1 {
+			for i := next.Add(1) - 1; i < int64(len(sources)) && ctx.Err() == nil; i = next.Add(1) - 1 {
 				files[i] = space.read(sources[i])
 			}
 		}()

@@ -11,6 +11,7 @@ import (
 // sourceFile is what one file holds.
 type sourceFile struct {
 	source
+	text             string
 	items            []*Item
 	setups           []placedSetup
 	errors, warnings []result.Diagnostic
@@ -36,7 +37,7 @@ type reader struct {
 }
 
 func readScanned(source source, scanned *syntax.File) *sourceFile {
-	r := reader{sourceFile: &sourceFile{source: source}, scanned: scanned, firstLines: map[string]int{}}
+	r := reader{sourceFile: &sourceFile{source: source, text: scanned.Source}, scanned: scanned, firstLines: map[string]int{}}
 	if source.owner.pkg != nil {
 		r.idPrefix = source.owner.pkg.idPrefix(source.path)
 	}

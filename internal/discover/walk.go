@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -19,7 +20,7 @@ type source struct {
 
 // sourcesUnder lists the files to search, in order. A configuration file above path applies
 // unless it leaves nothing there: someone who names an excluded file or folder means it.
-func (s *search) sourcesUnder(path string, isDir bool) ([]source, error) {
+func (s *search) sourcesUnder(ctx context.Context, path string, isDir bool) ([]source, error) {
 	above := s.ownerOf(filepath.Dir(path))
 	if !isDir {
 		return []source{{path, above}}, nil
@@ -30,16 +31,16 @@ func (s *search) sourcesUnder(path string, isDir bool) ([]source, error) {
 	}
 	if configs := s.configsAbove(path); len(configs) > 0 {
 		errorCount, warningCount := len(s.Errors), len(s.Warnings)
-		if sources := s.walk(nil, path, entries, above, configs); len(sources) > 0 {
+		if sources := s.walk(ctx, nil, path, entries, above, configs); len(sources) > 0 {
 			return sources, nil
 		}
 		s.Errors, s.Warnings = s.Errors[:errorCount], s.Warnings[:warningCount]
 	}
-	return s.walk(nil, path, entries, above, nil), nil
+	return s.walk(ctx, nil, path, entries, above, nil), nil
 }
 
 // walk appends the sources under dir. configs are those above it, outermost first.
-func (s *search) walk(sources []source, dir string, entries []fs.DirEntry, owner *owner, configs []*config) []source {
+func (s *search) walk(ctx context.Context, sources []source, dir string, entries []fs.DirEntry, owner *owner, configs []*config) []source {
 	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), "Project.toml") }) {
 		owner = s.ownerOf(dir)
 	}
@@ -47,7 +48,7 @@ func (s *search) walk(sources []source, dir string, entries []fs.DirEntry, owner
 		configs = append(slices.Clip(configs), own)
 	}
 	prefix := strings.TrimSuffix(dir, separator) + separator
-	for _, entry := range entries {
+	for _, entry := range s.withoutDepotFolders(dir, entries) {
 		name := entry.Name()
 		path := prefix + name
 		switch {
@@ -55,14 +56,16 @@ func (s *search) walk(sources []source, dir string, entries []fs.DirEntry, owner
 			if isJuliaFile(name) && isRegular(path, entry) && (len(configs) == 0 || configs[len(configs)-1].admits(path)) {
 				sources = append(sources, source{path, owner})
 			}
-		case name[0] == '.' || name == "node_modules":
+		case ctx.Err() != nil:
+			return nil
+		case name[0] == '.' || name == "node_modules" || s.isOnlyDepot(path):
 		case slices.ContainsFunc(configs, func(c *config) bool { return c.excludesFolder(path) }):
 		default:
 			inner, err := os.ReadDir(path)
 			if err != nil {
 				s.Warnings = append(s.Warnings, unreadable(path, err))
 			}
-			sources = s.walk(sources, path, inner, owner, configs)
+			sources = s.walk(ctx, sources, path, inner, owner, configs)
 		}
 	}
 	return sources

@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jlci/jlci/internal/discover"
+)
+
+// findItems searches path, a realPath, but not the depots of jlci's environment or of the tests'.
+func (f *juliaFlags) findItems(ctx context.Context, h *host, path string) (*discover.Suite, error) {
+	env, err := f.environment(h)
+	if err != nil {
+		return nil, err
+	}
+	var suite *discover.Suite
+	err = interruptible(ctx, func() (err error) {
+		suite, err = discover.Find(ctx, path, slices.Concat(depotDirs(h.env), depotDirs(env)))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return suite, nil
+}
+
+// interruptible returns as soon as ctx ends, leaving work behind. It is for work that needs no
+// cleaning up and may be stuck where it cannot look at ctx: in a huge folder, or at a full pipe.
+func interruptible(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
