@@ -2,6 +2,7 @@ package api
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,7 +44,7 @@ func (c *Client) downloadRun(ctx context.Context, run *github.WorkflowRun, name,
 	return &Run{ID: run.GetID(), URL: run.GetHTMLURL(), ResultsPath: target}, nil
 }
 
-// findArtifact takes the highest id, since each attempt of a run can leave an artifact of the same name.
+// findArtifact takes the newest, since each attempt of a run can leave an artifact of the same name.
 func (c *Client) findArtifact(ctx context.Context, run int64, name string) (*github.Artifact, error) {
 	var newest *github.Artifact
 	for options := (&github.ListOptions{PerPage: pageSize, Page: 1}); options.Page != 0; {
@@ -52,7 +53,7 @@ func (c *Client) findArtifact(ctx context.Context, run int64, name string) (*git
 			return nil, err
 		}
 		for _, artifact := range page.Artifacts {
-			if artifact.GetName() == name && artifact.GetID() > newest.GetID() {
+			if artifact.GetName() == name && isNewer(artifact, newest) {
 				newest = artifact
 			}
 		}
@@ -62,6 +63,11 @@ func (c *Client) findArtifact(ctx context.Context, run int64, name string) (*git
 		return nil, errNoArtifact
 	}
 	return newest, nil
+}
+
+// isNewer goes by the time of creation, because ids are not given out in order. They only break a tie.
+func isNewer(artifact, than *github.Artifact) bool {
+	return cmp.Or(artifact.GetCreatedAt().Compare(than.GetCreatedAt().Time), cmp.Compare(artifact.GetID(), than.GetID())) > 0
 }
 
 // download does not use go-github's DownloadArtifact, whose errors do not tell an expired artifact from a rate limit.

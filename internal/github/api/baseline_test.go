@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jlci/jlci/internal/github/api/apitest"
 )
@@ -74,6 +75,23 @@ func TestHistoryReadsEveryPage(t *testing.T) {
 		server.Runs = append(server.Runs, push(t, id+2, "failure"))
 	}
 	wantHistory(t, client, 151, "last attempt", "150")
+}
+
+func TestNewestArtifactIsTheLastCreatedWhateverItsID(t *testing.T) {
+	server, client := connect(t)
+	attempt := func(id int64, minute int) apitest.Artifact {
+		return apitest.Artifact{
+			ID: id, Name: artifactName, Created: time.Date(2026, 1, 1, 0, minute, 0, 0, time.UTC),
+			Zip: apitest.Zip(t, map[string]string{ResultsFile: fmt.Sprint("minute ", minute)}),
+		}
+	}
+	first, second, third := attempt(30, 1), attempt(20, 2), attempt(10, 3)
+	first.Expired = true
+	server.Runs = []apitest.Run{push(t, 1, "success"), push(t, 2, "")}
+	for _, listed := range [][]apitest.Artifact{{first, second, third}, {third, second, first}, {second, third}} {
+		server.Runs[0].Artifacts = listed
+		wantHistory(t, client, 2, "minute 3", "minute 3")
+	}
 }
 
 func TestHistoryGivesUpOnABranchWithoutResults(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 	"unicode/utf8"
 )
 
@@ -39,6 +40,7 @@ type Artifact struct {
 	Name    string
 	Zip     []byte
 	Expired bool
+	Created time.Time
 	// ListedSize replaces the archive's true size in lists.
 	ListedSize int64
 }
@@ -227,7 +229,9 @@ func (s *Server) listArtifacts(w http.ResponseWriter, r *http.Request) {
 	}
 	var all []object
 	for _, a := range run.Artifacts {
-		all = append(all, object{"id": a.ID, "name": a.Name, "expired": a.Expired, "size_in_bytes": max(a.ListedSize, int64(len(a.Zip)))})
+		all = append(all, object{
+			"id": a.ID, "name": a.Name, "expired": a.Expired, "created_at": a.Created, "size_in_bytes": max(a.ListedSize, int64(len(a.Zip))),
+		})
 	}
 	reply(w, http.StatusOK, object{"total_count": len(all), "artifacts": page(w, r, all)})
 }
