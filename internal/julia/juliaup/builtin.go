@@ -9,14 +9,14 @@ import (
 	"github.com/Masterminds/semver/v3"
 )
 
-// builtinTable is written by scripts/juliaup-table.
+// builtinTable is in the form that scripts/juliaup-table writes. docs/releasing.md says where its versions are from.
 //
 //go:embed builtin.json
 var builtinTable []byte
 
 // table is a catalog in short. Its lists of versions are separated by spaces.
 type table struct {
-	Database string                     `json:"database"`
+	Database string                     `json:"database,omitempty"`
 	Date     string                     `json:"date"`
 	Channels map[string]*semver.Version `json:"channels"`
 	Versions string                     `json:"versions"`
