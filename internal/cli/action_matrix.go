@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/jlci/jlci/internal/github/actions"
+	"github.com/jlci/jlci/internal/inputs"
 )
 
 func buildMatrixAction(ctx context.Context, a *action) error {
@@ -20,12 +21,20 @@ func buildMatrixAction(ctx context.Context, a *action) error {
 			return fmt.Errorf("input github_job_prep_script is %q, which is not a file; it takes the path of a Julia script in the repository", prepScript)
 		}
 	}
-	m, err := new(catalogFlags).buildMatrix(ctx, a.host, ".", a.inputs)
+	sources := inputSources{
+		workflow: filepath.Join(a.github.Workspace, ".github", "workflows", a.github.WorkflowFile),
+		trigger:  inputs.TriggerOf(a.github.EventName, a.github.PullRequest != nil && a.github.PullRequest.Draft),
+	}
+	m, err := new(catalogFlags).buildMatrix(ctx, a.host, ".", a.inputs, sources)
 	if err != nil {
 		return err
 	}
-	for _, warning := range m.Warnings {
-		a.step.Say(actions.Warning, warning)
+	for i := range m.Warnings {
+		warning := &m.Warnings[i]
+		if inside, err := filepath.Rel(a.github.Workspace, warning.File); err == nil && warning.File != "" {
+			warning.File = inside
+		}
+		a.step.Annotate(actions.Annotation{Level: actions.Warning, Message: warning.Message, File: filepath.ToSlash(warning.File), Line: warning.Line})
 	}
 	if m.Notice != "" {
 		a.step.Say(actions.Notice, m.Notice)

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/inputs"
+	"github.com/jlci/jlci/internal/matrix"
 )
 
 type initCommand struct {
@@ -62,12 +63,12 @@ func (c *initCommand) Run(ctx context.Context, h *host) error {
 	if err != nil {
 		return err
 	}
-	m, err := c.buildMatrix(ctx, h, c.Path, defaults)
+	m, err := c.buildMatrix(ctx, h, c.Path, defaults, inputSources{})
 	if err != nil {
 		return err
 	}
 	for _, other := range workflowsTesting(filepath.Dir(file), projectPath) {
-		m.Warnings = append(m.Warnings, other+" also tests this package; remove one of the two workflows, or every test runs twice.")
+		m.Warnings = append(m.Warnings, matrix.Warning{Message: other + " also tests this package; remove one of the two workflows, or every test runs twice."})
 	}
 	if err := createFile(file, content); err != nil {
 		return err

@@ -27,18 +27,22 @@ type matrixCommand struct {
 }
 
 func (c *matrixCommand) Run(ctx context.Context, h *host) error {
-	values, err := c.inputs(h)
+	sources, err := c.sources()
 	if err != nil {
 		return err
 	}
-	m, err := c.buildMatrix(ctx, h, c.Path, values)
+	values, err := c.inputs(h, sources.flags, sources.trigger)
+	if err != nil {
+		return err
+	}
+	m, err := c.buildMatrix(ctx, h, c.Path, values, sources)
 	if err != nil {
 		return err
 	}
 	if c.Format == "table" {
 		return printMatrix(h, m)
 	}
-	printWarnings(h, m.Warnings)
+	printWarnings(h, m.Warnings...)
 	if m.Notice != "" {
 		fmt.Fprintln(h.stderr, m.Notice)
 	}
@@ -47,19 +51,22 @@ func (c *matrixCommand) Run(ctx context.Context, h *host) error {
 	return encoder.Encode(m.Legs)
 }
 
-func (c *matrixCommand) inputs(h *host) (inputs.Values, error) {
-	given := map[string]string{}
+func (c *matrixCommand) sources() (inputSources, error) {
+	sources := inputSources{flags: map[string]string{}, workflow: c.Workflow, job: c.Job}
 	for _, entry := range c.With {
 		name, value, ok := strings.Cut(entry, "=")
 		if !ok {
-			return nil, fmt.Errorf("--with %q: expected NAME=VALUE", entry)
+			return sources, fmt.Errorf("--with %q: expected NAME=VALUE", entry)
 		}
-		given[strings.ToLower(name)] = value
+		sources.flags[strings.ToLower(name)] = value
 	}
-	trigger := inputs.NoTrigger
 	if c.Trigger != nil {
-		trigger = inputs.Trigger(*c.Trigger)
+		sources.trigger = inputs.Trigger(*c.Trigger)
 	}
+	return sources, nil
+}
+
+func (c *matrixCommand) inputs(h *host, given map[string]string, trigger inputs.Trigger) (inputs.Values, error) {
 	if c.Workflow == "" {
 		if c.Job != "" {
 			return nil, errors.New("--job needs --workflow")
@@ -74,7 +81,10 @@ func (c *matrixCommand) inputs(h *host) (inputs.Values, error) {
 		option, isMatrixInput := inputs.Matrix.Find(name)
 		applies := slices.Contains([]string{option.Name, trigger.Prefix() + option.Name}, name)
 		if isMatrixInput && applies && given[name] == "" && given[option.Name] == "" {
-			printWarnings(h, []string{fmt.Sprintf("%s: %s is an expression that only GitHub can evaluate, and is taken as unset; give its value with --with.", c.Workflow, name)})
+			printWarnings(h, matrix.Warning{
+				Place:   matrix.Place{File: c.Workflow},
+				Message: name + " is an expression that only GitHub can evaluate, and is taken as unset; give its value with --with.",
+			})
 		}
 	}
 	return inputs.Matrix.Resolve(given, call.with, trigger)
@@ -82,11 +92,11 @@ func (c *matrixCommand) inputs(h *host) (inputs.Values, error) {
 
 func printMatrix(h *host, m *matrix.Matrix) error {
 	_, err := io.WriteString(h.stdout, m.Text())
-	printWarnings(h, m.Warnings)
+	printWarnings(h, m.Warnings...)
 	return err
 }
 
-func printWarnings(h *host, warnings []string) {
+func printWarnings(h *host, warnings ...matrix.Warning) {
 	for _, warning := range warnings {
 		fmt.Fprintf(h.stderr, "warning: %s\n", warning)
 	}
@@ -99,7 +109,7 @@ type catalogFlags struct {
 }
 
 // buildMatrix makes the matrix of the project at the input project-path, which starts from base.
-func (f *catalogFlags) buildMatrix(ctx context.Context, h *host, base string, values inputs.Values) (*matrix.Matrix, error) {
+func (f *catalogFlags) buildMatrix(ctx context.Context, h *host, base string, values inputs.Values, sources inputSources) (*matrix.Matrix, error) {
 	dir := filepath.FromSlash(values.String("project-path"))
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(base, dir)
@@ -118,40 +128,45 @@ func (f *catalogFlags) buildMatrix(ctx context.Context, h *host, base string, va
 	if _, err := pkg.JuliaBound(); err != nil {
 		return nil, err
 	}
-	catalog, warnings, err := f.catalog(ctx, h)
+	catalog, outage, err := f.catalog(ctx, h)
 	if err != nil {
 		return nil, err
 	}
-	options := matrix.Options{IsOn: values.Bool, AllowFailure: values.String("allow-failure"), Shards: values.Int("shards"), Labels: values.Labels()}
+	options := matrix.Options{
+		IsOn: values.Bool, AllowFailure: values.String("allow-failure"), Shards: values.Int("shards"), Labels: values.Labels(),
+		Locate: func(input string) matrix.Place { return sources.locate(input, values.String(input)) },
+	}
 	m, err := matrix.Build(pkg, options, catalog)
 	if err != nil {
 		// An outdated table may be the cause.
-		return nil, errors.New(strings.Join(append([]string{err.Error()}, warnings...), "\n"))
+		return nil, errors.New(strings.TrimSpace(err.Error() + "\n" + outage))
 	}
-	m.Warnings = append(warnings, m.Warnings...)
+	if outage != "" {
+		m.Warnings = slices.Insert(m.Warnings, 0, matrix.Warning{Message: outage})
+	}
 	return m, nil
 }
 
-func (f *catalogFlags) catalog(ctx context.Context, h *host) (catalog *juliaup.Catalog, warnings []string, err error) {
+func (f *catalogFlags) catalog(ctx context.Context, h *host) (catalog *juliaup.Catalog, warning string, err error) {
 	switch {
 	case f.VersionDB != "":
 		catalog, err = juliaup.ReadFolder(f.VersionDB)
-		return catalog, nil, err
+		return catalog, "", err
 	case f.Offline:
 		catalog, err = juliaup.Builtin()
-		return catalog, nil, err
+		return catalog, "", err
 	}
 	server, err := juliaup.NewServer(h.getenv("JULIAUP_SERVER"))
 	if err != nil {
-		return nil, nil, err
+		return nil, "", err
 	}
 	catalog, outage := server.Fetch(ctx)
 	if outage == nil || ctx.Err() != nil {
-		return catalog, nil, ctx.Err()
+		return catalog, "", ctx.Err()
 	}
 	if catalog, err = juliaup.Builtin(); err != nil {
-		return nil, nil, err
+		return nil, "", err
 	}
-	warning := fmt.Sprintf("juliaup's server gave no versions (%v). The built-in table of %s is used, which lacks any Julia released since.", outage, catalog.Date)
-	return catalog, []string{warning}, nil
+	warning = fmt.Sprintf("juliaup's server gave no versions (%v). The built-in table of %s is used, which lacks any Julia released since.", outage, catalog.Date)
+	return catalog, warning, nil
 }

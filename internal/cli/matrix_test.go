@@ -91,7 +91,7 @@ func TestMatrixTable(t *testing.T) {
 7 legs.
 
 LEG                              WHY
-Julia 1.6.7~x64:ubuntu-latest    smallest compatible minor
+Julia 1.6.7~x64:ubuntu-latest    smallest compatible minor; runs on ubuntu-24.04
 Julia 1.10.12~x64:ubuntu-latest  lts
 Julia 1.10.12~aarch64:macos-26   lts
 Julia 1.12.7~x64:ubuntu-latest   release

@@ -49,25 +49,44 @@ func readWorkflowCall(path, jobID string) (*workflowCall, error) {
 	return call, nil
 }
 
-// findWorkflowCalls gives the with: block of each job that calls the reusable workflow.
-func findWorkflowCalls(path string) (map[string]map[string]yaml.Node, error) {
+// workflowUse is a job that calls a workflow, or a step that uses an action.
+type workflowUse struct {
+	Uses string
+	With map[string]yaml.Node
+}
+
+// names reports whether what is used ends in suffix, whatever its repository and ref.
+func (u workflowUse) names(suffix string) bool {
+	path, _, _ := strings.Cut(u.Uses, "@")
+	return strings.HasSuffix(path, suffix)
+}
+
+type workflowJob struct {
+	workflowUse `yaml:",inline"`
+	Rest        map[string]yaml.Node `yaml:",inline"`
+}
+
+func readWorkflowJobs(path string) (map[string]workflowJob, error) {
 	text, err := textfile.Read(path, maxWorkflowSize)
 	if err != nil {
 		return nil, err
 	}
-	var workflow struct {
-		Jobs map[string]struct {
-			Uses string
-			With map[string]yaml.Node
-			Rest map[string]yaml.Node `yaml:",inline"`
-		}
-	}
+	var workflow struct{ Jobs map[string]workflowJob }
 	if err := yaml.Unmarshal(text, &workflow); err != nil {
 		return nil, fmt.Errorf("%s is not a workflow: %w (indent with plain spaces, and quote a value that starts with * or !)", path, err)
 	}
+	return workflow.Jobs, nil
+}
+
+// findWorkflowCalls gives the with: block of each job that calls the reusable workflow.
+func findWorkflowCalls(path string) (map[string]map[string]yaml.Node, error) {
+	jobs, err := readWorkflowJobs(path)
+	if err != nil {
+		return nil, err
+	}
 	calls := map[string]map[string]yaml.Node{}
-	for id, job := range workflow.Jobs {
-		if file, _, _ := strings.Cut(job.Uses, "@"); !strings.HasSuffix(file, reusableWorkflow) {
+	for id, job := range jobs {
+		if !job.names(reusableWorkflow) {
 			continue
 		}
 		// A slip in with: itself would otherwise show the default matrix for a workflow that GitHub refuses.

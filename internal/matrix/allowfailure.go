@@ -47,6 +47,12 @@ func (p pattern) matches(version, arch, os string) bool {
 	return (glob(p.version, version) || glob(p.version+".*", version)) && glob(p.arch, arch) && glob(p.os, os)
 }
 
+// matchesLeg goes by the leg's name. A runner that is not in the name must be spelt out, so that a glob
+// meant for ubuntu-24.04-arm does not take in the old Julias.
+func (p pattern) matchesLeg(leg Leg) bool {
+	return p.matches(leg.Version, leg.Arch, leg.label) || strings.EqualFold(p.os, leg.OS) && p.matches(leg.Version, leg.Arch, leg.OS)
+}
+
 // glob ignores letter case, as GitHub does in labels, and treats a slash in one like any other character.
 func glob(pattern, text string) bool {
 	fold := func(s string) string { return strings.ReplaceAll(strings.ToLower(s), "/", "\x00") }
@@ -56,25 +62,29 @@ func glob(pattern, text string) bool {
 
 // patternWarnings names the patterns that look like slips. One that merely has no leg in this matrix,
 // as rc has none by default, is not a slip.
-func patternWarnings(patterns []pattern, options Options, catalog *juliaup.Catalog, legs []Leg) []string {
-	possible := slices.Clone(prereleaseChannels)
-	for _, version := range stableVersions(catalog) {
-		possible = append(possible, version.String())
+func patternWarnings(patterns []pattern, options Options, catalog *juliaup.Catalog, legs []Leg) []Warning {
+	var possible []Leg
+	for _, platform := range juliaup.Platforms {
+		label := options.label(platform)
+		for _, channel := range prereleaseChannels {
+			possible = append(possible, Leg{Version: channel, Arch: platform.Arch, OS: label, label: label})
+		}
+		for _, version := range stableVersions(catalog) {
+			possible = append(possible, Leg{Version: version.String(), Arch: platform.Arch, OS: options.runner(platform, version), label: label})
+		}
 	}
-	var warnings []string
+	var warnings []Warning
+	warn := func(message string) {
+		warnings = append(warnings, Warning{options.Locate(allowFailureInput), message})
+	}
 	for _, p := range patterns {
-		if slices.ContainsFunc(legs, func(leg Leg) bool { return p.matches(leg.Version, leg.Arch, leg.OS) }) {
+		if slices.ContainsFunc(legs, p.matchesLeg) {
 			continue
 		}
-		couldMatch := slices.ContainsFunc(juliaup.Platforms, func(platform juliaup.Platform) bool {
-			return slices.ContainsFunc(possible, func(version string) bool {
-				return p.matches(version, platform.Arch, options.label(platform))
-			})
-		})
 		if hint := QuoteHint(p.text); hint != "" {
-			warnings = append(warnings, fmt.Sprintf("allow-failure: %s matches no leg. %s", p.text, hint))
-		} else if !couldMatch {
-			warnings = append(warnings, fmt.Sprintf("allow-failure: %.80q can match no leg. A pattern is <version>~<arch>:<runner label>, "+
+			warn(fmt.Sprintf("allow-failure: %s matches no leg. %s", p.text, hint))
+		} else if !slices.ContainsFunc(possible, p.matchesLeg) {
+			warn(fmt.Sprintf("allow-failure: %.80q can match no leg. A pattern is <version>~<arch>:<runner label>, "+
 				"any part of it optional, and the version is a number or one of %s.", p.text, strings.Join(prereleaseChannels, ", ")))
 		}
 	}

@@ -21,7 +21,7 @@ type Leg struct {
 	// JobName and Slug differ between shards. Slug is safe in the name of a file or an artifact.
 	JobName string `json:"job-name"`
 	Slug    string `json:"slug"`
-	// OS is the runner's label.
+	// OS is the label to run on. Name keeps the platform's label where an old Julia needs another runner.
 	OS      string `json:"os"`
 	Channel string `json:"juliaup-channel"`
 	// Version is Channel without its architecture: a number, or a channel such as rc.
@@ -32,7 +32,7 @@ type Leg struct {
 	// Shard is K/N, or empty for a leg that runs every item.
 	Shard string `json:"shard"`
 
-	reason string
+	label, reason string
 }
 
 // Omission is something that is not tested, with the reason.
@@ -50,7 +50,7 @@ type Matrix struct {
 	Legs     []Leg
 	Profiles []Profile
 	Omitted  []Omission
-	Warnings []string
+	Warnings []Warning
 	// Notice says why there are no legs, where that was asked for.
 	Notice string
 
@@ -89,10 +89,10 @@ func Build(pkg *project.Project, options Options, catalog *juliaup.Catalog) (*Ma
 		}
 	}
 	if bound == nil {
-		m.Warnings = append(m.Warnings, describeBound(pkg.File, bound)+
-			`, so no stable version but release and LTS is tested. Add one under [compat], such as julia = "1.10".`)
+		m.Warnings = append(m.Warnings, Warning{Message: describeBound(pkg.File, bound) +
+			`, so no stable version but release and LTS is tested. Add one under [compat], such as julia = "1.10".`})
 	}
-	m.Warnings = append(m.Warnings, patternWarnings(mayFail, options, catalog, m.Legs)...)
+	m.Warnings = slices.Concat(m.Warnings, patternWarnings(mayFail, options, catalog, m.Legs), everyLegMayFail(m.Legs, pkg, bound, options, catalog))
 
 	switch {
 	case !options.anyVersionIsOn():
@@ -124,16 +124,17 @@ func whyNotOn(platform juliaup.Platform, julia *choice, catalog *juliaup.Catalog
 func (m *Matrix) add(julia *choice, platform juliaup.Platform, options Options, mayFail []pattern) {
 	leg := Leg{
 		Slug:     "julia-" + julia.channel + "-" + platform.Name,
-		OS:       options.label(platform),
+		OS:       options.runner(platform, julia.version),
 		Channel:  julia.channel + "~" + platform.Arch,
 		Version:  julia.channel,
 		Arch:     platform.Arch,
 		Platform: platform.Name,
+		label:    options.label(platform),
 		reason:   strings.Join(julia.reasons, ", "),
 	}
-	leg.Name = "Julia " + leg.Channel + ":" + leg.OS
+	leg.Name = "Julia " + leg.Channel + ":" + leg.label
 	leg.JobName = leg.Name
-	leg.AllowFailure = slices.ContainsFunc(mayFail, func(p pattern) bool { return p.matches(leg.Version, leg.Arch, leg.OS) })
+	leg.AllowFailure = slices.ContainsFunc(mayFail, func(p pattern) bool { return p.matchesLeg(leg) })
 	profile := Profile{Name: leg.Name, AllowFailure: leg.AllowFailure}
 	if options.Shards > 1 {
 		profile.Shards = options.Shards

@@ -41,7 +41,8 @@ func (r request) build(catalog *juliaup.Catalog) (*Matrix, error) {
 	isOn := func(input string) bool {
 		return slices.Contains(on, strings.TrimSuffix(strings.TrimPrefix(input, "include-"), "-versions"))
 	}
-	return Build(pkg, Options{IsOn: isOn, AllowFailure: r.allowFailure, Shards: max(r.shards, 1), Labels: r.labels}, catalog)
+	nowhere := func(string) Place { return Place{} }
+	return Build(pkg, Options{IsOn: isOn, Locate: nowhere, AllowFailure: r.allowFailure, Shards: max(r.shards, 1), Labels: r.labels}, catalog)
 }
 
 func (r request) mustBuild(t *testing.T, catalog *juliaup.Catalog) *Matrix {
@@ -97,7 +98,7 @@ func TestVersions(t *testing.T) {
 		if got := versionsOf(m.Legs); got != c.want || len(m.Legs) != c.legs || !slices.Contains(m.Omitted, c.omission) {
 			t.Errorf("%+v: got\n%s", c, m.Text())
 		}
-		if warned := strings.Contains(strings.Join(m.Warnings, ""), "no julia bound"); warned != (c.bound == noBound) {
+		if warned := strings.Contains(fmt.Sprint(m.Warnings), "no julia bound"); warned != (c.bound == noBound) {
 			t.Errorf("%+v: warnings %q", c, m.Warnings)
 		}
 	}
@@ -173,6 +174,7 @@ func TestAllowFailure(t *testing.T) {
 		{"none", nil, ""},
 		{"1.10", []string{ltsLinux, ltsWindows}, ""},
 		{"1", []string{ltsLinux, ltsWindows}, ""},
+		{"1, rc", []string{ltsLinux, ltsWindows, rcLinux, rcWindows}, "nothing can fail the run"},
 		{"1.10.12~x64", []string{ltsLinux}, ""},
 		{"*~x86", []string{ltsWindows, rcWindows}, ""},
 		{"*:Windows-*", []string{ltsWindows, rcWindows}, ""},
@@ -189,8 +191,8 @@ func TestAllowFailure(t *testing.T) {
 				got = append(got, leg.Channel+":"+leg.OS)
 			}
 		}
-		warnings := strings.Join(m.Warnings, "\n")
-		if !slices.Equal(got, c.want) || !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
+		warnings := fmt.Sprint(m.Warnings)
+		if !slices.Equal(got, c.want) || !strings.Contains(warnings, c.warning) || c.warning == "" && m.Warnings != nil {
 			t.Errorf("%q: got %q, warnings %q", c.patterns, got, warnings)
 		}
 	}

@@ -14,6 +14,8 @@ const (
 	includeAllMinors = "include-all-compatible-minor-versions"
 )
 
+const allowFailureInput = "allow-failure"
+
 var (
 	stableChannels     = []string{"lts", "release"}
 	prereleaseChannels = []string{"rc", "beta", "alpha", "nightly"} // most stable first
@@ -38,6 +40,8 @@ type Options struct {
 	Shards int
 	// Labels are the runner labels that differ from the defaults, by platform name.
 	Labels map[string]string
+	// Locate says where an input was set, if that is known.
+	Locate func(input string) Place
 }
 
 func channelInput(channel string) string { return "include-" + channel + "-versions" }
@@ -53,6 +57,7 @@ func (o Options) platforms() []juliaup.Platform {
 	return slices.DeleteFunc(slices.Clone(juliaup.Platforms), func(p juliaup.Platform) bool { return !o.IsOn(platformInput(p)) })
 }
 
+// label is what the names of a platform's legs end in.
 func (o Options) label(platform juliaup.Platform) string {
 	return cmp.Or(o.Labels[platform.Name], defaultLabels[platform.Name])
 }

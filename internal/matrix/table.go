@@ -23,7 +23,7 @@ func (m *Matrix) Text() string {
 func (m *Matrix) Markdown() string {
 	text := "## Test matrix\n\n" + escapeMarkdown(m.basis+" "+m.headline()) + "\n"
 	for _, warning := range m.Warnings {
-		text += "\n> [!WARNING]\n> " + escapeMarkdown(warning) + "\n"
+		text += "\n> [!WARNING]\n> " + escapeMarkdown(warning.String()) + "\n"
 	}
 	for _, t := range m.tables() {
 		text += "\n" + t.markdown()
@@ -45,6 +45,9 @@ func (m *Matrix) tables() []table {
 	legs := table{{"Leg", "Why"}}
 	for _, leg := range m.Legs {
 		why := leg.reason
+		if leg.OS != leg.label {
+			why += "; runs on " + leg.OS
+		}
 		if leg.AllowFailure {
 			why += "; may fail"
 		}
