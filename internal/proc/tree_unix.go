@@ -14,8 +14,10 @@ import (
 )
 
 // guardScript leads the process group. Its input closes when jlci ends, however that happens,
-// and it then kills the group. No signal could do this: the real Julia may be a launcher's child.
-const guardScript = `trap '' HUP INT TERM; read -r _; kill -s KILL 0`
+// and it then does what Kill would have done: it kills the processes with the mark $1, and the group.
+// No signal could do this: the real Julia may be a launcher's child.
+const guardScript = `trap '' HUP INT TERM; read -r _; PATH=/usr/bin:/bin:$PATH
+kill -s KILL $(grep -lF "$1" /proc/[0-9]*/environ | cut -d/ -f3); kill -s KILL 0`
 
 // Tree is a process group.
 type Tree struct {
@@ -26,7 +28,8 @@ type Tree struct {
 
 // Start starts cmd in a tree of its own. The caller waits for cmd, and must call Kill.
 func Start(cmd *exec.Cmd) (*Tree, error) {
-	guard := exec.Command("/bin/sh", "-c", guardScript)
+	mark := "JLCI_TREE_" + rand.Text()[:12] + "=1"
+	guard := exec.Command("/bin/sh", "-c", guardScript, "jlci-guard", mark)
 	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if _, err := guard.StdinPipe(); err != nil {
 		return nil, err
@@ -34,7 +37,7 @@ func Start(cmd *exec.Cmd) (*Tree, error) {
 	if err := guard.Start(); err != nil {
 		return nil, err
 	}
-	tree := &Tree{guard: guard, mark: "JLCI_TREE_" + rand.Text()[:12] + "=1"}
+	tree := &Tree{guard: guard, mark: mark}
 	cmd.Env = append(cmd.Environ(), tree.mark)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: guard.Process.Pid}
 	if err := cmd.Start(); err != nil {
