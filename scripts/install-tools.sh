@@ -13,6 +13,7 @@ spec_of() {
     julia-1.12) echo julia=1.12.5 ;;
     act) echo act=0.2.87 ;;
     actionlint) echo actionlint=1.7.12 shellcheck ;;
+    juliaup) echo juliaup=1.19.9 ;;
     readers) echo 'lcov junitparser nodejs=24' ;;
     golangci-lint) echo 'golangci-lint=2.*' ;;
     *) echo "install-tools.sh: unknown tool $1" >&2; return 2 ;;

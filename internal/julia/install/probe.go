@@ -37,6 +37,8 @@ func Probe(ctx context.Context, command string, env []string, cacheDir string) (
 	if path, err = filepath.Abs(path); err != nil {
 		return nil, err
 	}
+	juliaup := readJuliaupConfig(env)
+	env = juliaup.pinChannel(env)
 	julia := &Julia{Path: path, Env: env}
 	binary, err := filepath.EvalSymlinks(path)
 	if err != nil {
@@ -46,7 +48,7 @@ func Probe(ctx context.Context, command string, env []string, cacheDir string) (
 	if err != nil {
 		return nil, err
 	}
-	key := fmt.Appendln(nil, binary, info.Size(), info.ModTime().UnixNano())
+	key := fmt.Appendln(nil, binary, info.Size(), info.ModTime().UnixNano(), juliaup.Default, juliaup.InstalledChannels)
 	for _, name := range []string{"JULIAUP_CHANNEL", "JULIA_DEPOT_PATH", "HOME", "USERPROFILE"} {
 		key = fmt.Appendln(key, Getenv(env, name))
 	}
