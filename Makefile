@@ -1,12 +1,12 @@
 export JLCI_TOOLS ?= $(HOME)/.cache/jlci/tools
 
-.PHONY: build tools test race lint cross demo release bench
+.PHONY: build tools test race lint cross wine demo release bench
 
 build:
 	go build -trimpath -o bin/ ./cmd/jlci
 
 tools:
-	scripts/install-tools.sh julia-1.0 julia-1.6 julia-1.10 julia-1.12 act actionlint readers
+	scripts/install-tools.sh julia-1.0 julia-1.6 julia-1.10 julia-1.12 juliaup act actionlint readers
 
 # `make lint` does the vetting.
 test: tools
@@ -25,6 +25,10 @@ lint:
 cross:
 	GOOS=windows go vet ./...
 	GOOS=darwin go vet ./...
+
+# ARGS go to `go test`, as in: make wine ARGS="-v ./internal/proc".
+wine:
+	scripts/wine/test.sh $(or $(value ARGS),./...)
 
 demo: build
 	scripts/install-tools.sh julia-1.10 julia-1.12

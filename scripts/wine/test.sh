@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# Runs the Windows build's short tests under Debian's Wine, without a network.
+# Usage: test.sh ARGUMENTS OF GO TEST...
+set -euo pipefail
+
+here=$(dirname "$(realpath "$0")")
+folder=$(realpath -m "${JLCI_TOOLS:-$HOME/.cache/jlci/tools}/wine")
+
+install_packages() {
+  local install=(apt-get install --yes --no-install-recommends wine wine64 gcc-mingw-w64-x86-64-win32 iproute2)
+  if hash wine wineserver x86_64-w64-mingw32-gcc ip 2>/dev/null; then return; fi
+  if [ "$EUID" != 0 ]; then
+    echo "Wine, mingw or ip is missing. Run: sudo ${install[*]}" >&2
+    exit 2
+  fi
+  apt-get update
+  DEBIAN_FRONTEND=noninteractive "${install[@]}"
+}
+
+# The stamp is written last, so an interrupted or outdated prefix is made again.
+make_prefix() {
+  local stamp
+  stamp=$(wine --version && cat "$here/prng.c")
+  if [ "$(cat "$WINEPREFIX/.installed" 2>/dev/null)" = "$stamp" ]; then return; fi
+  echo "Making a Wine prefix in $WINEPREFIX" >&2
+  rm -rf "$WINEPREFIX"
+  wine wineboot --init
+  wine winecfg -v win10
+  wineserver --wait
+  x86_64-w64-mingw32-gcc -shared -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll" "$here/prng.c"
+  echo "$stamp" >"$WINEPREFIX/.installed"
+}
+
+# Since Go 1.25, os.RemoveAll uses a way of deleting that Wine 8 lacks, and does not recognise Wine's refusal.
+# This overlay has it delete as it does on FAT32. That is stricter than NTFS: an open file stays until it is closed.
+write_overlay() {
+  local package
+  package=$(go env GOROOT)/src/internal/syscall/windows
+  if grep -qr '^var TestDeleteatFallback' "$package"; then
+    printf 'package windows\n\nfunc init() { TestDeleteatFallback = true }\n' >"$folder/delete.go"
+    printf '{"Replace": {"%s": "%s"}}\n' "$package/wine_windows.go" "$folder/delete.go"
+  else
+    echo '{}'
+  fi >"$folder/overlay.json"
+}
+
+if [ "${1-}" != --in-namespace ]; then
+  install_packages
+  go mod download
+  mkdir -p "$folder"
+  unshare=(unshare --net)
+  [ "$EUID" = 0 ] || unshare+=(--map-root-user)
+  # One run at a time, because each ends the prefix's server.
+  exec flock --close "$folder/lock" "${unshare[@]}" "$0" --in-namespace "$@"
+fi
+shift
+
+ip link set lo up
+# The overrides keep Wine from offering to download Mono and Gecko, and from adding menus to the desktop.
+export WINEPREFIX=$folder/prefix WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' LC_ALL=C.UTF-8
+unset DISPLAY WAYLAND_DISPLAY
+trap 'wineserver --kill || true' EXIT
+make_prefix
+write_overlay
+# Started here, Wine's services do not hold the output of the first test open.
+wineserver --persistent
+wine wineboot >/dev/null 2>&1
+GOOS=windows GOARCH=amd64 go test -short -vet=off -count=1 -overlay "$folder/overlay.json" -exec wine "$@"
