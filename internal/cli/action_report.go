@@ -64,7 +64,7 @@ func (a *action) report(ctx context.Context, uploads string) error {
 		outputs["merged-results-artifact"] = a.resultsArtifact()
 	}
 	for _, file := range a.reportFiles(built, uploads) {
-		if err := file.write(a.host, reportDocument(built, in.Policy, started)); err != nil {
+		if err := file.write(a.host, reportDocument(built, started)); err != nil {
 			failures = append(failures, err)
 		} else {
 			outputs[file.output] = file.path

@@ -57,12 +57,13 @@ func (h *host) getenv(name string) string {
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	// A closed stdout must be an error that a reporter sees, not the end of jlci before its files are written.
+	// A closed stdout must not be the end of jlci before its files are written.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return execute(ctx, &host{stdout: os.Stdout, stderr: os.Stderr, env: os.Environ()}, os.Args[1:])
 }
 
 func execute(ctx context.Context, h *host, args []string) int {
+	h = &host{stdout: ignoreClosedPipe(h.stdout), stderr: ignoreClosedPipe(h.stderr), env: h.env}
 	err := parseAndRun(ctx, h, args)
 	switch {
 	case err == nil:

@@ -118,7 +118,7 @@ func (t target) openStream() (w io.Writer, finish func() error, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return file, func() error { return t.explain(file.Close()) }, nil
+	return ignoreClosedPipe(file), func() error { return t.explain(file.Close()) }, nil
 }
 
 func (o *outputs) options(w io.Writer) format.Options {

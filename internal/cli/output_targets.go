@@ -147,7 +147,7 @@ func (t target) write(content func(io.Writer) error) error {
 	if err != nil {
 		return t.explain(err)
 	}
-	return t.explain(errors.Join(content(file), file.Close()))
+	return t.explain(errors.Join(content(ignoreClosedPipe(file)), file.Close()))
 }
 
 // explain names the report in place of the temporary file that the system's error is about.

@@ -72,7 +72,7 @@ func (c *reportCommand) Run(ctx context.Context, h *host) error {
 		return err
 	}
 	built := report.Build(in)
-	document := reportDocument(built, in.Policy, started)
+	document := reportDocument(built, started)
 	document.Markdown = markdown.Render(built, markdown.Options{})
 	if err := targets.write(document); err != nil {
 		return err
@@ -144,9 +144,9 @@ func reportLinks(github actions.Context) report.Links {
 	return links
 }
 
-func reportDocument(built *report.Report, policy result.Policy, started time.Time) *format.Document {
+func reportDocument(built *report.Report, started time.Time) *format.Document {
 	return &format.Document{
-		Result: built.Result, Failed: built.Verdict.Failed, Policy: policy,
+		Result: built.Result, Failed: built.Verdict.Failed, Policy: built.Policy, LintErrors: built.Lint[:built.Verdict.Counts.LintErrors],
 		RunID: strings.ToLower(rand.Text()), StartedAt: started, Duration: time.Since(started),
 	}
 }

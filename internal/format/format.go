@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -56,6 +57,8 @@ type Document struct {
 	// Markdown is the summary of a merged report. Where it is empty, one is made of Result and Policy.
 	Markdown string
 	Policy   result.Policy
+	// LintErrors are the findings that Policy counts.
+	LintErrors []report.Note
 }
 
 // DocumentOf is the document of a run that has started.

@@ -91,7 +91,7 @@ func (h *human) recap(r *result.Result) {
 	}
 }
 
-// counts words the statuses of the profiles from first up to end.
+// counts words the statuses of the profiles from first up to end. Each result is in one count.
 func (h *human) counts(r *result.Result, first, end int) []string {
 	byStatus, flaky := map[result.Status]int{}, 0
 	for _, item := range r.Items {
@@ -102,9 +102,9 @@ func (h *human) counts(r *result.Result, first, end int) []string {
 			}
 		}
 	}
-	counts := []string{fmt.Sprintf("%d passed", byStatus[result.Passed])}
+	counts := []string{fmt.Sprintf("%d passed", byStatus[result.Passed]-flaky)}
 	if flaky > 0 {
-		counts[0] += " (" + h.options.paint(yellow, fmt.Sprintf("%d flaky", flaky)) + ")"
+		counts = append(counts, h.options.paint(yellow, fmt.Sprintf("%d flaky", flaky)))
 	}
 	order := []result.Status{result.Failed, result.Errored, result.Timeout, result.Crash, result.Skipped}
 	order = append(order, slices.DeleteFunc(slices.Sorted(maps.Keys(byStatus)), result.Status.Known)...)

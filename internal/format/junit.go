@@ -81,8 +81,8 @@ func junitSuites(document *Document, roots *result.Roots) []junitSuite {
 		}
 	}
 	for _, problem := range document.failingProblems() {
-		// A report without tests speaks for itself, and lint is not a test.
-		if problem.Kind != result.NoItems && problem.Kind != result.LintErrors {
+		// A report without tests speaks for itself, though one empty leg does not, and lint is not a test.
+		if (problem.Kind != result.NoItems || problem.Subject != "") && problem.Kind != result.LintErrors {
 			add("Incomplete results", junitCase{name: cmp.Or(problem.Subject, "jlci"), outcome: errored(result.Message{Message: problem.Message})})
 		}
 	}

@@ -66,6 +66,11 @@ func writeSummary(w io.Writer, document *Document, options Options) error {
 	}
 	for _, problem := range document.failingProblems() {
 		s.Problems = append(s.Problems, problem.String())
+		if problem.Kind == result.LintErrors {
+			for _, note := range document.LintErrors {
+				s.Problems = append(s.Problems, describeDiagnostic(roots, result.Diagnostic{Message: note.Message, URI: note.Place.Path, Line: note.Place.Line}))
+			}
+		}
 	}
 	tests := make([]summaryTest, len(r.Items))
 	for i, item := range r.Items {

@@ -53,17 +53,25 @@ func matchLeg(leg Leg, siblings, candidates []Leg) int {
 	alike := func(other Leg) bool {
 		return !other.Missing && other.minor == leg.minor && other.Arch == leg.Arch && other.OS == leg.OS
 	}
+	taken := func(other Leg) bool {
+		return slices.ContainsFunc(siblings, func(sibling Leg) bool { return sibling.Name == other.Name && sibling.minor == other.minor })
+	}
 	if at := slices.IndexFunc(candidates, func(other Leg) bool { return other.Name == leg.Name && !other.Missing }); at >= 0 {
 		if other := candidates[at]; alike(other) || leg.minor == "" || other.minor == "" {
 			return at
 		}
 	}
+	// One of the two runs may have had to tell the Julias of this profile apart.
+	if at := slices.IndexFunc(candidates, func(other Leg) bool { return other.profile == leg.profile && alike(other) && !taken(other) }); at >= 0 {
+		return at
+	}
+	if at := slices.IndexFunc(candidates, func(other Leg) bool { return other.Name == leg.profile && !other.Missing && other.minor == "" }); at >= 0 {
+		return at
+	}
 	if leg.minor == "" {
 		return -1
 	}
-	return slices.IndexFunc(candidates, func(other Leg) bool {
-		return alike(other) && !slices.ContainsFunc(siblings, func(sibling Leg) bool { return sibling.Name == other.Name && sibling.minor == other.minor })
-	})
+	return slices.IndexFunc(candidates, func(other Leg) bool { return alike(other) && !taken(other) })
 }
 
 // outcome is the earlier result of an item on what is now the given leg, or nil.

@@ -25,7 +25,8 @@ type Leg struct {
 
 	// minor is the Julia minor version that ran, and series the shortest name for Julia among this report's legs.
 	minor, series string
-	filter        string
+	// profile is the name that it ran under.
+	profile, filter string
 }
 
 // Platform is the leg's system and architecture.
@@ -144,7 +145,7 @@ func describeLeg(entries []result.Leg) Leg {
 	return Leg{
 		Name: named.Name, Julia: cmp.Or(named.JuliaVersion, version), minor: minorOf(cmp.Or(version, named.JuliaVersion)),
 		OS: cmp.Or(osNames[os], os), Arch: cmp.Or(agreed(func(l result.Leg) string { return l.Arch }), named.Arch),
-		Missing: missing, filter: slices.Max(filters),
+		Missing: missing, profile: heard[0].ProfileName(), filter: slices.Max(filters),
 	}
 }
 

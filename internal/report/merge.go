@@ -27,6 +27,7 @@ func merge(files []File, in Input) *result.Result {
 		absent.Legs = append(absent.Legs, leg)
 	}
 	results := []*result.Result{absent}
+	empty := newEmptyLegs(files)
 	for _, file := range files {
 		switch {
 		case file.Err != nil:
@@ -39,10 +40,12 @@ func merge(files []File, in Input) *result.Result {
 				// With no leg of their own, these errors would be forgiven where all the other legs may fail.
 				adopted.Legs = []result.Leg{{Name: file.Path, Complete: true}}
 			}
+			empty.record(adopted, file, said[OwnerOf(file.Path, in.Expected)])
 			settleAllowFailure(adopted, said, file.AllowFailure)
 			results = append(results, adopted)
 		}
 	}
+	result.SeparateLegs(results)
 	lendIDs(results)
 	return result.Merge(results...)
 }
@@ -53,6 +56,9 @@ func settleAllowFailure(r *result.Result, said map[string]bool, folder bool) {
 	for i := range r.Legs {
 		leg := &r.Legs[i]
 		allowed, known := said[leg.Name]
+		if !known {
+			allowed, known = said[leg.ProfileName()]
+		}
 		if !known {
 			allowed = folder || leg.AllowFailure
 		}

@@ -11,6 +11,8 @@ type Report struct {
 	// Result is the merged results. Written out and read back alone, they give this report again, less its lint and files.
 	Result  *result.Result
 	Verdict result.Verdict
+	// Policy is the input's, with what the files and the expected legs add to it.
+	Policy result.Policy
 	// Red is whether the verdict would have failed with no no-fail-on switch.
 	Red  bool
 	Legs []Leg
@@ -89,7 +91,7 @@ func (r *Report) judge(in Input) {
 			policy.LintErrors++
 		}
 	}
-	r.Verdict = result.Judge(r.Result, policy)
+	r.Policy, r.Verdict = policy, result.Judge(r.Result, policy)
 	r.Red = r.Verdict.Failed
 	if strict := (result.Policy{SingleRun: policy.SingleRun, AllowEmpty: policy.AllowEmpty, LintErrors: policy.LintErrors}); strict != policy {
 		r.Red = result.Judge(r.Result, strict).Failed

@@ -22,7 +22,9 @@ func mergeLegs(results []*Result) []Leg {
 		legs = append(legs, r.Legs...)
 		for _, leg := range r.Legs {
 			if !leg.Missing {
-				heard[part{leg.Name, 0}], heard[part{leg.Name, leg.shard().Count}] = true, true
+				for _, name := range []string{leg.Name, leg.ProfileName()} {
+					heard[part{name, 0}], heard[part{name, leg.shard().Count}] = true, true
+				}
 			}
 		}
 	}

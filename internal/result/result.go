@@ -14,6 +14,8 @@ type Result struct {
 	Warnings         []Diagnostic      `json:"warnings"`
 	// Unreadable lists, in merged results, the files that could not be read.
 	Unreadable []Diagnostic `json:"unreadable_files,omitempty"`
+	// Merged marks a file that a report wrote. See IsMerged.
+	Merged bool `json:"merged,omitempty"`
 }
 
 // Diagnostic is a definition error or a warning. URI is empty and Line 0 when it has no place.
@@ -46,6 +48,10 @@ type Leg struct {
 	Shard        *Shard `json:"shard"`
 	// Missing marks, in merged results, a leg that was expected and sent nothing.
 	Missing bool `json:"missing,omitempty"`
+	// Empty marks, in merged results, a leg that finished without an item and is not just an empty shard.
+	Empty bool `json:"empty,omitempty"`
+	// Profile is, in merged results, the name that the leg ran under, where Name had to tell it from others.
+	Profile string `json:"profile,omitempty"`
 }
 
 // Shard says which part of a selection a leg ran. Index counts from 1.

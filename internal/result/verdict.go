@@ -32,6 +32,8 @@ type Counts struct {
 	// Passed items passed on every leg that ran them; Flaky is how many items needed a retry somewhere.
 	Passed int
 	Flaky  int
+	// PassedFlaky items are both. A headline counts them as flaky and not as passed, so that it adds up to Items.
+	PassedFlaky int
 	// Failed items failed on a leg that must pass, AllowedFailures only on legs that may fail.
 	Failed          int
 	AllowedFailures int
@@ -138,6 +140,9 @@ func (j *judge) items() {
 			counts.Skipped++
 		default:
 			counts.Passed++
+			if flaky {
+				counts.PassedFlaky++
+			}
 		}
 		if flaky {
 			counts.Flaky++

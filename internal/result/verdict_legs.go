@@ -59,19 +59,30 @@ func (j *judge) profile(name string, legs []Leg) {
 	if len(j.Problems) == before {
 		j.expectedSplit(name, legs)
 	}
-	if len(j.Problems) == before && j.itemsRun[name] == 0 && j.Counts.Items > 0 && !j.policy.AllowEmpty {
-		j.add(NoItems, name, j.mayFail[name] || j.aBindingLegRan(), "no test items ran")
+	if len(j.Problems) == before && j.Counts.Items > 0 && !j.policy.AllowEmpty {
+		j.ranItems(name, heard)
 	}
 }
 
-// aBindingLegRan is false where all the items are from legs that may fail, which vouch for nothing.
-func (j *judge) aBindingLegRan() bool {
-	for name := range j.itemsRun {
-		if !j.mayFail[name] {
-			return true
-		}
+// ranItems catches a leg that ran nothing where others ran something. It vouches for nothing.
+func (j *judge) ranItems(name string, legs []Leg) {
+	if j.itemsRun[name] == 0 {
+		j.add(NoItems, name, j.mayFail[name], "no test items ran")
+		return
 	}
-	return false
+	for _, leg := range legs {
+		if !leg.Empty {
+			continue
+		}
+		where := "in one of its runs"
+		if leg.Path != "" && leg.Path != "." {
+			where = "in " + leg.Path
+		}
+		if leg.Filter != "" {
+			where += ", selected by " + leg.Filter
+		}
+		j.add(NoItems, name, leg.AllowFailure, "no test items ran %s", where)
+	}
 }
 
 // shardSets groups the shards of one profile by the folder that they tested.

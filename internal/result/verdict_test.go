@@ -72,7 +72,9 @@ func TestJudge(t *testing.T) {
 		"no items allowed":               {files{ran("A")}, Policy{AllowEmpty: true}, false, ""},
 		"no files":                       {nil, Policy{}, true, "no test results were found"},
 		"no files tolerated":             {nil, Policy{NoFailOnMissingResults: true}, false, "no test results were found"},
-		"one empty leg":                  {files{ran("A", Passed), ran("B")}, Policy{}, false, "B: no test items ran"},
+		"one empty leg":                  {files{ran("A", Passed), ran("B")}, Policy{}, true, "B: no test items ran"},
+		"one empty leg, allowed":         {files{ran("A", Passed), ran("B")}, Policy{AllowEmpty: true}, false, ""},
+		"one empty leg that may fail":    {files{ran("A", Passed), with(ran("B"), mayFail)}, Policy{}, false, "B: no test items ran"},
 		"items only where they may fail": {files{with(ran("A", Failed), mayFail), ran("B")}, Policy{}, true, "B: no test items ran"},
 		"missing":                        {files{ran("A", Passed), missing(Leg{Name: "A"}), missing(Leg{Name: "B"})}, Policy{NoFailOnTestFailures: true}, true, "B: no results arrived"},
 		"missing, may fail":              {files{ran("A", Passed), missing(Leg{Name: "B", AllowFailure: true})}, Policy{}, false, "B: no results arrived"},
@@ -113,7 +115,7 @@ func TestCountsPartitionTheItems(t *testing.T) {
 	first := ran("A", Passed, Passed, Passed, Crash, Passed, Skipped)
 	first.Items[1].Profiles[0].Flaky = true
 	got := Judge(adoptAndMerge(first, with(ran("B", Passed, Passed, Skipped, Failed, Failed, Skipped), mayFail)), Policy{}).Counts
-	want := Counts{Items: 6, Passed: 2, Flaky: 1, Failed: 1, AllowedFailures: 1, Skipped: 2}
+	want := Counts{Items: 6, Passed: 2, Flaky: 1, PassedFlaky: 1, Failed: 1, AllowedFailures: 1, Skipped: 2}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -16,18 +16,23 @@ import (
 // path names, else to the one leg whose results lie in the same folder, else to that folder.
 func attributeJUnit(sources []*source, expected []report.ExpectedProfile) {
 	// Tests of another tool would upset the count by which a leg's shards are checked.
-	expected = slices.DeleteFunc(slices.Clone(expected), func(profile report.ExpectedProfile) bool { return profile.Shards > 1 })
+	unsharded := slices.DeleteFunc(slices.Clone(expected), func(profile report.ExpectedProfile) bool { return profile.Shards > 1 })
 	var neighbours map[string][]result.Leg
+	var itemless map[bool][]*source
 	for _, s := range sources {
 		if s.Kind != report.KindJUnit || s.Err != nil || s.Remark != "" {
 			continue
 		}
 		if neighbours == nil {
-			neighbours = legsByFolder(sources)
+			neighbours, itemless = legsByFolder(sources), itemlessResults(sources)
 		}
 		folder := path.Dir(s.Path)
-		owner, beside := report.OwnerOf(s.Path, expected), neighbours[folder]
-		if len(beside) == 1 && beside[0].Shard == nil && (owner == "" || owner == beside[0].Name) {
+		owner, beside := report.OwnerOf(s.Path, unsharded), neighbours[folder]
+		if twins := itemless[s.AllowFailure]; len(s.cases) == 0 && len(twins) > 0 {
+			s.Remark, itemless[s.AllowFailure] = "repeats "+twins[0].Path, twins[1:]
+			continue
+		}
+		if len(s.cases) > 0 && len(beside) == 1 && beside[0].Shard == nil && (owner == "" || owner == beside[0].Name) {
 			s.Result = resultOf(s.cases, beside[0].Name)
 			s.Result.Legs = beside
 			continue
@@ -36,7 +41,24 @@ func attributeJUnit(sources []*source, expected []report.ExpectedProfile) {
 			folder = "JUnit"
 		}
 		s.Result = resultOf(s.cases, cmp.Or(owner, folder))
+		// A file without cases still stands for a leg, unless it is a shard's or an earlier report's.
+		if len(s.cases) == 0 && !s.marked && owner == report.OwnerOf(s.Path, expected) {
+			leg := result.NamedLeg(cmp.Or(owner, folder))
+			leg.Complete = true
+			s.Result.Legs = []result.Leg{leg}
+		}
 	}
+}
+
+// itemlessResults lists the results files without items, by whether they may fail. Each explains one JUnit file without cases.
+func itemlessResults(sources []*source) map[bool][]*source {
+	itemless := map[bool][]*source{}
+	for _, s := range sources {
+		if s.Kind == report.KindResults && s.Result != nil && len(s.Result.Items) == 0 {
+			itemless[s.AllowFailure] = append(itemless[s.AllowFailure], s)
+		}
+	}
+	return itemless
 }
 
 func legsByFolder(sources []*source) map[string][]result.Leg {

@@ -77,14 +77,7 @@ func (r *junitReader) readSuite(suite *element, suites []string, file string) {
 	}
 	file = cmp.Or(suite.attribute("file"), suite.attribute("filepath"), sourceFile(name), file)
 	first, faults := len(r.cases), r.faults
-	for _, child := range suite.children {
-		switch child.name {
-		case "testcase":
-			r.readCase(child, suites, file)
-		case "testsuite", "testsuites":
-			r.readSuite(child, suites, file)
-		}
-	}
+	r.readChildren(suite, suites, file)
 	own := testCase{name: cmp.Or(strings.Join(suites, " / "), name, "test suite"), uri: sourceURI(file)}
 	own.outcome = result.Outcome{Status: result.Errored, Attempts: 1, Duration: milliseconds(suite)}
 	declared := suite.number("failures") + suite.number("errors")
@@ -105,6 +98,20 @@ func (r *junitReader) readSuite(suite *element, suites []string, file string) {
 	r.cases = append(r.cases, own)
 }
 
+// readChildren takes in the cases and suites within e, whatever elements they are wrapped in.
+func (r *junitReader) readChildren(e *element, suites []string, file string) {
+	for _, child := range e.children {
+		switch child.name {
+		case "testcase":
+			r.readCase(child, suites, file)
+		case "testsuite", "testsuites":
+			r.readSuite(child, suites, file)
+		default:
+			r.readChildren(child, suites, file)
+		}
+	}
+}
+
 func (r *junitReader) readCase(e *element, suites []string, file string) {
 	properties := map[string]string{}
 	for _, list := range e.named("properties") {
@@ -123,7 +130,7 @@ func (r *junitReader) readCase(e *element, suites []string, file string) {
 	if len(suites) > 0 {
 		c.suite = suites[0]
 	}
-	c.identify(e.attribute("id"), class, suites)
+	c.identify(e.attribute("id"), class, suites, properties["profile"] != "" && c.suite == class)
 	c.outcome = outcomeOf(e, c.uri)
 	c.outcome.ProfileName, c.duration = properties["profile"], c.outcome.Duration
 	c.outcome.Flaky = c.outcome.Flaky || c.outcome.Status == result.Passed && properties["flaky"] == "true"
@@ -135,12 +142,14 @@ func (r *junitReader) readCase(e *element, suites []string, file string) {
 		r.cases = r.cases[:last]
 	}
 	r.cases = append(r.cases, c)
+	// A case is a suite to the cases within it.
+	r.readChildren(e, append(slices.Clip(suites), e.attribute("name")), file)
 }
 
 // identify leaves a test item to be known as it is in results JSON: by its id, or by file and name.
-// Any other test's name is unique only within its file, class and suites.
-func (c *testCase) identify(id, class string, suites []string) {
-	if strings.Contains(id, ".jl::") {
+// So it does any case that jlci wrote. Another test's name is unique only within its file, class and suites.
+func (c *testCase) identify(id, class string, suites []string, byJlci bool) {
+	if strings.Contains(id, ".jl::") || byJlci && strings.Contains(id, "::") {
 		c.id, c.isItem = id, true
 		return
 	}

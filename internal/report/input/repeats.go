@@ -96,7 +96,7 @@ func (index outcomeIndex) originalOf(junit *source, originals []*source) *source
 		}
 		found := false
 		for _, twin := range index[outcomeKey(c.uri, c.id, c.name)] {
-			sameLeg := c.outcome.ProfileName == twin.ProfileName || c.outcome.ProfileName == "" && beside(twin.file)
+			sameLeg := twin.file.hasLegCalled(twin.ProfileName, c.outcome.ProfileName) || c.outcome.ProfileName == "" && beside(twin.file)
 			sameVerdict := c.outcome.Status == twin.Status || c.outcome.Status.Failing() && twin.Status.Failing()
 			if sameLeg && sameVerdict && binding(twin.file) && c.uri != "" && sameFile(c.uri, twin.uri) {
 				found, holders[twin.file] = true, true
@@ -115,6 +115,12 @@ func (index outcomeIndex) originalOf(junit *source, originals []*source) *source
 		}
 	}
 	return nil
+}
+
+// hasLegCalled reports whether a report may give the name called to this file's leg of the given name.
+func (s *source) hasLegCalled(name, called string) bool {
+	return name == called || strings.HasPrefix(called, name) &&
+		slices.ContainsFunc(s.Result.Legs, func(leg result.Leg) bool { return leg.Name == name && leg.MayBeCalled(called) })
 }
 
 // coverageSums holds the coverage of several results files together, which is what a report's own LCOV says.

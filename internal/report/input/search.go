@@ -41,6 +41,8 @@ type source struct {
 	role     role
 	// named is set for a file that was asked for by its own path.
 	named bool
+	// marked is set for JUnit or LCOV that a report wrote into a folder that it searched.
+	marked bool
 	// cases are those of a JUnit file, whose Result cannot be made until its leg is known.
 	cases []testCase
 }

@@ -49,9 +49,9 @@ func (p *page) headline() string {
 	if counts.Items == 0 {
 		parts = append(parts, "no test items ran")
 	} else {
-		parts = append(parts, number(counts.Passed)+" passed")
+		parts = append(parts, number(counts.Passed-counts.PassedFlaky)+" passed")
 	}
-	add(counts.Flaky, number(counts.Flaky)+" flaky")
+	add(counts.PassedFlaky, number(counts.PassedFlaky)+" flaky")
 	add(counts.Skipped, number(counts.Skipped)+" skipped")
 	add(counts.AllowedFailures, counted(counts.AllowedFailures, "allowed failure"))
 	line := strings.Join(parts, ", ")
