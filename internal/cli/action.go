@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -34,14 +35,12 @@ func (c *actionCommand) Run(ctx context.Context, h *host) error {
 	// The error that ends an action belongs on the run's page, and may quote users' text.
 	h.stderr = step.Writer(actions.Error)
 
-	github, err := step.Context()
-	if err != nil {
-		return err
-	}
+	github, contextErr := step.Context()
 	surface, body := actionNamed(c.Name)
 	trigger := inputs.TriggerOf(github.EventName, github.PullRequest != nil && github.PullRequest.Draft)
 	values, err := surface.ResolveJSON(h.getenv(inputsVariable), trigger)
-	if err != nil {
+	if err := cmp.Or(contextErr, err); err != nil {
+		removeActionReports(ctx, surface, h.getenv(inputsVariable))
 		return err
 	}
 	return body(ctx, &action{host: inner, inputs: values, step: step, github: github})

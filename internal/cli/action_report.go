@@ -21,6 +21,9 @@ import (
 const commentTimeout = 2 * time.Minute
 
 func reportResultsAction(ctx context.Context, a *action) error {
+	if err := a.reportCommand().prepareOutputs(ctx); err != nil {
+		return err
+	}
 	uploads, err := os.MkdirTemp(a.github.TempDir, "jlci-report-")
 	if err != nil {
 		return err
@@ -64,7 +67,7 @@ func (a *action) report(ctx context.Context, uploads string) error {
 		outputs["merged-results-artifact"] = a.resultsArtifact()
 	}
 	for _, file := range a.reportFiles(built, uploads) {
-		if err := file.write(a.host, reportDocument(built, started)); err != nil {
+		if err := file.write(a, reportDocument(built, started)); err != nil {
 			failures = append(failures, err)
 		} else {
 			outputs[file.output] = file.path
@@ -105,7 +108,7 @@ func (a *action) reportCommand() *reportCommand {
 		FailOnLintErrors:          a.inputs.Bool("fail-on-lint-errors"),
 		AllowEmpty:                a.inputs.Bool("allow-empty"),
 	}
-	// These are only for gather to keep out of its search.
+	// These are for the checks of outputs against inputs; reportFiles says what is written.
 	command.JunitXML, command.CoverageLcov = a.inputs.String("junit-path"), a.inputs.String("coverage-lcov-path")
 	command.Report = []string{"json=" + a.inputs.String("summary-json-path")}
 	if baseline := a.inputs.String("baseline"); namesPath(baseline) {

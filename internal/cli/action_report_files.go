@@ -40,13 +40,14 @@ func (a *action) reportFiles(built *report.Report, uploads string) []reportFile 
 	return slices.DeleteFunc(files, func(file reportFile) bool { return file.path == "" })
 }
 
-func (f reportFile) write(h *host, document *format.Document) error {
+func (f reportFile) write(a *action, document *format.Document) error {
 	flags := documentFlags{Report: []string{f.format + "=" + f.path}, Compact: f.format == "results"}
-	targets, err := flags.documentTargets(h)
+	targets, err := flags.documentTargets(a.host)
 	if err != nil {
 		return err
 	}
 	targets.list = targets.list[1:] // all but stdout
+	a.reportCommand().mark(targets)
 	return targets.write(document)
 }
 

@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,8 +20,8 @@ import (
 	"github.com/jlci/jlci/internal/textfile"
 )
 
-// runFiles are the inputs that name a file for the run to write. Each is also an output.
-var runFiles = []string{"results-path", "junit-path", "coverage-lcov-path"}
+// runFiles are the inputs that name a file for the run to write, with its format. Each is also an output.
+var runFiles = map[string]string{"results-path": "results", "junit-path": "junit", "coverage-lcov-path": "lcov"}
 
 func runTestItemsAction(ctx context.Context, a *action) error {
 	err := a.runItems(ctx)
@@ -58,21 +60,69 @@ func (a *action) forgive(err error) error {
 
 // runItems is jlci run. It leaves a results file, and that file's path in the inputs, even if the run cannot start.
 func (a *action) runItems(ctx context.Context) error {
-	if a.inputs.String("results-path") == "" {
-		folder, err := os.MkdirTemp(a.github.TempDir, "jlci-")
-		if err != nil {
+	refusal := a.prepareRunFiles()
+	if err := a.ensureResultsPath(); err != nil {
+		return err
+	}
+	// All that can be left there is the timings.
+	timings, _ := os.Stat(a.inputs.String("results-path"))
+	err := refusal
+	if err == nil {
+		err = a.runCommand(ctx)
+	}
+	if isVerdict(err) {
+		return err
+	}
+	if now, statErr := os.Stat(a.inputs.String("results-path")); statErr == nil && now.Mode().IsRegular() {
+		if timings == nil || !now.ModTime().Equal(timings.ModTime()) {
 			return err
 		}
-		a.inputs["results-path"] = filepath.Join(folder, "results.json")
+		// The file still holds the timings, and is not this run's.
+		a.inputs["results-path"] = ""
 	}
-	// A file from an earlier step must not pass for this run's.
-	for _, name := range runFiles {
-		if path := a.inputs.String(name); isRegularFile(path) {
-			if err := os.Remove(path); err != nil {
-				return err
+	if writeErr := a.writeUnstartedResults(err); writeErr != nil {
+		a.step.Say(actions.Warning, "The results could not be written: "+writeErr.Error())
+	}
+	return err
+}
+
+// prepareRunFiles removes an earlier step's files, which must not pass for this run's. It fails, and forgets the path,
+// where one would replace an input or a source.
+func (a *action) prepareRunFiles() error {
+	// Only the root action has a baseline, and only run-testitems has timings.
+	read := []inputPath{{what: "the file being tested", path: a.inputs.String("test-path")}, timingsInput(a.inputs["timings-path"])}
+	baseline := a.inputs["baseline"]
+	var refusal error
+	for _, name := range slices.Sorted(maps.Keys(runFiles)) {
+		flags := documentFlags{Report: []string{runFiles[name] + "=" + a.inputs.String(name)}}
+		for _, output := range flags.outputPaths() {
+			isInput, err := output.check(read)
+			if err == nil && baseline != "" && namesPath(baseline) && isWithin(resolveReportPath(baseline), output.path) && isRegularFile(output.path) {
+				err = output.refuse("the baseline")
+			}
+			if err == nil && !isInput && isRegularFile(output.path) {
+				err = os.Remove(output.path)
+			}
+			if err != nil {
+				refusal, a.inputs[name] = cmp.Or(refusal, fmt.Errorf("input %s: %w", name, err)), ""
 			}
 		}
 	}
+	return refusal
+}
+
+func (a *action) ensureResultsPath() error {
+	if a.inputs.String("results-path") != "" {
+		return nil
+	}
+	folder, err := os.MkdirTemp(a.github.TempDir, "jlci-")
+	if err == nil {
+		a.inputs["results-path"] = filepath.Join(folder, "results.json")
+	}
+	return err
+}
+
+func (a *action) runCommand(ctx context.Context) error {
 	if hint := unquotedChannelHint(a.inputs.String("juliaup-channel"), a.inputs.String("test-path")); hint != "" {
 		a.step.Say(actions.Warning, hint)
 	}
@@ -80,15 +130,9 @@ func (a *action) runItems(ctx context.Context) error {
 	if target := a.inputs.String("cpu-target"); target != "" {
 		env = append(slices.Clone(env), "JULIA_CPU_TARGET="+target)
 	}
-	err := a.step.Verbatim(func(log io.Writer) error {
+	return a.step.Verbatim(func(log io.Writer) error {
 		return parseAndRun(ctx, &host{stdout: log, stderr: log, env: env}, runArguments(a.inputs, a.github))
 	})
-	if err != nil && !isRegularFile(a.inputs.String("results-path")) {
-		if writeErr := a.writeUnstartedResults(err); writeErr != nil {
-			a.step.Say(actions.Warning, "The results could not be written: "+writeErr.Error())
-		}
-	}
-	return err
 }
 
 func isRegularFile(path string) bool {
@@ -98,6 +142,9 @@ func isRegularFile(path string) bool {
 
 // writeUnstartedResults records a leg that ran nothing, so that the report can say why.
 func (a *action) writeUnstartedResults(cause error) error {
+	if err := a.ensureResultsPath(); err != nil {
+		return err
+	}
 	leg := result.NamedLeg(a.inputs.String("profile-name"))
 	leg.Root, leg.AllowFailure, leg.RunAttempt, leg.Complete = a.github.Workspace, a.inputs.Bool("allow-failure"), a.github.RunAttempt, false
 	text, err := json.Marshal(result.Result{
@@ -109,12 +156,12 @@ func (a *action) writeUnstartedResults(cause error) error {
 	if err != nil {
 		return err
 	}
-	return textfile.WriteBytes(a.inputs.String("results-path"), text)
+	return textfile.WriteBytes(resolveReportPath(a.inputs.String("results-path")), text)
 }
 
 func (a *action) setRunOutputs() error {
 	outputs := map[string]string{}
-	for _, name := range runFiles {
+	for name := range runFiles {
 		outputs[name] = ""
 		if path := a.inputs.String(name); isRegularFile(path) {
 			outputs[name] = path

@@ -61,10 +61,15 @@ type legStep struct {
 
 func runLegStep(t *testing.T, name, workspace string, given map[string]string) legStep {
 	t.Helper()
+	return runActionWith(t, testjulia.Env(testjulia.SharedDepot(t)), name, workspace, given)
+}
+
+func runActionWith(t *testing.T, env []string, name, workspace string, given map[string]string) legStep {
+	t.Helper()
 	temp := t.TempDir()
 	text, _ := json.Marshal(given)
 	var log strings.Builder
-	h := &host{stdout: &log, stderr: &log, env: append(testjulia.Env(testjulia.SharedDepot(t)),
+	h := &host{stdout: &log, stderr: &log, env: append(env,
 		"JLCI_INPUTS="+string(text), "GITHUB_WORKSPACE="+workspace, "RUNNER_TEMP="+temp, "GITHUB_RUN_ATTEMPT=2",
 		"GITHUB_OUTPUT="+filepath.Join(temp, "outputs"), "GITHUB_STEP_SUMMARY="+filepath.Join(temp, "summary"))}
 	code := execute(t.Context(), h, []string{"action", name})

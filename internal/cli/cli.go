@@ -95,6 +95,7 @@ func parseAndRun(ctx context.Context, h *host, args []string) error {
 		return nil
 	}
 	if err != nil {
+		removeReportsOf(ctx, args)
 		return fmt.Errorf("%w; see jlci --help", err)
 	}
 	return command.Run()

@@ -13,6 +13,8 @@ import (
 
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/format"
+	"github.com/jlci/jlci/internal/report/input"
+	"github.com/jlci/jlci/internal/result"
 )
 
 // outputFlags are those of the commands that have events: run and replay.
@@ -31,6 +33,8 @@ type outputs struct {
 	flags   *outputFlags
 	host    *host
 	targets *targets
+	// timings is the path of the results that the run was split by, if any.
+	timings string
 	run     event.Folder
 	streams []*stream
 	// failures are for Close to return: one report's trouble must not cost the others.
@@ -86,7 +90,11 @@ func (o *outputs) Report(e event.Event) error {
 
 func (o *outputs) start() {
 	for _, t := range o.targets.list {
-		t.discard()
+		if t.replaceable() && o.timings != "" && sameFile(t.path, o.timings) {
+			t.keepAsUnfinished()
+		} else {
+			t.discard()
+		}
 		if t.format.Stream == nil {
 			continue
 		}
@@ -97,6 +105,22 @@ func (o *outputs) start() {
 		}
 		o.streams = append(o.streams, &stream{target: t, reporter: t.format.Stream(w, o.options(w)), finish: finish})
 	}
+}
+
+// keepAsUnfinished is discard for results that hold the timings. If jlci is killed, they still do, but are not green.
+func (t target) keepAsUnfinished() {
+	earlier, err := input.ReadResults(t.path)
+	if err != nil {
+		return
+	}
+	earlier = result.Adopt(earlier, "")
+	for i := range earlier.Legs {
+		earlier.Legs[i].Complete, earlier.Legs[i].AllowFailure = false, false
+	}
+	// Where this fails, so does writing the run's results, which says why.
+	_ = t.write(func(w io.Writer) error {
+		return t.format.Document(w, &format.Document{Result: earlier}, format.Options{})
+	})
 }
 
 // openStream writes the event log in place, since it must outlive a jlci that is killed.

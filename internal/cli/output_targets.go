@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -33,6 +34,8 @@ type target struct {
 	// console is stdout or stderr. Where it is nil, path is absolute and its links are resolved.
 	console io.Writer
 	path    string
+	// marked is as in format.Options.
+	marked bool
 }
 
 // targets are all that a command writes, stdout first.
@@ -70,19 +73,19 @@ func (f *documentFlags) targets(h *host, formats []format.Format, usual string) 
 			return nil, fmt.Errorf("--report %s: %w", report, err)
 		}
 		file := target{format: chosen, name: path}
-		switch path {
-		case "-", "/dev/stdout", "/dev/fd/1":
+		switch {
+		case isStdout(path):
 			if onStdout != "" && onStdout != name {
 				return nil, fmt.Errorf("both %s and %s would go to stdout; give one of them a file", onStdout, name)
 			}
 			onStdout = name
 			continue
-		case "/dev/stderr", "/dev/fd/2":
+		case isStderr(path):
 			file.console = h.stderr
 		default:
 			file.path = resolveReportPath(path)
 		}
-		same := slices.IndexFunc(files, func(other target) bool { return other.path == file.path })
+		same := slices.IndexFunc(files, func(other target) bool { return samePath(other.path, file.path) })
 		if same < 0 || file.path == os.DevNull {
 			files = append(files, file)
 		} else if other := files[same].format.Name; other != name {
@@ -95,6 +98,19 @@ func (f *documentFlags) targets(h *host, formats []format.Format, usual string) 
 	}
 	list := append([]target{{format: chosen, name: "stdout", console: h.stdout}}, files...)
 	return &targets{list: list, compact: f.Compact, stderr: h.stderr}, nil
+}
+
+func isStdout(path string) bool {
+	return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1"
+}
+
+func isStderr(path string) bool {
+	return path == "/dev/stderr" || path == "/dev/fd/2"
+}
+
+// samePath disregards letter case on the systems whose disks usually do.
+func samePath(a, b string) bool {
+	return a == b || (runtime.GOOS == "windows" || runtime.GOOS == "darwin") && strings.EqualFold(a, b)
 }
 
 // resolveReportPath follows links, so that a link to a report stays one and two names of a file are seen to be one.
@@ -169,7 +185,7 @@ func (t *targets) write(document *format.Document) error {
 			continue
 		}
 		err := target.write(func(w io.Writer) error {
-			return target.format.Document(w, document, format.Options{Compact: t.compact})
+			return target.format.Document(w, document, format.Options{Compact: t.compact, Marked: target.marked})
 		})
 		if errors.Is(err, format.ErrNoCoverage) {
 			target.discard()

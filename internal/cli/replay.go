@@ -15,14 +15,12 @@ type replayCommand struct {
 }
 
 func (c *replayCommand) Run(ctx context.Context, h *host) error {
+	if err := c.Outputs.prepareOutputs(inputPath{what: "the log being replayed", path: c.Log}); err != nil {
+		return err
+	}
 	outputs, err := c.Outputs.open(h)
 	if err != nil {
 		return err
-	}
-	for _, target := range outputs.targets.list {
-		if target.path == resolveReportPath(c.Log) {
-			return fmt.Errorf("%s is the log being replayed; write %s to another file", target.name, target.format.Name)
-		}
 	}
 	events, err := c.read(ctx)
 	if errors.Is(err, event.ErrCutShort) {
@@ -44,7 +42,7 @@ func (c *replayCommand) Run(ctx context.Context, h *host) error {
 	return outputs.verdict()
 }
 
-// read checks the whole log before anything is written, so that one which is refused changes no file.
+// read checks the whole log before anything is written, so that one which is refused gives no report.
 func (c *replayCommand) read(ctx context.Context) ([]event.Event, error) {
 	log, err := os.Open(c.Log)
 	if err != nil {

@@ -39,10 +39,14 @@ type reportCommand struct {
 
 func (c *reportCommand) Run(ctx context.Context, h *host) error {
 	started := time.Now()
+	if err := c.prepareOutputs(ctx); err != nil {
+		return err
+	}
 	targets, err := c.documentTargets(h)
 	if err != nil {
 		return err
 	}
+	c.mark(targets)
 	expected, err := parseExpectedProfiles(c.ExpectedProfiles)
 	if err != nil {
 		return fmt.Errorf("--expected-profiles: %w", err)
@@ -77,7 +81,7 @@ func (c *reportCommand) Run(ctx context.Context, h *host) error {
 	if err := targets.write(document); err != nil {
 		return err
 	}
-	if c.Format != "" && c.Format != "markdown" {
+	if targets.list[0].format.Name != "markdown" {
 		writeFindings(h.stderr, built)
 	}
 	return reportVerdict(built)
@@ -100,19 +104,13 @@ func (c *reportCommand) gather(ctx context.Context, h *host, github actions.Cont
 			NoFailOnLintErrors:     !c.FailOnLintErrors,
 		},
 	}
-	own := []string{c.Baseline}
-	for _, target := range c.reports() {
-		_, path, _ := strings.Cut(target, "=")
-		own = append(own, path)
-	}
-	namedFrom := []string{here}
+	in.WhyLegsMayFail = func(legs []result.Leg) report.Place { return whyLegsMayFail(legs, in.Workspace, github) }
+	request := c.request()
+	request.Expected, request.Workspace, request.NamedFrom = expected, in.Workspace, []string{here}
 	if github.RunID != 0 {
-		namedFrom = append(namedFrom, github.TempDir)
+		request.NamedFrom = append(request.NamedFrom, github.TempDir)
 	}
-	found, err := input.Read(ctx, input.Request{
-		Results: c.Paths, AllowedFailures: c.AllowedFailureResultsPath, Lint: c.LintResultsPath, Exclude: own,
-		Expected: expected, Workspace: in.Workspace, NamedFrom: namedFrom,
-	})
+	found, err := input.Read(ctx, request)
 	if err != nil {
 		return in, nil, err
 	}
@@ -159,6 +157,9 @@ func writeFindings(w io.Writer, built *report.Report) {
 			level = "warning"
 		}
 		fmt.Fprintf(w, "%s: %s\n", level, problem)
+	}
+	if note := built.NothingCanFail; note != nil {
+		fmt.Fprintf(w, "warning: %s\n", strings.TrimPrefix(note.Place.String()+": "+note.Message, ": "))
 	}
 	for _, notice := range built.Notices {
 		fmt.Fprintf(w, "notice: %s\n", notice)

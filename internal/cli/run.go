@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/history"
@@ -38,7 +40,7 @@ type runCommand struct {
 }
 
 func (c *runCommand) Run(ctx context.Context, h *host) error {
-	if err := c.check(); err != nil {
+	if err := cmp.Or(c.Outputs.prepareOutputs(c.inputPaths()...), c.check()); err != nil {
 		return err
 	}
 	p, err := c.newPlanner(ctx, h)
@@ -53,6 +55,7 @@ func (c *runCommand) Run(ctx context.Context, h *host) error {
 	if err != nil {
 		return err
 	}
+	outputs.timings = c.Selectors.Timings
 	workers := c.Workers.workerCount()
 	if c.Stream {
 		workers = 1
@@ -66,6 +69,32 @@ func (c *runCommand) Run(ctx context.Context, h *host) error {
 		return runErr
 	}
 	return outputs.verdict()
+}
+
+func (c *runCommand) inputPaths() []inputPath {
+	paths := []inputPath{
+		{what: "the file being tested", path: c.Path},
+		{what: "the --worker-init file", path: c.Workers.WorkerInit},
+		timingsInput(c.Selectors.Timings),
+	}
+	for _, julia := range c.Julia.JuliaCmd {
+		paths = append(paths, inputPath{what: "the --julia-cmd", path: julia})
+	}
+	// A file may be an argument of its own, or joined to a flag as in --load=FILE and -LFILE.
+	for _, arg := range c.Workers.JuliaArg {
+		if _, value, joined := strings.Cut(arg, "="); joined {
+			arg = value
+		} else if len(arg) > 2 && arg[0] == '-' {
+			arg = arg[2:]
+		}
+		paths = append(paths, inputPath{what: "named in a --julia-arg", path: arg})
+	}
+	return paths
+}
+
+// timingsInput lets a run keep its own timings up to date.
+func timingsInput(path string) inputPath {
+	return inputPath{what: "the file of timings", path: path, updatedBy: "results"}
 }
 
 func (c *runCommand) check() error {

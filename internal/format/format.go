@@ -40,6 +40,8 @@ var All = []Format{
 type Options struct {
 	// Compact puts JSON on one line.
 	Compact bool
+	// Marked has results, JUnit and LCOV say that a report wrote them.
+	Marked bool
 	// Quiet leaves out the human format's line for each item that did not fail.
 	Quiet bool
 	Color bool

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -49,11 +50,11 @@ func (c junitCounts) String() string {
 	return fmt.Sprintf(`tests="%d" failures="%d" errors="%d" skipped="%d" time="%.3f"`, c.tests, c.failures, c.errors, c.skipped, c.milliseconds/1000)
 }
 
-func writeJUnit(w io.Writer, document *Document, _ Options) error {
+func writeJUnit(w io.Writer, document *Document, options Options) error {
 	roots := result.RootsOf(document.Result.Legs)
 	suites := junitSuites(document, roots)
 	write := func(w io.Writer, limits junitLimits) error {
-		return (&junitWriter{out: bufio.NewWriter(w), roots: roots, limits: limits}).write(suites)
+		return (&junitWriter{out: bufio.NewWriter(w), roots: roots, limits: limits, marked: options.Marked}).write(suites)
 	}
 	return write(w, fittingLimits(write))
 }
@@ -93,6 +94,7 @@ type junitWriter struct {
 	out    *bufio.Writer
 	roots  *result.Roots
 	limits junitLimits
+	marked bool
 }
 
 var (
@@ -111,7 +113,11 @@ func (j *junitWriter) write(suites []junitSuite) error {
 	for _, suite := range suites {
 		total.add(suite.cases)
 	}
-	fmt.Fprintf(j.out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %v>\n", total)
+	fmt.Fprintln(j.out, `<?xml version="1.0" encoding="UTF-8"?>`)
+	if j.marked {
+		fmt.Fprintln(j.out, report.JUnitMark)
+	}
+	fmt.Fprintf(j.out, "<testsuites %v>\n", total)
 	for _, suite := range suites {
 		var counts junitCounts
 		counts.add(suite.cases)

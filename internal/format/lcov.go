@@ -8,13 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 )
 
 // ErrNoCoverage says that there was nothing to write: an empty tracefile would be read as 0%.
 var ErrNoCoverage = errors.New("there is no coverage data")
 
-func writeLCOV(w io.Writer, document *Document, _ Options) error {
+func writeLCOV(w io.Writer, document *Document, options Options) error {
 	roots := result.RootsOf(document.Result.Legs)
 	out := bufio.NewWriter(w)
 	records := 0
@@ -22,7 +23,9 @@ func writeLCOV(w io.Writer, document *Document, _ Options) error {
 		if !slices.ContainsFunc(file.Coverage, func(hits *int64) bool { return hits != nil }) {
 			continue
 		}
-		records++
+		if records++; records == 1 && options.Marked {
+			fmt.Fprintln(out, report.LCOVMark)
+		}
 		path, _ := roots.Relative(file.URI)
 		fmt.Fprintf(out, "SF:%s\n", lcovPath.Replace(strings.ToValidUTF8(path, "\uFFFD")))
 		found, hit := 0, 0

@@ -11,6 +11,7 @@ import (
 
 func writeResults(w io.Writer, document *Document, options Options) error {
 	r := *document.Result
+	r.Merged = options.Marked
 	r.DefinitionErrors, r.Warnings, r.Legs = orEmpty(r.DefinitionErrors), orEmpty(r.Warnings), orEmpty(r.Legs)
 	if r.ProcessOutputs == nil {
 		r.ProcessOutputs = map[string]string{}

@@ -45,6 +45,9 @@ func (r *Report) Annotations() (chosen []Annotation, omitted int) {
 		candidates = append(candidates, candidate{a, rounds[file{a.Level, a.Path}]})
 		rounds[file{a.Level, a.Path}]++
 	}
+	if note := r.NothingCanFail; note != nil {
+		add(Annotation{Level: note.Level, Title: "Nothing can fail", Message: note.Message}, note.Place)
+	}
 	for i := range r.Failures {
 		add(r.Failures[i].annotation(), r.Failures[i].Place)
 	}

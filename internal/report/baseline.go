@@ -62,11 +62,14 @@ func matchLeg(leg Leg, siblings, candidates []Leg) int {
 		}
 	}
 	// One of the two runs may have had to tell the Julias of this profile apart.
-	if at := slices.IndexFunc(candidates, func(other Leg) bool { return other.profile == leg.profile && alike(other) && !taken(other) }); at >= 0 {
-		return at
-	}
-	if at := slices.IndexFunc(candidates, func(other Leg) bool { return other.Name == leg.profile && !other.Missing && other.minor == "" }); at >= 0 {
-		return at
+	for _, fits := range []func(Leg) bool{
+		func(other Leg) bool { return alike(other) && other.Julia == leg.Julia },
+		func(other Leg) bool { return alike(other) && !taken(other) },
+		func(other Leg) bool { return !other.Missing && other.minor == "" },
+	} {
+		if at := slices.IndexFunc(candidates, func(other Leg) bool { return other.profile == leg.profile && fits(other) }); at >= 0 {
+			return at
+		}
 	}
 	if leg.minor == "" {
 		return -1

@@ -14,6 +14,8 @@ type Input struct {
 	// Workspace is the repository root on this machine, for files that do not give theirs.
 	Workspace string
 	Links     Links
+	// WhyLegsMayFail, if set, is asked for a place to point at when all the legs may fail. It may give none.
+	WhyLegsMayFail func([]result.Leg) Place
 
 	// Baseline is the run to compare with, and Newest the base branch's newest run whatever its verdict.
 	// Without Newest, Baseline also says which failures are old.
@@ -32,6 +34,12 @@ const (
 	KindJUnit   Kind = "JUnit"
 	KindLCOV    Kind = "LCOV"
 	KindSARIF   Kind = "SARIF"
+)
+
+// A report opens its JUnit and LCOV with these where it writes them into a folder that it reads, to know them next time.
+const (
+	JUnitMark = "<!-- Merged by jlci report -->"
+	LCOVMark  = "TN:jlci_report"
 )
 
 // File is a file that was looked at. It has at most one of Result, Lint, Err, Notice and Remark.

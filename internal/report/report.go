@@ -22,8 +22,10 @@ type Report struct {
 	// Failures has those that must pass first, and among them the new ones.
 	Failures                         []Failure
 	DefinitionErrors, Warnings, Lint []Note
-	Flaky                            []Flake
-	Slowest                          []Slow
+	// NothingCanFail is the first of Warnings if every leg may fail, and else nil.
+	NothingCanFail *Note
+	Flaky          []Flake
+	Slowest        []Slow
 	// Coverage is nil without any line of code.
 	Coverage *Coverage
 
@@ -57,11 +59,15 @@ func Build(in Input) *Report {
 	r.Result = merge(counted, in)
 	r.Lint = lintNotes(counted, r.Result.Legs, in.Workspace)
 	r.judge(in)
+	r.warnIfNothingCanFail(counted, in)
 
 	now := newView(r.Result, r.Verdict)
 	r.Legs = now.legs
 	r.DefinitionErrors = now.notes(r.Result.DefinitionErrors, LevelError)
 	r.Warnings = now.notes(r.Result.Warnings, LevelWarning)
+	if r.NothingCanFail != nil {
+		r.Warnings[0] = *r.NothingCanFail
+	}
 	r.Flaky = now.flakes()
 	r.Slowest = now.slowest()
 	r.Coverage = summarizeCoverage(r.Result)

@@ -134,12 +134,15 @@ func (r *Result) relateTo(workspace string) {
 	}
 }
 
+// processLabel stands between a leg's name and the id of one of its processes.
+const processLabel = ", process "
+
 func (r *Result) labelProcesses(leg Leg) {
 	label := leg.Name
 	if leg.Shard != nil {
 		label += ", shard " + strconv.Itoa(leg.Shard.Index)
 	}
-	label += ", process "
+	label += processLabel
 	labelled := make(map[string]string, len(r.ProcessOutputs))
 	for id, text := range r.ProcessOutputs {
 		labelled[label+strings.TrimPrefix(id, label)] = text

@@ -160,7 +160,7 @@ func (j *judge) definitions() {
 	errors := j.result.DefinitionErrors
 	j.Counts.DefinitionErrors = len(errors)
 	if len(errors) > 0 {
-		allowed := j.everyLegMayFail() || !slices.ContainsFunc(errors, func(d Diagnostic) bool { return !d.AllowFailure })
+		allowed := j.result.EveryLegMayFail() || !slices.ContainsFunc(errors, func(d Diagnostic) bool { return !d.AllowFailure })
 		j.add(DefinitionErrors, "", allowed || j.policy.NoFailOnTestFailures, "%s", Plural(len(errors), "definition error"))
 	}
 }
@@ -172,9 +172,9 @@ func (j *judge) lint() {
 	}
 }
 
-func (j *judge) everyLegMayFail() bool {
-	legs := j.result.Legs
-	return len(legs) > 0 && !slices.ContainsFunc(legs, func(leg Leg) bool { return !leg.AllowFailure })
+// EveryLegMayFail is false without legs.
+func (r *Result) EveryLegMayFail() bool {
+	return len(r.Legs) > 0 && !slices.ContainsFunc(r.Legs, func(leg Leg) bool { return !leg.AllowFailure })
 }
 
 func (j *judge) emptiness() {
@@ -184,7 +184,7 @@ func (j *judge) emptiness() {
 	switch {
 	case j.Counts.Items > 0 || j.policy.AllowEmpty || emptyShard && j.policy.SingleRun:
 	case j.policy.SingleRun:
-		j.add(NoItems, "", j.everyLegMayFail(), "no test items ran")
+		j.add(NoItems, "", j.result.EveryLegMayFail(), "no test items ran")
 	case emptyShard || !slices.ContainsFunc(legs, func(leg Leg) bool { return !leg.Missing }):
 		j.add(NoItems, "", j.policy.NoFailOnMissingResults, "no test results were found")
 	default:

@@ -47,6 +47,9 @@ var openings = []struct {
 	{report.KindLCOV, regexp.MustCompile(`^\s*(#.*\s+)*(TN|SF):`)},
 }
 
+// ownLCOVOpening is a path from the repository root, and its lines at once.
+var ownLCOVOpening = regexp.MustCompile(`^\s*(` + report.LCOVMark + `\s+)?SF:[^/:\n][^:\n]*\nDA:`)
+
 func kindByExtension(path string) report.Kind {
 	return map[string]report.Kind{
 		".json": report.KindResults, ".xml": report.KindJUnit, ".sarif": report.KindSARIF,
@@ -149,7 +152,11 @@ func (s *source) parse(text []byte, workspace string) (err error) {
 		}
 	case report.KindJUnit:
 		s.cases, err = parseJUnit(text)
+		s.marked = bytes.Contains(text[:min(len(text), openingSize)], []byte(report.JUnitMark))
 	case report.KindLCOV:
+		s.marked = bytes.HasPrefix(text, []byte(report.LCOVMark))
+		s.inOwnLayout = ownLCOVOpening.Match(text[:min(len(text), openingSize)]) && bytes.Contains(text, []byte("\nLH:"))
+		s.textDigest = fmt.Sprintf("text %x", sha256.Sum256(bytes.ReplaceAll(bytes.TrimSpace(text), []byte("\r"), nil)))
 		// Many things end in .info.
 		if s.Result, err = parseLCOV(text); errors.Is(err, errNotLCOV) && !strings.Contains(strings.ToLower(filepath.Base(s.location)), "cov") {
 			return errUnknownKind

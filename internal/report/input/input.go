@@ -21,8 +21,9 @@ type Request struct {
 	AllowedFailures string
 	// Lint is searched for SARIF only.
 	Lint string
-	// Exclude holds what the report itself writes, and its baseline, which a search must not take for a leg.
+	// Exclude holds what a search must not take for a leg, such as the baseline.
 	Exclude []string
+	Outputs []Output
 	// Expected gives a leg to JUnit files whose path names one.
 	Expected []report.ExpectedProfile
 	// Workspace is the repository root on this machine.
@@ -44,7 +45,8 @@ type Log struct {
 	Name string
 }
 
-// Read finds and reads every file. What is wrong with one is in its entry; the only error is ctx's.
+// Read finds and reads every file. What is wrong with one is in its entry; the only errors are ctx's, and that
+// an output would replace an input.
 func Read(ctx context.Context, request Request) (*Found, error) {
 	search := find(ctx, request)
 	queue := make(chan *source)
@@ -71,7 +73,12 @@ func Read(ctx context.Context, request Request) (*Found, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	setAsideRepeats(search.sources)
-	attributeJUnit(search.sources, request.Expected)
+	inputs, outputs := splitOutputs(search.sources)
+	setAsideRepeats(inputs)
+	setAsideMerged(inputs, request.Workspace)
+	attributeJUnit(inputs, request.Expected)
+	if err := passOverOutputs(outputs, inputs, request.Workspace); err != nil {
+		return nil, err
+	}
 	return &Found{Files: append(condenseNotices(search.sources), search.logFolders...), Logs: search.logs}, nil
 }

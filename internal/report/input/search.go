@@ -25,6 +25,10 @@ const (
 // kindLogs stands for a folder's process logs in the list of files.
 const kindLogs report.Kind = "logs"
 
+const ownFileNotice = "it is this report's own output or baseline"
+
+var errProcessLog = errors.New("it is a process log")
+
 // role is why a path is searched. Where two paths are the same, the lower role holds.
 type role int
 
@@ -43,6 +47,11 @@ type source struct {
 	named bool
 	// marked is set for JUnit or LCOV that a report wrote into a folder that it searched.
 	marked bool
+	// inOwnLayout is set for LCOV that jlci could have written, and textDigest is the same for copies of one with other line ends.
+	inOwnLayout bool
+	textDigest  string
+	// output is set for a file that the report would replace.
+	output *Output
 	// cases are those of a JUnit file, whose Result cannot be made until its leg is known.
 	cases []testCase
 }
@@ -52,6 +61,7 @@ type search struct {
 	// claimed holds the real paths that have been seen, or are searched in their own turn.
 	claimed    map[string]bool
 	excluded   map[string]bool
+	outputs    map[*Output]os.FileInfo
 	entries    int
 	sources    []*source
 	logs       []Log
@@ -64,7 +74,12 @@ type root struct {
 }
 
 func find(ctx context.Context, request Request) *search {
-	s := &search{namedFrom: request.NamedFrom, claimed: map[string]bool{}, excluded: map[string]bool{}}
+	s := &search{namedFrom: request.NamedFrom, claimed: map[string]bool{}, excluded: map[string]bool{}, outputs: map[*Output]os.FileInfo{}}
+	for _, output := range request.Outputs {
+		if info, err := os.Stat(output.Path); err == nil && info.Mode().IsRegular() {
+			s.outputs[&output] = info
+		}
+	}
 	var roots []root
 	add := func(path string, role role) {
 		if path == "" {
@@ -109,11 +124,14 @@ func (s *search) visit(ctx context.Context, from root, location, real string) {
 		location: location, role: from.role, named: location == from.path,
 	}
 	info, err := os.Stat(location)
+	if err == nil {
+		found.output = s.outputAt(info)
+	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && found.named:
 		return
 	case s.excluded[real] && !found.named:
-		found.Notice = "it is this report's own output or baseline"
+		found.Notice = ownFileNotice
 	case errors.Is(err, fs.ErrNotExist) && kindByExtension(location) == "":
 		found.Notice = "it is a link to nothing"
 	case err != nil:
@@ -126,8 +144,11 @@ func (s *search) visit(ctx context.Context, from root, location, real string) {
 	case !info.Mode().IsRegular():
 		found.Notice = "it is not a regular file"
 	case strings.EqualFold(filepath.Ext(location), ".log") && from.role != lintOnly:
-		s.addLog(from, found, info.Size())
-		return
+		if found.output == nil {
+			s.addLog(from, found, info.Size())
+			return
+		}
+		found.Err = errProcessLog
 	}
 	s.sources = append(s.sources, found)
 }

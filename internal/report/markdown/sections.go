@@ -43,7 +43,11 @@ func (p *page) definitionErrors() string {
 }
 
 func (p *page) warnings() string {
-	return p.section(counted(len(p.Warnings), "warning"), len(p.Warnings), func(i int) string { return p.note(p.Warnings[i]) })
+	notes := p.Warnings
+	if p.NothingCanFail != nil { // It stands under the headline.
+		notes = notes[1:]
+	}
+	return p.section(counted(len(notes), "warning"), len(notes), func(i int) string { return p.note(notes[i]) })
 }
 
 // lint never folds its errors, since they fail the report.

@@ -72,7 +72,11 @@ func (p *page) headline() string {
 func (p *page) problems() string {
 	problems := slices.DeleteFunc(slices.Clone(p.Verdict.Problems), func(problem result.Problem) bool { return problem.Subject == "" })
 	slices.SortStableFunc(problems, func(a, b result.Problem) int { return strings.Compare(icon(b.Tolerated), icon(a.Tolerated)) })
-	return p.write(list{rows: len(problems), row: func(i int) string {
+	first := ""
+	if p.NothingCanFail != nil {
+		first = p.spend(p.note(*p.NothingCanFail) + "\n")
+	}
+	return first + p.write(list{rows: len(problems), row: func(i int) string {
 		problem := problems[i]
 		return "- " + icon(problem.Tolerated) + " " + code(problem.Subject) + ": " + sentence(problem.Message) + "\n"
 	}})

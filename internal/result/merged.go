@@ -1,0 +1,39 @@
+package result
+
+import (
+	"slices"
+	"strings"
+)
+
+// IsMerged reports whether r is known to be a report's and not one run's. A file without the mark may still show
+// it by what only a merge writes. One that was merged from a single run may show nothing.
+func (r *Result) IsMerged() bool {
+	if r.Merged || len(r.Unreadable) > 0 {
+		return true
+	}
+	for id := range r.ProcessOutputs {
+		if strings.Contains(id, processLabel) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(r.Legs, func(leg Leg) bool {
+		// One run has several legs only on several Julias, and then names each after its own.
+		named := NamedLeg(leg.Name)
+		ownName := named.JuliaVersion != "" && named.JuliaVersion == leg.JuliaVersion && strings.HasSuffix(leg.Name, ":"+leg.OS)
+		return leg.Missing || leg.Empty || leg.shard().Items > 0 || len(r.Legs) > 1 && !ownName
+	})
+}
+
+// FailedLegs lists the legs of adopted results that must pass, were heard from, and did not pass.
+func (r *Result) FailedLegs() []Leg {
+	failed := map[string]bool{}
+	for i := range r.Items {
+		for _, outcome := range r.Items[i].Profiles {
+			failed[outcome.ProfileName] = failed[outcome.ProfileName] || outcome.Status.Failing()
+		}
+	}
+	misdefined := slices.ContainsFunc(r.DefinitionErrors, func(d Diagnostic) bool { return !d.AllowFailure })
+	return slices.DeleteFunc(slices.Clone(r.Legs), func(leg Leg) bool {
+		return leg.AllowFailure || leg.Missing || leg.Complete && !misdefined && !failed[leg.Name]
+	})
+}
