@@ -95,7 +95,7 @@ func (f *family) wantDead() {
 	for role, m := range f.members {
 		_ = m.conn.SetReadDeadline(time.Now().Add(patience))
 		if _, err := m.conn.Read(make([]byte, 1)); errors.Is(err, os.ErrDeadlineExceeded) {
-			f.t.Errorf("%q is still running", role)
+			f.t.Fatalf("%q is still running", role)
 		}
 	}
 }
@@ -174,10 +174,8 @@ func TestRunEndsWhatItsCommandLeaves(t *testing.T) {
 	f.members["root"].conn.Close()
 	delete(f.members, "root")
 	f.wantDead()
-	if !t.Failed() {
-		if err := <-done; err != nil {
-			t.Error(err)
-		}
+	if err := <-done; err != nil {
+		t.Error(err)
 	}
 }
 
@@ -188,10 +186,8 @@ func TestRunEndsTheTreeWhenCancelled(t *testing.T) {
 	f, done := runTree(ctx, t)
 	cancel(cause)
 	f.wantDead()
-	if !t.Failed() {
-		if err := <-done; !errors.Is(err, cause) {
-			t.Errorf("Run gave %v", err)
-		}
+	if err := <-done; !errors.Is(err, cause) {
+		t.Errorf("Run gave %v", err)
 	}
 	late := helper("exit", "0")
 	if err := proc.Run(ctx, late); !errors.Is(err, cause) || late.Process != nil {
