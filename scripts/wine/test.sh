@@ -6,6 +6,9 @@ set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 folder=$(realpath -m "${JLCI_TOOLS:-$HOME/.cache/jlci/tools}/wine")
 
+# These tests start go or git, which the prefix does not have.
+needs_tools='TestEverythingTypeChecksOnEverySystem|TestArchiveHoldsALinkedBinaryAndMatchesItsChecksum'
+
 install_packages() {
   local install=(apt-get install --yes --no-install-recommends wine wine64 gcc-mingw-w64-x86-64-win32 iproute2)
   if hash wine wineserver x86_64-w64-mingw32-gcc ip 2>/dev/null; then return; fi
@@ -65,4 +68,5 @@ write_overlay
 # Started here, Wine's services do not hold the output of the first test open.
 wineserver --persistent
 wine wineboot >/dev/null 2>&1
-GOOS=windows GOARCH=amd64 go test -short -vet=off -count=1 -overlay "$folder/overlay.json" -exec wine "$@"
+echo "Left out, because they need go or git: ${needs_tools//|/ }" >&2
+GOOS=windows GOARCH=amd64 go test -short -vet=off -count=1 -skip "^($needs_tools)$" -overlay "$folder/overlay.json" -exec wine "$@"
