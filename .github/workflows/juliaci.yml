@@ -1,5 +1,6 @@
 # The whole CI of a Julia package; docs/workflow.md is its manual.
-# It names no permissions, since asking for one that the caller did not grant would stop the run from starting.
+# A job that asks for a permission which the caller did not grant stops the whole run, even if the job is skipped.
+# So a job either names only `contents: read`, or inherits. None that runs a dependency update's code inherits.
 name: Julia CI
 
 on:
@@ -139,6 +140,9 @@ on:
       codecov_token:
         description: The token for the upload to Codecov.
         required: false
+      documenter_key:
+        description: A deploy key for TagBot. Only a tag that is pushed with one starts the build of its docs.
+        required: false
 
 # First attempts of pushes and pull requests share a group by ref. Every other run is alone in its group.
 concurrency:
@@ -148,7 +152,8 @@ concurrency:
   cancel-in-progress: true
 
 env:
-  # Starts the name of each artifact that passes between these jobs.
+  # Starts the name of each artifact that passes between these jobs. The name ends in the attempt that made it, because
+  # of artifacts with one name download-artifact takes the highest id, which may be an earlier attempt's.
   JLCI_ARTIFACT: ${{ inputs.scope && format('{0}-jlci', inputs.scope) || 'jlci' }}
 
 jobs:
@@ -162,6 +167,7 @@ jobs:
       expected-profiles: ${{ steps.matrix.outputs.expected-profiles }}
       has-legs: ${{ steps.matrix.outputs.has-legs }}
       has-timings: ${{ steps.matrix.outputs.timings-path != '' }}
+      attempt: ${{ github.run_attempt }}
       prep-script: ${{ steps.matrix.outputs.github_job_prep_script }}
     steps:
       - uses: actions/checkout@v7
@@ -198,9 +204,8 @@ jobs:
       - if: steps.matrix.outputs.timings-path != ''
         uses: actions/upload-artifact@v7
         with:
-          name: ${{ env.JLCI_ARTIFACT }}-timings
+          name: ${{ env.JLCI_ARTIFACT }}-timings-attempt-${{ github.run_attempt }}
           path: ${{ steps.matrix.outputs.timings-path }}
-          overwrite: true
           retention-days: 30
 
   tests:
@@ -213,6 +218,8 @@ jobs:
         include: ${{ fromJSON(needs.matrix.outputs.test-matrix || '[]') }}
     runs-on: ${{ matrix.os }}
     continue-on-error: ${{ matrix.allow-failure }}
+    permissions:
+      contents: read
     steps:
       - uses: actions/checkout@v7
         with:
@@ -236,6 +243,7 @@ jobs:
         with:
           cache-name: jlci;workflow=${{ github.workflow }};scope=${{ inputs.scope }};leg=${{ matrix.slug }};cpu=${{ steps.julia.outputs.cpu }}
           include-matrix: false
+          delete-old-caches: false # that takes actions: write
           cache-registries: ${{ steps.julia.outputs.registry == '' }}
 
       # Before Julia 1.5, neither Pkg nor julia-buildpkg can be relied on to fetch or update it.
@@ -261,7 +269,7 @@ jobs:
       - if: needs.matrix.outputs.has-timings == 'true'
         uses: actions/download-artifact@v8
         with:
-          name: ${{ env.JLCI_ARTIFACT }}-timings
+          name: ${{ env.JLCI_ARTIFACT }}-timings-attempt-${{ needs.matrix.outputs.attempt }}
           path: ${{ runner.temp }}/jlci-timings
 
       - uses: $/actions/run-testitems
@@ -288,7 +296,6 @@ jobs:
           # end generated
 
       # A run can be re-run for 30 days, and then the legs that passed are heard from only through this.
-      # Of artifacts with one name, download-artifact takes the highest id, which may be an earlier attempt's.
       - if: always()
         uses: actions/upload-artifact@v7
         with:
@@ -339,7 +346,7 @@ jobs:
       # Unlike a name, a pattern may match nothing.
       - uses: actions/download-artifact@v8
         with:
-          pattern: ${{ env.JLCI_ARTIFACT }}-lint
+          pattern: ${{ env.JLCI_ARTIFACT }}-lint-attempt-${{ needs.lint.outputs.attempt }}
           path: ${{ runner.temp }}/lint
           merge-multiple: true
 
@@ -401,6 +408,10 @@ jobs:
       inputs.lint && (contains(fromJSON('["push", "pull_request", "schedule", "merge_group"]'), github.event_name) ||
       github.event_name == 'workflow_dispatch' && (github.event.inputs.feature || 'LintAndTest') == 'LintAndTest')
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    outputs:
+      attempt: ${{ github.run_attempt }}
     steps:
       - uses: actions/checkout@v7
         with:
@@ -411,10 +422,9 @@ jobs:
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v7
         with:
-          name: ${{ env.JLCI_ARTIFACT }}-lint
+          name: ${{ env.JLCI_ARTIFACT }}-lint-attempt-${{ github.run_attempt }}
           path: lint-results.sarif
           if-no-files-found: ignore
-          overwrite: true
           retention-days: 30
 
   format:
@@ -422,6 +432,8 @@ jobs:
       inputs.format && (contains(fromJSON('["push", "pull_request", "schedule", "merge_group"]'), github.event_name) ||
       github.event_name == 'workflow_dispatch' && (github.event.inputs.feature || 'LintAndTest') == 'LintAndTest')
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
     steps:
       - uses: actions/checkout@v7
         with:
@@ -431,22 +443,39 @@ jobs:
         with:
           require-config: true
 
+  # Builds without deploying. It runs for every pull request, where it may be a required check.
+  # Tags and the default branch go straight to docs-deploy, unless an update bot pushed them.
   docs:
     if: >-
-      inputs.docs && (github.event_name == 'push' || github.event_name == 'pull_request' ||
-      github.event_name == 'workflow_dispatch' && github.event.inputs.feature == 'DocDeploy')
+      inputs.docs && (github.event_name == 'pull_request' ||
+      (github.event_name == 'push' || github.event_name == 'workflow_dispatch' && github.event.inputs.feature == 'DocDeploy') &&
+      (github.ref_type != 'tag' && github.ref_name != github.event.repository.default_branch ||
+      startsWith(github.actor, 'dependabot') || startsWith(github.actor, 'renovate')))
     runs-on: ubuntu-latest
-    steps:
+    permissions:
+      contents: read
+    outputs:
+      deploys: ${{ steps.docs.outputs.deploys }}
+    steps: &docs-steps
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
 
+      # Documenter deploys a pull request only with push_preview, and a branch only if it is the devbranch.
       - id: docs
         name: Look for docs/make.jl
         shell: bash
         env:
           PROJECT: ${{ inputs.project-path || '.' }}
-        run: if [ -f "$PROJECT/docs/make.jl" ]; then echo found=true >>"$GITHUB_OUTPUT"; fi
+        run: |
+          [ -f "$PROJECT/docs/make.jl" ] || exit 0
+          code=$(sed 's/#.*//' -- "$PROJECT"/docs/*.jl | tr -d '[:space:]')
+          deploys=false
+          case $GITHUB_EVENT_NAME:$code in
+            pull_request:*push_preview=false*) ;;
+            pull_request:*push_preview* | push:*"devbranch=\"$GITHUB_REF_NAME\""* | workflow_dispatch:*) deploys=true ;;
+          esac
+          printf 'found=true\ndeploys=%s\n' "$deploys" >>"$GITHUB_OUTPUT"
 
       - if: steps.docs.outputs.found == 'true'
         uses: julia-actions/install-juliaup@v3
@@ -457,18 +486,46 @@ jobs:
         uses: julia-actions/cache@v3
         with:
           cache-name: jlci;workflow=${{ github.workflow }};scope=${{ inputs.scope }};docs
+          delete-old-caches: false
 
       - if: steps.docs.outputs.found == 'true'
         uses: julia-actions/julia-buildpkg@v1
         with:
           project: ${{ (contains(inputs.project-path, ' ') || contains(inputs.project-path, '"')) && toJSON(inputs.project-path) || inputs.project-path || '.' }}
 
+      # julia-docdeploy@v1 builds only at the top of the repository.
+      # Without an actor, Documenter does not try to deploy, which a read-only token would fail.
       - if: steps.docs.outputs.found == 'true'
-        uses: julia-actions/julia-docdeploy@v1
+        name: Run docs/make.jl
+        shell: bash
         env:
+          PROJECT: ${{ inputs.project-path || '.' }}
           GITHUB_TOKEN: ${{ github.token }}
-        with:
-          project: ${{ inputs.project-path || '.' }}
+        run: |
+          cd -- "$PROJECT"
+          [ "$JLCI_DEPLOY_DOCS" = true ] || export GITHUB_ACTOR=
+          julia --color=yes --project=docs -e 'import Pkg; Pkg.develop(path=pwd()); Pkg.instantiate()'
+          julia --color=yes --project=docs docs/make.jl
+
+  # This runs the package's code with the caller's permissions, so it is not for forks or dependency updates.
+  # The branch and the pull request's author still tell an update after a person has pushed to it.
+  docs-deploy:
+    needs: docs
+    if: >-
+      !cancelled() && inputs.docs &&
+      ((github.event_name == 'push' || github.event_name == 'workflow_dispatch' && github.event.inputs.feature == 'DocDeploy') &&
+      (github.ref_type == 'tag' || github.ref_name == github.event.repository.default_branch) ||
+      needs.docs.result == 'success' && needs.docs.outputs.deploys == 'true') &&
+      (github.event_name != 'pull_request' ||
+      github.event.pull_request.head.repo.full_name == github.repository && github.event.pull_request.user.type != 'Bot') &&
+      !startsWith(github.actor, 'dependabot') && !startsWith(github.actor, 'renovate') &&
+      !startsWith(github.head_ref || github.ref_name, 'dependabot') &&
+      !startsWith(github.head_ref || github.ref_name, 'renovate') &&
+      !startsWith(github.head_ref || github.ref_name, 'compathelper/')
+    runs-on: ubuntu-latest
+    env:
+      JLCI_DEPLOY_DOCS: true
+    steps: *docs-steps
 
   tagbot:
     if: >-
@@ -479,5 +536,6 @@ jobs:
       - uses: JuliaRegistries/TagBot@v1
         with:
           token: ${{ github.token }}
+          ssh: ${{ secrets.documenter_key }}
           branches: true
           subdir: ${{ inputs.project-path != '.' && inputs.project-path || '' }}

@@ -21,20 +21,30 @@ type initCommand struct {
 	catalogFlags
 }
 
+// tagBotComment makes the registry notify the repository of a release: it looks for this text in the workflows.
+const tagBotComment = "# Runs JuliaRegistries/TagBot. Keep this comment: the registry looks for that name."
+
 const callerTemplate = `name: %s
 
 on:
-  push: {branches: [main, master]}
+  push: {branches: [main, master], tags: ["*"]}
   pull_request: {types: [opened, synchronize, reopened, ready_for_review, converted_to_draft]}
   issue_comment: {types: [created]}
   workflow_dispatch: {inputs: {feature: {type: choice, options: [DocDeploy, LintAndTest, TagBot]}}}
 
 jobs:
   julia-ci:
+    ` + tagBotComment + `
     uses: %s
-%s    permissions: write-all
+%s    permissions:
+      contents: write # docs, tags and releases
+      statuses: write # the link to the docs
+      pull-requests: write # TagBot's release branches, and pr-comment
+      issues: read # TagBot's release notes
+      actions: read # the baseline
     secrets:
       codecov_token: ${{ secrets.CODECOV_TOKEN }}
+      documenter_key: ${{ secrets.DOCUMENTER_KEY }}
 `
 
 func (c *initCommand) Run(ctx context.Context, h *host) error {
@@ -57,7 +67,7 @@ func (c *initCommand) Run(ctx context.Context, h *host) error {
 	name, content := callerWorkflow(uses, filepath.ToSlash(projectPath))
 	file := filepath.Join(root, ".github", "workflows", name)
 	if _, err := os.Lstat(file); err == nil {
-		return fmt.Errorf("%s exists, and is left as it is; to switch it to jlci, give its job this line:\n    uses: %s", file, uses)
+		return fmt.Errorf("%s exists, and is left as it is; to switch it to jlci, give its job these lines:\n    %s\n    uses: %s", file, tagBotComment, uses)
 	}
 	defaults, err := inputs.Matrix.Resolve(nil, nil, inputs.NoTrigger)
 	if err != nil {

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"gopkg.in/yaml.v3"
 
 	"github.com/jlci/jlci/internal/testjulia"
 )
@@ -67,9 +70,35 @@ func TestInitWritesNothingWhenItRefuses(t *testing.T) {
 	}
 }
 
-func TestGettingStartedShowsWhatInitWrites(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join("..", "..", "docs", "getting-started.md"))
-	if _, want := callerWorkflow("OWNER/jlci"+reusableWorkflow+"@v1", "."); err != nil || !strings.Contains(string(page), want) {
-		t.Errorf("the page lacks\n%s%v", want, err)
+func TestInitWritesWhatTagBotNeedsAndGrantsOnlyWhatIsUsed(t *testing.T) {
+	site := newMatrixSite(t, "1.6")
+	site.write(".git/HEAD", "")
+	site.write("lib/Project.toml", projectWithBound("1.6"))
+	for dir, name := range map[string]string{".": "juliaci.yml", "lib": "juliaci-lib.yml"} {
+		args := []string{"init", filepath.Join(site.dir, dir), "--uses", "someone/jlci@v1"}
+		site.jlci(args...)
+		written, _ := os.ReadFile(filepath.Join(site.dir, ".github", "workflows", name))
+		for _, want := range []string{"JuliaRegistries/TagBot", "issue_comment:", "tags:", "documenter_key: ${{ secrets.DOCUMENTER_KEY }}"} {
+			if !strings.Contains(string(written), want) {
+				t.Errorf("%s lacks %q", name, want)
+			}
+		}
+		var caller struct {
+			Jobs map[string]struct{ Permissions map[string]string }
+		}
+		want := map[string]string{"contents": "write", "statuses": "write", "pull-requests": "write", "issues": "read", "actions": "read"}
+		if err := yaml.Unmarshal(written, &caller); err != nil || !maps.Equal(caller.Jobs["julia-ci"].Permissions, want) {
+			t.Errorf("%s grants %v: %v", name, caller.Jobs, err)
+		}
+		site.wantRefusal("JuliaRegistries/TagBot", args...)
+	}
+}
+
+func TestDocsShowWhatInitWrites(t *testing.T) {
+	_, want := callerWorkflow("OWNER/jlci"+reusableWorkflow+"@v1", ".")
+	for _, name := range []string{"getting-started.md", "workflow.md"} {
+		if page, err := os.ReadFile(filepath.Join("..", "..", "docs", name)); err != nil || !strings.Contains(string(page), want) {
+			t.Errorf("%s lacks\n%s%v", name, want, err)
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -72,7 +73,8 @@ func runAct(t *testing.T, s scenario) *actRun {
 	testjulia.WriteFiles(t, world, map[string]string{"event.json": string(payload), "calls/.keep": ""})
 	args := []string{
 		s.event, "--json", "--eventpath", filepath.Join(world, "event.json"), "--workflows", ".github/workflows/ci.yml",
-		"-P", "ubuntu-latest=-self-hosted", "--container-daemon-socket", "-", "--action-offline-mode", "--no-cache-server",
+		"-P", "ubuntu-latest=-self-hosted", "-P", "ubuntu-24.04=-self-hosted",
+		"--container-daemon-socket", "-", "--action-offline-mode", "--no-cache-server",
 		"-s", "GITHUB_TOKEN=the-job-token", "-s", "CODECOV_TOKEN=the-codecov-token",
 		"--env", "GITHUB_API_URL=" + github.URL,
 		"--local-repository", "jlci/jlci@test=" + copyRepository(t, "jlci/jlci/$1@test"),
@@ -193,6 +195,7 @@ func (r *actRun) calls(name string) []map[string]string {
 		if err := json.Unmarshal([]byte(readText(r.t, file)), &calls[i]); err != nil {
 			r.t.Fatal(err)
 		}
+		maps.DeleteFunc(calls[i], func(_, value string) bool { return value == "" })
 	}
 	return calls
 }

@@ -67,6 +67,9 @@ func (c contexts) value(t *testing.T, node ast.Expr) any {
 			return c["cancelled()"]
 		case "contains":
 			return slices.Contains(c.value(t, node.Args[0]).([]any), c.value(t, node.Args[1]))
+		case "startsWith":
+			text, _ := c.value(t, node.Args[0]).(string)
+			return strings.HasPrefix(strings.ToLower(text), strings.ToLower(c.value(t, node.Args[1]).(string)))
 		case "fromJSON":
 			var list []any
 			if json.Unmarshal([]byte(c.value(t, node.Args[0]).(string)), &list) == nil {

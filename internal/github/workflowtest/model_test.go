@@ -29,6 +29,7 @@ type job struct {
 	RunsOn          string `yaml:"runs-on"`
 	ContinueOnError string `yaml:"continue-on-error"`
 	Permissions     any
+	Outputs, Env    map[string]string
 	Strategy        struct {
 		FailFast *bool `yaml:"fail-fast"`
 	}
@@ -59,8 +60,8 @@ type action struct {
 }
 
 type thirdPartyAction struct {
-	Inputs, Outputs []string
-	Run             string
+	Inputs, Required, Outputs []string
+	Run                       string
 }
 
 func readText(t *testing.T, path string) string {

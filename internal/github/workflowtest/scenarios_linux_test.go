@@ -58,7 +58,10 @@ func withoutSideJobs(with map[string]any) map[string]any {
 	return with
 }
 
-var push = map[string]any{"ref": "refs/heads/main"}
+var (
+	ourRepository = map[string]any{"default_branch": "main", "full_name": "someone/Pair2.jl"}
+	push          = map[string]any{"ref": "refs/heads/main", "repository": ourRepository}
+)
 
 // outcomes lists "<item> on <leg>: <status>" from an uploaded results file.
 func (r *actRun) outcomes(pattern string) []string {
@@ -104,10 +107,10 @@ end
 @testitem "not on rc" begin
     @test ENV["JULIAUP_CHANNEL"] != "rc~x64"
 end
-`, map[string]string{"prep.jl": `touch("prepared")`, "docs/make.jl": ""}),
+`, map[string]string{"prep.jl": `touch("prepared")`, "docs/make.jl": recordingMakeScript}),
 	})
 	run.wantJobs(true, "matrix success", "tests success", "tests success", "tests success", "report success",
-		"lint success", "format success", "docs success")
+		"lint success", "format success", "docs-deploy success")
 
 	outcomes := run.outcomes("artifacts/jlci-merged-results/*")
 	wantEqual(t, "the merged results", outcomes, []string{
@@ -118,7 +121,7 @@ end
 	wantMatches(t, "the report", run.summary("/report"), `1\.10`, `1\.12`, "not on rc", "a lint finding")
 	wantEqual(t, "error annotations", run.commands("", "error"), []string(nil))
 	wantEqual(t, "the artifacts", run.files("artifacts/*"), []string{
-		"artifacts/jlci-lint", "artifacts/jlci-may-fail-julia-rc-linux-x64-attempt-1", "artifacts/jlci-merged-results",
+		"artifacts/jlci-lint-attempt-1", "artifacts/jlci-may-fail-julia-rc-linux-x64-attempt-1", "artifacts/jlci-merged-results",
 		"artifacts/jlci-must-pass-julia-1.10.4-linux-x64-attempt-1", "artifacts/jlci-must-pass-julia-1.12.5-linux-x64-attempt-1",
 		"artifacts/jlci-reports", "artifacts/test-process-logs",
 	})
@@ -129,7 +132,7 @@ end
 	}})
 	// Only 1.10 reaches line 3, only 1.12 line 6, and nothing line 9.
 	wantMatches(t, "the LCOV", run.file("codecov.info"), `(?m)^SF:src/Pair2\.jl$`, `DA:3,[1-9]`, `DA:6,1\n`, `DA:9,0\n`)
-	wantEqual(t, "calls of docdeploy", run.calls("julia-docdeploy"), []map[string]string{{"project": "."}})
+	wantEqual(t, "the docs' builds", run.file("docs"), "deployed\n")
 	wantMatches(t, "the cache's name", run.calls("cache")[0]["cache-name"], `;(docs|leg=julia-\S+;cpu=\S+)$`)
 }
 
@@ -205,17 +208,19 @@ func TestRerunReplacesOnlyItsOwnLeg(t *testing.T) {
 	const rerun = "jlci-must-pass-julia-1.12.5-linux-x64-attempt-1/1/julia-1.12.5-linux-x64"
 	run := runAct(t, scenario{
 		event: "push", payload: push,
-		jobs: call("ci", withoutSideJobs(map[string]any{
-			"include-lts-versions": false, "include-smallest-compatible-minor-versions": false, "coverage": false,
-		})),
+		jobs: call("ci", map[string]any{
+			"include-lts-versions": false, "include-smallest-compatible-minor-versions": false, "coverage": false, "format": false, "docs": false,
+		}),
 		files: packageWith(".", `@testitem "again" begin end`, nil),
 		earlier: map[string]string{
 			"jlci-must-pass-julia-1.10.4-linux-x64-attempt-1/1/julia-1.10.4-linux-x64.json": string(kept),
-			rerun + ".json":      `{"testitems": [`,
-			rerun + "/stale.log": "of the first attempt",
+			rerun + ".json":                          `{"testitems": [`,
+			rerun + "/stale.log":                     "of the first attempt",
+			"jlci-lint-attempt-1/lint-results.sarif": "of the first attempt",
 		},
 	})
-	run.wantJobs(true, "matrix success", "tests success", "report success")
+	run.wantJobs(true, "matrix success", "tests success", "lint success", "report success")
+	wantMatches(t, "the report", run.summary("/report"), "a lint finding")
 	wantEqual(t, "the merged results", run.outcomes("artifacts/jlci-merged-results/*"),
 		[]string{"again on Julia 1.12.5: passed", "kept on Julia 1.10.4: passed"})
 	wantEqual(t, "the re-run's results", len(run.files("artifacts/*-attempt-2/2/*.json")), 1)

@@ -21,7 +21,7 @@ func stepLists(t *testing.T) map[string][]step {
 	for _, file := range actionFiles {
 		lists[file] = load[action](t, file).Runs.Steps
 	}
-	for _, file := range []string{workflowFile, ".github/workflows/ci.yml"} {
+	for _, file := range []string{workflowFile, ".github/workflows/ci.yml", ".github/workflows/release.yml"} {
 		for id, job := range load[workflow](t, file).Jobs {
 			lists[file+" "+id] = job.Steps
 		}
@@ -59,10 +59,15 @@ func TestStepsUseOnlyInputsAndOutputsThatExist(t *testing.T) {
 			if step.Uses == "" {
 				continue
 			}
-			inputs := interfaceOf(t, step.Uses).Inputs
+			used := interfaceOf(t, step.Uses)
 			for key := range step.With {
-				if !slices.Contains(inputs, key) {
+				if !slices.Contains(used.Inputs, key) {
 					t.Errorf("%s: %s has no input %s", place, step.Uses, key)
+				}
+			}
+			for _, key := range used.Required {
+				if step.With[key] == "" {
+					t.Errorf("%s: %s needs the input %s", place, step.Uses, key)
 				}
 			}
 		}

@@ -1,12 +1,17 @@
-# Other people's actions, as far as ours use them. An input or output is listed only after it has been
-# found in the real action.yml. Under act, `run` stands in for the action: it gets each input as
-# $in_<name>, and $WORLD is a folder that all jobs share. Every call is recorded.
+# Other people's actions, as far as ours use them. The inputs are from action.yml at the commit given, which is the
+# tag's: a default branch may have inputs that were never released. Where the tag could not be read, the comment names
+# the version that was. A step that passes any other input fails a test.
+# Under act, `run` stands in for the action: it gets each input as $in_<name>, and $WORLD is a folder that all jobs
+# share. Every call is recorded, with the inputs that are not empty.
 
-actions/checkout@v7: # act copies the repository itself
-  inputs: [persist-credentials]
+actions/checkout@v7: # 3d3c42e; act copies the repository itself
+  inputs: [repository, ref, token, ssh-key, ssh-known-hosts, ssh-strict, ssh-user, persist-credentials, path, clean,
+    filter, sparse-checkout, sparse-checkout-cone-mode, fetch-depth, fetch-tags, show-progress, lfs, submodules,
+    set-safe-directory, github-server-url, allow-unsafe-pr-checkout]
 
-actions/upload-artifact@v7:
-  inputs: [name, path, if-no-files-found, retention-days, overwrite, include-hidden-files]
+actions/upload-artifact@v7: # bbbca2d
+  inputs: [name, path, if-no-files-found, retention-days, compression-level, overwrite, include-hidden-files, archive]
+  required: [path]
   outputs: [artifact-id]
   run: |
     artifact=$WORLD/artifacts/$in_name
@@ -19,8 +24,9 @@ actions/upload-artifact@v7:
       echo artifact-id=17 >>"$GITHUB_OUTPUT"
     done <<<"$in_path"
 
-actions/download-artifact@v8:
-  inputs: [name, pattern, path, merge-multiple]
+actions/download-artifact@v8: # 3e5f45b
+  inputs: [name, artifact-ids, path, pattern, merge-multiple, github-token, repository, run-id, skip-decompress,
+    digest-mismatch]
   run: |
     if [ -n "$in_name" ]; then mkdir -p "$in_path"; cp -R "$WORLD/artifacts/$in_name/." "$in_path"; exit; fi
     [ "$in_merge_multiple" = true ]
@@ -28,18 +34,22 @@ actions/download-artifact@v8:
       if [ -d "$artifact" ]; then mkdir -p "$in_path"; cp -R "$artifact/." "$in_path"; fi
     done
 
-actions/cache/restore@v6: # always has the binary
-  inputs: [path, key]
+actions/cache/restore@v6: # v5 at 27d5ce7; always has the binary
+  inputs: [path, key, restore-keys, enableCrossOsArchive, fail-on-cache-miss, lookup-only]
+  required: [path, key]
   run: install -D "$JLCI_TEST_BINARY" "$in_path"
 
-actions/cache/save@v6:
-  inputs: [path, key]
+actions/cache/save@v6: # v5 at 27d5ce7
+  inputs: [path, key, upload-chunk-size, enableCrossOsArchive]
+  required: [path, key]
 
-actions/setup-go@v7:
-  inputs: [go-version, go-version-file, cache]
+actions/setup-go@v7: # b7ad1da
+  inputs: [go-version, go-version-file, check-latest, token, cache, cache-dependency-path, architecture,
+    go-download-base-url]
 
-julia-actions/install-juliaup@v3: # installs a launcher, on which rc is Julia 1.10
-  inputs: [channel]
+julia-actions/install-juliaup@v3: # 05d98a2; installs a launcher, on which rc is Julia 1.10
+  inputs: [channel, token, juliaup-version]
+  required: [channel]
   run: |
     mkdir -p "$RUNNER_TEMP/juliaup"
     cat >"$RUNNER_TEMP/juliaup/julia" <<END
@@ -53,32 +63,36 @@ julia-actions/install-juliaup@v3: # installs a launcher, on which rc is Julia 1.
     chmod +x "$RUNNER_TEMP/juliaup/julia"
     echo "$RUNNER_TEMP/juliaup" >>"$GITHUB_PATH"
 
-julia-actions/cache@v3:
-  inputs: [cache-name, include-matrix, cache-registries]
+julia-actions/cache@v3: # a45e8fa
+  inputs: [cache-name, include-matrix, gcp-bucket, depot, cache-artifacts, cache-packages, cache-registries,
+    cache-compiled, cache-scratchspaces, cache-logs, delete-old-caches, token, save-always]
 
-julia-actions/julia-buildpkg@v1:
-  inputs: [project]
+julia-actions/julia-buildpkg@v1: # e3eb439
+  inputs: [project, precompile, localregistry, git_cli, ignore-no-cache]
 
-julia-actions/julia-docdeploy@v1:
-  inputs: [project]
-
-julia-actions/julia-lint@v2:
+julia-actions/julia-lint@v2: # not read; it is given no input
   run: |
     cat >lint-results.sarif <<END
     {"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}, "results": [{"level": "warning", "message": {"text": "a lint finding"},
       "locations": [{"physicalLocation": {"artifactLocation": {"uri": "src/Pair2.jl"}, "region": {"startLine": 1}}}]}]}]}
     END
 
-julia-vscode/julia-format@v1:
-  inputs: [require-config]
+julia-vscode/julia-format@v1: # 1aa939b
+  inputs: [path, mode, require-config]
 
-JuliaRegistries/TagBot@v1:
-  inputs: [token, branches, subdir]
+JuliaRegistries/TagBot@v1: # 14d7645
+  inputs: [token, registry, github, github_api, branches, dispatch, dispatch_delay, lookback, ssh, ssh_password, gpg,
+    gpg_password, registry_token, registry_ssh, draft, user, email, branch, subdir, tag_prefix, changelog,
+    changelog_ignore, changelog_format]
+  required: [token]
 
-codecov/codecov-action@v7: # keeps the file, then refuses it
+codecov/codecov-action@v7: # v5 at 671740a, the inputs that we use; keeps the file, then refuses it
   inputs: [files, disable_search, fail_ci_if_error, flags, token]
   run: |
     cp "$in_files" "$WORLD/codecov.info"
     exit 1
 
-mamba-org/setup-micromamba@v2: {}
+mamba-org/setup-micromamba@v2: # add3a49
+  inputs: [condarc-file, condarc, environment-file, environment-name, create-args, log-level, micromamba-version,
+    micromamba-url, download-micromamba, init-shell, generate-run-shell, cache-downloads, cache-downloads-key,
+    cache-environment, cache-environment-key, post-cleanup, micromamba-root-path, micromamba-binary-path]

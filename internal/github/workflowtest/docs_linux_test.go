@@ -1,0 +1,73 @@
+package workflowtest
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jlci/jlci/internal/testjulia"
+)
+
+// recordingMakeScript loads the package, and notes whether Documenter would have what it needs to deploy.
+const recordingMakeScript = `using Pair2
+@assert samefile(pwd(), pkgdir(Pair2))
+deploys = all(name -> !isempty(get(ENV, name, "")), ["GITHUB_TOKEN", "GITHUB_ACTOR"])
+open(log -> println(log, deploys ? "deployed" : "built"), joinpath(ENV["WORLD"], "docs"), "a")
+`
+
+func TestDocsOfAPackageInASubfolderWithPreviews(t *testing.T) {
+	t.Parallel()
+	const dir = "lib/it's $(here)"
+	for branch, want := range map[string]struct {
+		jobs   []string
+		builds string
+	}{
+		"topic":                     {[]string{"docs success", "docs-deploy success"}, "built\ndeployed\n"},
+		"dependabot/julia/all-1a2b": {[]string{"docs success"}, "built\n"},
+	} {
+		run := runAct(t, scenario{
+			event: "pull_request",
+			payload: map[string]any{"number": 7, "repository": ourRepository, "pull_request": map[string]any{
+				"number": 7, "user": map[string]any{"type": "User"},
+				"base": map[string]any{"ref": "main"}, "head": map[string]any{"ref": branch, "repo": ourRepository},
+			}},
+			jobs:  call("ci", map[string]any{"project-path": dir, "include-linux-x64": false, "lint": false, "format": false}),
+			files: packageWith(dir, "", map[string]string{dir + "/docs/make.jl": recordingMakeScript + "push_preview = true\n"}),
+		})
+		run.wantJobs(true, append(want.jobs, "matrix success", "report success")...)
+		wantEqual(t, "the docs' builds on "+branch, run.file("docs"), want.builds)
+	}
+}
+
+func TestWhatMakeScriptsAskToDeploy(t *testing.T) {
+	steps := load[workflow](t, workflowFile).Jobs["docs"].Steps
+	script := steps[slices.IndexFunc(steps, func(s step) bool { return s.ID == "docs" })].Run
+	for _, c := range []struct {
+		event, source string
+		want          bool
+	}{
+		{"pull_request", "deploydocs(repo = r)", false},
+		{"pull_request", "deploydocs(\r\n\tpush_preview\t= true,\r\n)", true},
+		{"pull_request", "deploydocs(; repo, push_preview)", true},
+		{"pull_request", "deploydocs(push_preview = false)", false},
+		{"pull_request", "deploydocs() # push_preview = true", false},
+		{"push", `deploydocs(devbranch = "dev", push_preview = true)`, true},
+		{"push", `deploydocs(devbranch = "develop", push_preview = true)`, false},
+		{"workflow_dispatch", "deploydocs()", true},
+	} {
+		dir := t.TempDir()
+		testjulia.WriteFiles(t, dir, map[string]string{"docs/make.jl": c.source})
+		outputs := filepath.Join(dir, "outputs")
+		look := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", script)
+		look.Env = append(os.Environ(), "PROJECT="+dir, "GITHUB_OUTPUT="+outputs, "GITHUB_EVENT_NAME="+c.event, "GITHUB_REF_NAME=dev")
+		if log, err := look.CombinedOutput(); err != nil {
+			t.Fatalf("%+v: %v\n%s", c, err, log)
+		}
+		if got := readText(t, outputs); !strings.Contains(got, "found=true") || strings.Contains(got, "deploys=true") != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
