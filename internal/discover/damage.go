@@ -22,7 +22,7 @@ func (r *reader) reportDamage() {
 	}
 }
 
-// warnOfSwallowed finds definitions that are inside another, though they are laid out as its neighbours.
+// warnOfSwallowed finds definitions that are inside another, and stand as statements of their own.
 func (r *reader) warnOfSwallowed(outer syntax.Call, args []syntax.Expr) {
 	for _, arg := range args {
 		if !arg.MayHoldDefinition() {
@@ -36,6 +36,10 @@ func (r *reader) warnOfSwallowed(outer syntax.Call, args []syntax.Expr) {
 			if indent, leads := r.scanned.Indent(inner.Offset); leads && indent <= outerIndent {
 				r.account(inner.Offset)
 				r.warn(inner.Offset, "%s is not run: it is inside the @%s of line %d, which may lack an `end`",
+					title(inner), outer.Name, r.scanned.Line(outer.Offset))
+			} else if leads && inner.StartsWithString() {
+				r.account(inner.Offset)
+				r.warn(inner.Offset, "%s is not run: it is inside the @%s of line %d, and items do not nest; move it out, or make it a @testset",
 					title(inner), outer.Name, r.scanned.Line(outer.Offset))
 			}
 			return false

@@ -50,6 +50,7 @@ func TestRepetitiveFilesTakeLinearTime(t *testing.T) {
 		`@testitme "a" `, `@a `, `@testitem `, `@testitem "a" x=`, `end `, `end;`, `) `, ")\n", `(]`, "(]\n", `'`, `"$(`, "x =\n", `using `, `:@a `, `é`,
 		"if x\n", `f(@testitem "a" begin end) `, `A.@testitem `, `@testitem("a", (] `, `;@testitem "`, `a.`, `@a.`, `1e`, `+`,
 		"#=\nend\n@testitem \"a\"\n=# ", `"@testitem" `, `using @testitem "a" `, "using A,\n@a b,\n",
+		"@test a ", "@test a\n", "f(x) = ", "f(x)::", "f = x -> ", "(@a\n", "testitem \"a\" ", "testitem \"a\";", "+₁", "typegroup\n#=",
 	} {
 		start := time.Now()
 		readText("@testitem \"first\" begin end\n" + strings.Repeat(unit, 400_000/len(unit)))
@@ -77,6 +78,7 @@ func FuzzRead(f *testing.F) {
 		file, scanned := readText(text)
 		scanned.Uses("P")
 		ownFilter(scanned)
+		scanned.Paths()
 		lines := strings.Split(text, "\n")
 		for _, item := range file.items {
 			bodyOnward := strings.Join(lines[item.Body.Line-1:], "\n")

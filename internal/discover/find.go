@@ -23,18 +23,25 @@ func Find(ctx context.Context, path string, depots []string) (*Suite, error) {
 	if !info.IsDir() && !isJuliaFile(path) {
 		return nil, fmt.Errorf("%s is not a Julia file; expected a folder or a file named *.jl", path)
 	}
-	search := &search{Suite: &Suite{Sources: map[string]string{}}, depots: depots, owners: map[string]*owner{}}
+	search := &search{Suite: &Suite{}, depots: depots, owners: map[string]*owner{}}
 	sources, err := search.sourcesUnder(ctx, path, info.IsDir())
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range readAll(ctx, sources) {
+	files := readAll(ctx, sources)
+	search.Sources = make(map[string]string, len(files))
+	for _, file := range files {
 		search.add(file)
 	}
 	if enclosing := search.ownerOf(filepath.Dir(path)); enclosing.hasItems {
 		search.addSetupsOutside(ctx, path, enclosing)
 	}
-	search.readRuntests(sources)
+	for _, owner := range search.packages {
+		if ctx.Err() == nil {
+			search.readRuntests(owner, path)
+			search.warnOfLooseTests(owner, path)
+		}
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -50,6 +57,8 @@ type search struct {
 	depots []string
 	// owners are the folders that have been asked about, and whom their files belong to.
 	owners map[string]*owner
+	// packages are the owners of the files that were read, in order.
+	packages []*owner
 }
 
 func (s *search) add(file *sourceFile) {
@@ -57,9 +66,20 @@ func (s *search) add(file *sourceFile) {
 	s.Errors = append(s.Errors, file.errors...)
 	s.Warnings = append(s.Warnings, file.warnings...)
 	s.addSetups(file)
+	s.keep(file)
 	if len(file.items) > 0 {
 		file.owner.hasItems = true
 		s.Sources[file.path] = file.text
+	}
+}
+
+// keep gives a file to its package, to be judged together with the others.
+func (s *search) keep(file *sourceFile) {
+	if owner := file.owner; owner.pkg != nil {
+		if len(owner.files) == 0 {
+			s.packages = append(s.packages, owner)
+		}
+		owner.files = append(owner.files, file)
 	}
 }
 
@@ -92,6 +112,7 @@ func (s *search) addSetupsOutside(ctx context.Context, path string, enclosing *o
 	var errors []result.Diagnostic
 	for _, file := range readAll(ctx, sources) {
 		s.addSetups(file)
+		s.keep(file)
 		errors = append(errors, file.errors...)
 	}
 	if slices.ContainsFunc(s.Items, lacksSetup) {

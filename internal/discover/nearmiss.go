@@ -7,13 +7,37 @@ import (
 	"github.com/jlci/jlci/internal/julia/syntax"
 )
 
-// mentionsDefinition is a quick test that spares most files the scanner: whether any @name in
+// mentionsDefinition is a quick test that spares most files the scanner: whether anything in
 // content, be it in a string or a comment, is a definition's macro or nearly so.
 func mentionsDefinition(content []byte) bool {
+	return mentionsMacro(content) || mentionsItemWithoutAt(content) ||
+		bytes.Contains(content, []byte("＠")) || bytes.Contains(content, []byte("﹫"))
+}
+
+// mentionsItemWithoutAt goes by the quote, which is much rarer than any letter.
+func mentionsItemWithoutAt(content []byte) bool {
+	for {
+		quote := bytes.IndexByte(content, '"')
+		if quote < 0 {
+			return false
+		}
+		if quote > 0 && content[quote-1] == ' ' && bytes.HasSuffix(content[:quote-1], []byte("item")) {
+			return true
+		}
+		content = content[quote+1:]
+	}
+}
+
+func mentionsMacro(content []byte) bool {
 	for {
 		at := bytes.IndexByte(content, '@')
 		if at < 0 {
 			return false
+		}
+		if next := content[min(at+1, len(content)-1)]; next|0x20 == 't' || !isNameByte(next) {
+			if meant, _ := lookAlike(string(content[at:min(at+longestLookAlike, len(content))])); meant != "" {
+				return true
+			}
 		}
 		content = bytes.TrimPrefix(content[at+1:], []byte(" "))
 		start, end := 0, 0

@@ -17,6 +17,19 @@ type owner struct {
 	// whyNone says why there is no package.
 	whyNone  string
 	hasItems bool
+	// testDir is the package's test folder, with a separator at its end.
+	testDir string
+	// files are the package's that mention a definition or are test files.
+	files []*sourceFile
+}
+
+// hasAsTest reports whether a file's place or name marks it as one of the package's test files.
+func (o *owner) hasAsTest(file string) bool {
+	return o.inTestFolder(file) || o.pkg != nil && o.pkg.Dialect == ReTestItems && o.pkg.reads(file)
+}
+
+func (o *owner) inTestFolder(path string) bool {
+	return o.testDir != "" && strings.HasPrefix(path, o.testDir)
 }
 
 func (s *search) ownerOf(dir string) *owner {
@@ -35,7 +48,7 @@ func (s *search) findOwner(dir string) *owner {
 		return &owner{whyNone: err.Error()}
 	case err == nil && loaded.IsPackage():
 		pkg := &Package{Name: loaded.Name, UUID: loaded.UUID, Dir: dir, Dialect: dialectOf(loaded), Setups: map[string]*Setup{}}
-		return &owner{pkg: pkg}
+		return &owner{pkg: pkg, testDir: filepath.Join(dir, "test") + separator}
 	case dir == filepath.Dir(dir):
 		return &owner{whyNone: "no folder above it has a Project.toml with a name and a uuid"}
 	}

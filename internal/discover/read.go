@@ -42,13 +42,13 @@ type workspace struct {
 	scanned syntax.File
 }
 
-// read is nil for a file that mentions no definition.
+// read is nil for a file that mentions no definition, unless it is a test file by its place or name.
 func (w *workspace) read(source source) *sourceFile {
 	text, err := w.load(source.path)
 	if err != nil {
 		return &sourceFile{source: source, errors: []result.Diagnostic{unreadable(source.path, err)}}
 	}
-	if !mentionsDefinition(text) {
+	if !source.owner.hasAsTest(source.path) && !mentionsDefinition(text) {
 		return nil
 	}
 	w.scanned.Scan(string(text))

@@ -15,6 +15,9 @@ type sourceFile struct {
 	items            []*Item
 	setups           []placedSetup
 	errors, warnings []result.Diagnostic
+	// hasDefinitions counts those that are not run too.
+	hasDefinitions bool
+	outside        []outsideCall
 }
 
 type placedSetup struct {
@@ -34,6 +37,8 @@ type reader struct {
 	accounted map[int]bool
 	// definitions are the outermost ones, in order. Only a file with items in text needs them.
 	definitions []syntax.Span
+	// lookAlikes has the places of the at signs in those that were reported.
+	lookAlikes map[int]bool
 }
 
 func readScanned(source source, scanned *syntax.File) *sourceFile {
@@ -41,16 +46,20 @@ func readScanned(source source, scanned *syntax.File) *sourceFile {
 	if source.owner.pkg != nil {
 		r.idPrefix = source.owner.pkg.idPrefix(source.path)
 	}
-	if text := strings.TrimSpace(scanned.Source); !strings.Contains(text, "\n") && strings.Contains(text, "\r") {
+	if text := strings.TrimSpace(scanned.Source); !strings.Contains(text, "\n") && strings.Contains(text, "\r") && mentionsDefinition([]byte(text)) {
 		r.fail(0, "the lines end in CR alone, which Julia does not take for a line break; save the file with LF or CRLF")
 		return r.sourceFile
 	}
 	if len(scanned.Faults)+len(scanned.StrayEnds)+len(scanned.ItemTexts) > 0 {
 		r.accounted = map[int]bool{}
 	}
+	r.readOutside()
 	scanned.Walk(r.visit)
 	if r.accounted != nil {
 		r.reportDamage()
+	}
+	if len(scanned.Faults) > 0 && len(r.errors) > 0 {
+		r.outside = nil // where the definitions end is only a guess
 	}
 	return r.sourceFile
 }
@@ -79,6 +88,10 @@ func (r *reader) account(offset int) {
 
 // visit handles one macro call, and says whether definitions may stand in its arguments.
 func (r *reader) visit(call syntax.Call) bool {
+	if r.lookAlikes[call.Offset] {
+		r.account(call.Offset)
+		return !syntax.IsDefinition(call.Name)
+	}
 	if !syntax.IsDefinition(call.Name) {
 		if meant := nearMiss(call.Name); meant != "" && (meant == syntax.TestItem) == call.StartsWithString() {
 			r.warn(call.Offset, "@%s is not run; did you mean @%s?", call.Name, meant)
@@ -90,6 +103,7 @@ func (r *reader) visit(call syntax.Call) bool {
 		r.definitions = append(r.definitions, syntax.Span{Start: call.Offset, End: call.Expr().End()})
 	}
 	args := call.Args()
+	r.hasDefinitions = r.hasDefinitions || len(args) > 0
 	switch pkg := r.owner.pkg; {
 	case len(args) == 0 && (call.Under != "" || call.Qualified):
 		// The macro is only named, as in @doc @testitem.

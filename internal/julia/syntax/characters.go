@@ -90,12 +90,17 @@ var mathLetters = &unicode.RangeTable{
 	R32: []unicode.Range32{{Lo: 0x1d6c1, Hi: 0x1d7c3, Stride: 1}},
 }
 
+// isOperatorSuffix reports whether r goes on with an operator that it touches, as in +₁ and +ᵅ.
+func isOperatorSuffix(r rune) bool {
+	return unicode.In(r, unicode.Lm, unicode.No, unicode.Mn) || '′' <= r && r <= '‷' || r == '˱' || r == '˲'
+}
+
 // runeKind says whether a character beyond ASCII is part of a word, an operator, or white space (none).
 func runeKind(r rune) kind {
 	switch {
 	case unicode.IsSpace(r) || r == '\ufeff':
 		return none
-	case '←' <= r && r <= '⇿' || r == '·' || r == '…' || r == '⁝' || unicode.Is(unicode.Sm, r) && !unicode.Is(mathLetters, r):
+	case '←' <= r && r <= '⇿' || r == '·' || r == '…' || r == '⁝' || r == '🢲' || unicode.Is(unicode.Sm, r) && !unicode.Is(mathLetters, r):
 		return operator
 	}
 	return word

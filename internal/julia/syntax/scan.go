@@ -109,6 +109,11 @@ func (s *scanner) endStatement(k kind) {
 
 func (s *scanner) beyondASCII() *Fault {
 	r, size := utf8.DecodeRuneInString(s.Source[s.pos:])
+	if s.touching() == operator && s.Source[s.pos-1] != ',' && isOperatorSuffix(r) {
+		s.pos += size
+		s.tokens[len(s.tokens)-1].end = int32(s.pos)
+		return nil
+	}
 	switch runeKind(r) {
 	case word:
 		return s.word(wordEnd(s.Source, s.pos))
@@ -148,10 +153,10 @@ func (s *scanner) follows(a, b string) bool {
 }
 
 // typeGroupContent is how a typegroup block goes on. Before Julia 1.14 the word is only a name.
-var typeGroupContent = regexp.MustCompile(`^\s+(#.*\s+)*((struct|mutable|abstract|primitive)\s|@\w+ (struct|mutable)|")`)
+var typeGroupContent = regexp.MustCompile(`^[\s;](#=(?s:.*?)=#|#.*\n|[\s;])*((struct|mutable|abstract|primitive)\s|[\w.]*@([\w.]+ +)+(struct|mutable)\s|@doc\s|(raw)?")`)
 
 func (s *scanner) startsTypeGroup(end int) bool {
-	return s.previous.endsStatement() && typeGroupContent.MatchString(s.Source[end:min(end+1000, len(s.Source))])
+	return (s.previous.endsStatement() || s.previous == macro || s.previous == block) && typeGroupContent.MatchString(s.Source[end:min(end+1000, len(s.Source))])
 }
 
 func (s *scanner) macroName() *Fault {

@@ -89,12 +89,21 @@ func (f *File) continuesLine(i int) bool {
 
 // afterStatement is the index of the token that ends the statement going on at i.
 func (f *File) afterStatement(i int) int {
-	for last := i; !f.kind(i).endsStatement() || f.kind(i) == newline && f.continuesLine(last); i = f.after(i) {
+	spansLines := f.kind(i) == macro && f.opensGroup(i)
+	for last := i; !f.kind(i).endsStatement() || f.kind(i) == newline && (spansLines || f.continuesLine(last)); i = f.after(i) {
 		if f.kind(i) != newline {
 			last = i
 		}
 	}
 	return i
+}
+
+// opensGroup reports whether token i is the first in parentheses that are not a call's. From Julia 1.14 on,
+// the arguments of a macro in that place may go on over line breaks; before, that was a syntax error.
+func (f *File) opensGroup(i int) bool {
+	for i--; f.kind(i) == newline; i-- {
+	}
+	return f.kind(i) == bracket && f.text(i) == "(" && (f.tokens[i].spaced || !f.kind(i-1).endsValue() && f.kind(i-1) != macro)
 }
 
 // afterNames is afterStatement for using, import and export, in which an operator is a name: import Base.+
