@@ -30,7 +30,7 @@ func TestAReportReplacesNoInput(t *testing.T) {
 	t.Parallel()
 	green, red := legResults(t, "Default", result.Passed), legResults(t, "Default", result.Failed)
 	files := map[string]string{
-		"r/a.json": green, "r/results.json": red, "r/cut.json": red[:50], "r/j/junit.xml": failingJUnit, "r/lcov.info": lcovOf(1), "r/process-1.log": "text",
+		"r/a.json": green, "r/results.json": red, "r/cut.json": red[:50], "r/j/junit.xml": failingJUnit, "r/lcov.info": lcovOf(1), "r/process-1.log": "text", "r/run.jsonl": greenLog,
 		"r/green.json": legResults(t, "B", result.Passed), "may/rc.json": legResults(t, "rc", result.Failed), "lint/a.sarif": lintError, "old/a.json": green, "named.txt": legResults(t, "C", result.Failed),
 	}
 	f := newFolder(t, files)

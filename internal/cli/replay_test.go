@@ -36,6 +36,9 @@ func replayed(t *testing.T, args ...string) (string, int) {
 func TestReplayGolden(t *testing.T) {
 	for _, f := range format.All {
 		got, code := replayed(t, versionOneLog, "--format", f.Name)
+		if !format.Recognize([]byte(got)) {
+			t.Errorf("a stale %s file would not be recognised", f.Name)
+		}
 		golden := "testdata/formats/" + f.Name + ".golden"
 		if *updateFormats {
 			testjulia.WriteFiles(t, ".", map[string]string{golden: got})

@@ -52,13 +52,13 @@ func (f folder) args(words []string) []string {
 	return args
 }
 
-// exits runs a command line whose words are apart by spaces, and then those in more.
-func (f folder) exits(want int, line string, more ...string) (stdout, stderr string) {
+// exits runs a command line whose words are apart by spaces.
+func (f folder) exits(want int, line string) (stdout, stderr string) {
 	f.Helper()
 	var out, complaints bytes.Buffer
 	h := &host{stdout: &out, stderr: &complaints, env: []string{"JLCI_CACHE_DIR=" + f.at("cache")}}
-	if code := execute(f.Context(), h, f.args(append(strings.Fields(line), more...))); code != want {
-		f.Errorf("%s %s: exit code %d, want %d\n%.1500s%s", line, more, code, want, &out, &complaints)
+	if code := execute(f.Context(), h, f.args(strings.Fields(line))); code != want {
+		f.Errorf("%s: exit code %d, want %d\n%.1500s%s", line, code, want, &out, &complaints)
 	}
 	return out.String(), complaints.String()
 }

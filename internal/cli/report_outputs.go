@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/jlci/jlci/internal/format"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/report/input"
 )
@@ -31,6 +32,9 @@ func (c *reportCommand) prepareOutputs(ctx context.Context) error {
 	var refusal error
 	for _, output := range c.outputPaths() {
 		isInput, err := output.check(nil)
+		if err == nil && format.IsEventLog(output.opening()) {
+			err = output.refuse("a run's event log")
+		}
 		if err == nil && isRegularFile(output.path) {
 			isInput, err = c.checkBaseline(ctx, output)
 			isInput = isInput || input.Needs(ctx, c.request(), output.path)
