@@ -33,8 +33,11 @@ func newIncludeGraph(owner *owner) *includeGraph {
 	return g
 }
 
+// signsOfPaths spare most items the scanner.
+var signsOfPaths = []string{".jl", "include", "evalfile", "path(", "dir(", "cd("}
+
 func (g *includeGraph) paths(code string) []syntax.Path {
-	if !strings.ContainsAny(code, "\"`") && !strings.Contains(code, "include") {
+	if !slices.ContainsFunc(signsOfPaths, func(sign string) bool { return strings.Contains(code, sign) }) {
 		return nil
 	}
 	g.scanned.Scan(code)

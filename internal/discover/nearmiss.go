@@ -11,7 +11,7 @@ import (
 // content, be it in a string or a comment, is a definition's macro or nearly so.
 func mentionsDefinition(content []byte) bool {
 	return mentionsMacro(content) || mentionsItemWithoutAt(content) ||
-		bytes.Contains(content, []byte("＠")) || bytes.Contains(content, []byte("﹫"))
+		bytes.IndexByte(content, "＠"[0]) >= 0 // the first byte of ﹫ too, and of little else
 }
 
 // mentionsItemWithoutAt goes by the quote, which is much rarer than any letter.

@@ -46,7 +46,7 @@ func readScanned(source source, scanned *syntax.File) *sourceFile {
 	if source.owner.pkg != nil {
 		r.idPrefix = source.owner.pkg.idPrefix(source.path)
 	}
-	if text := strings.TrimSpace(scanned.Source); !strings.Contains(text, "\n") && strings.Contains(text, "\r") && mentionsDefinition([]byte(text)) {
+	if text := strings.TrimSpace(scanned.Source); !strings.Contains(text, "\n") && strings.Contains(text, "\r") && mentionsMacro([]byte(text)) {
 		r.fail(0, "the lines end in CR alone, which Julia does not take for a line break; save the file with LF or CRLF")
 		return r.sourceFile
 	}

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -34,15 +35,9 @@ func (e Expr) is(k kind) bool {
 
 // MayHoldDefinition is false if no definition stands in e. It is much quicker than Walk.
 func (e Expr) MayHoldDefinition() bool {
-	for rest := e.Source(); ; {
-		at := strings.IndexByte(rest, '@')
-		if at < 0 {
-			return false
-		}
-		if rest = rest[at+1:]; IsDefinition(rest[:alphanumerics.skip(rest, 0)]) {
-			return true
-		}
-	}
+	places := e.file.definitions
+	i, _ := slices.BinarySearch(places, e.Offset())
+	return i < len(places) && places[i] < e.End()
 }
 
 // trimmed is the tokens in a range without the line breaks around them, if any are left.

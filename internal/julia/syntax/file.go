@@ -26,6 +26,8 @@ type File struct {
 	tokens     []token
 	open       []frame
 	lineStarts []int
+	// definitions has the places of the definitions' macros, in order, quoted or not.
+	definitions []int
 	// passed is how far line breaks have been counted.
 	passed struct{ offset, breaks int }
 	// counted is the last place whose column was asked for: the next is usually near it.
@@ -59,7 +61,7 @@ func (f *File) Scan(source string) {
 
 // emptied is a file of source that reuses f's memory.
 func (f *File) emptied(source string) File {
-	return File{Source: source, tokens: f.tokens[:0], open: f.open[:0], lineStarts: f.lineStarts[:0]}
+	return File{Source: source, tokens: f.tokens[:0], open: f.open[:0], lineStarts: f.lineStarts[:0], definitions: f.definitions[:0]}
 }
 
 // Line is the line of a place, counted from 1.

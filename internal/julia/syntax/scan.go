@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -168,10 +169,15 @@ func (s *scanner) macroName() *Fault {
 	for byteAt(s.Source, end) == '.' && (end == s.pos+1 || wordEnd(s.Source, end+1) > end+1) {
 		end = wordEnd(s.Source, end+1)
 	}
-	if s.recovering && IsDefinition(s.Source[s.pos+1:end]) {
-		if fault := s.beginDefinition(); fault != nil {
-			return fault
+	if IsDefinition(s.Source[s.pos+1 : end]) {
+		if s.recovering {
+			if fault := s.beginDefinition(); fault != nil {
+				return fault
+			}
+			before, _ := slices.BinarySearch(s.definitions, s.pos) // recovering goes back and reads again
+			s.definitions = s.definitions[:before]
 		}
+		s.definitions = append(s.definitions, s.pos)
 	}
 	s.emit(macro, end)
 	return nil
