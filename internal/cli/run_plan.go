@@ -87,7 +87,7 @@ func (p *planner) plan() (*runner.Plan, error) {
 		Warnings: slices.Concat(p.suite.Warnings, p.chosen.warnings),
 		Jobs:     p.jobs(legs, settings),
 		Timeout:  time.Duration(p.Timeout), SetupTimeout: settings.ActivationTimeout,
-		Retries: p.Retries, FailFast: p.Failfast, Isolate: p.Isolate, Stream: p.Stream, Masker: p.masker,
+		Retries: p.Retries, FailFast: p.Failfast, Isolate: p.Isolate, Stream: p.Stream, Masker: p.masker, Sources: p.suite.Sources,
 	}
 	for i, item := range p.chosen.items {
 		plan.Run.Items[i] = event.Item{ID: item.ID, Name: item.Name, URI: result.FileURI(item.File), Line: item.Line, Tags: item.Tags}

@@ -3,6 +3,7 @@
 package event
 
 import (
+	"strings"
 	"time"
 
 	"github.com/jlci/jlci/internal/result"
@@ -52,12 +53,25 @@ type Event struct {
 	Attempt int    `json:"attempt,omitempty"`
 	Process string `json:"process,omitempty"`
 	Text    string `json:"text,omitempty"`
+	// OutputFile holds a failure's output, if that is longer than a terminal shows.
+	OutputFile string `json:"output_file,omitempty"`
 
 	Failure  *result.Attempt       `json:"failure,omitempty"`
 	Outcome  *result.Outcome       `json:"outcome,omitempty"`
 	Warning  *result.Diagnostic    `json:"warning,omitempty"`
 	Coverage []result.FileCoverage `json:"coverage,omitempty"`
 	Complete *bool                 `json:"complete,omitempty"`
+}
+
+// The most lines and bytes of a failure's output that a terminal shows.
+const (
+	MaxShownLines = 200
+	MaxShownBytes = 32 << 10
+)
+
+// IsLong reports whether a terminal shows only the ends of text.
+func IsLong(text string) bool {
+	return len(text) > MaxShownBytes || strings.Count(text, "\n") > MaxShownLines
 }
 
 // Run is what is known before any item starts.

@@ -83,9 +83,9 @@ func (h *human) write(e event.Event) {
 		h.liveOutput(taskOf(e), e.Text)
 	case event.AttemptFailed:
 		note := fmt.Sprintf("attempt %d: %s", e.Attempt, oneLine(string(e.Failure.Status)))
-		h.failure(taskOf(e), h.heading(yellow, "RETRYING", taskOf(e), e.Failure.Duration, note), e.Failure.Messages, e.Failure.Output)
+		h.failure(taskOf(e), h.heading(yellow, "RETRYING", taskOf(e), e.Failure.Duration, note), e.Failure.Messages, e.Failure.Output, e.OutputFile)
 	case event.ItemFinished:
-		h.item(taskOf(e), e.Outcome)
+		h.item(taskOf(e), e.Outcome, e.OutputFile)
 	case event.RunFinished:
 		h.closing()
 	}
@@ -128,14 +128,14 @@ func (h *human) diagnostic(s style, kind string, d result.Diagnostic) {
 	h.line(h.options.paint(s, kind+":") + " " + strings.ReplaceAll(text, "\n", "\n  "))
 }
 
-func (h *human) item(t task, outcome *result.Outcome) {
+func (h *human) item(t task, outcome *result.Outcome, outputFile string) {
 	s, label, note := statusStyle(outcome.Status), oneLine(string(outcome.Status)), ""
 	if outcome.Attempts > 1 {
 		note = result.Plural(outcome.Attempts, "attempt")
 	}
 	switch {
 	case outcome.Status.Failing():
-		h.failure(t, h.heading(s, strings.ToUpper(label), t, outcome.Duration, note), outcome.Messages, outcome.Output)
+		h.failure(t, h.heading(s, strings.ToUpper(label), t, outcome.Duration, note), outcome.Messages, outcome.Output, outputFile)
 		return
 	case outcome.Status == result.Skipped:
 		note = skipReason(outcome)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -21,7 +22,11 @@ const (
 	barInterval  = 100 * time.Millisecond
 	eraseLine    = "\r\x1b[K"
 	usualColumns = 80
+	// longTask is the time after which an item has a clock of its own.
+	longTask = 5 * time.Second
 )
+
+var timeWaited = regexp.MustCompile(` \([\dhms]+\)$`)
 
 // progressBar is a Writer that keeps a line of progress below all that is written through it.
 type progressBar struct {
@@ -43,6 +48,8 @@ type progressBar struct {
 type runningTask struct {
 	task  task
 	title string
+	// since is the bar's clock when it started.
+	since time.Duration
 }
 
 func newProgressBar(terminal io.Writer, options Options) *progressBar {
@@ -60,9 +67,12 @@ func (b *progressBar) follow(e event.Event, s *stream) {
 	case event.RunStarted:
 		b.total, b.waiting = s.taskCount(), "starting Julia"
 	case event.Waiting:
-		b.waiting = "waiting for " + oneLine(e.Text)
+		// The bar has clocks that move, and names the running items itself.
+		if subject := timeWaited.ReplaceAllString(oneLine(e.Text), ""); !strings.HasPrefix(subject, `"`) {
+			b.waiting = "waiting for " + subject
+		}
 	case event.ItemStarted:
-		b.running, b.waiting = append(b.running, runningTask{taskOf(e), s.title(taskOf(e))}), ""
+		b.running, b.waiting = append(b.running, runningTask{taskOf(e), s.title(taskOf(e)), time.Since(b.started)}), ""
 	case event.AttemptFailed, event.ItemFinished:
 		b.running, b.waiting = slices.DeleteFunc(b.running, func(r runningTask) bool { return r.task == taskOf(e) }), ""
 		if e.Type == event.ItemFinished {
@@ -123,13 +133,15 @@ func (b *progressBar) line(columns int, elapsed time.Duration) string {
 	if b.failed > 0 {
 		failed, fill = fmt.Sprintf(", %d failed", b.failed), red
 	}
-	activity := b.waiting
-	if activity == "" {
-		var titles []string
-		for _, r := range b.running {
-			titles = append(titles, r.title)
+	var activities []string
+	for _, r := range b.running {
+		if took := elapsed - r.since; took >= longTask {
+			r.title += " (" + clockTime(took) + ")"
 		}
-		activity = strings.Join(titles, ", ")
+		activities = append(activities, r.title)
+	}
+	if b.waiting != "" {
+		activities = append(activities, b.waiting)
 	}
 	var line strings.Builder
 	room := columns - 1
@@ -143,8 +155,12 @@ func (b *progressBar) line(columns int, elapsed time.Duration) string {
 	add(faint, strings.Repeat("░", cells-filled))
 	add(bold, fmt.Sprintf(" %d/%d", b.done, b.total))
 	add(red, failed)
-	add(faint, fmt.Sprintf("  %d:%02d  %s", elapsed/time.Minute, elapsed%time.Minute/time.Second, activity))
+	add(faint, "  "+clockTime(elapsed)+"  "+strings.Join(activities, ", "))
 	return line.String()
+}
+
+func clockTime(elapsed time.Duration) string {
+	return fmt.Sprintf("%d:%02d", elapsed/time.Minute, elapsed%time.Minute/time.Second)
 }
 
 func runeWidth(r rune) int {

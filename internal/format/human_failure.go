@@ -18,7 +18,7 @@ const (
 
 var evaluatedLine = regexp.MustCompile(`(?m)\n^ *Evaluated: .*$`)
 
-func (h *human) failure(t task, heading string, messages []result.Message, captured *string) {
+func (h *human) failure(t task, heading string, messages []result.Message, captured *string, outputFile string) {
 	output := valueOr(captured, "")
 	if h.run.Echo == "none" || h.streamed[t] || strings.TrimSpace(output) == "" {
 		output = ""
@@ -50,7 +50,7 @@ func (h *human) failure(t task, heading string, messages []result.Message, captu
 	if output != "" {
 		h.gap()
 		h.line("  " + h.options.paint(faint, "Output"))
-		h.output(output)
+		h.failureOutput(output, outputFile)
 	}
 	h.gap()
 }
@@ -74,7 +74,7 @@ func (h *human) message(message result.Message) {
 	if compared && !strings.Contains(*message.ExpectedOutput+*message.ActualOutput, "\n") {
 		text = evaluatedLine.ReplaceAllString(text, "")
 	}
-	h.indented("    ", text)
+	h.messageText(text)
 	if compared {
 		h.values(plain(*message.ExpectedOutput), plain(*message.ActualOutput))
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/worker"
 )
 
@@ -29,8 +30,8 @@ type (
 		reply  worker.Reply
 	}
 	stopped struct {
-		member  *member
-		trouble string
+		member   *member
+		warnings []result.Diagnostic
 	}
 	printed struct {
 		task *task
@@ -64,14 +65,12 @@ func Run(ctx context.Context, plan *Plan, pool *Pool, reporter event.Reporter) e
 	d := &dispatcher{
 		ctx: ctx, cancel: cancel, plan: plan, pool: pool,
 		queue:     queue{byEnvironment: map[Environment]*lane{}},
-		announcer: newAnnouncer(reporter, plan.Masker, cancel),
+		announcer: newAnnouncer(reporter, plan, cancel),
 		messages:  make(chan any),
 		halted:    plan.SkipAll,
 	}
 	d.emit(event.Event{Type: event.RunStarted, Version: event.Version, Run: &plan.Run})
-	for _, warning := range plan.Warnings {
-		d.warn(warning)
-	}
+	d.warn(plan.Warnings...)
 	for rank, job := range plan.Jobs {
 		d.admit(&task{Job: job, rank: rank})
 	}
@@ -164,7 +163,7 @@ func (d *dispatcher) start(l *lane) {
 	ctx, cancel := context.WithCancel(d.ctx)
 	l.starting[name] = cancel
 	if !l.ready {
-		d.beginWait(name, l.profile, "the environment of "+l.packageName+" to resolve, precompile and load")
+		d.beginWait(name, l.profile, "the environment of "+l.packageName+" to resolve, precompile and load", l.environment)
 	}
 	loadPackage := l.loadFailure == nil
 	d.spawn(func() any { return started{l, name, l.environment.Start(ctx, name, loadPackage)} })
@@ -176,7 +175,7 @@ func (d *dispatcher) onStarted(s started) {
 	delete(l.starting, s.name)
 	d.endWait(s.name)
 	d.processOutput(s.name, l.profile, s.Output)
-	d.warnAll(s.Warnings, nil)
+	d.warn(s.Warnings...)
 	if s.Worker != nil {
 		l.ready = true
 		l.workers++
@@ -187,7 +186,7 @@ func (d *dispatcher) onStarted(s started) {
 	switch {
 	case (s.Err != nil || s.Failure != nil) && l.workers+len(l.starting) > 0:
 		l.crowded = true
-		d.warnAll([]string{"no more workers are added, since one could not start beside the others: " + s.reason()}, nil)
+		d.warn(result.Diagnostic{Message: "no more workers are added, since one could not start beside the others: " + s.reason()})
 	case s.Err != nil:
 		d.cancel(s.Err)
 	case s.Failure != nil && s.OnlyLoadFailed:
@@ -203,7 +202,7 @@ func (d *dispatcher) onStarted(s started) {
 func (d *dispatcher) attempt(t *task, m *member) {
 	d.running++
 	d.emit(event.Event{Type: event.ItemStarted, Item: t.Item.ID, Profile: t.Profile, Attempt: len(t.failures) + 1, Process: m.name})
-	d.beginWait(m.name, t.Profile, `"`+t.Item.Name+`"`)
+	d.beginWait(m.name, t.Profile, `"`+t.Item.Name+`"`, nil)
 	limits := worker.Limits{Item: d.plan.Timeout, Setup: d.plan.SetupTimeout}
 	if t.Item.Timeout > 0 {
 		limits.Item = t.Item.Timeout
@@ -219,6 +218,7 @@ func (d *dispatcher) onAttempted(a attempted) {
 	d.running--
 	d.endWait(a.member.name)
 	d.processOutput(a.member.name, a.task.Profile, a.member.TakeIdleOutput())
+	a.task.logFile = a.member.LogFile()
 	d.settle(a.task, a.reply, a.member.proven)
 	a.member.proven = true
 	if a.member.Spent() || d.plan.Isolate {
@@ -239,16 +239,12 @@ func (d *dispatcher) onStopped(s stopped) {
 	l := d.queue.byEnvironment[s.member.environment]
 	l.workers--
 	d.processOutput(s.member.name, l.profile, s.member.TakeIdleOutput())
-	if s.trouble != "" {
-		d.warnAll([]string{s.trouble}, nil)
-	}
+	d.warn(s.warnings...)
 }
 
 func (d *dispatcher) collectCoverage(l *lane) {
 	coverage, warnings := l.environment.Finish(d.ctx)
-	for _, warning := range warnings {
-		d.warn(warning)
-	}
+	d.warn(warnings...)
 	if len(coverage) > 0 {
 		d.emit(event.Event{Type: event.Coverage, Profile: l.profile, Coverage: coverage})
 	}

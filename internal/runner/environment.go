@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/jlci/jlci/internal/awake"
 	"github.com/jlci/jlci/internal/coverage"
 	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/julia/install"
@@ -74,9 +76,7 @@ func (e *juliaEnvironment) Start(ctx context.Context, name string, loadPackage b
 		startup.Worker = w
 		return startup
 	}
-	if trouble := w.Stop(ctx); trouble != "" {
-		startup.Warnings = append(startup.Warnings, trouble)
-	}
+	startup.Warnings = append(startup.Warnings, w.Stop(ctx)...)
 	startup.Output += w.TakeIdleOutput()
 	var unresolved *sandbox.UnresolvedError
 	switch {
@@ -96,7 +96,7 @@ func (e *juliaEnvironment) Start(ctx context.Context, name string, loadPackage b
 func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *Startup) error {
 	if e.ActivationTimeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, e.ActivationTimeout, errActivationTimeout)
+		ctx, cancel = awake.WithTimeout(ctx, e.ActivationTimeout, errActivationTimeout)
 		defer cancel()
 	}
 	var preparing sync.WaitGroup
@@ -145,10 +145,13 @@ func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, st
 		ForceLatestCompatible: e.ForceLatestCompatible, CacheDir: e.CacheDir, Output: output,
 	})
 	startup.Output = output.Take()
-	if err == nil {
-		startup.Warnings = e.sandbox.Warnings
+	if err != nil {
+		return err
 	}
-	return err
+	for _, text := range e.sandbox.Warnings {
+		startup.Warnings = append(startup.Warnings, result.Diagnostic{Message: text, URI: e.projectURI()})
+	}
+	return nil
 }
 
 // activate reports whether the worker became ready for items.
@@ -157,9 +160,11 @@ func (e *juliaEnvironment) activate(ctx context.Context, w *juliaWorker, loadPac
 		Package: e.pkg, SandboxDir: e.sandbox.Dir, LogLevel: e.LogLevel, InitFile: e.InitFile, GCBetweenItems: e.GCBetweenItems,
 	}, e.ActivationTimeout)
 	if reply.Status == result.Passed && loadPackage {
+		startup.Warnings = append(startup.Warnings, reply.Warnings...)
 		reply = w.process.Load(ctx, e.pkg, e.ActivationTimeout)
 		startup.OnlyLoadFailed = true
 	}
+	startup.Warnings = append(startup.Warnings, reply.Warnings...)
 	if reply.Status.Failing() {
 		startup.Failure = &reply
 	}
@@ -168,15 +173,24 @@ func (e *juliaEnvironment) activate(ctx context.Context, w *juliaWorker, loadPac
 
 // unprepared is the outcome of the items of a package that has no environment. It takes over Pkg's output.
 func (e *juliaEnvironment) unprepared(reason string, startup *Startup) *worker.Reply {
-	message := result.Message{Message: "The test environment of " + e.pkg.Name + " could not be prepared: " + reason}
-	for _, name := range []string{"Project.toml", "JuliaProject.toml"} {
-		if _, err := os.Stat(filepath.Join(e.pkg.Dir, name)); err == nil {
-			message.URI = result.FileURI(filepath.Join(e.pkg.Dir, name))
-		}
-	}
+	reason = cmp.Or(worker.DamagedCaches(e.julia, reason+startup.Output), reason)
+	message := result.Message{Message: "The test environment of " + e.pkg.Name + " could not be prepared: " + reason, URI: e.projectURI()}
 	reply := &worker.Reply{Messages: []result.Message{message}, Output: startup.Output}
 	startup.Output = ""
 	return reply
+}
+
+func (e *juliaEnvironment) projectURI() string {
+	for _, name := range []string{"JuliaProject.toml", "Project.toml"} {
+		if _, err := os.Stat(filepath.Join(e.pkg.Dir, name)); err == nil {
+			return result.FileURI(filepath.Join(e.pkg.Dir, name))
+		}
+	}
+	return ""
+}
+
+func (e *juliaEnvironment) Precompiling(since time.Time) []string {
+	return worker.Precompiling(e.julia, since)
 }
 
 func (e *juliaEnvironment) Finish(ctx context.Context) ([]result.FileCoverage, []result.Diagnostic) {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/jlci/jlci/internal/discover"
+	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/worker"
 )
 
@@ -25,11 +26,9 @@ func (w *juliaWorker) Run(ctx context.Context, item *discover.Item, limits worke
 	fmt.Fprintf(w.log, "\n── %s\n", item.ID)
 	reply := w.process.Run(ctx, item, limits, live)
 	if threshold := w.environment.MemoryThreshold; threshold > 0 && !w.process.Spent() {
-		inUse, trouble := w.process.MemoryInUse(ctx)
+		inUse, warnings := w.process.MemoryInUse(ctx)
 		w.overThreshold = inUse > threshold
-		if trouble != "" {
-			reply.Warnings = append(reply.Warnings, trouble)
-		}
+		reply.Warnings = append(reply.Warnings, warnings...)
 	}
 	return reply
 }
@@ -45,17 +44,21 @@ func (w *juliaWorker) TakeIdleOutput() string {
 	return w.process.TakeIdleOutput()
 }
 
-func (w *juliaWorker) Stop(ctx context.Context) (trouble string) {
+func (w *juliaWorker) LogFile() string {
+	return w.log.path
+}
+
+func (w *juliaWorker) Stop(ctx context.Context) (warnings []result.Diagnostic) {
 	if w.process != nil {
-		trouble = w.process.Stop(ctx)
+		warnings = w.process.Stop(ctx)
 		if w.process.LostCoverage() {
 			w.environment.lostCounters.Store(true)
 		}
 	}
 	if err := w.log.close(); err != nil {
-		return cmp.Or(trouble, "a process log is incomplete: "+err.Error())
+		return append(warnings, result.Diagnostic{Message: "a process log is incomplete: " + err.Error()})
 	}
-	return trouble
+	return warnings
 }
 
 // logFile is created when first written to, and discards everything if it has no path.

@@ -34,12 +34,12 @@ func (d *dispatcher) admit(t *task) {
 // settle decides what follows an attempt.
 func (d *dispatcher) settle(t *task, reply worker.Reply, workerProven bool) {
 	l := d.queue.laneOf(t.Job)
-	d.warnAll(reply.Warnings, t.Item)
+	d.warn(reply.Warnings...)
 	attempt := d.attemptOf(reply)
 	switch {
 	// A new worker that dies like this would do so for ever, so then it counts against the item.
 	case reply.NotStarted && workerProven:
-		d.warnAll([]string{reply.Messages[0].Message}, nil)
+		d.warn(reply.AsWarning())
 		d.requeue(l, t)
 	case reply.Interrupted && !reply.Status.Failing():
 		if len(t.failures) > 0 {
@@ -50,7 +50,8 @@ func (d *dispatcher) settle(t *task, reply worker.Reply, workerProven bool) {
 		d.finish(t, attempt, 1, nil)
 	case reply.Status.Failing() && len(t.failures) < max(t.Item.Retries, d.plan.Retries) && d.halted == "" && !reply.Interrupted:
 		t.failures = append(t.failures, attempt)
-		d.emit(event.Event{Type: event.AttemptFailed, Item: t.Item.ID, Profile: t.Profile, Attempt: len(t.failures), Failure: &attempt})
+		d.emit(event.Event{Type: event.AttemptFailed, Item: t.Item.ID, Profile: t.Profile, Attempt: len(t.failures), Failure: &attempt,
+			OutputFile: d.longOutputs.save(attempt, t.logFile)})
 		d.requeue(l, t)
 	case reply.Status == result.Skipped && len(t.failures) > 0:
 		d.skip(t, "")
@@ -112,7 +113,7 @@ func (d *dispatcher) finish(t *task, last result.Attempt, attempts int, perf *re
 	for _, earlier := range t.failures {
 		outcome.Duration = addDurations(outcome.Duration, earlier.Duration)
 	}
-	d.emit(event.Event{Type: event.ItemFinished, Item: t.Item.ID, Profile: t.Profile, Outcome: outcome})
+	d.emit(event.Event{Type: event.ItemFinished, Item: t.Item.ID, Profile: t.Profile, Outcome: outcome, OutputFile: d.longOutputs.save(last, t.logFile)})
 	if outcome.Status.Failing() && d.plan.FailFast && d.halted == "" {
 		d.halted = reasonFailFast
 	}

@@ -35,6 +35,8 @@ type Plan struct {
 	// SkipAll, if not empty, is the reason why nothing is to run.
 	SkipAll string
 	Masker  secret.Masker
+	// Sources has the text that the items and setups were read from, by file.
+	Sources map[string]string
 }
 
 // Job is one item on one profile.
@@ -48,6 +50,8 @@ type Job struct {
 type Environment interface {
 	// Start readies a worker, which has loaded the package if asked to. name is for its log.
 	Start(ctx context.Context, name string, loadPackage bool) Startup
+	// Precompiling names the packages that it began to precompile after since, and has not finished.
+	Precompiling(since time.Time) []string
 	// Finish is called once no worker is left.
 	Finish(ctx context.Context) ([]result.FileCoverage, []result.Diagnostic)
 }
@@ -62,7 +66,7 @@ type Startup struct {
 	// Err means that jlci cannot do its job.
 	Err      error
 	Output   string
-	Warnings []string
+	Warnings []result.Diagnostic
 }
 
 // reason is why there is no worker.
@@ -83,6 +87,8 @@ type Worker interface {
 	// Spent reports whether it should be replaced.
 	Spent() bool
 	TakeIdleOutput() string
-	// Stop ends it, and says what was wrong with how it ended, if anything.
-	Stop(ctx context.Context) (trouble string)
+	// LogFile has all that it has printed, or is "".
+	LogFile() string
+	// Stop ends it, and returns warnings about how it ended.
+	Stop(ctx context.Context) []result.Diagnostic
 }

@@ -15,6 +15,8 @@ type task struct {
 	rank int
 	// failures are its attempts so far.
 	failures []result.Attempt
+	// logFile is that of the worker that made the last attempt, if it keeps one.
+	logFile string
 }
 
 // lane is the part of the queue that one environment's workers can take, with what is known of that environment.

@@ -82,6 +82,8 @@ func (e *fakeEnvironment) Start(ctx context.Context, _ string, loadPackage bool)
 	return startup
 }
 
+func (e *fakeEnvironment) Precompiling(time.Time) []string { return nil }
+
 func (e *fakeEnvironment) Finish(context.Context) ([]result.FileCoverage, []result.Diagnostic) {
 	if e.living.Load() != 0 {
 		e.t.Error("an environment was finished while it had workers")
@@ -135,9 +137,10 @@ func (w *fakeWorker) Run(ctx context.Context, item *discover.Item, _ worker.Limi
 }
 
 func (w *fakeWorker) Spent() bool            { return w.spent }
+func (w *fakeWorker) LogFile() string        { return "" }
 func (w *fakeWorker) TakeIdleOutput() string { return "" }
 
-func (w *fakeWorker) Stop(ctx context.Context) string {
+func (w *fakeWorker) Stop(ctx context.Context) []result.Diagnostic {
 	if w.stopped {
 		w.environment.t.Error("a worker was stopped twice")
 	}
@@ -145,7 +148,7 @@ func (w *fakeWorker) Stop(ctx context.Context) string {
 	w.environment.pause(ctx, 100*time.Microsecond)
 	w.environment.living.Add(-1)
 	w.environment.live.Add(-1)
-	return ""
+	return nil
 }
 
 // recorder keeps events, and calls act at the one numbered at.

@@ -5,7 +5,12 @@ import (
 	"crypto/rand"
 	"io"
 	"os"
+	"sync/atomic"
+	"time"
 )
+
+// slowWrite is the time after which passing output on counts as waiting for its reader.
+const slowWrite = 10 * time.Millisecond
 
 // capture reads the pipe that is a worker's standard output and error.
 //
@@ -21,6 +26,8 @@ type capture struct {
 	echoes chan io.Writer
 	cuts   chan string
 	ended  chan struct{}
+	// writingSince is when the output that is being passed on was read, or nil.
+	writingSince atomic.Pointer[time.Time]
 }
 
 func newCapture(transcript *Transcript) (*capture, error) {
@@ -51,6 +58,12 @@ func (c *capture) cut(live io.Writer) string {
 	}
 }
 
+// blocked reports whether output is waiting for a reader, such as a full pipe under --stream.
+func (c *capture) blocked() bool {
+	since := c.writingSince.Load()
+	return since != nil && time.Since(*since) > slowWrite
+}
+
 func (c *capture) close() {
 	c.input.Close()
 	c.output.Close()
@@ -61,10 +74,13 @@ func (c *capture) read(transcript *Transcript) {
 	buffer := make([]byte, 64<<10)
 	held := 0
 	for {
+		c.writingSince.Store(nil)
 		count, err := c.output.Read(buffer[held:])
 		if err != nil {
 			return
 		}
+		now := time.Now()
+		c.writingSince.Store(&now)
 		text := buffer[:held+count]
 		for {
 			before, after, found := bytes.Cut(text, c.marker)

@@ -7,11 +7,17 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/jlci/jlci/internal/awake"
+	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/result"
 )
 
-// backtraceGrace is how long Julia may take to print where it was stuck and to write its coverage.
-const backtraceGrace = 10 * time.Second
+const (
+	// backtraceGrace is how long Julia may take to print where it was stuck and to write its coverage.
+	backtraceGrace = 10 * time.Second
+	// answerGrace is how long a worker that has run an item may be silent between requests.
+	answerGrace = 10 * time.Second
+)
 
 // Reply is how a request ended. Its messages are as Julia wrote them: not masked, and maybe not UTF-8.
 type Reply struct {
@@ -20,10 +26,10 @@ type Reply struct {
 	Output   string
 	Duration time.Duration
 	Perf     *result.Perf
-	Warnings []string
+	Warnings []result.Diagnostic
 	// Interrupted says that the context ended first. Status is then skipped, unless something had failed.
 	Interrupted bool
-	// NotStarted says that the process was dead before it saw the request, which may be tried elsewhere.
+	// NotStarted says that what an earlier request left behind kept this one from running. It may be tried elsewhere.
 	NotStarted bool
 	// FailedSetup names the setup module whose failure this is.
 	FailedSetup string
@@ -40,6 +46,8 @@ type request struct {
 	file string
 	line int
 	live io.Writer
+	// item is nil unless the request is to run an item's body.
+	item *discover.Item
 }
 
 // exchange sends a request and follows it to its end, which may be the end of the process.
@@ -51,44 +59,72 @@ func (p *Process) exchange(ctx context.Context, r request) Reply {
 	var reply Reply
 	var provisional Reply
 	var started time.Time
-	deadline := newDeadline(r.limit)
+	deadline := p.newDeadline(p.answerLimit(r))
+	defer func() { deadline.Stop() }()
+	restart := func(limit time.Duration) {
+		deadline.Stop()
+		deadline = p.newDeadline(limit)
+	}
 	for {
 		message, expired := p.next(ctx, deadline)
 		switch {
 		case len(message) == 1 && message[0] == "started":
-			started, deadline = time.Now(), newDeadline(r.limit)
-		case len(message) == 2 && message[0] == "warning":
-			reply.Warnings = append(reply.Warnings, message[1])
-		case len(message) == 7 && message[0] == "failure":
+			started = time.Now()
+			restart(r.limit)
+		case len(message) == 4 && message[0] == "warning":
+			reply.Warnings = append(reply.Warnings, p.warning(message[1:], r))
+		case len(message) == 8 && message[0] == "failure":
 			reply.Messages = append(reply.Messages, p.places.failure(message[2:], r))
-		case len(message) == 7 && message[0] == "provisional":
+		case len(message) == 8 && message[0] == "provisional":
 			provisional.Messages = append(provisional.Messages, p.places.failure(message[2:], r))
 			if provisional.Status != result.Errored {
 				provisional.Status = result.Status(message[1])
 			}
-		case len(message) >= 4 && message[0] == "done":
+		case len(message) >= 3 && message[0] == "done":
 			reply.Duration = time.Since(started)
-			p.spent = message[1] != "true"
-			reply.Status, reply.values = result.Status(message[2]), message[3:]
-			reply.Output = p.capture.cut(nil)
+			reply.Status, reply.values = result.Status(message[1]), message[2:]
 			reply.addTotals(r)
+			if r.item != nil {
+				p.finished = append(p.finished, r.item)
+				restart(answerGrace)
+			}
+		case len(message) == 2 && message[0] == "idle":
+			p.spent = message[1] != "true"
+			reply.Output = p.capture.cut(nil)
 			return reply
+		case r.item != nil && reply.Status != "" && (expired || ctx.Err() != nil):
+			return p.heldAfterItem(ctx, reply)
 		case started.IsZero() && ctx.Err() == nil:
-			return p.neverStarted(r, expired)
+			return p.neverStarted(ctx, r, expired)
 		default:
 			if !started.IsZero() {
 				provisional.Duration = time.Since(started)
 			}
+			provisional.Warnings = reply.Warnings
 			return p.abandon(ctx, r, provisional, expired)
 		}
 	}
 }
 
-func newDeadline(limit time.Duration) <-chan time.Time {
-	if limit == 0 {
-		return nil
+// answerLimit bounds the wait for a request to start. Only an item can have left a task that holds the process.
+func (p *Process) answerLimit(r request) time.Duration {
+	if len(p.finished) > 0 {
+		return answerGrace
 	}
-	return time.After(limit)
+	return r.limit
+}
+
+// newDeadline stands still while nobody takes the worker's output, since the worker then has to wait too.
+func (p *Process) newDeadline(limit time.Duration) *awake.Timer {
+	return awake.NewTimer(limit, p.capture.blocked)
+}
+
+// warning reads a warning's text, file and line. One that has no place in the package gets that of r.
+func (p *Process) warning(fields []string, r request) result.Diagnostic {
+	if line, _ := strconv.Atoi(fields[2]); p.places.isUsers(fields[1]) {
+		return placedWarning(fields[0], fields[1], line)
+	}
+	return placedWarning(fields[0], r.file, r.line)
 }
 
 // addTotals reads an attempt's count of unsent failures and its costs.
@@ -126,16 +162,6 @@ func (r request) message(text string) result.Message {
 	return placedMessage(text, r.file, r.line)
 }
 
-// neverStarted ends a process that something left behind by an earlier request has killed or hung.
-func (p *Process) neverStarted(r request, hung bool) Reply {
-	p.idleOutput.WriteString(p.end())
-	trouble := endedOutsideItems(p.exit())
-	if hung {
-		trouble = "a worker stopped answering outside any item; an earlier item may have left a task running"
-	}
-	return Reply{Status: result.Crash, Messages: []result.Message{r.message(trouble)}, NotStarted: true}
-}
-
 // abandon ends a process whose request will not finish, and keeps the failures heard of so far.
 func (p *Process) abandon(ctx context.Context, r request, reply Reply, expired bool) Reply {
 	switch {
@@ -144,6 +170,10 @@ func (p *Process) abandon(ctx context.Context, r request, reply Reply, expired b
 		p.terminate(ctx, backtraceGrace)
 		message := r.message(fmt.Sprintf("Timed out after %s s", strconv.FormatFloat(r.limit.Seconds(), 'f', -1, 64)))
 		trace := p.end()
+		if task := p.taskOfEarlierItem(trace, r); task != nil && len(reply.Messages) == 0 {
+			p.idleOutput.WriteString(reply.Output)
+			return notStarted(placedMessage(heldDuringItem, task.file, task.line))
+		}
 		if message.StackFrames = p.places.signalFrames(trace, r.file); message.StackFrames == nil {
 			reply.Output += trace
 		}

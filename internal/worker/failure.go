@@ -24,6 +24,14 @@ func placedMessage(text, file string, line int) result.Message {
 	return result.Message{Message: text, URI: result.FileURI(file), Line: line, Column: 1}
 }
 
+func placedWarning(text, file string, line int) result.Diagnostic {
+	return warningOf(placedMessage(text, file, line))
+}
+
+func warningOf(message result.Message) result.Diagnostic {
+	return result.Diagnostic{Message: message.Message, URI: message.URI, Line: message.Line, Column: message.Column}
+}
+
 // failure builds a message from the fields of the worker's Failure, after the first.
 func (p places) failure(fields []string, r request) result.Message {
 	text, frames := p.splitTrace(fields[0])
@@ -49,12 +57,22 @@ func (p places) failure(fields []string, r request) result.Message {
 		message.ExpectedOutput, message.ActualOutput = comparedValues(text)
 		// The assertion's own frames repeat its place, and on Julia 1.12 with a wrong line.
 		frames = slices.DeleteFunc(frames, func(f frame) bool { return f.file == file && (f.label == topLevel || f.label == inMacro) })
+		frames = p.withCallers(frames, fields[5])
 	}
 	message.StackFrames = p.resultFrames(frames)
 	if testSet != "" {
 		message.TestSet = &testSet
 	}
 	return message
+}
+
+// withCallers ends an assertion's frames with those that led to it, which Test's own trace may lack.
+func (p places) withCallers(frames []frame, trace string) []frame {
+	_, callers := p.splitTrace("Stacktrace:\n" + trace)
+	frames = slices.DeleteFunc(frames, func(f frame) bool {
+		return slices.ContainsFunc(callers, func(caller frame) bool { return caller.file == f.file && caller.line == f.line })
+	})
+	return append(frames, callers...)
 }
 
 // origin is the innermost place in the user's code that an exception names.
@@ -88,7 +106,7 @@ func (p places) precompileFailure(thrown result.Message, output string, r reques
 	}
 	for _, text := range []string{output, thrown.Message} {
 		if match := childError.FindStringSubmatch(plaintext.Of(text)); match != nil {
-			cause := p.failure([]string{match[1], "", "0", "", "false"}, r)
+			cause := p.failure([]string{match[1], "", "0", "", "false", ""}, r)
 			cause.Message, _, _ = strings.Cut(cause.Message, "\nin expression starting at ")
 			return cause
 		}

@@ -51,3 +51,24 @@ func TestComparedValues(t *testing.T) {
 		}
 	}
 }
+
+func TestWhichSideIsExpected(t *testing.T) {
+	for want, expressions := range map[string][]string{
+		"left": {
+			`3 == f(1)`, `-1.5e-3 ≈ x`, `1.0f0 === x`, `0x1f == x`, `1 // 2 == x`, `2π ≈ x`, `1 + 2im == x`, `"a == b" == x`, `'c' == x`, `:ok == x.state`,
+			`true == x`, `nothing === f()`, `[1, 2] == x`, `(1, "a", :b) == x`, `(a = 1, b = 2) == x`, `1:3 == x`, `Int[] == x`, `Float32[1 2; 3 4] == x`,
+			`Dict("a" => 1) == x`, `v"1.2" == x`, `#= a.jl:1 =# @v_str("1.2") == x`, `isequal(missing, x)`, `isapprox(1.0, x; atol = 0.1)`,
+			`≈(1.0, x, atol = 0.1)`, `expected == f(1)`, `expected_sum[i] == x`, `f(1) == actual`, `expected == 3`,
+		},
+		"right": {
+			`f(1) == 3`, `x == y`, `1 == 2`, `"a" == "b"`, `A[1] == x`, `x[1:n] == y`, `[x, 1] == y`, `2x == y`, `f("a") == y`, `x1 == y`, `T(1) == y`,
+			`3 == expected`, `actual == x`, `a.e == y`, `isapprox(x, 1.0; atol = 0.1)`,
+		},
+	} {
+		for _, expression := range expressions {
+			if expected, _ := comparedValues("Test Failed\n  Expression: " + expression + "\n   Evaluated: left == right"); *expected != want {
+				t.Errorf("%s: the expected value is on the %s", expression, *expected)
+			}
+		}
+	}
+}

@@ -3,6 +3,7 @@ package worker
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -16,8 +17,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jlci/jlci/internal/awake"
+	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/proc"
+	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/secret"
 )
 
@@ -59,6 +63,8 @@ type Process struct {
 	pid    int
 	places places
 
+	// finished has the items that ran to their end here, any of which may have left a task running.
+	finished   []*discover.Item
 	setups     map[string]bool
 	idleOutput strings.Builder
 	spent      bool
@@ -70,13 +76,16 @@ type Process struct {
 
 // Start starts Julia and waits until it has loaded the worker's own code. The caller must call Stop.
 func Start(ctx context.Context, config Config) (*Process, error) {
-	sourceDir, err := installSource(config.CacheDir)
+	sourceDir, err := installSource(ctx, config.CacheDir)
 	if err != nil {
 		return nil, err
 	}
 	var process *Process
 	boot := func() (err error) {
 		process, err = launch(ctx, config, sourceDir)
+		if err != nil && removeDamagedWorkerCaches(config.Julia) {
+			process, err = launch(ctx, config, sourceDir)
+		}
 		return err
 	}
 	// The first start precompiles the worker, which old Julias cannot safely do twice at once.
@@ -100,7 +109,7 @@ func launch(ctx context.Context, config Config, sourceDir string) (*Process, err
 	if err := p.spawn(); err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", config.Julia.Path, err)
 	}
-	if ready, _ := p.next(ctx, nil); len(ready) == 4 && ready[0] == "ready" {
+	if ready, _ := p.next(ctx, awake.NewTimer(0, nil)); len(ready) == 4 && ready[0] == "ready" {
 		if err := config.Julia.Confirm(ready[3]); err != nil {
 			p.end()
 			return nil, err
@@ -113,7 +122,8 @@ func launch(ctx context.Context, config Config, sourceDir string) (*Process, err
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	return nil, fmt.Errorf("%s ended with %s before it could run tests:\n%s", config.Julia.Path, p.exit(), strings.TrimSpace(output))
+	cause := cmp.Or(DamagedCaches(config.Julia, output), strings.TrimSpace(output))
+	return nil, fmt.Errorf("%s ended with %s before it could run tests:\n%s", config.Julia.Path, p.exit(), cause)
 }
 
 func (p *Process) spawn() (err error) {
@@ -163,14 +173,14 @@ func (p *Process) readReplies() {
 }
 
 // next waits for a message. It returns nil if the process ended, ctx is done or, as expired then says, time is up.
-func (p *Process) next(ctx context.Context, deadline <-chan time.Time) (message []string, expired bool) {
+func (p *Process) next(ctx context.Context, deadline *awake.Timer) (message []string, expired bool) {
 	select {
 	case message, open := <-p.messages:
 		if !open {
 			p.awaitExit(ctx, exitGrace)
 		}
 		return message, false
-	case <-deadline:
+	case <-deadline.C:
 		return nil, true
 	case <-ctx.Done():
 		return nil, false
@@ -178,7 +188,7 @@ func (p *Process) next(ctx context.Context, deadline <-chan time.Time) (message 
 }
 
 func (p *Process) awaitExit(ctx context.Context, grace time.Duration) bool {
-	timer := time.NewTimer(grace)
+	timer := p.newDeadline(grace)
 	defer timer.Stop()
 	select {
 	case <-p.exited:
@@ -239,31 +249,37 @@ func (p *Process) TakeIdleOutput() string {
 	return p.idleOutput.String()
 }
 
-// Stop ends the process, at once if ctx is done. It returns what was wrong with how it ended, or "".
-func (p *Process) Stop(ctx context.Context) (trouble string) {
+// Stop ends the process, at once if ctx is done. It returns warnings about how it ended.
+func (p *Process) Stop(ctx context.Context) (warnings []result.Diagnostic) {
 	if p.ended {
-		return ""
+		return nil
 	}
 	endedEarly := p.hasExited()
 	p.requests.Close()
-	exited := p.awaitExit(ctx, exitGrace)
+	deadline := p.newDeadline(exitGrace)
+	defer deadline.Stop()
+	for message, _ := p.next(ctx, deadline); message != nil; message, _ = p.next(ctx, deadline) {
+		if len(message) == 4 && message[0] == "warning" {
+			warnings = append(warnings, p.warning(message[1:], p.lastItem()))
+		}
+	}
+	exited := p.hasExited()
 	if !exited {
 		p.terminate(ctx, drainGrace)
 	}
-	p.idleOutput.WriteString(p.end())
+	output := p.end()
+	p.idleOutput.WriteString(output)
 	switch {
 	case ctx.Err() != nil:
-		return ""
+		return nil
 	case !exited:
-		return fmt.Sprintf("a worker had not exited %v after its last item and was killed; an atexit hook or a task may be stuck", exitGrace)
+		text := fmt.Sprintf("a worker had not exited %v after its last item and was killed; an atexit hook or a task may be stuck", exitGrace)
+		place := p.busyTask(output)
+		return append(warnings, placedWarning(text, place.file, place.line))
 	case endedEarly || !p.cmd.ProcessState.Success():
-		return endedOutsideItems(p.exit())
+		return append(warnings, p.endedOutsideItems())
 	}
-	return ""
-}
-
-func endedOutsideItems(exit string) string {
-	return fmt.Sprintf("a worker ended with %s outside any item; an earlier item may have left a task or a timer running", exit)
+	return warnings
 }
 
 func joinPaths(paths ...string) string {

@@ -69,6 +69,7 @@ func (p *Process) Run(ctx context.Context, item *discover.Item, limits Limits, l
 	p.ranItems = true
 	dir := workingDir(item)
 	own := request{limit: limits.Item, file: item.File, line: item.Line, live: live}
+	var warnings []result.Diagnostic
 	if item.Skip.Text != "" {
 		own.fields = append([]string{"skip", dir}, codeFields(item.File, item.Skip)...)
 		reply := p.exchange(ctx, own)
@@ -79,6 +80,7 @@ func (p *Process) Run(ctx context.Context, item *discover.Item, limits Limits, l
 			return reply
 		}
 		p.idleOutput.WriteString(reply.Output)
+		warnings = reply.Warnings
 	}
 	own.fields = slices.Concat([]string{"item", dir, item.Name}, codeFields(item.File, item.Body),
 		[]string{strconv.FormatBool(item.DefaultImports), strconv.FormatBool(item.FailFast)})
@@ -93,11 +95,17 @@ func (p *Process) Run(ctx context.Context, item *discover.Item, limits Limits, l
 		if p.setups[name] {
 			continue
 		}
-		if reply := p.defineSetup(ctx, setup, dir, limits.Setup); reply.Status != result.Passed {
+		reply := p.defineSetup(ctx, setup, dir, limits.Setup)
+		if reply.Status != result.Passed {
 			return reply
 		}
+		warnings = append(warnings, reply.Warnings...)
 	}
-	return p.exchange(ctx, own)
+	own.item = item
+	reply := p.exchange(ctx, own)
+	reply.Warnings = append(warnings, reply.Warnings...)
+	p.explainDamagedCaches(&reply)
+	return reply
 }
 
 func (p *Process) defineSetup(ctx context.Context, setup *discover.Setup, dir string, limit time.Duration) Reply {
@@ -123,6 +131,7 @@ func (p *Process) preparation(reply Reply, headline string) Reply {
 		return reply
 	}
 	reply.Status = result.Errored
+	p.explainDamagedCaches(&reply)
 	for i := range reply.Messages {
 		reply.Messages[i].Message = headline + ": " + reply.Messages[i].Message
 	}
@@ -130,14 +139,17 @@ func (p *Process) preparation(reply Reply, headline string) Reply {
 }
 
 // MemoryInUse is the fraction of the machine's memory that is in use, as Julia sees it, or 0 if it cannot say.
-func (p *Process) MemoryInUse(ctx context.Context) (fraction float64, trouble string) {
+func (p *Process) MemoryInUse(ctx context.Context) (fraction float64, warnings []result.Diagnostic) {
 	reply := p.exchange(ctx, request{fields: []string{"memory"}, limit: time.Minute})
 	p.idleOutput.WriteString(reply.Output)
-	if reply.Status.Failing() {
-		return 0, endedOutsideItems(p.exit())
+	switch {
+	case reply.NotStarted:
+		return 0, []result.Diagnostic{reply.AsWarning()}
+	case reply.Status.Failing():
+		return 0, []result.Diagnostic{p.endedOutsideItems()}
 	}
 	fraction, _ = strconv.ParseFloat(strings.Join(reply.values, ""), 64)
-	return fraction, ""
+	return fraction, reply.Warnings
 }
 
 func codeFields(file string, code discover.Code) []string {

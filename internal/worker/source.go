@@ -1,12 +1,15 @@
 package worker
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"embed"
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"time"
 
@@ -32,61 +35,71 @@ Test = "8dfed614-e22c-5e08-85e1-65c5234f0b40"
 	lockPoll = 50 * time.Millisecond
 )
 
-// installSource writes the worker's package under cacheDir, once, and returns the folder to put on the
-// load path. Folder and UUID follow the content, so two releases of jlci keep separate precompile caches.
-func installSource(cacheDir string) (string, error) {
-	source, err := fs.Sub(juliaSource, "julia")
+// installSource writes the worker's package under cacheDir, where it is missing or damaged, and returns the folder to
+// put on the load path. Folder and UUID follow the content, so two releases of jlci keep separate precompile caches.
+func installSource(ctx context.Context, cacheDir string) (string, error) {
+	names, err := fs.Glob(juliaSource, "julia/*")
 	if err != nil {
 		return "", err
 	}
-	names, err := fs.Glob(source, "*")
-	if err != nil {
-		return "", err
-	}
-	contents := make([][]byte, len(names))
+	files := map[string][]byte{}
 	hash := sha256.New()
-	for i, name := range names {
-		if contents[i], err = fs.ReadFile(source, name); err != nil {
+	for _, name := range names {
+		content, err := juliaSource.ReadFile(name)
+		if err != nil {
 			return "", err
 		}
-		fmt.Fprintln(hash, name, len(contents[i]))
-		hash.Write(contents[i])
+		files[filepath.Join("src", path.Base(name))] = content
+		fmt.Fprintln(hash, name, len(content))
+		hash.Write(content)
 	}
 	sum := hash.Sum(nil)
+	files["Project.toml"] = fmt.Appendf(nil, projectFile, sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
 	dir := filepath.Join(cacheDir, "worker", fmt.Sprintf("%x", sum[:8]))
-	err = once(context.Background(), filepath.Join(dir, "written"), func() error {
-		for i, name := range names {
-			if err := textfile.WriteBytes(filepath.Join(dir, packageName, "src", name), contents[i]); err != nil {
-				return err
-			}
+	for name, content := range files {
+		file := filepath.Join(dir, packageName, name)
+		isWritten := func() bool {
+			found, err := os.ReadFile(file)
+			return err == nil && bytes.Equal(found, content)
 		}
-		project := fmt.Appendf(nil, projectFile, sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
-		return textfile.WriteBytes(filepath.Join(dir, packageName, "Project.toml"), project)
-	})
-	if err != nil {
-		return "", install.CacheError(err)
+		// Writing a file twice would change its time, and with it Julia's opinion of its precompile cache.
+		err := unlessDone(ctx, filepath.Join(dir, "written.lock"), isWritten, func() error { return textfile.WriteBytes(file, content) })
+		if err != nil {
+			return "", cmp.Or(context.Cause(ctx), install.CacheError(err))
+		}
 	}
 	return filepath.EvalSymlinks(dir)
 }
 
-// once calls do unless the file stamp says that it has succeeded before. Other processes wait their turn.
+// once calls do unless the file stamp says that it has succeeded before.
 func once(ctx context.Context, stamp string, do func() error) error {
-	if _, err := os.Stat(stamp); err == nil {
+	isStamped := func() bool {
+		_, err := os.Stat(stamp)
+		return err == nil
+	}
+	return unlessDone(ctx, stamp+".lock", isStamped, func() error {
+		if err := do(); err != nil {
+			return err
+		}
+		return os.WriteFile(stamp, nil, 0o666)
+	})
+}
+
+// unlessDone calls do unless isDone. Other processes wait their turn at lockFile, and then ask again.
+func unlessDone(ctx context.Context, lockFile string, isDone func() bool, do func() error) error {
+	if isDone() {
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(stamp), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(lockFile), 0o777); err != nil {
 		return err
 	}
-	lock := flock.New(stamp + ".lock")
+	lock := flock.New(lockFile)
 	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
 		return err
 	}
 	defer lock.Close()
-	if _, err := os.Stat(stamp); err == nil {
+	if isDone() {
 		return nil
 	}
-	if err := do(); err != nil {
-		return err
-	}
-	return os.WriteFile(stamp, nil, 0o666)
+	return do()
 }

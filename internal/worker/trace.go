@@ -84,11 +84,21 @@ func (p places) splitTrace(text string) (string, []frame) {
 // signalFrames reads the backtrace that Julia prints on a signal. It is nil unless it shows the user's code.
 // evaluating is the file that stands for "no file", which is all that Julia 1.0 knows of it.
 func (p places) signalFrames(output, evaluating string) []result.Frame {
+	stacks, statement := p.signalStacks(output, evaluating)
+	for _, frames := range stacks {
+		if frames = p.trimmed(frames); slices.ContainsFunc(frames, func(f frame) bool { return p.isUsers(f.file) }) {
+			return p.resultFrames(frames)
+		}
+	}
+	return p.resultFrames(statement)
+}
+
+// signalStacks are the frames of each thread, and the user's top-level statement if Julia names one.
+func (p places) signalStacks(output, evaluating string) (stacks [][]frame, statement []frame) {
 	starts := signalLine.FindAllStringIndex(output, -1)
 	if starts == nil {
-		return nil
+		return nil, nil
 	}
-	var statement []frame
 	for _, thread := range traceEnd.Split(output[starts[len(starts)-1][0]:], -1) {
 		var frames []frame
 		for line := range strings.Lines(thread) {
@@ -100,11 +110,9 @@ func (p places) signalFrames(output, evaluating string) []result.Frame {
 				frames = append(frames, f)
 			}
 		}
-		if frames = p.trimmed(frames); slices.ContainsFunc(frames, func(f frame) bool { return p.isUsers(f.file) }) {
-			return p.resultFrames(frames)
-		}
+		stacks = append(stacks, frames)
 	}
-	return p.resultFrames(statement)
+	return stacks, statement
 }
 
 func (p places) parseFrame(text string) frame {

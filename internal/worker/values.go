@@ -2,21 +2,36 @@ package worker
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 )
 
 // Test keeps a failed comparison only as text, so the two values are cut out of that.
 var (
-	evaluatedLine = regexp.MustCompile(`(?s)\n   Evaluated: (.*?)(?:\n     Context: .*)?$`)
-	thrownLines   = regexp.MustCompile(`\n    Expected: (.*)\n +(?:Thrown: |Message: )?(.*)`)
-	equalityCall  = regexp.MustCompile(`(?s)^(?:isequal|isapprox|≈)\((.*)\)$`)
+	evaluatedLine   = regexp.MustCompile(`(?s)\n   Evaluated: (.*?)(?:\n     Context: .*)?$`)
+	thrownLines     = regexp.MustCompile(`\n    Expected: (.*)\n +(?:Thrown: |Message: )?(.*)`)
+	equalityCall    = regexp.MustCompile(`(?s)^(?:isequal|isapprox|≈)\((.*)\)$`)
+	keywordArgument = regexp.MustCompile(`^\w+ ?=[^=>]`)
+
+	expressionLine = regexp.MustCompile(`(?s)\n  Expression: (.*?)\n   Evaluated: `)
+	sourceComment  = regexp.MustCompile(`#=.*?=# ?`)
+	expectedName   = regexp.MustCompile(`^(?:\w+_)?(?:expected|want|wanted)(?:_\w+|\d*)(?:\[.*\])?$`)
+	actualName     = regexp.MustCompile(`^(?:\w+_)?(?:actual|got|result)(?:_\w+|\d*)(?:\[.*\])?$`)
+	// literalWords are all the letters that a literal can have: in strings, characters, symbols and numbers,
+	// as named constants, and as a container's type or a keyword.
+	literalWords = regexp.MustCompile(`(?s)(?:@\w+[ (]|\w+)?"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.\w*)'|(?:^|[\s\[(,]):\pL[\pL\d_!]*|` +
+		`\b0x[0-9a-f]+|\b\d[\d.]*(?:[ef][-+]?\d+|im)?|\b(?:true|false|nothing|missing|im|pi|(?:Inf|NaN)\d*)\b|[πℯ]|` +
+		`\b(?:Dict|Set)(?:\{.*?\})?\(|\b[A-Z]\w*[a-z]\w*(?:\{.*?\})?\[|\b[a-z_]\w* = `)
 )
 
-// comparedValues are the two sides of a failed test of equality, or nil. By convention the
-// expected value stands on the right.
+// comparedValues are the two sides of a failed test of equality, or nil.
 func comparedValues(text string) (expected, actual *string) {
 	if match := evaluatedLine.FindStringSubmatch(text); match != nil {
 		if sides := equalitySides(match[1]); len(sides) == 2 {
+			if expectsLeft(text) {
+				return &sides[0], &sides[1]
+			}
 			return &sides[1], &sides[0]
 		}
 	} else if match := thrownLines.FindStringSubmatch(text); match != nil {
@@ -25,12 +40,36 @@ func comparedValues(text string) (expected, actual *string) {
 	return nil, nil
 }
 
+// expectsLeft reports whether a test breaks the convention that the expected value stands on the right.
+func expectsLeft(text string) bool {
+	match := expressionLine.FindStringSubmatch(text)
+	if match == nil {
+		return false
+	}
+	sides := equalitySides(sourceComment.ReplaceAllString(match[1], ""))
+	return len(sides) == 2 && looksExpected(sides[0]) > looksExpected(sides[1])
+}
+
+// looksExpected ranks the source of one side by how sure it is to be the expected value.
+func looksExpected(side string) int {
+	switch {
+	case expectedName.MatchString(side):
+		return 2
+	case !strings.ContainsFunc(literalWords.ReplaceAllString(side, ""), unicode.IsLetter):
+		return 1
+	case actualName.MatchString(side):
+		return -1
+	}
+	return 0
+}
+
 func equalitySides(evaluated string) []string {
 	if sides := splitOutsideBrackets(evaluated, " == ", " === ", " ≈ "); len(sides) > 1 {
 		return sides
 	}
 	if call := equalityCall.FindStringSubmatch(evaluated); call != nil {
-		return splitOutsideBrackets(splitOutsideBrackets(call[1], "; ")[0], ", ")
+		arguments := splitOutsideBrackets(splitOutsideBrackets(call[1], "; ")[0], ", ")
+		return slices.DeleteFunc(arguments, keywordArgument.MatchString)
 	}
 	return nil
 }

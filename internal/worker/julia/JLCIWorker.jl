@@ -6,16 +6,34 @@ import Logging, Random, Test
 include("compat.jl")
 include("channel.jl")
 include("session.jl")
+include("syntax.jl")
 include("evaluate.jl")
+include("cleanup.jl")
+include("callers.jl")
 include("failures.jl")
 include("tally.jl")
+include("tasks.jl")
 include("attempt.jl")
 include("requests.jl")
+
+"The worker's `atexit` hook, which runs after those of the items."
+struct ExitHook <: Function
+    session::Session
+end
+
+function (hook::ExitHook)()
+    show_where_stuck()
+    if CURRENT_ATTEMPT[] === nothing
+        warn_of_uncounted_failures(hook.session.channel)
+        send_queued(hook.session.channel)
+    end
+    return nothing
+end
 
 "Answer jlci's requests until it closes the channel."
 function serve()
     session = Session(take_standard_streams(), Main)
-    atexit(show_where_stuck)
+    atexit(ExitHook(session))
     send(session.channel, "ready", string(getpid()), homedir(), Sys.BINDIR::String)
     while true
         request = receive(session.channel)

@@ -10,7 +10,8 @@ function in_test_set(@nospecialize(body::Function), name::String, failfast::Bool
     Test.@testset Collector "jlci" begin
         default = Test.DefaultTestSet
         @static if HAS_FAILFAST
-            Test.@testset default "$name" failfast = failfast begin
+            # From Julia 1.13, `false` would overrule JULIA_TEST_FAILFAST.
+            Test.@testset default "$name" failfast = (failfast ? true : nothing) begin
                 body()
             end
         else
@@ -23,7 +24,7 @@ function in_test_set(@nospecialize(body::Function), name::String, failfast::Bool
 end
 
 """
-Call `body(attempt)` and send its failures. Return the fields of the `done` message; the status
+Call `body(attempt)` and queue its failures. Return the fields of the `done` message; the status
 is `skipped` if `body` returned `:skip`.
 """
 function run_attempt(@nospecialize(body::Function), session::Session, name::String, failfast::Bool)
@@ -39,7 +40,7 @@ function run_attempt(@nospecialize(body::Function), session::Session, name::Stri
             stopped_early[] = is_failfast(err)
             if !stopped_early[]
                 text = shown(showerror, err, catch_backtrace())
-                exception[] = Failure(true, text, attempt.statement, "", attempt.statement_is_macro)
+                exception[] = Failure(true, with_hint(text), Origin(attempt.statement, ""), "", statement_is_macro(attempt))
             end
             finish_open_test_sets(attempt.set)
         end
@@ -51,9 +52,10 @@ function run_attempt(@nospecialize(body::Function), session::Session, name::Stri
     report(tally)
     if stopped_early[] && total(tally) == 0
         text = "failfast stopped the item at a failure that a test set then discarded, so the rest of it did not run"
-        exception[] = Failure(true, text, attempt.statement, "", false)
+        exception[] = Failure(true, text, Origin(attempt.statement, ""), "", false)
     end
-    exception[] === nothing || send(session.channel, "failure", exception[])
+    exception[] === nothing || queue_failure(session.channel, "failure", exception[])
+    forget_counted_failures(tally, exception[])
     unsent = max(0, total(tally) - MAX_FAILURES)
     status = tally.error_count > 0 || exception[] !== nothing ? "errored" :
         tally.failure_count > 0 ? "failed" :

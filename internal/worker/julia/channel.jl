@@ -3,11 +3,16 @@
 
 const GREETING = "\njlci-worker\n"
 const MAX_FIELD_BYTES = 256 * 1024
+const NOWHERE = LineNumberNode(0, :none)
 
 struct ControlChannel
     requests::IO
     replies::IO
+    "Messages that are yet to be sent."
+    queued::IOBuffer
 end
+
+ControlChannel(requests::IO, replies::IO) = ControlChannel(requests, replies, IOBuffer())
 
 """
 Keep the pipes that jlci started us with as the control channel, and point the standard streams
@@ -15,12 +20,14 @@ elsewhere. Julia holds duplicates of the descriptors, so no item, C library or c
 """
 function take_standard_streams()
     channel = ControlChannel(stdin, stdout)
-    redirect_stdin(open(Sys.iswindows() ? "NUL" : "/dev/null"))
+    redirect_stdin(empty_input())
     redirect_stdout(stderr)
     point_display_at_stdout()
     write(channel.replies, GREETING)
     return channel
 end
+
+empty_input() = open(Sys.iswindows() ? "NUL" : "/dev/null")
 
 "The next request's fields; none once jlci has closed the channel."
 function receive(channel::ControlChannel)
@@ -34,15 +41,27 @@ function receive(channel::ControlChannel)
     return fields
 end
 
-function send(channel::ControlChannel, fields::Vector{String})
-    message = IOBuffer()
-    write(message, string(length(fields)), '\n')
+"Keep a message for the next `send`. Writing lets other tasks run, and one of them may never give way again."
+function queue(channel::ControlChannel, fields::Vector{String})
+    write(channel.queued, string(length(fields)), '\n')
     for field in fields
         text = clipped(field)
-        write(message, string(sizeof(text)), '\n', text)
+        write(channel.queued, string(sizeof(text)), '\n', text)
     end
-    write(channel.replies, take!(message))
     return nothing
+end
+
+queue_warning(channel::ControlChannel, text::String, place::LineNumberNode=NOWHERE) =
+    queue(channel, String["warning", text, string(place.file), string(place.line)])
+
+function send_queued(channel::ControlChannel)
+    position(channel.queued) > 0 && write(channel.replies, take!(channel.queued))
+    return nothing
+end
+
+function send(channel::ControlChannel, fields::Vector{String})
+    queue(channel, fields)
+    send_queued(channel)
 end
 
 send(channel::ControlChannel, fields::String...) = send(channel, String[fields...])

@@ -13,6 +13,20 @@ is_failfast(@nospecialize(err::Any)) =
 Test.record(set::Test.DefaultTestSet, result::Test.Fail) = record_failure(set, result)
 Test.record(set::Test.DefaultTestSet, result::Test.Error) = record_failure(set, result)
 
+Test.record(set::Test.FallbackTestSet, result::Test.Fail) = record_outside_test_sets(set, result)
+Test.record(set::Test.FallbackTestSet, result::Test.Error) = record_outside_test_sets(set, result)
+
+function record_outside_test_sets(set::Test.FallbackTestSet, result::Test.Result)
+    note_failure(set, result)
+    return invoke(Test.record, Tuple{Test.FallbackTestSet,Union{Test.Fail,Test.Error}}, set, result)
+end
+
+# Test's methods for a failed `@test_logs` cannot be narrowed, but each of them prints it first.
+function Base.show(output::Base.PipeEndpoint, result::Test.LogTestFailure)
+    note_failure(Test.get_testset(), result)
+    return invoke(show, Tuple{IO,Test.LogTestFailure}, output, result)
+end
+
 const TESTS_OWN_RECORD = Tuple{Test.DefaultTestSet,Union{Test.Fail,Test.Error}}
 
 record_aloud(set::Test.DefaultTestSet, result::Test.Result) = invoke(Test.record, TESTS_OWN_RECORD, set, result)
@@ -72,12 +86,12 @@ description(@nospecialize(set::Any)) =
     isdefined(set, :description) ? string(getfield(set, :description)) : string(nameof(typeof(set)))
 
 "The exception and stack trace that a test set caught outside any `@test`, else `nothing`."
-stray_exception(@nospecialize(result::Test.Result)) =
+stray_exception(@nospecialize(result::Any)) =
     result isa Test.Error && result.test_type === :nontest_error ? string(result.backtrace) : nothing
 
-function source_of(@nospecialize(result::Test.Result))
+function source_of(@nospecialize(result::Any))
     source = isdefined(result, :source) ? getfield(result, :source) : nothing
-    return source isa LineNumberNode ? source : LineNumberNode(0, :none)
+    return source isa LineNumberNode ? source : NOWHERE
 end
 
 "The top-level statements of `text`, with their line numbers, or `nothing` where a syntax error would have none."
@@ -121,6 +135,14 @@ set_source_path(file::String) = task_local_storage(:SOURCE_PATH, file)
 
 project_setting() = @static isdefined(Base, :ACTIVE_PROJECT) ? Base.ACTIVE_PROJECT[] : nothing
 set_project(project::Union{String,Nothing}) = (Base.ACTIVE_PROJECT[] = project)
+
+"The lowest level that `disable_logging` has left on."
+function lowest_log_level()
+    level = Base.CoreLogging._min_enabled_level[]
+    return level isa Logging.LogLevel ? level : Logging.LogLevel(level)
+end
+
+exit_hook_count() = length(Base.atexit_hooks)
 
 "Running totals of bytes, allocations, and nanoseconds of collection, compilation and recompilation; -1 if unknown."
 function counters()

@@ -5,6 +5,9 @@ struct Code
     text::String
 end
 
+const RETURN_WARNING = "`return` leaves only its own top-level statement, so the code after that still runs; " *
+    "to skip an item, give it `skip=(condition)`"
+
 "Evaluate `code` in `mod` as `include` would, and return its last value."
 function evaluate(attempt::Attempt, mod::Module, code::Code, soft_scope::Bool)
     file = Symbol(code.file)
@@ -12,7 +15,7 @@ function evaluate(attempt::Attempt, mod::Module, code::Code, soft_scope::Bool)
     set_source_path(code.file)
     statements = parse_statements(code.text, code.file, code.line)
     statements === nothing && return evaluate_up_to_syntax_error(attempt, mod, code)
-    value = nothing
+    value, early_return = nothing, nothing
     for statement in statements
         if statement isa LineNumberNode
             attempt.statement = LineNumberNode(statement.line, file)
@@ -20,7 +23,9 @@ function evaluate(attempt::Attempt, mod::Module, code::Code, soft_scope::Bool)
         end
         # Where Test has no failfast of its own, this is the next chance to stop.
         attempt.failfast && has_failed(attempt) && break
-        attempt.statement_is_macro = Meta.isexpr(statement, :macrocall)
+        early_return === nothing || queue_warning(attempt.session.channel, RETURN_WARNING, early_return)
+        early_return = find_return(statement, attempt.statement)
+        push!(attempt.evaluated, statement)
         value = Core.eval(mod, Expr(:toplevel, attempt.statement, soft_scope ? with_soft_scope(statement) : statement))
     end
     return value
@@ -37,15 +42,3 @@ function evaluate_up_to_syntax_error(attempt::Attempt, mod::Module, code::Code)
 end
 
 use(mod::Module, path::Symbol...) = Core.eval(mod, Expr(:using, Expr(:., path...)))
-
-"Let go of what `mod`'s variables hold. A module is never freed, and a constant cannot be cleared."
-function release_globals(mod::Module)
-    for name in names(mod; all=true)
-        isdefined(mod, name) && !isconst(mod, name) || continue
-        try
-            Core.eval(mod, Expr(:(=), name, nothing))
-        catch
-            # A typed global refuses `nothing`.
-        end
-    end
-end

@@ -6,16 +6,17 @@ const SETS_ALREADY_READ = WeakKeyDict{Test.DefaultTestSet,Nothing}()
 struct Failure
     is_error::Bool
     text::String
-    place::LineNumberNode
+    origin::Origin
     test_set::String
-    "Whether `place` is to correct the line of the outermost frame."
+    "Whether the origin's place is to correct the line of the outermost frame."
     corrects_frame::Bool
 end
 
-function send(channel::ControlChannel, kind::String, failure::Failure)
-    place = failure.place
+function queue_failure(channel::ControlChannel, kind::String, failure::Failure)
+    place = failure.origin.place
     status = failure.is_error ? "errored" : "failed"
-    send(channel, kind, status, failure.text, string(place.file), string(place.line), failure.test_set, string(failure.corrects_frame))
+    queue(channel, String[kind, status, failure.text, string(place.file), string(place.line), failure.test_set,
+        string(failure.corrects_frame), failure.origin.callers])
 end
 
 "What `show_function` prints for `value`, with any method that the item has defined since, or why it cannot."
@@ -29,49 +30,50 @@ function shown(show_function::Function, @nospecialize(value::Any), @nospecialize
     return String(take!(buffer))
 end
 
-function describe(@nospecialize(result::Test.Result), place::LineNumberNode, test_set::String)
+function describe(@nospecialize(result::Any), origin::Origin, test_set::String)
     exception = stray_exception(result)
-    return Failure(result isa Test.Error, exception === nothing ? shown(show, result) : exception, place, test_set, false)
+    is_error = result isa Test.Error
+    text = exception === nothing ? shown(show, result) : exception
+    return Failure(is_error, is_error ? with_hint(text) : text, origin, test_set, false)
 end
 
-in_package(session::Session, file::Union{Symbol,Nothing}) = file !== nothing && startswith(String(file), session.package_dir)
-
-"The innermost line of the package on the stack, for macros such as `@test_warn` that report their own."
-function caller_in_package(attempt::Attempt)
-    frames = stacktrace()
-    is_users(frame::Base.StackTraces.StackFrame) = frame.line > 0 && in_package(attempt.session, frame.file)
-    index = findfirst(is_users, frames)
-    index === nothing && return attempt.statement
-    frame = frames[index]
-    if frame.func === Symbol("top-level scope")
-        # Julia 1.12 may list the macros around a statement after it, from the outside in.
-        while index < length(frames) && frames[index+1].func === Symbol("macro expansion")
-            index += 1
-            is_users(frames[index]) && (frame = frames[index])
-        end
-    end
-    is_doubtful = frame.func === Symbol("top-level scope") && attempt.statement_is_macro && frame.file === attempt.statement.file
-    return is_doubtful ? attempt.statement : LineNumberNode(Int(frame.line), frame.file)
+"Add to the text of an `UndefVarError` that `Main` has the name, if it does."
+function with_hint(text::String)
+    # From Julia 1.11 the text names the module, and that of an item is inside Main.
+    found = match(r"UndefVarError: `?([^\s`]+)`? not defined(?! in (?!`Main\.))", text)
+    (found === nothing || !Base.invokelatest(isdefined, Main, Symbol(found[1]))) && return text
+    return string(rstrip(text), "\n`", found[1], "` is defined in `Main`, where `@everywhere` puts its definitions. ",
+        "An item has a module of its own, so write `Main.", found[1], "`.")
 end
 
-"""
-Record a failure as Test would, and tell jlci at once in case the attempt never ends. It is
-provisional, since a test set of the user's own may yet discard it.
-"""
+"Record a failure as Test would, and take note of it."
 function record_failure(set::Test.DefaultTestSet, result::Test.Result)
     attempt = CURRENT_ATTEMPT[]
     # From Julia 1.13 a task keeps the test set that it was started in, even after jlci has read that.
     attempt !== nothing && haskey(SETS_ALREADY_READ, set) && (set = attempt.set)
-    (attempt === nothing || current_task() !== attempt.task) && return record_aloud(set, result)
+    # jlci shows the failure, unless the item has redirected the output to look at it.
+    is_shown = note_failure(set, result) && stdout === attempt.session.output
+    return is_shown ? record_quietly(set, result) : record_aloud(set, result)
+end
+
+"""
+Tell jlci at once of a failure that `set` is about to record, in case the attempt never ends. It is
+provisional, since a test set of the user's own may yet discard it. Return whether it is the attempt's own.
+"""
+function note_failure(@nospecialize(set::Any), @nospecialize(result::Any))
+    attempt = CURRENT_ATTEMPT[]
+    if attempt === nothing || current_task() !== attempt.task
+        note_failure_in_task(set, source_of(result))
+        return false
+    end
+    set isa Test.DefaultTestSet || return false
     attempt.failures_so_far += 1
     if attempt.failures_so_far <= MAX_FAILURES
-        place = source_of(result)
-        if !in_package(attempt.session, place.file)
-            place = caller_in_package(attempt)
-            get!(attempt.callers, set, Dict{Int,LineNumberNode}())[length(recorded(set))+1] = place
-        end
-        send(attempt.session.channel, "provisional", describe(result, place, Test.get_testset_depth() > 2 ? description(set) : ""))
+        origin = origin_of(attempt, result)
+        get!(attempt.origins, set, Dict{Int,Origin}())[length(recorded(set))+1] = origin
+        test_set = Test.get_testset_depth() > 2 ? description(set) : ""
+        queue_failure(attempt.session.channel, "provisional", describe(result, origin, test_set))
+        send_queued(attempt.session.channel)
     end
-    # jlci shows the failure, unless the item has redirected the output to look at it.
-    return stdout === attempt.session.output ? record_quietly(set, result) : record_aloud(set, result)
+    return true
 end

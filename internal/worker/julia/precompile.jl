@@ -6,12 +6,13 @@ const WORKLOAD_ITEMS = [
     "@testset \"a\" begin\n@test [1] == [1]\n@test_throws ErrorException error(\"a\")\nend\n@testset \"b\" for i in 1:2\n@test i > 0\nend",
     "@test 1 + 1 == 3\n@test false\n@test \"a\" == \"b\"\n@test [1, 2] == [1, 3]\n@test 1.0 ≈ 2.0\n@test isequal(1, 2)",
     "@testset \"a\" begin\n@test error(\"a\")\n@test_throws ArgumentError 1\nerror(\"b\")\nend\nerror(\"c\")",
+    "y = [1]\ncheck(x) = @test x == y\nfalse && return\ncheck([2])\n@test undefined_name",
 ]
 
 # Calls that a real worker makes and the workload does not, as `--trace-compile` shows them.
 const UNREACHED_CALLS = Type[
     Tuple{typeof(serve)},
-    Tuple{typeof(show_where_stuck)},
+    Tuple{ExitHook},
     Tuple{typeof(write),Base.PipeEndpoint,Vector{UInt8}},
     Tuple{typeof(read!),Base.PipeEndpoint,Vector{UInt8}},
     Tuple{typeof(readline),Base.PipeEndpoint},

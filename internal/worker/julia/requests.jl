@@ -12,7 +12,11 @@ function answer(session::Session, fields::Vector{String})
         kind == "load" ? load_package(session, fields) :
         kind == "activate" ? activate(session, fields) :
         kind == "memory" ? measure_memory() : error("unknown request ", kind)
-    send(session.channel, String["done", string(settle_output(session)), outcome...])
+    # The outcome goes first: from here on other tasks get their turn, and one may never give it back.
+    send(session.channel, String["done", outcome...])
+    can_print = settle_output(session)
+    warn_of_uncounted_failures(session.channel)
+    send(session.channel, "idle", string(can_print))
     kind == "item" && session.collect_garbage && GC.gc()
     return nothing
 end
@@ -81,9 +85,10 @@ end
 function run_item(session::Session, fields::Vector{String})
     directory, name, body = popfirst!(fields), popfirst!(fields), take_code!(fields)
     default_imports, failfast = take_flag!(fields), take_flag!(fields)
-    project, load_path = project_setting(), copy(LOAD_PATH)
+    before, exit_hooks, evaluated = current_settings(), exit_hook_count(), Any[]
     mod = new_module(session.host, gensym())
     outcome = run_attempt(session, name, failfast) do attempt
+        attempt.evaluated = evaluated
         cd(directory)
         if default_imports
             use(mod, :Test)
@@ -99,9 +104,9 @@ function run_item(session::Session, fields::Vector{String})
         evaluate(attempt, mod, body, session.is_retestitems)
         return nothing
     end
-    set_project(project)
-    append!(empty!(LOAD_PATH), load_path)
-    Base.invokelatest(release_globals, mod)
+    restore(before)
+    # A hook may reach the variables through code that jlci has not seen, such as an included file.
+    exit_hook_count() > exit_hooks || Base.invokelatest(release_globals, mod, evaluated)
     return outcome
 end
 

@@ -17,6 +17,12 @@ Session(channel::ControlChannel, host::Module) =
 
 new_module(parent::Module, name::Symbol) = Core.eval(parent, :(module $name end))::Module
 
+"Where a failure is to be placed, and the package's frames that led there, as the text of a stack trace."
+struct Origin
+    place::LineNumberNode
+    callers::String
+end
+
 "One request in progress: an item, a setup module, a skip condition or the loading of the package."
 mutable struct Attempt
     session::Session
@@ -25,15 +31,18 @@ mutable struct Attempt
     "The test set around the request's code."
     set::Any
     failures_so_far::Int
-    "The top-level statement being evaluated."
+    "The place of the top-level statement being evaluated."
     statement::LineNumberNode
-    "Some Julias give the frame of a statement that is a macro call a line from the macro's own file."
-    statement_is_macro::Bool
-    "Where in the package a failure happened that Test places elsewhere, by test set and index in it."
-    callers::IdDict{Any,Dict{Int,LineNumberNode}}
+    "The top-level statements so far. The last is being evaluated."
+    evaluated::Vector{Any}
+    "What the stack said of a failure, by test set and index in it."
+    origins::IdDict{Any,Dict{Int,Origin}}
 end
 
 Attempt(session::Session, failfast::Bool) =
-    Attempt(session, current_task(), failfast, nothing, 0, LineNumberNode(0, :none), false, IdDict{Any,Dict{Int,LineNumberNode}}())
+    Attempt(session, current_task(), failfast, nothing, 0, NOWHERE, Any[], IdDict{Any,Dict{Int,Origin}}())
+
+"Some Julias give the frame of a statement that is a macro call a line from the macro's own file."
+statement_is_macro(attempt::Attempt) = !isempty(attempt.evaluated) && Meta.isexpr(attempt.evaluated[end], :macrocall)
 
 const CURRENT_ATTEMPT = Ref{Union{Attempt,Nothing}}(nothing)

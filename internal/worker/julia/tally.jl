@@ -27,21 +27,21 @@ function add_test_set(tally::Tally, @nospecialize(set::Any), path::String)
     tally.visited[set] = nothing
     results = recorded(set)
     results === nothing && return add_opaque_test_set(tally, set, path)
-    callers = get(tally.attempt.callers, set, nothing)
+    origins = get(tally.attempt.origins, set, nothing)
     index = 0
     for result in results
         index += 1
-        add_entry(tally, result, path, callers === nothing ? nothing : get(callers, index, nothing)) || note_unreadable(tally, set)
+        add_entry(tally, result, path, origins === nothing ? nothing : get(origins, index, nothing)) || note_unreadable(tally, set)
     end
 end
 
 "Count a result or a nested test set. Return whether it was either."
-function add_entry(tally::Tally, @nospecialize(entry::Any), path::String, caller::Union{LineNumberNode,Nothing})
+function add_entry(tally::Tally, @nospecialize(entry::Any), path::String, origin::Union{Origin,Nothing})
     if entry isa Test.AbstractTestSet
         add_test_set(tally, entry, isempty(path) ? description(entry) : string(path, " / ", description(entry)))
     elseif entry isa Test.Result && !(entry isa Test.Pass || entry isa Test.Broken)
         entry isa Test.Error ? (tally.error_count += 1) : (tally.failure_count += 1)
-        total(tally) <= MAX_FAILURES && push!(tally.failures, describe(entry, caller === nothing ? source_of(entry) : caller, path))
+        total(tally) <= MAX_FAILURES && push!(tally.failures, describe(entry, origin === nothing ? Origin(source_of(entry), "") : origin, path))
     end
     return entry isa Test.AbstractTestSet || entry isa Test.Result
 end
@@ -54,7 +54,7 @@ function add_opaque_test_set(tally::Tally, @nospecialize(set::Any), path::String
         tally.failure_count += failures
         tally.error_count += errors
         text = string("A test set of type ", nameof(typeof(set)), " counted ", failures, " failures and ", errors, " errors")
-        failures + errors > 0 && push!(tally.failures, Failure(errors > 0, text, LineNumberNode(0, :none), path, false))
+        failures + errors > 0 && push!(tally.failures, Failure(errors > 0, text, Origin(NOWHERE, ""), path, false))
         return
     end
     found = false
@@ -74,14 +74,14 @@ function note_unreadable(tally::Tally, @nospecialize(set::Any))
     return true
 end
 
-"Send the failures, and remember that the test sets have been read."
+"Queue the failures, and remember that the test sets have been read."
 function report(tally::Tally)
     channel = tally.attempt.session.channel
     for kind in tally.unreadable_kinds
-        send(channel, "warning", "a test set of type $kind has no `results` that jlci can read, so failures in it could go unnoticed")
+        queue_warning(channel, "a test set of type $kind has no `results` that jlci can read, so failures in it could go unnoticed")
     end
     for failure in tally.failures
-        send(channel, "failure", failure)
+        queue_failure(channel, "failure", failure)
     end
     for set in keys(tally.visited)
         set isa Test.DefaultTestSet && (SETS_ALREADY_READ[set] = nothing)

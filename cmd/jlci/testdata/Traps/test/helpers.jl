@@ -1,0 +1,1 @@
+included_check(x) = @test x == 2 # included helper

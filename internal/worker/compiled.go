@@ -1,0 +1,141 @@
+package worker
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/result"
+)
+
+// Julia keeps each package's precompile caches in a folder of its name under compiled/vX.Y in a depot.
+
+const (
+	// headerReader is in the trace of the error that Julia throws for a cache that is cut short. It names no file.
+	headerReader   = "parse_cache_header"
+	maxNamedCaches = 5
+)
+
+// cacheFolders lists the packages' folders in one depot.
+func cacheFolders(julia *install.Julia, depot string) []string {
+	return entriesOf(filepath.Join(depot, "compiled", fmt.Sprintf("v%d.%d", julia.Version.Major(), julia.Version.Minor())))
+}
+
+func entriesOf(dir string) []string {
+	entries, _ := os.ReadDir(dir)
+	paths := make([]string, len(entries))
+	for i, entry := range entries {
+		paths[i] = filepath.Join(dir, entry.Name())
+	}
+	return paths
+}
+
+// Precompiling names the packages that julia began to precompile after since, and has not finished.
+// Julia starts by changing a package's folder, may keep temporary files there, and ends by writing the cache.
+func Precompiling(julia *install.Julia, since time.Time) []string {
+	isNew := func(path string) bool {
+		info, err := os.Stat(path)
+		// A file system may round times down.
+		return err == nil && info.ModTime().After(since.Add(-2*time.Second))
+	}
+	isTemporary := func(file string) bool { return strings.HasPrefix(filepath.Base(file), "jl_") && isNew(file) }
+	isNewCache := func(file string) bool { return strings.HasSuffix(file, ".ji") && isNew(file) }
+	var names []string
+	for _, depot := range julia.Depots[:min(1, len(julia.Depots))] {
+		for _, folder := range cacheFolders(julia, depot) {
+			if !isNew(folder) || isNewCache(folder) {
+				continue
+			}
+			if files := entriesOf(folder); slices.ContainsFunc(files, isTemporary) || !slices.ContainsFunc(files, isNewCache) {
+				names = append(names, strings.Replace(filepath.Base(folder), packageName, "jlci's worker", 1))
+			}
+		}
+	}
+	return names
+}
+
+// DamagedCaches names the files at fault if trace is Julia's failure to read a precompile cache. Otherwise it is "".
+func DamagedCaches(julia *install.Julia, trace string) string {
+	if !strings.Contains(trace, headerReader) {
+		return ""
+	}
+	damaged := findDamagedCaches(julia, func(string) bool { return true })
+	if len(damaged) == 0 {
+		return ""
+	}
+	text := "Julia cannot read a precompile cache that is cut short or damaged. Delete it, and Julia will make it again:\n  " +
+		strings.Join(damaged[:min(len(damaged), maxNamedCaches)], "\n  ")
+	if len(damaged) > maxNamedCaches {
+		text += fmt.Sprintf("\n  … and %d more", len(damaged)-maxNamedCaches)
+	}
+	return text
+}
+
+// explainDamagedCaches adds their names to the messages that they caused.
+func (p *Process) explainDamagedCaches(reply *Reply) {
+	if reply.Status != result.Errored {
+		return
+	}
+	for i, message := range reply.Messages {
+		trace := message.Message + reply.Output
+		for _, frame := range message.StackFrames {
+			trace += frame.Label
+		}
+		if explanation := DamagedCaches(p.config.Julia, trace); explanation != "" {
+			reply.Messages[i].Message += "\n" + explanation
+			return
+		}
+	}
+}
+
+// removeDamagedWorkerCaches reports whether there were any.
+func removeDamagedWorkerCaches(julia *install.Julia) bool {
+	removed := false
+	for _, file := range findDamagedCaches(julia, func(name string) bool { return name == packageName }) {
+		removed = os.Remove(file) == nil || removed
+	}
+	return removed
+}
+
+func findDamagedCaches(julia *install.Julia, ofPackage func(name string) bool) []string {
+	var damaged []string
+	for _, depot := range julia.Depots {
+		for _, folder := range cacheFolders(julia, depot) {
+			if !ofPackage(filepath.Base(folder)) {
+				continue
+			}
+			// A package without a UUID has a file in place of a folder.
+			for _, file := range append(entriesOf(folder), folder) {
+				if strings.HasSuffix(file, ".ji") && lacksChecksum(file) {
+					damaged = append(damaged, file)
+				}
+			}
+		}
+	}
+	return damaged
+}
+
+// lacksChecksum reports whether a cache does not end, as a whole one does, with the CRC-32C of all before it.
+func lacksChecksum(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return false
+	}
+	checksum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	_, _ = io.CopyN(checksum, file, info.Size()-crc32.Size)
+	stored, err := io.ReadAll(file)
+	return err == nil && !bytes.Equal(stored, binary.NativeEndian.AppendUint32(nil, checksum.Sum32()))
+}

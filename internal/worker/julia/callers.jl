@@ -1,0 +1,53 @@
+# Reading from the stack which lines of the package led to a failure.
+
+const TOP_LEVEL = Symbol("top-level scope")
+const IN_MACRO = Symbol("macro expansion")
+
+in_package(session::Session, file::Union{Symbol,Nothing}) = file !== nothing && startswith(String(file), session.package_dir)
+
+"The origin of a failure that is being recorded. Reading the stack is slow, so a test in the current statement does without."
+function origin_of(attempt::Attempt, @nospecialize(result::Any))
+    place = source_of(result)
+    is_users = in_package(attempt.session, place.file)
+    needs_no_callers = stray_exception(result) !== nothing || !isempty(attempt.evaluated) && has_test_at(attempt.evaluated[end], place)
+    is_users && needs_no_callers && return Origin(place, "")
+    frames = package_frames(attempt)
+    if is_users
+        # The test's own frames end with that of the function or the top-level statement that it stands in.
+        own = something(findfirst(frame -> frame.first !== IN_MACRO, frames), length(frames))
+        owner = frames[own].first
+        deleteat!(frames, 1:own)
+        owner === TOP_LEVEL || pushfirst!(frames, owner => place)
+    else
+        # Macros such as `@test_warn` report a place in their own source.
+        place = frames[1].second
+        all(frame -> frame.first === IN_MACRO || frame.first === TOP_LEVEL, frames) && empty!(frames)
+    end
+    trace = IOBuffer()
+    for (name, at) in frames
+        println(trace, " [0] ", name, " at ", at.file, ":", at.line)
+    end
+    return Origin(place, String(take!(trace)))
+end
+
+"The name and place of each frame in the package, from the innermost to the attempt's top-level statement."
+function package_frames(attempt::Attempt)
+    frames = Pair{Symbol,LineNumberNode}[]
+    stack = stacktrace()
+    first_in_statement = 0
+    for frame in stack
+        # Julia 1.12 may list the macros around a statement after it, from the outside in.
+        frame.func === IN_MACRO || (first_in_statement = 0)
+        frame.line > 0 && in_package(attempt.session, frame.file) || continue
+        entry = frame.func => LineNumberNode(Int(frame.line), frame.file)
+        insert!(frames, first_in_statement > 0 ? first_in_statement : length(frames) + 1, entry)
+        frame.func === TOP_LEVEL && (first_in_statement = length(frames))
+    end
+    has_statement = !isempty(frames) && frames[end].first === TOP_LEVEL && frames[end].second.file === attempt.statement.file
+    if has_statement && statement_is_macro(attempt)
+        pop!(frames)
+        has_statement = false
+    end
+    has_statement || push!(frames, TOP_LEVEL => attempt.statement)
+    return frames
+end

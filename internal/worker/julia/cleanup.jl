@@ -1,0 +1,59 @@
+# What is put back, and let go of, after each item.
+
+const LARGE_ARRAY_BYTES = 16 * 1024 * 1024
+
+"The settings of the process that an item may change, and that the next must find as they were."
+struct Settings
+    project::Union{String,Nothing}
+    load_path::Vector{String}
+    depot_path::Vector{String}
+    arguments::Vector{String}
+    logger::Logging.AbstractLogger
+    log_level::Logging.LogLevel
+    input::IO
+    input_is_open::Bool
+    collects_garbage::Bool
+end
+
+function current_settings()
+    collects_garbage = GC.enable(true)
+    GC.enable(collects_garbage)
+    return Settings(project_setting(), copy(LOAD_PATH), copy(DEPOT_PATH), copy(ARGS), Logging.global_logger(), lowest_log_level(),
+        stdin, isopen(stdin), collects_garbage)
+end
+
+function restore(settings::Settings)
+    set_project(settings.project)
+    append!(empty!(LOAD_PATH), settings.load_path)
+    append!(empty!(DEPOT_PATH), settings.depot_path)
+    append!(empty!(ARGS), settings.arguments)
+    Logging.global_logger() === settings.logger || Logging.global_logger(settings.logger)
+    lowest_log_level() == settings.log_level || Logging.disable_logging(settings.log_level - 1)
+    if stdin !== settings.input || isopen(stdin) != settings.input_is_open
+        redirect_stdin(isopen(settings.input) ? settings.input : empty_input())
+    end
+    GC.enable(settings.collects_garbage)
+    return nothing
+end
+
+"""
+Let go of what `mod`'s variables hold, since a module is never freed. A constant cannot be cleared,
+and a variable that a timer, a task or a callback in `statements` may yet read is left, unless it is a large array.
+"""
+function release_globals(mod::Module, statements::Vector{Any})
+    used_later = Set{Symbol}()
+    for statement in statements
+        add_names_used_later!(used_later, statement, false)
+    end
+    for name in names(mod; all=true)
+        isdefined(mod, name) && !isconst(mod, name) || continue
+        name in used_later && !is_large_array(getfield(mod, name)) && continue
+        try
+            Core.eval(mod, Expr(:(=), name, nothing))
+        catch
+            # A typed global refuses `nothing`.
+        end
+    end
+end
+
+is_large_array(@nospecialize(value::Any)) = value isa Array && sizeof(value) > LARGE_ARRAY_BYTES
