@@ -12,11 +12,8 @@ import (
 	"github.com/jlci/jlci/internal/textfile"
 )
 
-const (
-	// MaxFileSize is the size in bytes above which a project file is refused.
-	MaxFileSize = 1 << 20
-	maxDepth    = 32
-)
+// MaxFileSize is the size in bytes above which a project file is refused.
+const MaxFileSize = 1 << 20
 
 // ErrNotFound is wrapped by Load's error for a folder that has no project file.
 var ErrNotFound = errors.New("no Project.toml or JuliaProject.toml")
@@ -35,6 +32,8 @@ type Project struct {
 	Targets   map[string][]string
 	Sources   map[string]Source
 	Workspace []string // folders of the member projects, relative to this one
+	// SyntaxVersion is julia_version in [syntax].
+	SyntaxVersion string
 
 	text string
 }
@@ -95,6 +94,9 @@ func parse(file, text string) (*Project, error) {
 		if errors.As(err, &syntax) {
 			return nil, &Error{file, syntax.Position.Line, "not valid TOML: " + syntax.Message}
 		}
+		if nesting := new(NestingError); errors.As(err, &nesting) {
+			return nil, &Error{file, nesting.Line, nesting.Message}
+		}
 		return nil, &Error{File: file, Message: err.Error()}
 	}
 	p := &Project{File: file, Targets: map[string][]string{}, Sources: map[string]Source{}, text: text}
@@ -103,6 +105,7 @@ func parse(file, text string) (*Project, error) {
 	p.Name, p.UUID, p.Version, p.Manifest = root.text("name"), root.text("uuid"), root.text("version"), root.text("manifest")
 	p.Deps, p.WeakDeps, p.Extras = root.table("deps").texts(), root.table("weakdeps").texts(), root.table("extras").texts()
 	p.Compat = root.table("compat").texts()
+	p.SyntaxVersion = root.table("syntax").text("julia_version")
 	p.Workspace = root.table("workspace").list("projects")
 	targets, sources := root.table("targets"), root.table("sources")
 	for _, name := range targets.keys() {

@@ -4,43 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
 )
 
-// DecodeTOML is toml.Decode within a limit on nesting. A fault of syntax is a toml.ParseError.
+// DecodeTOML is toml.Decode within the limits of CheckNesting. A fault of syntax is a toml.ParseError.
 func DecodeTOML(text string) (values map[string]any, err error) {
-	if nestsTooDeep(text) {
-		return nil, fmt.Errorf("keys or brackets nest deeper than the limit of %d", maxDepth)
+	if err := CheckNesting(text); err != nil {
+		return nil, err
 	}
 	_, err = toml.Decode(text, &values)
 	return values, err
-}
-
-var stringOrComment = regexp.MustCompile(`(?s)""".*?"""|'''.*?'''|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*`)
-
-// nestsTooDeep guards the TOML library, whose memory grows with the square of a key's depth.
-func nestsTooDeep(text string) bool {
-	brackets, dots := 0, 0
-	for _, c := range stringOrComment.ReplaceAllString(text, "") {
-		switch c {
-		case '[', '{':
-			brackets++
-		case ']', '}':
-			brackets--
-		case '.':
-			dots++
-		case '=', ',', '\n':
-			dots = 0
-		}
-		if brackets+dots > maxDepth {
-			return true
-		}
-	}
-	return false
 }
 
 // table reads the values of one TOML table, and keeps the first fault of the whole file.
