@@ -21,7 +21,11 @@ type juliaFlags struct {
 
 // environment is what Julia runs in: jlci's own, less what would change the packages it sees.
 func (f *juliaFlags) environment(h *host) ([]string, error) {
-	env := install.Unsetenv(h.env, "JULIA_PROJECT", "JULIA_LOAD_PATH")
+	return f.applyTo(install.Unsetenv(h.env, "JULIA_PROJECT", "JULIA_LOAD_PATH"))
+}
+
+// applyTo returns env with the variables that the flags set or remove.
+func (f *juliaFlags) applyTo(env []string) ([]string, error) {
 	values, err := inputs.ParseEnv(f.EnvJSON)
 	if err != nil {
 		return nil, fmt.Errorf("--env-json: %w", err)
@@ -77,7 +81,20 @@ func (f *juliaFlags) julias(ctx context.Context, h *host) ([]*install.Julia, err
 		}
 		julias = append(julias, julia)
 	}
-	return julias, nil
+	loadPath, err := f.loadPath(h)
+	for _, julia := range julias {
+		julia.LoadPath = loadPath
+	}
+	return julias, err
+}
+
+// loadPath is the one that Pkg.test would be called with: jlci's own, unless a flag replaces or removes it.
+func (f *juliaFlags) loadPath(h *host) ([]string, error) {
+	env, err := f.applyTo(h.env)
+	if err != nil {
+		return nil, err
+	}
+	return install.ParseLoadPath(install.Getenv(env, "JULIA_LOAD_PATH"))
 }
 
 // checkChannel catches a julia that is not juliaup's launcher, and so ignored the channel's version or architecture.

@@ -16,6 +16,8 @@ var (
 	resolveScript string
 	//go:embed julia/precompile.jl
 	precompileScript string
+	//go:embed julia/build.jl
+	buildRunner string
 )
 
 // standInRegistry lists nothing. Pkg downloads General unless it finds some registry.
@@ -32,6 +34,8 @@ type builder struct {
 	work     string
 	inputs   inputs
 	warnings []string
+	// unbuilt has the names of installed packages whose build may not have finished.
+	unbuilt map[string]bool
 	// lastOutput is that of the latest command.
 	lastOutput tail
 }
@@ -39,6 +43,7 @@ type builder struct {
 func newBuilder(request Request, work string) (*builder, error) {
 	return &builder{Request: request, work: work, inputs: inputs{}}, writeFolder(work, map[string]string{
 		"resolve.jl":                          resolveScript,
+		"build.jl":                            buildRunner,
 		"precompile.jl":                       precompileScript,
 		"depot/registries/None/Registry.toml": standInRegistry,
 	})
@@ -58,8 +63,9 @@ func (b *builder) file(name string) string {
 	return filepath.Join(b.work, name)
 }
 
-// build resolves and installs the test environment, and runs the package's build script.
-func (b *builder) build(ctx context.Context) (*snapshot, error) {
+// resolveAll resolves and installs the test environment, and those of the build scripts.
+func (b *builder) resolveAll(ctx context.Context) (*snapshot, error) {
+	b.inputs, b.warnings = inputs{}, nil
 	checkout := checkoutStamp(b.PackageDir)
 	l, err := b.findLayout()
 	if err != nil {
@@ -69,16 +75,16 @@ func (b *builder) build(ctx context.Context) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := b.beginInstalls(); err != nil {
+		return nil, err
+	}
 	resolved, err := b.resolveTests(ctx, l, tests)
 	if err != nil {
 		return nil, withSourcesHint(err, l.pkg, tests.project)
 	}
 	saved := &snapshot{Files: tests.files(resolved.text), Inputs: b.inputs, Precompiled: map[string][]string{}}
-	if script := b.inputs.find(filepath.Join(l.pkg.dir, "deps"), "build.jl"); script != "" {
-		if saved.Needed, err = b.runBuildScript(ctx, l, script, resolved.entries); err != nil {
-			return nil, err
-		}
-		saved.Checkout = checkout
+	if err := b.planBuilds(ctx, l, resolved.entries, saved); err != nil {
+		return nil, err
 	}
 	saved.Warnings = b.warnings
 	for _, entry := range resolved.entries {
@@ -95,7 +101,7 @@ func (b *builder) build(ctx context.Context) (*snapshot, error) {
 			saved.Checkout = checkout
 		}
 	}
-	return saved, nil
+	return saved, b.endInstalls()
 }
 
 // withSourcesHint explains a failure that names a package whose source this Julia ignores.

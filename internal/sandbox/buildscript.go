@@ -2,53 +2,73 @@ package sandbox
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
+	"slices"
 
+	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/proc"
+	"github.com/jlci/jlci/internal/textfile"
 )
 
-// runBuildScript runs the package's deps/build.jl, and returns the files whose loss would
-// mean that the checkout is no longer built. Pkg.build is of no use here: it writes a log into the checkout.
-func (b *builder) runBuildScript(ctx context.Context, l *layout, script string, versions manifest) ([]string, error) {
-	deps := filepath.Dir(script)
-	dir, err := b.buildEnvironment(ctx, l, versions)
-	if err != nil {
-		return nil, err
-	}
-	// Every Julia builds in the same checkout.
-	lock, err := waitForLock(ctx, filepath.Join(b.CacheDir, "sandboxes", digest(l.pkg.dir)+".lock"), b.Output)
-	if err != nil {
-		return nil, err
-	}
-	defer lock.Close()
+// buildScript is the deps/build.jl of the package, or of a developed dependency.
+type buildScript struct {
+	Package, Dir string
+	// Files are those of the project that it runs in.
+	Files map[string]string
+}
 
-	before := fileStamps(l.pkg.dir)
-	cmd := b.command(dir, "-O0", "--", script)
-	cmd.Dir = deps
-	err = proc.Run(ctx, cmd)
-	if exit := new(exec.ExitError); errors.As(err, &exit) {
-		return nil, unresolved("%s %s", script, b.describeExit(exit))
+// stateFile is the start of the names of the files that all sandboxes share for the script's checkout.
+func (s buildScript) stateFile(cacheDir string) string {
+	dir, err := filepath.EvalSymlinks(s.Dir)
+	if err != nil {
+		dir = s.Dir
 	}
-	var products []string
-	for path, stamp := range fileStamps(l.pkg.dir) {
-		// A script may leave alone what an earlier build made, which is mostly in deps.
-		if stamp != before[path] || strings.HasPrefix(path, deps+string(os.PathSeparator)) {
-			products = append(products, path)
+	return filepath.Join(cacheDir, "sandboxes", digest(dir))
+}
+
+// planBuilds resolves an environment for each build script in a folder. Pkg builds the other packages when it installs them.
+func (b *builder) planBuilds(ctx context.Context, l *layout, versions manifest, saved *snapshot) error {
+	for _, entry := range versions.dependenciesFirst() {
+		if entry.Path == "" {
+			continue
+		}
+		dir := entry.Path
+		if sameFolder(dir, l.pkg.dir) {
+			dir = l.pkg.dir
+		}
+		if b.inputs.find(filepath.Join(dir, "deps"), "build.jl") == "" {
+			continue
+		}
+		owner := *l
+		var err error
+		if owner.pkg, err = b.project(dir); err != nil {
+			return err
+		} else if owner.pkg == nil {
+			continue
+		}
+		t, resolved, err := b.buildEnvironment(ctx, &owner, versions)
+		if err != nil {
+			return err
+		}
+		saved.Scripts = append(saved.Scripts, buildScript{entry.name, dir, t.files(resolved.text)})
+		for _, needed := range resolved.entries {
+			saved.Needed = append(saved.Needed, installed(b.Julia, needed)...)
 		}
 	}
-	return products, err
+	return nil
 }
 
 // buildEnvironment is made from deps/Project.toml or the build target, with the tests' versions where they fit.
-func (b *builder) buildEnvironment(ctx context.Context, l *layout, versions manifest) (string, error) {
+func (b *builder) buildEnvironment(ctx context.Context, l *layout, versions manifest) (target, *resolution, error) {
 	t, err := b.target(l, "build", "deps")
 	if err != nil {
-		return "", err
+		return t, nil, err
 	}
 	seed := manifest{}
 	if l.manifest != nil {
@@ -57,11 +77,80 @@ func (b *builder) buildEnvironment(ctx context.Context, l *layout, versions mani
 	maps.Copy(seed, versions)
 	l.developMembers(seed)
 	if err := b.addTargetManifest(seed, l, t); err != nil {
-		return "", err
+		return t, nil, err
 	}
 	resolved, err := b.resolveOrStartOver(ctx, l, resolveJob{target: t, seed: seed})
-	if err != nil {
-		return "", err
+	return t, resolved, err
+}
+
+// build runs the snapshot's scripts, and returns the snapshot to use after them.
+func (b *builder) build(ctx context.Context, saved *snapshot, sandbox *Sandbox) (*snapshot, error) {
+	var stateFiles []string
+	for _, script := range saved.Scripts {
+		stateFiles = append(stateFiles, script.stateFile(b.CacheDir))
 	}
-	return b.scratchProject(), writeFolder(b.scratchProject(), t.files(resolved.text))
+	// Every sandbox builds in the same checkouts. One order of locking keeps two from waiting for each other.
+	slices.Sort(stateFiles)
+	record := &buildRecord{ID: rand.Text(), Files: map[string]string{}}
+	for _, file := range stateFiles {
+		lock, err := waitForLock(ctx, file+".lock", b.Output)
+		if err != nil {
+			return nil, err
+		}
+		defer lock.Close()
+		// From here on no earlier record is up to date, however this build ends.
+		if err := textfile.WriteBytes(file+".build", []byte(record.ID)); err != nil {
+			return nil, install.CacheError(err)
+		}
+	}
+	for _, script := range saved.Scripts {
+		inUse := script.filesInUse(b.CacheDir)
+		if err := b.runBuildScript(ctx, script, record); err != nil {
+			return nil, err
+		}
+		sandbox.warnIfReplaced(b.Request, script, inUse)
+	}
+	sandbox.useBuilds(b.Request, saved.Scripts)
+	record.finish(b.Request, saved.Scripts)
+	// A script may write an artifacts or preferences file.
+	if !saved.Inputs.unchanged() {
+		again, err := b.resolveAll(ctx)
+		if err != nil {
+			return nil, err
+		}
+		saved = again
+	}
+	saved.Built, saved.Precompiled = record, map[string][]string{}
+	return saved, nil
+}
+
+// runBuildScript does without Pkg.build, which writes a log into the checkout.
+func (b *builder) runBuildScript(ctx context.Context, script buildScript, record *buildRecord) error {
+	if err := writeFolder(b.scratchProject(), script.Files); err != nil {
+		return err
+	}
+	path, list := filepath.Join(script.Dir, "deps", "build.jl"), b.file("used-by-"+script.Package)
+	fmt.Fprintln(b.Output, "Building", script.Package)
+	before := fileStamps(script.Dir)
+	cmd := b.command(b.scratchProject(), "-O0", "--", b.file("build.jl"), list, path)
+	cmd.Dir = filepath.Dir(path)
+	err := proc.Run(ctx, cmd)
+	if exit := new(exec.ExitError); errors.As(err, &exit) {
+		return unresolved("%s %s", path, b.describeExit(exit))
+	} else if err != nil {
+		return err
+	}
+	var changed []string
+	for file, stamp := range fileStamps(script.Dir) {
+		if stamp != before[file] {
+			changed = append(changed, file)
+		}
+	}
+	used, err := os.ReadFile(list)
+	if err != nil {
+		// The script left without its exit hooks, so nothing is known of what it read.
+		record.Files[path] = outOfDate
+	}
+	record.add(b.Request, changed, string(used))
+	return nil
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/jlci/jlci/internal/proc"
 )
 
-// tailBytes is how much of a failed command's output goes into the error.
-const tailBytes = 8 << 10
+// tailBytes is how much of a failed command's output is searched for the cause.
+const tailBytes = 256 << 10
 
 // tail keeps the end of what is written to it.
 type tail []byte
@@ -39,7 +39,10 @@ func (b *builder) command(dir string, args ...string) *exec.Cmd {
 }
 
 func (b *builder) describeExit(exit *exec.ExitError) string {
-	return strings.TrimSpace(fmt.Sprintf("ended with %s\n%s", proc.DescribeExit(exit.ProcessState), b.lastOutput))
+	if cause, _ := splitAtError(string(b.lastOutput)); cause != "" {
+		return "failed: " + cause
+	}
+	return strings.TrimSpace(fmt.Sprintf("ended with %s\n%s", proc.DescribeExit(exit.ProcessState), lastLines(string(b.lastOutput))))
 }
 
 // precompile does not fail with a package: the worker that loads it meets the same error, and can report it in place.

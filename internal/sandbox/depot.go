@@ -24,7 +24,11 @@ func isOffline(julia *install.Julia) bool {
 }
 
 func isStandardLibrary(julia *install.Julia, name string) bool {
-	return exists(filepath.Join(julia.Home, "..", "share", "julia", "stdlib", minorName(julia), name))
+	return exists(standardLibraryDir(julia, name))
+}
+
+func standardLibraryDir(julia *install.Julia, name string) string {
+	return filepath.Join(julia.Home, "..", "share", "julia", "stdlib", minorName(julia), name)
 }
 
 // inDepots is the paths that exist at a place in any of Julia's depots.
@@ -92,18 +96,28 @@ func fileStamp(path string) string {
 // fileStamps has the stamp of every file under dir, outside folders whose names start with a dot.
 func fileStamps(dir string) map[string]string {
 	stamps := map[string]string{}
-	// The separator has a linked dir followed.
-	root := dir + string(filepath.Separator)
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() && path != root && strings.HasPrefix(entry.Name(), ".") {
-			return fs.SkipDir
-		}
+	walkFiles(dir, nil, func(path string) {
 		if stamp := fileStamp(path); stamp != "" {
 			stamps[path] = stamp
 		}
-		return nil
 	})
 	return stamps
+}
+
+// walkFiles visits the files under dir in order, outside folders whose names start with a dot, or that skip names.
+func walkFiles(dir string, skip func(dir string) bool, visit func(path string)) {
+	// The separator has a linked dir followed.
+	root := dir + string(filepath.Separator)
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
+		switch {
+		case entry == nil || path == root:
+		case !entry.IsDir():
+			visit(path)
+		case strings.HasPrefix(entry.Name(), ".") || skip != nil && skip(path):
+			return fs.SkipDir
+		}
+		return nil
+	})
 }
 
 // installed lists the source folders and artifacts that the depots hold for entry. Other versions of

@@ -28,7 +28,7 @@ func registeredEntry(name, version, tree string) string {
 	return fmt.Sprintf("[[%s]]\nuuid = %q\nversion = %q\ngit-tree-sha1 = %q\n", name, uuidOf(name), version, tree)
 }
 
-func (w *world) expectUnresolved(request Request, parts ...string) {
+func (w *world) expectUnresolved(request Request, parts ...string) (reason string) {
 	w.Helper()
 	_, err := Prepare(w.Context(), request)
 	var failure *UnresolvedError
@@ -40,6 +40,7 @@ func (w *world) expectUnresolved(request Request, parts ...string) {
 			w.Errorf("the reason lacks %q:\n%s", part, failure.Reason)
 		}
 	}
+	return failure.Reason
 }
 
 // expectUntouched fails the test if a file under the root has changed when the returned function is called.

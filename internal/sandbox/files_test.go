@@ -107,6 +107,38 @@ func TestBadFilesAreNamed(t *testing.T) {
 	}
 }
 
+func TestDeepFilesAreRefusedBeforeJuliaStarts(t *testing.T) {
+	key := strings.Repeat("a.", 8000) + "a"
+	for _, name := range []string{
+		"P/Manifest.toml", "P/test/Manifest.toml", "P/LocalPreferences.toml", "P/test/JuliaLocalPreferences.toml", "P/Artifacts.toml",
+		"Near/JuliaArtifacts.toml", "Near/Project.toml", "environments/v1.12/Project.toml",
+	} {
+		for _, content := range []string{
+			key + " = 1", "[" + key + "]", "[[" + key + "]]", "a = " + strings.Repeat("[", 8000), "a = " + strings.Repeat("{a=", 8000),
+		} {
+			w := paperWorld(t, "1.12.0")
+			w.julia.Depots = []string{w.root}
+			w.writePackage("Near", "", "")
+			dir := w.writePackage("P", "", "")
+			w.write(files{"P/test/Project.toml": section("deps", "Near") + "[sources]\nNear = {path = \"../../Near\"}\n", name: "\n" + content})
+			w.expectUnresolved(w.request(dir), filepath.FromSlash(name)+": line 2: keys or brackets nest deeper than the limit of 32")
+		}
+	}
+}
+
+func TestTheTestsKeepTheirSyntaxVersion(t *testing.T) {
+	w := paperWorld(t, "1.14.0-DEV")
+	b := &builder{Request: w.request(w.writePackage("P", "", "")), inputs: inputs{}}
+	w.write(files{"P/test/Project.toml": "[syntax]\njulia_version = \"1.13\"\n"})
+	l, err := b.findLayout()
+	w.must(err)
+	tests, err := b.target(l, "test", "test")
+	w.must(err)
+	if project := tests.files("")["Project.toml"]; !strings.Contains(project, "[syntax]\n  julia_version = \"1.13\"") {
+		t.Errorf("the sandbox's project is:\n%s", project)
+	}
+}
+
 func TestAnUnwritableCacheIsNotThePackagesFault(t *testing.T) {
 	w := paperWorld(t, "1.12.0")
 	request := w.request(w.writePackage("P", "", ""))

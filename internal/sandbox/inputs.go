@@ -10,6 +10,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	projectfile "github.com/jlci/jlci/internal/julia/project"
 	"github.com/jlci/jlci/internal/textfile"
 )
 
@@ -56,12 +57,25 @@ func fileDigest(path string) string {
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-func readTOML(path string, into any) error {
+// readWithinLimits refuses a TOML file that would take too much memory to decode.
+func readWithinLimits(path string) (string, error) {
 	content, err := textfile.Read(path, maxTOMLBytes)
 	if err != nil {
-		return unresolved("%v", err)
+		return "", unresolved("%v", err)
 	}
-	if err := toml.Unmarshal(content, into); err != nil {
+	text := string(content)
+	if err := projectfile.CheckNesting(text); err != nil {
+		return "", unresolved("%s: %v", path, err)
+	}
+	return text, nil
+}
+
+func readTOML(path string, into any) error {
+	text, err := readWithinLimits(path)
+	if err != nil {
+		return err
+	}
+	if _, err := toml.Decode(text, into); err != nil {
 		return unresolved("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	return nil

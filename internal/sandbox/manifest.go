@@ -157,6 +157,32 @@ func (m manifest) reachable(uuids []string) manifest {
 	return kept
 }
 
+func (m manifest) sorted() []manifestEntry {
+	return slices.SortedFunc(maps.Values(m), func(a, b manifestEntry) int {
+		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.UUID, b.UUID))
+	})
+}
+
+// dependenciesFirst has each entry after those that it needs.
+func (m manifest) dependenciesFirst() []manifestEntry {
+	var ordered []manifestEntry
+	seen := map[string]bool{}
+	var visit func(uuid string)
+	visit = func(uuid string) {
+		if entry, ok := m.lookup(uuid); ok && !seen[entry.UUID] {
+			seen[entry.UUID] = true
+			for _, needed := range entry.needs {
+				visit(needed)
+			}
+			ordered = append(ordered, entry)
+		}
+	}
+	for _, entry := range m.sorted() {
+		visit(entry.UUID)
+	}
+	return ordered
+}
+
 func (m manifest) where(keep func(manifestEntry) bool) manifest {
 	kept := maps.Clone(m)
 	maps.DeleteFunc(kept, func(_ string, entry manifestEntry) bool { return !keep(entry) })

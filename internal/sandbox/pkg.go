@@ -9,8 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/jlci/jlci/internal/proc"
 )
@@ -59,6 +59,9 @@ func (c *versionConflict) Unwrap() error {
 }
 
 func (b *builder) resolve(ctx context.Context, l *layout, job resolveJob) (*resolution, error) {
+	if err := b.checkDependencies(job); err != nil {
+		return nil, err
+	}
 	dir := b.scratchProject()
 	if err := writeFolder(dir, b.jobFiles(l, job)); err != nil {
 		return nil, err
@@ -73,9 +76,8 @@ func (b *builder) resolve(ctx context.Context, l *layout, job resolveJob) (*reso
 		defer lock.Close()
 		plan = b.registryPlan(l, job)
 	}
-	cmd := b.command(dir, "-O0", "--", b.file("resolve.jl"), b.work, plan, b.registryRefresh(), fmt.Sprint(job.forceLatest))
-	if err := proc.Run(ctx, cmd); err != nil {
-		return nil, b.explain(err)
+	if err := b.runPkg(ctx, plan, job.forceLatest); err != nil {
+		return nil, err
 	}
 	path := filepath.Join(dir, "Manifest.toml")
 	text, err := os.ReadFile(path)
@@ -86,12 +88,24 @@ func (b *builder) resolve(ctx context.Context, l *layout, job resolveJob) (*reso
 	if err != nil {
 		return nil, err
 	}
-	return &resolution{file.entries, string(text)}, nil
+	if names := b.takeUnbuilt(file.entries); len(names) > 0 {
+		if err := b.runPkg(ctx, "keep", false, names...); err != nil {
+			return nil, err
+		}
+	}
+	return &resolution{file.entries, string(text)}, b.checkResolved(job, file.entries)
+}
+
+// runPkg resolves the scratch project or, if any are named, builds those of its packages.
+func (b *builder) runPkg(ctx context.Context, plan string, forceLatest bool, build ...string) error {
+	args := []string{"-O0", "--", b.file("resolve.jl"), b.work, plan, b.registryRefresh(), fmt.Sprint(forceLatest)}
+	return b.explain(proc.Run(ctx, b.command(b.scratchProject(), append(args, build...)...)))
 }
 
 func (b *builder) jobFiles(l *layout, job resolveJob) map[string]string {
 	var registries table
-	if l.manifest != nil {
+	// Pkg downloads any of them that the depot lacks.
+	if l.manifest != nil && b.needsRegistry(job) {
 		registries = l.manifest.registries
 	}
 	files := map[string]string{}
@@ -138,25 +152,9 @@ func (b *builder) registryRefresh() string {
 
 // needsRegistry is false if the job is made of standard libraries and folders alone.
 func (b *builder) needsRegistry(job resolveJob) bool {
-	seen := map[string]bool{}
-	for queue := job.projects(); len(queue) > 0; queue = queue[1:] {
-		for name, uuid := range queue[0].Deps {
-			entry, _ := job.seed.lookup(uuid)
-			dir := cmp.Or(queue[0].Sources[name].Path, entry.Path)
-			if seen[uuid] || dir == "" && isStandardLibrary(b.Julia, name) {
-				continue
-			}
-			if dir == "" {
-				return true
-			}
-			seen[uuid] = true
-			// Pkg will say what is wrong with a folder that has no readable project.
-			if p, _ := b.project(dir); p != nil {
-				queue = append(queue, p.standalone())
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(b.dependencies(job), func(entry manifestEntry) bool {
+		return entry.Path == "" && !isStandardLibrary(b.Julia, entry.name)
+	})
 }
 
 // explain turns the failure of resolve.jl into the error that it stands for.
@@ -167,7 +165,7 @@ func (b *builder) explain(err error) error {
 	}
 	message, _ := os.ReadFile(b.file("failure"))
 	_ = os.Remove(b.file("failure"))
-	reason := strings.TrimSpace(string(message))
+	reason := causeFirst(string(message))
 	switch exit.ExitCode() {
 	case exitConflict:
 		return &versionConflict{&UnresolvedError{Reason: reason}}

@@ -1,10 +1,14 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/julia/install"
 )
 
 // table is a TOML table.
@@ -12,22 +16,23 @@ type table = map[string]any
 
 // preferences merges those of the load path that Pkg sets up for a target. The later project wins.
 func (b *builder) preferences(l *layout, t target) (table, error) {
-	first := l.pkg
-	if t.project != nil {
-		first = t.project
-	}
-	projects := b.workspaceChain(first)
+	var files []string
 	if !l.inWorkspace(t) {
-		projects = slices.Concat(b.defaultProject(), []*project{l.active}, projects)
+		files = b.loadPathProjects(l.active)
+		slices.Reverse(files)
+	}
+	for _, p := range b.workspaceChain(cmp.Or(t.project, l.pkg)) {
+		files = append(files, p.File)
 	}
 	merged := table{}
-	for _, p := range projects {
-		var file struct{ Preferences table }
-		if err := readTOML(p.File, &file); err != nil {
+	for _, file := range files {
+		var content table
+		if err := readTOML(file, &content); err != nil {
 			return nil, err
 		}
-		merged = mergePreferences(merged, file.Preferences)
-		if path := b.inputs.find(p.dir, "JuliaLocalPreferences.toml", "LocalPreferences.toml"); path != "" {
+		embedded, _ := content["preferences"].(table)
+		merged = mergePreferences(merged, embedded)
+		if path := b.inputs.find(filepath.Dir(file), "JuliaLocalPreferences.toml", "LocalPreferences.toml"); path != "" {
 			var local table
 			if err := readTOML(path, &local); err != nil {
 				return nil, err
@@ -38,14 +43,45 @@ func (b *builder) preferences(l *layout, t target) (table, error) {
 	return merged, nil
 }
 
-// defaultProject is @v#.#, if there is one.
-func (b *builder) defaultProject() []*project {
-	for _, depot := range b.Julia.Depots {
-		if p, _ := b.project(filepath.Join(depot, "environments", minorName(b.Julia))); p != nil {
-			return []*project{p}
+// loadPathProjects are the project files on the load path that Pkg.test is called with, in its order.
+func (b *builder) loadPathProjects(active *project) []string {
+	entries := b.Julia.LoadPath
+	// Before 1.8 Pkg.test passes on no preferences, so only the default places count there.
+	if entries == nil || !b.Julia.AtLeast(1, 8) {
+		entries = install.DefaultLoadPath
+	}
+	var files []string
+	for _, entry := range entries {
+		var file string
+		switch {
+		case entry == "@":
+			file = active.File
+		case strings.HasPrefix(entry, "@"):
+			file = b.namedEnvironment(entry[1:])
+		case slices.Contains(projectNames, filepath.Base(entry)):
+			file = b.inputs.find(filepath.Split(entry))
+		default:
+			file = b.inputs.find(entry, projectNames...)
+		}
+		if file != "" && !slices.Contains(files, file) {
+			files = append(files, file)
 		}
 	}
-	return nil
+	return files
+}
+
+// namedEnvironment is the project file of a depot's environment, such as v#.#, or "".
+func (b *builder) namedEnvironment(name string) string {
+	version := b.Julia.Version
+	for _, number := range []uint64{version.Major(), version.Minor(), version.Patch()} {
+		name = strings.Replace(name, "#", fmt.Sprint(number), 1)
+	}
+	for _, depot := range b.Julia.Depots {
+		if file := b.inputs.find(filepath.Join(depot, "environments", name), projectNames...); file != "" {
+			return file
+		}
+	}
+	return ""
 }
 
 // mergePreferences follows Julia's rule: tables merge key by key, and __clear__ lists inherited keys to drop.

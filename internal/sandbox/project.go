@@ -18,6 +18,8 @@ type environment struct {
 	Extras   map[string]string `toml:"extras,omitempty"`
 	Compat   map[string]string `toml:"compat,omitempty"`
 	Sources  map[string]source `toml:"sources,omitempty"`
+	// Syntax, from Julia 1.14 on, has the version of the language that the project's own code is in.
+	Syntax map[string]string `toml:"syntax,omitempty"`
 	// Workspace is only written, for the copy of a workspace.
 	Workspace workspace `toml:"workspace,omitempty"`
 }
@@ -84,6 +86,9 @@ func (b *builder) project(dir string) (*project, error) {
 // standalone is p's environment without its place in a workspace, to be changed freely.
 func (p *project) standalone() environment {
 	env := environment{Deps: p.Deps, WeakDeps: p.WeakDeps, Extras: p.Extras, Compat: p.Compat}.clone()
+	if p.SyntaxVersion != "" {
+		env.Syntax = map[string]string{"julia_version": p.SyntaxVersion}
+	}
 	for name, from := range p.Sources {
 		env.Sources[name] = source(from)
 	}

@@ -32,10 +32,15 @@ type Sandbox struct {
 	Warnings []string
 
 	lease *flock.Flock
+	// builds are shared locks, which tell a build that the checkout's products are in use.
+	builds []*flock.Flock
 }
 
 // Close lets another run have Dir. So does the end of the process.
 func (s *Sandbox) Close() error {
+	for _, lock := range s.builds {
+		_ = lock.Close()
+	}
 	return s.lease.Close()
 }
 
@@ -76,7 +81,8 @@ func Prepare(ctx context.Context, request Request) (*Sandbox, error) {
 }
 
 func fill(ctx context.Context, request Request, entry cacheEntry, sandbox *Sandbox) error {
-	if saved := entry.current(request); saved != nil && saved.isPrecompiled(request) {
+	if saved := entry.current(request); saved != nil && saved.isPrecompiled(request) && saved.isBuilt(request) {
+		sandbox.useBuilds(request, saved.Scripts)
 		return saved.copyTo(sandbox)
 	}
 	entry.pruneOthers()
@@ -94,7 +100,17 @@ func fill(ctx context.Context, request Request, entry cacheEntry, sandbox *Sandb
 	// The run that held the lock may have done the work.
 	saved := entry.current(request)
 	if saved == nil {
-		if saved, err = builder.build(ctx); err != nil {
+		if saved, err = builder.resolveAll(ctx); err != nil {
+			return err
+		}
+		if err := entry.save(saved); err != nil {
+			return err
+		}
+	}
+	if saved.isBuilt(request) {
+		sandbox.useBuilds(request, saved.Scripts)
+	} else {
+		if saved, err = builder.build(ctx, saved, sandbox); err != nil {
 			return err
 		}
 		if err := entry.save(saved); err != nil {

@@ -19,14 +19,17 @@ type snapshot struct {
 	Packages []string
 
 	Inputs inputs
-	// Needed are the installed packages, artifacts and products of the build script.
+	// Needed are the installed packages and artifacts.
 	Needed []string
 	// Registries is their digest, or empty if nothing came from one.
 	Registries string
 	// Checkout is set if the versions are simply the newest that were known. A new checkout then asks
 	// for newer ones, as Pkg.test does, or a cached depot would hold CI at the same versions for ever.
-	// It is also set if a build script ran, which may have rewritten files that a new checkout has too.
 	Checkout string
+
+	// Scripts are in the order that they run in. Built is nil until all of them have succeeded.
+	Scripts []buildScript
+	Built   *buildRecord
 
 	// Precompiled has the packages' folders of precompiled files for each precompileKey.
 	Precompiled map[string][]string
@@ -36,6 +39,10 @@ func (s *snapshot) holds(request Request) bool {
 	return s.Inputs.unchanged() && allExist(s.Needed) &&
 		(s.Registries == "" || s.Registries == registriesDigest(request.Julia)) &&
 		(s.Checkout == "" || s.Checkout == checkoutStamp(request.PackageDir))
+}
+
+func (s *snapshot) isBuilt(request Request) bool {
+	return len(s.Scripts) == 0 || s.Built != nil && s.Built.upToDate(request, s.Scripts)
 }
 
 func (s *snapshot) isPrecompiled(request Request) bool {
@@ -74,7 +81,7 @@ func checkoutStamp(packageDir string) string {
 
 // copyTo also undoes what the items of an earlier run did there, such as adding packages or setting preferences.
 func (s *snapshot) copyTo(sandbox *Sandbox) error {
-	sandbox.Warnings = s.Warnings
+	sandbox.Warnings = slices.Concat(s.Warnings, sandbox.Warnings)
 	return writeFolder(sandbox.Dir, s.Files)
 }
 

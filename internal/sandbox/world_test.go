@@ -56,6 +56,10 @@ func uuidOf(name string) string {
 	switch name {
 	case "Test":
 		return "8dfed614-e22c-5e08-85e1-65c5234f0b40"
+	case "SHA":
+		return "ea8e919c-243c-51af-8825-aaa63cd721ce"
+	case "Markdown":
+		return "d6f4376e-aef5-505a-96c1-9c027394607a"
 	case "Dates":
 		return "ade2ca70-3891-5945-98fb-dc099432e06a"
 	}

@@ -13,6 +13,8 @@ type Julia struct {
 	// Path is absolute. It may be a launcher, such as juliaup's.
 	Path string   `json:"-"`
 	Env  []string `json:"-"`
+	// LoadPath is the user's, from ParseLoadPath, which Pkg.test would take preferences from. Nil is the default one.
+	LoadPath []string `json:"-"`
 
 	Version *semver.Version
 	// OS and Arch are in the terms of result.Leg.
@@ -24,6 +26,8 @@ type Julia struct {
 	Build string
 	// Depots is DEPOT_PATH.
 	Depots []string
+	// SystemImage has the UUIDs of the packages that are loaded before any code runs.
+	SystemImage []string
 
 	cacheFile string
 }

@@ -20,7 +20,8 @@ import (
 // The marker sets the answer apart from whatever a launcher prints.
 const (
 	probeMarker = "\x00jlci\x00"
-	probeScript = `for fact in Any["", "jlci", VERSION, Sys.KERNEL, Sys.ARCH, Sys.BINDIR, Base.GIT_VERSION_INFO.commit, DEPOT_PATH...]; print(fact); print('\0'); end`
+	probeScript = `for fact in Any["", "jlci", VERSION, Sys.KERNEL, Sys.ARCH, Sys.BINDIR, Base.GIT_VERSION_INFO.commit, ` +
+		`join(Any[id.uuid for id in keys(Base.loaded_modules) if id.uuid !== nothing], ' '), DEPOT_PATH...]; print(fact); print('\0'); end`
 )
 
 var (
@@ -48,7 +49,7 @@ func Probe(ctx context.Context, command string, env []string, cacheDir string) (
 	if err != nil {
 		return nil, err
 	}
-	key := fmt.Appendln(nil, binary, info.Size(), info.ModTime().UnixNano(), juliaup.Default, juliaup.InstalledChannels)
+	key := fmt.Appendln(nil, probeScript, binary, info.Size(), info.ModTime().UnixNano(), juliaup.Default, juliaup.InstalledChannels)
 	for _, name := range []string{"JULIAUP_CHANNEL", "JULIA_DEPOT_PATH", "HOME", "USERPROFILE"} {
 		key = fmt.Appendln(key, Getenv(env, name))
 	}
@@ -109,7 +110,7 @@ func (j *Julia) ask(ctx context.Context) error {
 	}
 	_, answer, _ := strings.Cut(stdout.String(), probeMarker)
 	facts := strings.Split(answer, "\x00")
-	if len(facts) < 6 {
+	if len(facts) < 7 {
 		return fmt.Errorf("%s is not Julia 1.0 or later: it did not say its version", j.Path)
 	}
 	version, err := semver.NewVersion(facts[0])
@@ -118,7 +119,7 @@ func (j *Julia) ask(ctx context.Context) error {
 	}
 	j.Version, j.OS, j.Arch, j.Home = version, named(osNames, facts[1]), named(archNames, facts[2]), facts[3]
 	j.Build = strings.Join(facts[:5], " ")
-	j.Depots = facts[5 : len(facts)-1]
+	j.SystemImage, j.Depots = strings.Fields(facts[5]), facts[6:len(facts)-1]
 	return nil
 }
 

@@ -7,6 +7,7 @@ import Pkg
 pushfirst!(LOAD_PATH, "@")
 
 const WORK, PLAN, REFRESH, FORCE_LATEST = ARGS
+const TO_BUILD = ARGS[5:end]
 const EXIT_BROKEN, EXIT_CONFLICT, EXIT_REFUSED = 1, 10, 11
 
 function fail(code::Int, message::String)
@@ -15,6 +16,12 @@ function fail(code::Int, message::String)
 end
 
 describe(err::Any) = sprint(showerror, err)
+# Pkg downloads in tasks, whose errors come wrapped in the traces of all of them.
+describe(err::CompositeException) = join(unique(map(describe, err.exceptions)), '\n')
+describe(err::CapturedException) = describe(err.ex)
+@static if isdefined(Base, :TaskFailedException)
+    describe(err::Base.TaskFailedException) = describe(err.task.exception)
+end
 
 function refresh_registries()
     REFRESH == "skip" && return
@@ -66,7 +73,7 @@ function attempt(needs_registry::Bool)
         add!(DEPOT_PATH, joinpath(WORK, "depot"))
     end
     try
-        resolve()
+        isempty(TO_BUILD) ? resolve() : Pkg.build(TO_BUILD)
         return nothing
     catch err
         return err

@@ -1,0 +1,53 @@
+package sandbox
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+)
+
+// A build cannot wait for the tests that use the one before it: they may belong to the same run, which
+// holds all its sandboxes to the end. So it only warns, and a lock that cannot be had costs only the warning.
+
+func (s buildScript) usersLock(cacheDir string) *flock.Flock {
+	return flock.New(s.stateFile(cacheDir) + ".users")
+}
+
+// useBuilds marks the scripts' products as in use until Close.
+func (s *Sandbox) useBuilds(request Request, scripts []buildScript) {
+	for _, script := range scripts {
+		lock := script.usersLock(request.CacheDir)
+		_ = lock.RLock()
+		s.builds = append(s.builds, lock)
+	}
+}
+
+// filesInUse has the fingerprints of the checkout's files, or none if no sandbox is using its build.
+func (s buildScript) filesInUse(cacheDir string) map[string]string {
+	lock := s.usersLock(cacheDir)
+	free, err := lock.TryLock()
+	_ = lock.Close()
+	if free || err != nil {
+		return nil
+	}
+	files := map[string]string{}
+	walkFiles(s.Dir, nil, func(path string) { files[path] = fingerprint(path) })
+	return files
+}
+
+func (s *Sandbox) warnIfReplaced(request Request, script buildScript, inUse map[string]string) {
+	managed := managedFolders(request)
+	for _, path := range slices.Sorted(maps.Keys(inUse)) {
+		if hasExtension(path, logExtensions) || isInside(managed, path) || fingerprint(path) == inUse[path] {
+			continue
+		}
+		name, _ := filepath.Rel(script.Dir, path)
+		s.Warnings = append(s.Warnings, fmt.Sprintf(
+			"the build of %s on Julia %s changed %s while other tests were using the build before it; run one Julia at a time",
+			script.Package, request.Julia.Version, filepath.ToSlash(name)))
+		return
+	}
+}
