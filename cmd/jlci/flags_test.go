@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -171,5 +172,42 @@ func TestJuliaThatWillNotStart(t *testing.T) {
 	r.contains(r.output.String(), "--no-such-option")
 	if r.item("one", result.Skipped); r.results.Legs[0].Complete {
 		t.Error("the leg is marked complete")
+	}
+}
+
+func TestFailedRunsEachJuliasOwnFailures(t *testing.T) {
+	t.Parallel()
+	dir := newPackage(t, t.TempDir(), map[string]string{"test/a.jl": `
+@testitem "old" begin @test VERSION >= v"1.12" end
+@testitem "new" begin @test VERSION < v"1.12" end
+@testitem "both" begin @test false end
+@testitem "neither" begin end
+`})
+	older, log := "--julia-cmd="+testjulia.Path(t, "1.10"), filepath.Join(t.TempDir(), "events.jsonl")
+	ran := func(r *run, want string) {
+		t.Helper()
+		var got []string
+		for _, item := range r.results.Items {
+			for _, outcome := range item.Profiles {
+				version, _, _ := strings.Cut(outcome.ProfileName, "~")
+				got = append(got, fmt.Sprint(item.Name, " ", outcome.Status, " on ", strings.TrimRight(version, "0123456789")))
+			}
+		}
+		if strings.Join(got, ", ") != want {
+			t.Errorf("ran %q, want %s", got, want)
+		}
+	}
+	prepare(t, "1.12", dir, older).exits(1)
+	r := prepare(t, "1.12", dir, older, "--failed", "--report=jsonl="+log, "--format=tap").exits(1)
+	ran(r, "old failed on Julia 1.10., new failed on Julia 1.12., both failed on Julia 1.12., both failed on Julia 1.10.")
+	r.contains(r.output.String(), "1..4\n", "0 passed, 4 failed")
+	replay := prepare(t, "", dir)
+	replay.cmd.Args = []string{replay.cmd.Path, "replay", log, "--results-json=" + replay.file("results.json")}
+	if replay.exits(1).read("results.json") != r.read("results.json") || !r.results.Legs[0].Complete {
+		t.Errorf("the log replays as %s", replay.read("results.json"))
+	}
+	ran(prepare(t, "1.12", dir, "--failed").exits(1), "new failed on Default, both failed on Default")
+	if r = prepare(t, "1.12", dir, older, "--failed", "--name=old").exits(1); len(r.results.Legs) != 1 {
+		t.Errorf("a Julia with nothing to run is a leg: %s", asJSON(r.results.Legs))
 	}
 }

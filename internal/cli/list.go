@@ -86,14 +86,11 @@ func (c *listCommand) choose(ctx context.Context, h *host, suite *discover.Suite
 	if err != nil && c.Selectors.Failed {
 		return nil, err
 	}
-	firstJulia := func() (*install.Julia, error) {
-		julias, err := c.Julia.julias(ctx, h)
-		if err != nil {
-			return nil, err
-		}
-		return julias[0], nil
-	}
-	return c.Selectors.apply(ctx, selectRequest{suite: suite, root: h.repositoryRoot(path), cacheDir: cache, julia: firstJulia})
+	return c.Selectors.apply(ctx, selectRequest{
+		suite: suite, root: h.repositoryRoot(path), cacheDir: cache,
+		julias:   func() ([]*install.Julia, error) { return c.Julia.julias(ctx, h) },
+		perJulia: len(c.Julia.JuliaCmd)+len(c.Julia.JuliaupChannel) > 0,
+	})
 }
 
 // newListing gives paths from dir.

@@ -64,8 +64,10 @@ func (c *runCommand) newPlanner(ctx context.Context, h *host) (p *planner, err e
 	if err := install.KeepScratchSpace(p.cacheDir); err != nil {
 		p.log.Printf("Pkg.gc may delete the cache: %v", err)
 	}
-	firstJulia := func() (*install.Julia, error) { return p.julias[0], nil }
-	p.chosen, err = c.Selectors.apply(ctx, selectRequest{suite: p.suite, root: p.root, cacheDir: p.cacheDir, julia: firstJulia})
+	p.chosen, err = c.Selectors.apply(ctx, selectRequest{
+		suite: p.suite, root: p.root, cacheDir: p.cacheDir,
+		julias: func() ([]*install.Julia, error) { return p.julias, nil }, perJulia: true,
+	})
 	return p, err
 }
 
@@ -80,7 +82,7 @@ func (p *planner) plan() (*runner.Plan, error) {
 	}
 	plan := &runner.Plan{
 		Run: event.Run{
-			ID: strings.ToLower(rand.Text()), Root: strings.ToValidUTF8(p.root, "\uFFFD"), Profiles: legs,
+			ID: strings.ToLower(rand.Text()), Root: strings.ToValidUTF8(p.root, "\uFFFD"), Profiles: p.legsWithItems(legs),
 			Found: len(p.suite.Items), Items: make([]event.Item, len(p.chosen.items)), DefinitionErrors: p.suite.Errors,
 			AllowEmpty: p.chosen.allowEmpty, Echo: p.Output, Rerun: p.rerunCommand(),
 		},
@@ -91,6 +93,11 @@ func (p *planner) plan() (*runner.Plan, error) {
 	}
 	for i, item := range p.chosen.items {
 		plan.Run.Items[i] = event.Item{ID: item.ID, Name: item.Name, URI: result.FileURI(item.File), Line: item.Line, Tags: item.Tags}
+		for julia, leg := range legs {
+			if p.chosen.rerun != nil && len(legs) > 1 && p.chosen.runsOn(item, julia) {
+				plan.Run.Items[i].Profiles = append(plan.Run.Items[i].Profiles, leg.Name)
+			}
+		}
 	}
 	if p.DryRun {
 		plan.SkipAll = "--dry-run"
@@ -129,6 +136,17 @@ func (p *planner) legs() ([]result.Leg, error) {
 	return legs, nil
 }
 
+// legsWithItems leaves out a Julia that --failed gives nothing to run, unless that is so of all.
+func (p *planner) legsWithItems(legs []result.Leg) []result.Leg {
+	var kept []result.Leg
+	for julia, leg := range legs {
+		if len(p.chosen.items) == 0 || slices.ContainsFunc(p.chosen.items, func(item *discover.Item) bool { return p.chosen.runsOn(item, julia) }) {
+			kept = append(kept, leg)
+		}
+	}
+	return kept
+}
+
 func (p *planner) settings() (*runner.Settings, error) {
 	initFile, err := p.Workers.initFile()
 	if err != nil {
@@ -159,6 +177,9 @@ func (p *planner) jobs(legs []result.Leg, settings *runner.Settings) []runner.Jo
 		flags := p.Workers.configure(julia)
 		environments := map[*discover.Package]runner.Environment{}
 		for _, item := range items {
+			if !p.chosen.runsOn(item, i) {
+				continue
+			}
 			if environments[item.Package] == nil {
 				environments[item.Package] = runner.NewEnvironment(settings, julia, flags, item.Package)
 			}

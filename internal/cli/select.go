@@ -35,13 +35,16 @@ type selectRequest struct {
 	suite *discover.Suite
 	// root and cacheDir locate the run history.
 	root, cacheDir string
-	// julia is called only for --filter.
-	julia func() (*install.Julia, error)
+	// julias is called only for --filter, and for --failed if perJulia is set.
+	julias   func() ([]*install.Julia, error)
+	perJulia bool
 }
 
 // selected is the outcome of the selectors.
 type selected struct {
 	items []*discover.Item
+	// rerun says, under --failed, which of the Julias are to run each item. Where it is nil, all of them are.
+	rerun map[*discover.Item][]bool
 	// filter describes the selectors in force, but for the shard. It is empty when there is none.
 	filter string
 	shard  *result.Shard
@@ -67,19 +70,22 @@ func (f *selectorFlags) apply(ctx context.Context, request selectRequest) (*sele
 	var past history.History
 	if f.Failed {
 		past = history.Load(request.cacheDir, request.root)
+		if chosen.rerun, err = request.failures(past); err != nil {
+			return nil, err
+		}
 	}
 	for _, item := range request.suite.Items {
-		if criteria.Match(item) && (!f.Failed || past[item.ID].Failed) {
+		if criteria.Match(item) && (!f.Failed || chosen.rerun[item] != nil) {
 			chosen.items = append(chosen.items, item)
 		}
 	}
-	chosen.warnings = append(chosen.warnings, f.whyNothing(request.suite, criteria, past)...)
+	chosen.warnings = append(chosen.warnings, f.whyNothing(request.suite, criteria, len(past) > 0, len(chosen.rerun) > 0)...)
 	if expression := strings.TrimSpace(f.Filter); expression != "" {
-		julia, err := request.julia()
+		julias, err := request.julias()
 		if err != nil {
 			return nil, err
 		}
-		if chosen.items, err = selection.Filter(ctx, julia, expression, chosen.items); err != nil {
+		if chosen.items, err = selection.Filter(ctx, julias[0], expression, chosen.items); err != nil {
 			return nil, fmt.Errorf("the filter `%s` %w", expression, err)
 		}
 	}
@@ -88,6 +94,33 @@ func (f *selectorFlags) apply(ctx context.Context, request selectRequest) (*sele
 		chosen.allowEmpty = chosen.allowEmpty || chosen.shard.Selected > 0
 	}
 	return chosen, nil
+}
+
+// failures has the items that one of the Julias is to run again.
+func (request selectRequest) failures(past history.History) (map[*discover.Item][]bool, error) {
+	names := []string{"any"}
+	if request.perJulia {
+		julias, err := request.julias()
+		if err != nil {
+			return nil, err
+		}
+		names = nil
+		for _, julia := range julias {
+			names = append(names, history.JuliaName(julia.Version.String(), julia.Arch))
+		}
+	}
+	failures := map[*discover.Item][]bool{}
+	for _, item := range request.suite.Items {
+		if rerun := past[item.ID].Rerun(names); slices.Contains(rerun, true) {
+			failures[item] = rerun
+		}
+	}
+	return failures, nil
+}
+
+// runsOn reports whether the Julia with this index is to run item.
+func (s *selected) runsOn(item *discover.Item, julia int) bool {
+	return s.rerun == nil || s.rerun[item][julia]
 }
 
 func (f *selectorFlags) criteria() (selection.Criteria, error) {
@@ -161,7 +194,7 @@ func (f *selectorFlags) describe() string {
 }
 
 // whyNothing warns of selectors that no item could meet, which are likely to be slips.
-func (f *selectorFlags) whyNothing(suite *discover.Suite, criteria selection.Criteria, past history.History) []result.Diagnostic {
+func (f *selectorFlags) whyNothing(suite *discover.Suite, criteria selection.Criteria, hasHistory, hasFailures bool) []result.Diagnostic {
 	var warnings []result.Diagnostic
 	for _, tag := range criteria.Tags {
 		if !slices.ContainsFunc(suite.Items, selection.Criteria{Tags: []string{tag}}.Match) {
@@ -169,9 +202,9 @@ func (f *selectorFlags) whyNothing(suite *discover.Suite, criteria selection.Cri
 		}
 	}
 	switch {
-	case f.Failed && len(past) == 0:
+	case f.Failed && !hasHistory:
 		warnings = append(warnings, result.Diagnostic{Message: "--failed: no earlier run of this checkout is on record"})
-	case f.Failed && !slices.ContainsFunc(suite.Items, func(item *discover.Item) bool { return past[item.ID].Failed }):
+	case f.Failed && !hasFailures:
 		warnings = append(warnings, result.Diagnostic{Message: "--failed: none of these items failed when it last ran"})
 	}
 	return warnings

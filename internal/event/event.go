@@ -3,6 +3,7 @@
 package event
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -80,7 +81,7 @@ type Run struct {
 	Root string `json:"root"`
 	// Profiles have Complete false; run_finished settles it.
 	Profiles []result.Leg `json:"profiles"`
-	// Found counts items before selection. Every one of Items runs on every profile.
+	// Found counts items before selection.
 	Found            int                 `json:"found"`
 	Items            []Item              `json:"items"`
 	DefinitionErrors []result.Diagnostic `json:"definition_errors"`
@@ -98,6 +99,13 @@ type Item struct {
 	URI  string   `json:"uri"`
 	Line int      `json:"line"`
 	Tags []string `json:"tags"`
+	// Profiles names those that it runs on. Where it is empty, it runs on all.
+	Profiles []string `json:"profiles,omitempty"`
+}
+
+// RunsOn reports whether the item is selected on a profile.
+func (item *Item) RunsOn(profile string) bool {
+	return len(item.Profiles) == 0 || slices.Contains(item.Profiles, profile)
 }
 
 // Reporter consumes a run's events. It is called from one goroutine.

@@ -30,9 +30,15 @@ type Folder struct {
 
 // slot is what is known of one item on one profile.
 type slot struct {
-	outcome  *result.Outcome
-	attempts int
-	failures []result.Attempt
+	// unselected is true where the item is not to run.
+	unselected bool
+	outcome    *result.Outcome
+	attempts   int
+	failures   []result.Attempt
+}
+
+func (s slot) isOpen() bool {
+	return s.outcome == nil && !s.unselected
 }
 
 // Report adds an event. It passes over a type that it does not know.
@@ -63,7 +69,7 @@ func (f *Folder) Report(e Event) error {
 		f.coverage = append(f.coverage, &result.Result{Coverage: e.Coverage})
 	case RunFinished:
 		f.finished = true
-		f.complete = *e.Complete && !slices.ContainsFunc(f.slots, func(s slot) bool { return s.outcome == nil })
+		f.complete = *e.Complete && !slices.ContainsFunc(f.slots, slot.isOpen)
 	}
 	return nil
 }
@@ -107,6 +113,9 @@ func (f *Folder) start(e Event) error {
 	}
 	f.run, f.first, f.outputs = e.Run, e.Time, map[string]*strings.Builder{}
 	f.slots = make([]slot, len(f.items)*len(f.profiles))
+	for i := range f.slots {
+		f.slots[i].unselected = !e.Run.Items[i/len(f.profiles)].RunsOn(e.Run.Profiles[i%len(f.profiles)].Name)
+	}
 	return nil
 }
 
@@ -120,6 +129,9 @@ func (f *Folder) advance(e Event) error {
 		return fmt.Errorf("%s names the profile %q, which the run does not have", e.Type, e.Profile)
 	}
 	s := &f.slots[item*len(f.profiles)+profile]
+	if s.unselected {
+		return fmt.Errorf("%s names the item %q, which was not selected on %q", e.Type, e.Item, e.Profile)
+	}
 	if s.outcome != nil && e.Type != ItemOutput {
 		return fmt.Errorf("%s for %q, which has already finished", e.Type, e.Item)
 	}
@@ -140,6 +152,17 @@ func (f *Folder) Close() error { return nil }
 // Run is what run_started carried, or nil before it.
 func (f *Folder) Run() *Run { return f.run }
 
+// Planned is the number of outcomes that a complete run has: one for each item on each of its profiles.
+func (f *Folder) Planned() int {
+	planned := 0
+	for _, s := range f.slots {
+		if !s.unselected {
+			planned++
+		}
+	}
+	return planned
+}
+
 // Span is when the run started, and how long after that its latest event came.
 // It goes by the wall clock alone, since a log has no other.
 func (f *Folder) Span() (time.Time, time.Duration) {
@@ -154,7 +177,7 @@ func (f *Folder) Remainder() []Event {
 	}
 	var events []Event
 	for i, s := range f.slots {
-		if s.outcome == nil {
+		if s.isOpen() {
 			item, profile := f.run.Items[i/len(f.profiles)].ID, f.run.Profiles[i%len(f.profiles)].Name
 			outcome := s.result(profile)
 			events = append(events, Event{Type: ItemFinished, Time: f.last, Item: item, Profile: profile, Outcome: &outcome})
@@ -195,9 +218,11 @@ func (f *Folder) Result() *result.Result {
 	}
 	r.Items = make([]result.Item, len(f.run.Items))
 	for i, item := range f.run.Items {
-		outcomes := make([]result.Outcome, len(r.Legs))
+		outcomes := make([]result.Outcome, 0, len(r.Legs))
 		for p, leg := range r.Legs {
-			outcomes[p] = f.slots[i*len(r.Legs)+p].result(leg.Name)
+			if s := f.slots[i*len(r.Legs)+p]; !s.unselected {
+				outcomes = append(outcomes, s.result(leg.Name))
+			}
 		}
 		r.Items[i] = result.Item{Name: item.Name, URI: item.URI, ID: item.ID, Line: item.Line, Tags: item.Tags, Profiles: outcomes}
 	}

@@ -20,8 +20,8 @@ func (h *human) closing() {
 	h.recap(r)
 	h.gap()
 	if len(r.Legs) > 1 && len(r.Items) > 0 {
-		for i, leg := range r.Legs {
-			h.line(oneLine(leg.Name) + ": " + strings.Join(h.counts(r, i, i+1), ", "))
+		for _, leg := range r.Legs {
+			h.line(oneLine(leg.Name) + ": " + strings.Join(h.counts(r, leg), ", "))
 		}
 	}
 	h.coverage(r.Coverage)
@@ -42,7 +42,7 @@ func (h *human) closing() {
 	} else if len(verdict.Problems) > 0 {
 		word = h.options.paint(yellow, "ALLOWED TO FAIL")
 	}
-	counts := h.counts(r, 0, len(r.Legs))
+	counts := h.counts(r, r.Legs...)
 	if len(r.DefinitionErrors) > 0 {
 		counts = append(counts, h.options.paint(red, result.Plural(len(r.DefinitionErrors), "definition error")))
 	}
@@ -91,11 +91,14 @@ func (h *human) recap(r *result.Result) {
 	}
 }
 
-// counts words the statuses of the profiles from first up to end. Each result is in one count.
-func (h *human) counts(r *result.Result, first, end int) []string {
+// counts words the statuses of the items on legs. Each result is in one count.
+func (h *human) counts(r *result.Result, legs ...result.Leg) []string {
 	byStatus, flaky := map[result.Status]int{}, 0
 	for _, item := range r.Items {
-		for _, outcome := range item.Profiles[first:end] {
+		for _, outcome := range item.Profiles {
+			if !slices.ContainsFunc(legs, func(leg result.Leg) bool { return leg.Name == outcome.ProfileName }) {
+				continue
+			}
 			byStatus[outcome.Status]++
 			if outcome.Flaky && outcome.Status == result.Passed {
 				flaky++

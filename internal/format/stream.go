@@ -60,10 +60,6 @@ func (s *stream) itemPlace(t task) string {
 	return place(s.roots, s.items[t.item].URI, s.items[t.item].Line)
 }
 
-func (s *stream) taskCount() int {
-	return len(s.run.Items) * len(s.run.Profiles)
-}
-
 func (s *stream) verdict() result.Verdict {
 	return result.Judge(s.folder.Result(), s.folder.Policy())
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/jlci/jlci/internal/textfile"
@@ -28,6 +29,25 @@ type Entry struct {
 	Failed bool `json:"failed,omitempty"`
 	// Day is when it last ran, in days since 1970.
 	Day int64 `json:"day"`
+	// FailedOn says, by JuliaName, whether it failed when it last ran there. It is empty once it fails nowhere.
+	FailedOn map[string]bool `json:"failed_on,omitempty"`
+}
+
+// JuliaName tells one Julia from another, whatever its profile is called.
+func JuliaName(version, arch string) string {
+	return version + "~" + arch
+}
+
+// Rerun says, for each of julias, whether the item is among its failures. If it failed on none of them but did
+// on another, those that have not run it since get it, so that a failure can be tried on any Julia.
+func (e Entry) Rerun(julias []string) []bool {
+	failedOnOne := slices.ContainsFunc(julias, func(julia string) bool { return e.FailedOn[julia] })
+	rerun := make([]bool, len(julias))
+	for i, julia := range julias {
+		failed, known := e.FailedOn[julia]
+		rerun[i] = failed || e.Failed && !known && !failedOnOne
+	}
+	return rerun
 }
 
 type stored struct {

@@ -49,14 +49,52 @@ func TestLaterRunsUpdateOnlyWhatRan(t *testing.T) {
 		finished(100, "two profiles", result.Failed, 9, 1), finished(100, "two profiles", result.Passed, 1, 1))
 	const ms = time.Millisecond
 	want := History{
-		"not selected": {5 * ms, true, 50}, "fixed": {2 * ms, false, 100}, "interrupted": {5 * ms, true, 50},
-		"would not load": {5 * ms, true, 100}, "two profiles": {9 * ms, true, 100},
+		"not selected": {5 * ms, true, 50, nil}, "fixed": {2 * ms, false, 100, nil}, "interrupted": {5 * ms, true, 50, nil},
+		"would not load": {5 * ms, true, 100, nil}, "two profiles": {9 * ms, true, 100, nil},
 	}
 	if diff := cmp.Diff(want, Load(cache, root)); diff != "" {
 		t.Error(diff)
 	}
 	if other := Load(cache, "/another"); len(other) > 0 {
 		t.Errorf("another checkout has %v", other)
+	}
+}
+
+func TestEachJuliaRerunsItsOwnFailures(t *testing.T) {
+	cache := t.TempDir()
+	run := func(outcomes map[string]result.Status) {
+		events := []event.Event{{Type: event.RunStarted, Run: &event.Run{}}}
+		for version, status := range outcomes {
+			events[0].Run.Profiles = append(events[0].Run.Profiles, result.Leg{Name: "on " + version, JuliaVersion: version})
+			e := finished(1, "a", status, 1, 1)
+			e.Profile = "on " + version
+			events = append(events, e)
+		}
+		record(t, cache, events...)
+	}
+	reruns := func(want string, versions ...string) {
+		t.Helper()
+		for i, version := range versions {
+			versions[i] = JuliaName(version, "")
+		}
+		if got := fmt.Sprint(Load(cache, root)["a"].Rerun(versions)); got != want {
+			t.Errorf("on %v: got %s, want %s", versions, got, want)
+		}
+	}
+	// This is all that a file without "failed_on" knows.
+	record(t, cache, finished(1, "a", result.Failed, 1, 1))
+	reruns("[true true]", "old", "new")
+	run(map[string]result.Status{"old": result.Failed, "new": result.Passed})
+	reruns("[true false false]", "old", "new", "other")
+	reruns("[false]", "new")
+	reruns("[true]", "other")
+	run(map[string]result.Status{"new": result.Passed})
+	reruns("[true]", "old")
+	reruns("[false]", "other")
+	run(map[string]result.Status{"old": result.Passed})
+	reruns("[false false]", "old", "new")
+	if entry := Load(cache, root)["a"]; entry.FailedOn != nil {
+		t.Errorf("an item that fails nowhere keeps %v", entry.FailedOn)
 	}
 }
 

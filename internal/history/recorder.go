@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -28,16 +29,29 @@ type Recorder struct {
 	cacheDir, root string
 	ran            History
 	today          int64
+	// julias has the JuliaName of each profile.
+	julias map[string]string
+	// outcomes says whether an item failed on a Julia. Few items need theirs stored.
+	outcomes map[itemOnJulia]bool
+}
+
+type itemOnJulia struct {
+	id, julia string
 }
 
 // NewRecorder records for the checkout at root.
 func NewRecorder(cacheDir, root string) *Recorder {
-	return &Recorder{cacheDir: cacheDir, root: root, ran: History{}}
+	return &Recorder{cacheDir: cacheDir, root: root, ran: History{}, julias: map[string]string{}, outcomes: map[itemOnJulia]bool{}}
 }
 
 // Report notes an item's outcome. One that a dry run, fail-fast or an interruption kept from running
 // tells nothing, so it keeps the entry that it had.
 func (r *Recorder) Report(e event.Event) error {
+	if e.Type == event.RunStarted {
+		for _, profile := range e.Run.Profiles {
+			r.julias[profile.Name] = JuliaName(profile.JuliaVersion, profile.Arch)
+		}
+	}
 	if e.Type != event.ItemFinished || e.Outcome.Status == result.Skipped {
 		return nil
 	}
@@ -50,6 +64,7 @@ func (r *Recorder) Report(e event.Event) error {
 		entry.Duration = max(entry.Duration, time.Duration(perAttempt))
 	}
 	r.ran[e.Item] = entry
+	r.outcomes[itemOnJulia{e.Item, r.julias[e.Profile]}] = e.Outcome.Status.Failing()
 	return nil
 }
 
@@ -79,10 +94,28 @@ func (r *Recorder) save() error {
 		if entry.Duration == 0 {
 			entry.Duration = all[id].Duration
 		}
+		if entry.Failed || all[id].FailedOn != nil {
+			entry.FailedOn = r.failedOn(id, all[id].FailedOn)
+		}
 		all[id] = entry
 	}
 	maps.DeleteFunc(all, func(_ string, entry Entry) bool { return entry.Day < r.today-keptDays })
 	return textfile.Write(path, func(w io.Writer) error {
 		return json.NewEncoder(w).Encode(stored{version, all})
 	})
+}
+
+// failedOn adds this run's outcomes of an item to the earlier ones. It is nil if none of them is a failure.
+func (r *Recorder) failedOn(id string, earlier map[string]bool) map[string]bool {
+	outcomes := map[string]bool{}
+	maps.Copy(outcomes, earlier)
+	for _, julia := range r.julias {
+		if failed, ran := r.outcomes[itemOnJulia{id, julia}]; ran {
+			outcomes[julia] = failed
+		}
+	}
+	if !slices.Contains(slices.Collect(maps.Values(outcomes)), true) {
+		return nil
+	}
+	return outcomes
 }

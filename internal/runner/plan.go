@@ -22,7 +22,7 @@ type Plan struct {
 	// Run is what run_started will say.
 	Run      event.Run
 	Warnings []result.Diagnostic
-	// Jobs are in the order in which they should start: one for each of Run's items on each of its profiles.
+	// Jobs are in the order in which they should start: one for each of Run's items on each profile that it runs on.
 	Jobs []Job
 
 	// Timeout is for items that set none, and SetupTimeout for each setup module. Zero means no limit.
