@@ -20,37 +20,38 @@ type expectedMessage struct{ says, file, source string }
 const itemsFile = "outcomes.jl"
 
 var expectedMessages = map[string][]expectedMessage{
-	"skipped: literally":                           {{"skip=true", itemsFile, ""}},
-	"skipped: by a condition":                      {{`VERSION >= v"1"`, itemsFile, "by a condition"}},
-	"skipped: by a quoted condition":               {{"1 < 2", itemsFile, "quoted"}},
-	"failed: a comparison":                         {{"Evaluated: 2 == 3", itemsFile, "increment(1) == 3"}},
-	"failed: nested":                               {{"[1, 2] == [1, 3]", itemsFile, "[1, 3]"}},
-	"failed: in a test set of the user's own":      {{"Expression: false", itemsFile, "@test false"}},
-	"failed: an array type with its own show":      {{"<pairing 1> == <pairing 2>", itemsFile, "Pairing(2)"}},
-	"failed: no warning":                           {{"Test Failed at", itemsFile, "zz"}, {"Test Failed at", itemsFile, "yy"}},
-	"failed: not deprecated":                       {{"increment(1)", itemsFile, "@test_deprecated"}},
-	"failed: in a test set that wraps another":     {{"Expression: false", itemsFile, "@test false"}},
-	"failed: fast, after a discarded failure":      {{"5 == 6", itemsFile, "5 == 6"}},
-	"failed: into a test set that was read before": {{"discarded", "setups.jl", "discarded"}},
-	"failed: fast":                                 {{"1 == 2", itemsFile, "1 == 2"}},
-	"errored: after a pass":                        {{"UndefVarError", itemsFile, "nope + 1"}},
-	"errored: after a failure":                     {{"1 == 2", itemsFile, "1 == 2"}, {"later", itemsFile, "later"}},
-	"errored: inside a test":                       {{"boom 2", itemsFile, "explode(2)"}},
-	"errored: in the package":                      {{"boom 1", "Outcomes.jl", "explode(x)"}},
-	"errored: after a semicolon":                   {{"joined", itemsFile, "joined"}},
-	"errored: under a macro":                       {{"timed", itemsFile, "@elapsed"}},
-	"errored: syntax":                              {{"unary operator", itemsFile, "+*"}},
-	"errored: an unexpected pass":                  {{"Unexpected Pass", itemsFile, "@test_broken true"}},
-	"errored: an interrupt of its own":             {{"InterruptException", itemsFile, ""}},
-	"errored: bytes":                               {{"a\uFFFD\x00\uFFFD", itemsFile, "error(String"}},
-	"errored: hard scope":                          {{"UndefVarError", itemsFile, ""}},
-	"errored: skip is no Bool":                     {{"`skip` must be a Bool", itemsFile, "skip=(1 + 1)"}},
-	"errored: a failed setup":                      {{"Exploding failed: setup exploded", "setups.jl", "setup exploded"}},
-	"errored: the same failed setup":               {{"Exploding failed: setup exploded", "setups.jl", "setup exploded"}},
-	"errored: a missing setup":                     {{"Nope does not exist", itemsFile, "[Nope]"}},
-	"timeout: a loop":                              {{"1 == 2", itemsFile, "1 == 2"}, {"Timed out after 3 s", itemsFile, "a loop"}},
-	"crash: exit":                                  {{"exit code 0", itemsFile, "crash: exit"}},
-	"crash: abort":                                 {{"1 == 2", itemsFile, "1 == 2"}, {"ended with", itemsFile, "crash: abort"}},
+	"skipped: literally":                             {{"skip=true", itemsFile, ""}},
+	"skipped: by a condition":                        {{`VERSION >= v"1"`, itemsFile, "by a condition"}},
+	"skipped: by a quoted condition":                 {{"1 < 2", itemsFile, "quoted"}},
+	"failed: a comparison":                           {{"Evaluated: 2 == 3", itemsFile, "increment(1) == 3"}},
+	"failed: nested":                                 {{"[1, 2] == [1, 3]", itemsFile, "[1, 3]"}},
+	"failed: in a test set of the user's own":        {{"Expression: false", itemsFile, "@test false"}},
+	"failed: an array type with its own show":        {{"<pairing 1> == <pairing 2>", itemsFile, "Pairing(2)"}},
+	"failed: no warning":                             {{"Test Failed at", itemsFile, "zz"}, {"Test Failed at", itemsFile, "yy"}},
+	"failed: not deprecated":                         {{"increment(1)", itemsFile, "@test_deprecated"}},
+	"failed: in a test set that wraps another":       {{"Expression: false", itemsFile, "@test false"}},
+	"failed: fast, after a discarded failure":        {{"5 == 6", itemsFile, "5 == 6"}},
+	"failed: into a test set that was read before":   {{"discarded", "setups.jl", "discarded"}},
+	"failed: in a task that has the item's test set": {{"discarded", "setups.jl", "discarded"}},
+	"failed: fast":                                   {{"1 == 2", itemsFile, "1 == 2"}},
+	"errored: after a pass":                          {{"UndefVarError", itemsFile, "nope + 1"}},
+	"errored: after a failure":                       {{"1 == 2", itemsFile, "1 == 2"}, {"later", itemsFile, "later"}},
+	"errored: inside a test":                         {{"boom 2", itemsFile, "explode(2)"}},
+	"errored: in the package":                        {{"boom 1", "Outcomes.jl", "explode(x)"}},
+	"errored: after a semicolon":                     {{"joined", itemsFile, "joined"}},
+	"errored: under a macro":                         {{"timed", itemsFile, "@elapsed"}},
+	"errored: syntax":                                {{"unary operator", itemsFile, "+*"}},
+	"errored: an unexpected pass":                    {{"Unexpected Pass", itemsFile, "@test_broken true"}},
+	"errored: an interrupt of its own":               {{"InterruptException", itemsFile, ""}},
+	"errored: bytes":                                 {{"a\uFFFD\x00\uFFFD", itemsFile, "error(String"}},
+	"errored: hard scope":                            {{"UndefVarError", itemsFile, ""}},
+	"errored: skip is no Bool":                       {{"`skip` must be a Bool", itemsFile, "skip=(1 + 1)"}},
+	"errored: a failed setup":                        {{"Exploding failed: setup exploded", "setups.jl", "setup exploded"}},
+	"errored: the same failed setup":                 {{"Exploding failed: setup exploded", "setups.jl", "setup exploded"}},
+	"errored: a missing setup":                       {{"Nope does not exist", itemsFile, "[Nope]"}},
+	"timeout: a loop":                                {{"1 == 2", itemsFile, "1 == 2"}, {"Timed out after 3 s", itemsFile, "a loop"}},
+	"crash: exit":                                    {{"exit code 0", itemsFile, "crash: exit"}},
+	"crash: abort":                                   {{"1 == 2", itemsFile, "1 == 2"}, {"ended with", itemsFile, "crash: abort"}},
 }
 
 func TestOutcomesOnEveryJulia(t *testing.T) {
@@ -59,8 +60,8 @@ func TestOutcomesOnEveryJulia(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			r := prepare(t, version, "testdata/Outcomes").exits(1)
-			if len(r.results.Items) != 45 || !r.results.Legs[0].Complete {
-				t.Fatalf("%d items of 45; legs: %s", len(r.results.Items), asJSON(r.results.Legs))
+			if len(r.results.Items) != 46 || !r.results.Legs[0].Complete {
+				t.Fatalf("%d items of 46; legs: %s", len(r.results.Items), asJSON(r.results.Legs))
 			}
 			for _, item := range r.results.Items {
 				status, _, _ := strings.Cut(item.Name, ":")

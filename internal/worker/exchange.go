@@ -75,6 +75,10 @@ func (p *Process) exchange(ctx context.Context, r request) Reply {
 			reply.Warnings = append(reply.Warnings, p.warning(message[1:], r))
 		case len(message) == 8 && message[0] == "failure":
 			reply.Messages = append(reply.Messages, p.places.failure(message[2:], r))
+			// A task's failure can follow the outcome.
+			if reply.Status == result.Passed {
+				reply.Status = result.Status(message[1])
+			}
 		case len(message) == 8 && message[0] == "provisional":
 			provisional.Messages = append(provisional.Messages, p.places.failure(message[2:], r))
 			if provisional.Status != result.Errored {

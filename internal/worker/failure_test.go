@@ -72,3 +72,13 @@ func TestWhichSideIsExpected(t *testing.T) {
 		}
 	}
 }
+
+func TestValuesThatJuliaDoesNotRepeat(t *testing.T) {
+	expected, actual := comparedValues("Test Failed at a.jl:1\n  Expression: [1, 2] == [1, 3]")
+	if expected == nil || *expected != "[1, 3]" || *actual != "[1, 2]" {
+		t.Errorf("got %v and %v", expected, actual)
+	}
+	if expected, _ := comparedValues("Test Failed at a.jl:1\n  Expression: ready && x == 1"); expected != nil {
+		t.Errorf("%s was taken for a value", *expected)
+	}
+}

@@ -15,6 +15,7 @@ var (
 	keywordArgument = regexp.MustCompile(`^\w+ ?=[^=>]`)
 
 	expressionLine = regexp.MustCompile(`(?s)\n  Expression: (.*?)\n   Evaluated: `)
+	onlyExpression = regexp.MustCompile(`^Test Failed at .*\n  Expression: (.*)(?:\n     Context: |$)`)
 	sourceComment  = regexp.MustCompile(`#=.*?=# ?`)
 	expectedName   = regexp.MustCompile(`^(?:\w+_)?(?:expected|want|wanted)(?:_\w+|\d*)(?:\[.*\])?$`)
 	actualName     = regexp.MustCompile(`^(?:\w+_)?(?:actual|got|result)(?:_\w+|\d*)(?:\[.*\])?$`)
@@ -36,6 +37,11 @@ func comparedValues(text string) (expected, actual *string) {
 		}
 	} else if match := thrownLines.FindStringSubmatch(text); match != nil {
 		return &match[1], &match[2]
+	} else if match := onlyExpression.FindStringSubmatch(text); match != nil {
+		// From Julia 1.13, values that read the same as their expression are not repeated.
+		if sides := equalitySides(match[1]); len(sides) == 2 && isLiteral(sides[0]) && isLiteral(sides[1]) {
+			return &sides[1], &sides[0]
+		}
 	}
 	return nil, nil
 }
@@ -55,12 +61,16 @@ func looksExpected(side string) int {
 	switch {
 	case expectedName.MatchString(side):
 		return 2
-	case !strings.ContainsFunc(literalWords.ReplaceAllString(side, ""), unicode.IsLetter):
+	case isLiteral(side):
 		return 1
 	case actualName.MatchString(side):
 		return -1
 	}
 	return 0
+}
+
+func isLiteral(source string) bool {
+	return !strings.ContainsFunc(literalWords.ReplaceAllString(source, ""), unicode.IsLetter)
 }
 
 func equalitySides(evaluated string) []string {

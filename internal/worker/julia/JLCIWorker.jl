@@ -24,7 +24,7 @@ end
 function (hook::ExitHook)()
     show_where_stuck()
     if CURRENT_ATTEMPT[] === nothing
-        warn_of_uncounted_failures(hook.session.channel)
+        report_task_failures(hook.session.channel, false)
         send_queued(hook.session.channel)
     end
     return nothing

@@ -63,7 +63,7 @@ provisional, since a test set of the user's own may yet discard it. Return wheth
 function note_failure(@nospecialize(set::Any), @nospecialize(result::Any))
     attempt = CURRENT_ATTEMPT[]
     if attempt === nothing || current_task() !== attempt.task
-        note_failure_in_task(set, source_of(result))
+        note_failure_in_task(set, result)
         return false
     end
     set isa Test.DefaultTestSet || return false

@@ -1,14 +1,20 @@
 # Failures in other tasks. Before Julia 1.13 a task has no test set, so its failures count only if it is waited for.
+# Since then it has the one that it was started in, which jlci may have read by the time of the failure.
 
-const UNCOUNTED_WARNING = "a test failed in a task where it is not counted, here or by `Pkg.test`; wait for the task, as with `@sync`"
+const UNCOUNTED_WARNING = "a test failed in a task where it is not counted; wait for the task, as with `@sync`"
 
-"The test set and place of each such failure that no attempt has counted yet."
-const TASK_FAILURES = Pair{Any,LineNumberNode}[]
+struct TaskFailure
+    set::Any
+    result::Any
+end
+
+"Those that no attempt has counted yet."
+const TASK_FAILURES = TaskFailure[]
 const TASK_FAILURES_LOCK = Threads.SpinLock()
 
-function note_failure_in_task(@nospecialize(set::Any), place::LineNumberNode)
+function note_failure_in_task(@nospecialize(set::Any), @nospecialize(result::Any))
     lock(TASK_FAILURES_LOCK)
-    length(TASK_FAILURES) < MAX_FAILURES && push!(TASK_FAILURES, Pair{Any,LineNumberNode}(set, place))
+    length(TASK_FAILURES) < MAX_FAILURES && push!(TASK_FAILURES, TaskFailure(set, result))
     unlock(TASK_FAILURES_LOCK)
     return nothing
 end
@@ -18,21 +24,31 @@ function forget_counted_failures(tally::Tally, exception::Union{Failure,Nothing}
     isempty(TASK_FAILURES) && return nothing
     waited = exception !== nothing && is_from_failed_test(exception) || any(is_from_failed_test, tally.failures)
     lock(TASK_FAILURES_LOCK)
-    filter!(failure -> !waited && !haskey(tally.visited, failure.first), TASK_FAILURES)
+    filter!(failure -> !waited && !was_counted(failure, tally), TASK_FAILURES)
     unlock(TASK_FAILURES_LOCK)
     return nothing
 end
 
+# Test prints a failure before it stores it, and the item may end in between.
+was_counted(failure::TaskFailure, tally::Tally) = haskey(tally.visited, failure.set) && total(tally) > 0
+
 is_from_failed_test(failure::Failure) =
     occursin("There was an error during testing", failure.text) || occursin("Some tests did not pass", failure.text)
 
-function warn_of_uncounted_failures(channel::ControlChannel)
+"Queue a warning for each. After an item, one that came too late for its test set is a failure, as under `Pkg.test`."
+function report_task_failures(channel::ControlChannel, after_item::Bool)
     isempty(TASK_FAILURES) && return nothing
     lock(TASK_FAILURES_LOCK)
-    for (_, place) in TASK_FAILURES
-        queue_warning(channel, UNCOUNTED_WARNING, place)
-    end
+    failures = copy(TASK_FAILURES)
     empty!(TASK_FAILURES)
     unlock(TASK_FAILURES_LOCK)
+    for failure in failures
+        place = source_of(failure.result)
+        if after_item && failure.set isa Test.DefaultTestSet && haskey(SETS_ALREADY_READ, failure.set)
+            queue_failure(channel, "failure", describe(failure.result, Origin(place, ""), ""))
+        else
+            queue_warning(channel, UNCOUNTED_WARNING, place)
+        end
+    end
     return nothing
 end

@@ -104,6 +104,12 @@ end
     # A task that a setup module started does this by itself from Julia 1.13 on.
     Test.record(Shared.own_test_set, discarded.results[1])
 end
+@testitem "failed: in a task that has the item's test set" setup=[DiscardedFailure] begin
+    # From Julia 1.13 every task has it. This one runs only once the item is over.
+    let set = Test.get_testset(), failure = discarded.results[1]
+        @async Test.record(set, failure)
+    end
+end
 @testitem "failed: an array type with its own show" begin
     struct Pairing <: AbstractVector{Int}
         first::Int
