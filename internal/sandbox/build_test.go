@@ -80,7 +80,7 @@ func TestABuildDependsOnWhatItUses(t *testing.T) {
 
 		w.write(files{"P/deps/gen.jl": "println(\"configuring\")\nerror(\"no compiler\")"})
 		reason := w.expectUnresolved(w.request(dir), "build.jl failed: no compiler", "gen.jl:2")
-		if strings.Contains(reason, "Stacktrace") || strings.Contains(reason, "[1]") {
+		if strings.Contains(reason, "Stacktrace") || strings.Contains(reason, "[1]") || strings.Contains(reason, w.cache) {
 			w.Errorf("the reason has a trace:\n%s", reason)
 		}
 	})

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/proc"
@@ -136,7 +137,8 @@ func (b *builder) runBuildScript(ctx context.Context, script buildScript, record
 	cmd.Dir = filepath.Dir(path)
 	err := proc.Run(ctx, cmd)
 	if exit := new(exec.ExitError); errors.As(err, &exit) {
-		return unresolved("%s %s", path, b.describeExit(exit))
+		reason, _, _ := strings.Cut(b.describeExit(exit), "\nin expression starting at "+b.file("build.jl"))
+		return unresolved("%s %s", path, reason)
 	} else if err != nil {
 		return err
 	}

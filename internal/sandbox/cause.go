@@ -11,18 +11,20 @@ const causeLines = 20
 var (
 	// A frame is numbered. From Julia 1.6 on its place, and any note of repeats, are on lines of their own.
 	stackTrace = regexp.MustCompile(`(?m)^[ │]*Stacktrace:\r?\n(?:[ │┌├╰]*(?:\[\d+\] |@ |\.\.\. ?\(?the last |--- the (?:last|above) |─+ repeated ).*(?:\n|\z))*`)
-	errorStart = regexp.MustCompile(`ERROR: (?:LoadError: )*`)
+	errorStart = regexp.MustCompile(`ERROR: (?:LoadError: )*(.*)`)
+	// The resolver's log is a tree. Its first level has the bounds that conflict, and the rest where they come from.
+	nestedBranch = regexp.MustCompile(`(?m)^ [│ ] +[├└│].*(?:\n|\z)`)
 )
 
 // splitAtError finds the error that ended a Julia process in its output, and what came before. Neither has stack traces.
 func splitAtError(output string) (cause, before string) {
 	output = stackTrace.ReplaceAllString(output, "")
-	starts := errorStart.FindAllStringIndex(output, -1)
+	starts := errorStart.FindAllStringSubmatchIndex(output, -1)
 	if len(starts) == 0 {
 		return "", output
 	}
 	last := starts[len(starts)-1]
-	lines := strings.Split(strings.TrimSpace(output[last[1]:]), "\n")
+	lines := strings.Split(strings.TrimSpace(output[last[2]:]), "\n")
 	if len(lines) > causeLines {
 		lines = append(lines[:causeLines], "…")
 	}
@@ -37,6 +39,9 @@ func lastLines(output string) string {
 // causeFirst shortens a message of Pkg's. For a dependency that does not build, that has the whole log, with the error last.
 func causeFirst(message string) string {
 	heading, log, _ := strings.Cut(message, "\n")
+	if strings.HasPrefix(heading, "Unsatisfiable requirements") && strings.Count(log, "\n") > causeLines {
+		return strings.TrimSpace(nestedBranch.ReplaceAllString(message, ""))
+	}
 	if !strings.HasPrefix(heading, "Error building") {
 		return strings.TrimSpace(stackTrace.ReplaceAllString(message, ""))
 	}

@@ -99,7 +99,7 @@ func (b *builder) isOtherCopy(entry manifestEntry) bool {
 func (b *builder) refuseCopy(entry manifestEntry, why string) error {
 	return unresolved("%s is a standard library of Julia %s %s, so Julia's own copy would be tested and not the one in %s. "+
 		"To test that one, give it another uuid in its project file.",
-		entry.name, b.Julia.Version, why, cmp.Or(entry.RepoURL, filepath.Join(entry.Path, "src")))
+		entry.name, b.Julia.Version, why, cmp.Or(entry.RepoURL, entry.Path))
 }
 
 // loadedByWorker has the UUIDs of workerLibraries and of all that they need.

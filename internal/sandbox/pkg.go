@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/jlci/jlci/internal/proc"
 )
@@ -166,6 +167,9 @@ func (b *builder) explain(err error) error {
 	message, _ := os.ReadFile(b.file("failure"))
 	_ = os.Remove(b.file("failure"))
 	reason := causeFirst(string(message))
+	if whole := strings.TrimSpace(string(message)); whole != reason {
+		fmt.Fprintln(b.Output, whole)
+	}
 	switch exit.ExitCode() {
 	case exitConflict:
 		return &versionConflict{&UnresolvedError{Reason: reason}}
