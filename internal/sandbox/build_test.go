@@ -40,11 +40,11 @@ func TestABuildDependsOnWhatItUses(t *testing.T) {
 		dir := w.writePackage("P", "", "")
 		used := files{
 			"P/deps/gen.jl": `write("../src/product.jl", string(time()))`, "P/src/constants.jl": "", "P/src/text.jl": "",
-			"P/test/data.json": "", "P/csrc/unseen.c": "", "P/deps/tools/unseen.jl": "", "shared/VERSION": "", "shared/common.jl": "",
+			"P/test/data.json": "", "P/src/copied.jl": "", "P/csrc/unseen.c": "", "P/deps/tools/unseen.jl": "", "shared/VERSION": "", "shared/common.jl": "",
 		}
 		w.write(used)
-		w.write(files{"P/results.json": "", "P/deps/build.jl": `include("gen.jl"); include("../src/constants.jl"); include("../../shared/common.jl")
-			read("../src/text.jl"); collect(eachline("../test/data.json")); open(close, "../../shared/VERSION")
+		w.write(files{"P/results.json": "", "P/deps/build.jl": `include("gen.jl"); include("../src/constants" * ".jl"); include("../../shared/common.jl")
+			cp("../src/copied.jl", "copy"; force=true); read("../src/text" * ".jl"); collect(eachline("../test/data" * ".json")); open(close, "../../shared/VERSION")
 			write("product", string(time())); write("../../shared/product", string(time()))`})
 		w.prepare(w.request(dir))
 		w.expectCached(dir)

@@ -4,8 +4,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/jlci/jlci/internal/textfile"
 )
 
 const (
@@ -49,9 +52,9 @@ func (r *buildRecord) upToDate(request Request, scripts []buildScript) bool {
 	return r.Checkout == checkoutStamp(request.PackageDir) && r.Sources == sourcesDigest(request, scripts)
 }
 
-// add takes the files that a script changed in its checkout, and the list that build.jl writes.
-func (r *buildRecord) add(request Request, changed []string, list string) {
-	paths := slices.DeleteFunc(changed, func(path string) bool { return hasExtension(path, logExtensions) })
+// add takes the files of its checkout that a script changed or names, and the list that build.jl writes.
+func (r *buildRecord) add(request Request, touched []string, list string) {
+	paths := slices.DeleteFunc(touched, func(path string) bool { return hasExtension(path, logExtensions) })
 	managed := managedFolders(request)
 	for entry := range strings.SplitSeq(list, "\x00") {
 		if entry == "" {
@@ -76,6 +79,31 @@ func (r *buildRecord) add(request Request, changed []string, list string) {
 			r.Files[path] = ""
 		}
 	}
+}
+
+// fileName matches the end of a path in a script.
+var fileName = regexp.MustCompile(`["'/\\]([\pL\pN_.+-]+)`)
+
+// namedInDeps are the files of a checkout whose names are in the text of one in deps. They may
+// be copied, or given to another program, without Julia's `open`.
+func namedInDeps(dir string) []string {
+	names := map[string]bool{}
+	walkFiles(filepath.Join(dir, "deps"), nil, func(path string) {
+		if fingerprint(path) == "" || hasExtension(path, logExtensions) {
+			return
+		}
+		text, _ := textfile.Read(path, maxDigestBytes)
+		for _, match := range fileName.FindAllSubmatch(text, -1) {
+			names[string(match[1])] = true
+		}
+	})
+	var paths []string
+	walkFiles(dir, nil, func(path string) {
+		if names[filepath.Base(path)] {
+			paths = append(paths, path)
+		}
+	})
+	return paths
 }
 
 // finish takes the fingerprints once all scripts have run, since one may write what another has used.

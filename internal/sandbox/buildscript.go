@@ -142,10 +142,10 @@ func (b *builder) runBuildScript(ctx context.Context, script buildScript, record
 	} else if err != nil {
 		return err
 	}
-	var changed []string
+	touched := namedInDeps(script.Dir)
 	for file, stamp := range fileStamps(script.Dir) {
 		if stamp != before[file] {
-			changed = append(changed, file)
+			touched = append(touched, file)
 		}
 	}
 	used, err := os.ReadFile(list)
@@ -153,6 +153,6 @@ func (b *builder) runBuildScript(ctx context.Context, script buildScript, record
 		// The script left without its exit hooks, so nothing is known of what it read.
 		record.Files[path] = outOfDate
 	}
-	record.add(b.Request, changed, string(used))
+	record.add(b.Request, touched, string(used))
 	return nil
 }
