@@ -34,17 +34,20 @@ make_prefix() {
   echo "$stamp" >"$WINEPREFIX/.installed"
 }
 
-# Since Go 1.25, os.RemoveAll uses a way of deleting that Wine 8 lacks, and does not recognise Wine's refusal.
-# This overlay has it delete as it does on FAT32. That is stricter than NTFS: an open file stays until it is closed.
+# The overlay changes two things in Go's library, each to what it does on some real Windows.
 write_overlay() {
-  local package
-  package=$(go env GOROOT)/src/internal/syscall/windows
-  if grep -qr '^var TestDeleteatFallback' "$package"; then
-    printf 'package windows\n\nfunc init() { TestDeleteatFallback = true }\n' >"$folder/delete.go"
-    printf '{"Replace": {"%s": "%s"}}\n' "$package/wine_windows.go" "$folder/delete.go"
-  else
-    echo '{}'
-  fi >"$folder/overlay.json"
+  local src
+  src=$(go env GOROOT)/src
+  # Wine 8 says that it made a symbolic link, and makes none. Fail instead, as for a user without the right.
+  sed '/^func CreateSymbolicLink(/a if true { return ERROR_PRIVILEGE_NOT_HELD }' "$src/syscall/zsyscall_windows.go" >"$folder/symlink.go"
+  # os.RemoveAll can use a way of deleting that Wine 8 lacks, and does not recognise Wine's refusal.
+  # Delete as on FAT32 instead. That is stricter than NTFS: an open file stays until it is closed.
+  echo 'package windows' >"$folder/delete.go"
+  if grep -qr '^var TestDeleteatFallback' "$src/internal/syscall/windows"; then
+    echo 'func init() { TestDeleteatFallback = true }' >>"$folder/delete.go"
+  fi
+  printf '{"Replace": {"%s": "%s", "%s": "%s"}}\n' "$src/syscall/zsyscall_windows.go" "$folder/symlink.go" \
+    "$src/internal/syscall/windows/wine_windows.go" "$folder/delete.go" >"$folder/overlay.json"
 }
 
 if [ "${1-}" != --in-namespace ]; then
@@ -68,5 +71,5 @@ write_overlay
 # Started here, Wine's services do not hold the output of the first test open.
 wineserver --persistent
 wine wineboot >/dev/null 2>&1
-echo "Left out, because they need go or git: ${needs_tools//|/ }" >&2
+echo "Left out: symbolic links, which Wine 8 cannot make, and for want of go and git ${needs_tools//|/ and }" >&2
 GOOS=windows GOARCH=amd64 go test -short -vet=off -count=1 -skip "^($needs_tools)$" -overlay "$folder/overlay.json" -exec wine "$@"
