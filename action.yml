@@ -42,7 +42,7 @@ inputs:
   activation-timeout:
     description: "How long resolving, precompiling and loading the package may take, and each setup module."
   check-bounds:
-    description: "`yes` ignores `@inbounds`, as `Pkg.test` does. `auto` honours it, and reuses ordinary precompile caches."
+    description: "`yes` ignores `@inbounds`, as `Pkg.test` does before Julia 1.13. `auto` honours it, and reuses ordinary precompile caches."
     default: "yes"
   retries:
     description: "Further attempts for an item that fails. One that then passes is reported as flaky."

@@ -31,7 +31,7 @@ on:
       testitem-timeout: {type: string, default: "1200", description: "How long one item may take."}
       github_job_prep_script: {type: string, default: "", description: "A Julia script that every leg runs before its items."}
       activation-timeout: {type: string, default: "", description: "How long resolving, precompiling and loading the package may take, and each setup module."}
-      check-bounds: {type: string, default: "yes", description: "`yes` ignores `@inbounds`, as `Pkg.test` does. `auto` honours it, and reuses ordinary precompile caches."}
+      check-bounds: {type: string, default: "yes", description: "`yes` ignores `@inbounds`, as `Pkg.test` does before Julia 1.13. `auto` honours it, and reuses ordinary precompile caches."}
       retries: {type: string, default: "0", description: "Further attempts for an item that fails. One that then passes is reported as flaky."}
       max-workers: {type: string, default: "", description: "The most Julia processes at once. Empty or 0 chooses by processors and memory."}
       threads: {type: string, default: "", description: "Julia's `--threads` for each process."}

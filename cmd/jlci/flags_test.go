@@ -211,3 +211,26 @@ func TestFailedRunsEachJuliasOwnFailures(t *testing.T) {
 		t.Errorf("a Julia with nothing to run is a leg: %s", asJSON(r.results.Legs))
 	}
 }
+
+func TestJuliasTakeTurnsAtABuild(t *testing.T) {
+	t.Parallel()
+	dir := newPackage(t, t.TempDir(), map[string]string{
+		"deps/build.jl": `write("product", string(VERSION))`,
+		"test/a.jl":     `@testitem "a" begin sleep(2); @test read("../deps/product", String) == string(VERSION) end`,
+	})
+	r := prepare(t, "1.12", dir, "--julia-cmd="+testjulia.Path(t, "1.10"), "--max-workers=2").exits(0)
+	if len(r.results.Warnings) > 0 {
+		t.Error(asJSON(r.results.Warnings))
+	}
+}
+
+func TestRelativeLoadPathHoldsInEveryFolder(t *testing.T) {
+	t.Parallel()
+	dir := newPackage(t, t.TempDir(), map[string]string{
+		"site/OnTheLoadPath.jl": "__precompile__(false)\nmodule OnTheLoadPath end\n",
+		"test/a.jl":             `@testitem "a" begin using OnTheLoadPath end`,
+	})
+	r := prepare(t, "1.12", dir, "--env=JULIA_LOAD_PATH="+string(os.PathListSeparator)+"site")
+	r.cmd.Dir = dir
+	r.exits(0).item("a", result.Passed)
+}

@@ -26,7 +26,7 @@ const (
 // workerFlags say how each Julia process is started and kept.
 type workerFlags struct {
 	MaxWorkers         int       `placeholder:"N" help:"Most Julia processes at once (default: the CPUs, at most 8, at most one per 2 GiB)."`
-	CheckBounds        string    `enum:"auto,yes" default:"auto" help:"yes checks bounds everywhere, as Pkg.test does; auto shares precompile caches."`
+	CheckBounds        string    `enum:"auto,yes" default:"auto" help:"yes checks bounds everywhere, as Pkg.test does before Julia 1.13; auto shares precompile caches."`
 	Threads            string    `placeholder:"V" help:"Julia's --threads."`
 	JuliaArg           []string  `sep:"none" placeholder:"ARG" help:"Pass an argument to Julia, as in --julia-arg=--depwarn=error."`
 	WorkerInit         string    `placeholder:"FILE" help:"Julia file to run at each worker's start."`

@@ -39,7 +39,7 @@ var selectionOptions = []Option{
 
 var executionOptions = []Option{
 	{Name: "activation-timeout", Kind: seconds, Help: "How long resolving, precompiling and loading the package may take, and each setup module."},
-	{Name: "check-bounds", Default: "yes", Kind: oneOf("yes", "auto"), Help: "`yes` ignores `@inbounds`, as `Pkg.test` does. `auto` honours it, and reuses ordinary precompile caches."},
+	{Name: "check-bounds", Default: "yes", Kind: oneOf("yes", "auto"), Help: "`yes` ignores `@inbounds`, as `Pkg.test` does before Julia 1.13. `auto` honours it, and reuses ordinary precompile caches."},
 	{Name: "retries", Default: "0", Kind: between(0, 100), Help: "Further attempts for an item that fails. One that then passes is reported as flaky."},
 	{Name: "max-workers", Kind: between(0, 1024), Help: "The most Julia processes at once. Empty or 0 chooses by processors and memory."},
 	{Name: "threads", Kind: threads, Help: "Julia's `--threads` for each process."},

@@ -64,7 +64,7 @@ func Run(ctx context.Context, plan *Plan, pool *Pool, reporter event.Reporter) e
 	defer cancel(nil)
 	d := &dispatcher{
 		ctx: ctx, cancel: cancel, plan: plan, pool: pool,
-		queue:     queue{byEnvironment: map[Environment]*lane{}},
+		queue:     queue{byEnvironment: map[Environment]*lane{}, lastBuilder: map[string]*lane{}},
 		announcer: newAnnouncer(reporter, plan, cancel),
 		messages:  make(chan any),
 		halted:    plan.SkipAll,
@@ -76,7 +76,7 @@ func Run(ctx context.Context, plan *Plan, pool *Pool, reporter event.Reporter) e
 	}
 	d.loop()
 	for _, l := range d.queue.lanes {
-		d.collectCoverage(l)
+		d.finishLane(l)
 	}
 	cause := context.Cause(ctx)
 	complete := cause == nil
@@ -132,6 +132,9 @@ func (d *dispatcher) schedule() {
 	for m := d.pool.take(d.hasWork); m != nil; m = d.pool.take(d.hasWork) {
 		d.attempt(d.queue.byEnvironment[m.environment].pop(), m)
 	}
+	for _, l := range d.queue.lanes {
+		d.makeWayFor(l)
+	}
 	for l := d.queue.needingWorker(); l != nil && d.pool.hasRoom(); l = d.queue.needingWorker() {
 		d.start(l)
 	}
@@ -151,6 +154,20 @@ func (d *dispatcher) schedule() {
 		for _, cancel := range l.starting {
 			cancel()
 		}
+	}
+}
+
+// makeWayFor winds up the lanes that l waits for, as they run out of work.
+func (d *dispatcher) makeWayFor(l *lane) {
+	for earlier := l.awaitedLane(); earlier != nil && len(l.waiting) > 0 && len(earlier.waiting) == 0; earlier = l.awaitedLane() {
+		isEarlier := func(m *member) bool { return m.environment == earlier.environment }
+		for m := d.pool.take(isEarlier); m != nil; m = d.pool.take(isEarlier) {
+			d.stop(m)
+		}
+		if earlier.workers+len(earlier.starting) > 0 {
+			return
+		}
+		d.finishLane(earlier)
 	}
 }
 
@@ -242,7 +259,12 @@ func (d *dispatcher) onStopped(s stopped) {
 	d.warn(s.warnings...)
 }
 
-func (d *dispatcher) collectCoverage(l *lane) {
+// finishLane releases the environment of a lane that has no worker left, and reports its coverage.
+func (d *dispatcher) finishLane(l *lane) {
+	if l.finished {
+		return
+	}
+	l.finished = true
 	coverage, warnings := l.environment.Finish(d.ctx)
 	d.warn(warnings...)
 	if len(coverage) > 0 {

@@ -189,6 +189,13 @@ func (e *juliaEnvironment) projectURI() string {
 	return ""
 }
 
+func (e *juliaEnvironment) BuildDir() string {
+	if _, err := os.Stat(filepath.Join(e.pkg.Dir, "deps", "build.jl")); err != nil {
+		return ""
+	}
+	return e.pkg.Dir
+}
+
 func (e *juliaEnvironment) Precompiling(since time.Time) []string {
 	return worker.Precompiling(e.julia, since)
 }

@@ -50,6 +50,8 @@ type Job struct {
 type Environment interface {
 	// Start readies a worker, which has loaded the package if asked to. name is for its log.
 	Start(ctx context.Context, name string, loadPackage bool) Startup
+	// BuildDir is where its build script writes, or "". Environments that share one take turns.
+	BuildDir() string
 	// Precompiling names the packages that it began to precompile after since, and has not finished.
 	Precompiling(since time.Time) []string
 	// Finish is called once no worker is left.

@@ -26,6 +26,10 @@ type lane struct {
 	packageName string
 	waiting     []*task
 
+	// previous is the lane that builds in the same folder first, or nil. This one starts once that has finished.
+	previous *lane
+	finished bool
+
 	// ready is set by the first worker to start. Until then there is only one, so that the package is precompiled once.
 	ready bool
 	// crowded is set when a worker could not start beside others. From then on one starts only when none is left.
@@ -43,6 +47,8 @@ type lane struct {
 type queue struct {
 	lanes         []*lane
 	byEnvironment map[Environment]*lane
+	// lastBuilder is the latest lane for each BuildDir.
+	lastBuilder map[string]*lane
 }
 
 // laneOf returns the lane for job, making it if it is the first.
@@ -52,6 +58,9 @@ func (q *queue) laneOf(job Job) *lane {
 		l = &lane{
 			environment: job.Environment, profile: job.Profile, packageName: job.Item.Package.Name,
 			starting: map[string]context.CancelFunc{}, setupFailures: map[string]*worker.Reply{},
+		}
+		if dir := job.Environment.BuildDir(); dir != "" {
+			l.previous, q.lastBuilder[dir] = q.lastBuilder[dir], l
 		}
 		q.lanes = append(q.lanes, l)
 		q.byEnvironment[job.Environment] = l
@@ -63,7 +72,7 @@ func (q *queue) laneOf(job Job) *lane {
 func (q *queue) needingWorker() *lane {
 	var best *lane
 	for _, l := range q.lanes {
-		if len(l.waiting) <= len(l.starting) || (!l.ready || l.crowded) && l.workers+len(l.starting) > 0 {
+		if l.awaitedLane() != nil || len(l.waiting) <= len(l.starting) || (!l.ready || l.crowded) && l.workers+len(l.starting) > 0 {
 			continue
 		}
 		if best == nil || l.firstUnserved().rank < best.firstUnserved().rank {
@@ -71,6 +80,15 @@ func (q *queue) needingWorker() *lane {
 		}
 	}
 	return best
+}
+
+// awaitedLane is the first that must finish before this one can start, or nil.
+func (l *lane) awaitedLane() *lane {
+	var first *lane
+	for earlier := l.previous; earlier != nil && !earlier.finished; earlier = earlier.previous {
+		first = earlier
+	}
+	return first
 }
 
 func (l *lane) firstUnserved() *task {

@@ -26,6 +26,8 @@ type world struct {
 	live atomic.Int32
 	// lastReply is what each item's latest attempt really gave, by profile and id.
 	lastReply sync.Map
+	// builders has the environment that last started in each build folder.
+	builders sync.Map
 }
 
 func (w *world) roll(n int) int {
@@ -52,7 +54,8 @@ type fakeEnvironment struct {
 	*world
 	profile          string
 	starting, living atomic.Int32
-	warm             atomic.Bool
+	warm, finished   atomic.Bool
+	buildDir         string
 }
 
 func (e *fakeEnvironment) Start(ctx context.Context, _ string, loadPackage bool) Startup {
@@ -63,6 +66,9 @@ func (e *fakeEnvironment) Start(ctx context.Context, _ string, loadPackage bool)
 		e.t.Error("workers fanned out before the first had loaded the package")
 	}
 	defer e.starting.Add(-1)
+	if other, found := e.builders.Swap(e.buildDir, e); e.finished.Load() || found && e.buildDir != "" && other != e && !other.(*fakeEnvironment).finished.Load() {
+		e.t.Error("an environment started out of its turn")
+	}
 	refusal := failure(result.Errored)
 	var startup Startup
 	switch luck := e.roll(60); {
@@ -82,11 +88,12 @@ func (e *fakeEnvironment) Start(ctx context.Context, _ string, loadPackage bool)
 	return startup
 }
 
+func (e *fakeEnvironment) BuildDir() string                { return e.buildDir }
 func (e *fakeEnvironment) Precompiling(time.Time) []string { return nil }
 
 func (e *fakeEnvironment) Finish(context.Context) ([]result.FileCoverage, []result.Diagnostic) {
-	if e.living.Load() != 0 {
-		e.t.Error("an environment was finished while it had workers")
+	if e.living.Load() != 0 || e.finished.Swap(true) {
+		e.t.Error("an environment was finished twice, or while it had workers")
 	}
 	return nil, nil
 }
@@ -172,7 +179,11 @@ func (w *world) plan() *Plan {
 	plan := &Plan{Retries: w.roll(3), FailFast: w.roll(6) == 0, Isolate: w.roll(6) == 0, Stream: w.roll(6) == 0}
 	for p := range 1 + w.roll(3) {
 		pkg := &discover.Package{Name: fmt.Sprint("P", p), Setups: map[string]*discover.Setup{"A": {}, "B": {}}}
-		environments := []*fakeEnvironment{{world: w, profile: "one"}, {world: w, profile: "two"}}[:1+w.roll(2)]
+		var environments []*fakeEnvironment
+		buildDir := []string{"", pkg.Name}[w.roll(2)]
+		for _, profile := range []string{"one", "two", "three"}[:1+w.roll(3)] {
+			environments = append(environments, &fakeEnvironment{world: w, profile: profile, buildDir: buildDir})
+		}
 		for i := range w.roll(25) {
 			item := &discover.Item{
 				ID: fmt.Sprint(pkg.Name, "::", i), Package: pkg, DefaultImports: w.roll(4) > 0, Retries: w.roll(2),

@@ -9,8 +9,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// A build cannot wait for the tests that use the one before it: they may belong to the same run, which
-// holds all its sandboxes to the end. So it only warns, and a lock that cannot be had costs only the warning.
+// A build cannot wait for the tests that use the one before it: they may belong to another package of the same
+// run, whose sandbox is held to the end. So it only warns, and a lock that cannot be had costs only the warning.
 
 func (s buildScript) usersLock(cacheDir string) *flock.Flock {
 	return flock.New(s.stateFile(cacheDir) + ".users")

@@ -39,7 +39,13 @@ func (p *Process) Activate(ctx context.Context, a Activation, limit time.Duratio
 	p.places.user = a.Package.Dir + string(os.PathSeparator)
 	env := p.config.Julia.Env
 	given := install.Getenv(env, "JULIA_LOAD_PATH")
-	extra := slices.DeleteFunc(filepath.SplitList(given), func(entry string) bool { return entry == "" })
+	var extra []string
+	for _, entry := range filepath.SplitList(given) {
+		// Items change the working folder, so a relative entry is made absolute. An empty one would add the default environment.
+		if expanded, _ := install.ParseLoadPath(entry); len(expanded) == 1 {
+			extra = append(extra, expanded[0])
+		}
+	}
 	loadPath := slices.Concat([]string{"@", a.SandboxDir}, extra, []string{"@stdlib"})
 	fields := []string{
 		"activate", a.Package.Name, p.places.user, strconv.FormatBool(a.Package.Dialect == discover.ReTestItems),

@@ -22,6 +22,7 @@ import (
 //go:embed julia/*.jl
 var juliaSource embed.FS
 
+// The sandbox refuses a checkout of any library that the worker loads, and has its own list of these.
 const (
 	packageName = "JLCIWorker"
 	projectFile = `name = "JLCIWorker"
