@@ -15,7 +15,12 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/setup.sh" find
 
     # Restore and save are separate steps because a post step loses its context two composite actions deep.
-    - if: steps.find.outputs.found != 'true'
+    # A dependency update's tests can write to their branch's cache, and the report job may hold a write token.
+    - if: >-
+        steps.find.outputs.found != 'true' &&
+        !startsWith(github.head_ref || github.ref_name, 'dependabot') &&
+        !startsWith(github.head_ref || github.ref_name, 'renovate') &&
+        !startsWith(github.head_ref || github.ref_name, 'compathelper/')
       uses: actions/cache/restore@v6
       continue-on-error: true
       with:

@@ -96,7 +96,7 @@ func TestInitWritesWhatTagBotNeedsAndGrantsOnlyWhatIsUsed(t *testing.T) {
 
 func TestDocsShowWhatInitWrites(t *testing.T) {
 	_, want := callerWorkflow("OWNER/jlci"+reusableWorkflow+"@v1", ".")
-	for _, name := range []string{"getting-started.md", "workflow.md"} {
+	for _, name := range []string{"getting-started.md", "workflow.md", "../README.md"} {
 		if page, err := os.ReadFile(filepath.Join("..", "..", "docs", name)); err != nil || !strings.Contains(string(page), want) {
 			t.Errorf("%s lacks\n%s%v", name, want, err)
 		}

@@ -98,6 +98,18 @@ func TestDependencyUpdatesBuildTheDocsButNeverDeploy(t *testing.T) {
 	check("pull_request", contexts{"github.event.pull_request.head.repo.full_name": "other/P.jl"})
 }
 
+func TestDependencyUpdatesTakeNoBinaryFromTheCache(t *testing.T) {
+	steps := load[action](t, "actions/setup/action.yml").Runs.Steps
+	restore := steps[slices.IndexFunc(steps, func(s step) bool { return strings.HasPrefix(s.Uses, "actions/cache/restore") })]
+	for branch, want := range map[string]bool{"main": true, "dependabot/julia/all": false, "renovate/json": false, "compathelper/new": false} {
+		for _, ref := range []string{"github.head_ref", "github.ref_name"} {
+			if got := truthy(contexts{ref: branch}.evaluate(t, restore.If)); got != want {
+				t.Errorf("with %s %s, restoring is %v", ref, branch, got)
+			}
+		}
+	}
+}
+
 func TestWhichRefsDeployTheDocs(t *testing.T) {
 	jobs := load[workflow](t, workflowFile).Jobs
 	for _, c := range []struct {
