@@ -7,10 +7,12 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/testjulia"
 )
 
 // refuses runs a command that must stop with one message, and change no file.
@@ -91,6 +93,94 @@ func TestMergedResultsMayBeAddedToAndBeTheNextBaseline(t *testing.T) {
 	f.refuses("report @m.json --junit-xml @m.json")
 }
 
+// Results that were merged from one run may lack the mark, and then look just like that run's own.
+func TestUnmarkedMergedResultsOfOneLegAreReplaced(t *testing.T) {
+	t.Parallel()
+	const line = "report @r --results-json @r/m.json --junit-xml @r/m.xml --coverage-lcov @r/m.info"
+	earlier := func(status result.Status) folder {
+		f := newFolder(t, map[string]string{"r/m.json": legResults(t, "A", status, lasting(1), withHits(1))})
+		f.exits(map[result.Status]int{result.Failed: 1}[status], "report @r/m.json --junit-xml @r/m.xml --coverage-lcov @r/m.info")
+		if err := os.Chtimes(f.at("r/m.json"), time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+			t.Fatal(err)
+		}
+		return f
+	}
+	for status, code := range map[result.Status]int{result.Passed: 0, result.Failed: 1} {
+		f := earlier(result.Passed)
+		f.put("r/a.json", legResults(t, "A", status, lasting(2), withHits(5)))
+		f.exits(code, line)
+		wantMentions(t, f.read("r/m.info"), "DA:1,5\n")
+	}
+
+	// A failure, another leg, other items and a later run would be lost.
+	f := earlier(result.Failed)
+	f.put("r/a.json", legResults(t, "A", result.Passed))
+	f.refuses(line)
+	f = earlier(result.Passed)
+	for _, other := range []string{
+		legResults(t, "B", result.Passed),
+		legResults(t, "A", result.Passed, func(r *result.Result) { r.Items[0].ID += " too" }),
+	} {
+		f.put("r/a.json", other)
+		f.refuses(line)
+	}
+	f.put("r/a.json", legResults(t, "A", result.Passed))
+	_ = os.Chtimes(f.at("r/a.json"), time.Time{}, time.Now().Add(-2*time.Hour))
+	f.refuses(line)
+
+	f = newFolder(t, map[string]string{"r/a.json": legResults(t, "A", result.Failed), "m.json": legResults(t, "A", result.Failed, lasting(1)), "r/m.json": legResults(t, "A", result.Passed)})
+	summary, _ := f.exits(1, "report @r/a.json --baseline @m.json --results-json @m.json")
+	wantMentions(t, summary+f.read("m.json"), "also failing", `"merged": true`)
+	f.exits(1, "report @r --baseline @r/m.json --results-json @r/m.json")
+}
+
+func TestAReportMayBeRepeatedOnAShellsListOfFiles(t *testing.T) {
+	t.Parallel()
+	const outputs = " --results-json @m.json --junit-xml @m.xml --coverage-lcov @m.info"
+	f := newFolder(t, map[string]string{"a.json": legResults(t, "A", result.Passed, withHits(1)), "b.json": legResults(t, "B", result.Passed, withHits(2))})
+	f.exits(0, "report @a.json @b.json"+outputs)
+	for range 2 {
+		f.exits(0, "report @a.json @b.json @m.info @m.json @m.xml"+outputs)
+		wantMentions(t, f.read("m.info"), "DA:1,3\n")
+	}
+}
+
+func TestASlipInTheCommandLineCostsNoInput(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, map[string]string{"r/a.json": legResults(t, "A", result.Failed), "j.xml": failingJUnit, "l.info": lcovOf(1), "log": greenLog})
+	before := filesUnder(t, f.dir)
+	for _, line := range []string{
+		"reprot @r --results-json @r/a.json", "--compact report @r --results-json @r/a.json --no-such-flag",
+		"report --results-json @r/a.json --format json", "report --junit-xml @j.xml", "report --report lcov=@l.info", "replay --report jsonl=@log",
+	} {
+		f.exits(exitUsage, line)
+		if diff := cmp.Diff(before, filesUnder(t, f.dir)); diff != "" {
+			t.Errorf("%s changed files:\n%s", line, diff)
+			testjulia.WriteFiles(t, f.dir, before)
+		}
+	}
+
+	f.exits(1, "report @r --results-json @m.json --junit-xml @m.xml")
+	f.exits(exitUsage, "report --results-json @m.json --junit-xml @m.xml")
+	if diff := cmp.Diff(before, filesUnder(t, f.dir)); diff != "" {
+		t.Errorf("an earlier report stays:\n%s", diff)
+	}
+}
+
+func TestAnOutputThatIsAHardLinkLeavesTheSourceAsItIs(t *testing.T) {
+	t.Parallel()
+	files := sourceFiles(t)
+	for _, command := range []string{"replay @log --junit-xml ", "replay @log --report jsonl=", "replay @log --report tap=", "report @timings.json --results-json "} {
+		f := newFolder(t, files)
+		if err := os.Link(f.at("P/test/a.jl"), f.at("out")); err != nil {
+			t.Fatal(err)
+		}
+		if f.exits(0, command+"@out"); f.read("P/test/a.jl") != files["P/test/a.jl"] || f.read("out") == files["P/test/a.jl"] {
+			t.Errorf("%s: the source is now %q, and the output %q", command, f.read("P/test/a.jl"), f.read("out"))
+		}
+	}
+}
+
 func sourceFiles(t *testing.T) map[string]string {
 	return map[string]string{
 		"P/Project.toml": "name = \"P\"\nuuid = \"0c5f4e1a-8d27-4b63-a9f0-7e3d1c2b5a48\"\n", "P/Manifest-v1.12.toml": "", "P/src/P.jl": "module P end",
@@ -139,7 +229,7 @@ func TestAnEarlyExitLeavesNoGreenFile(t *testing.T) {
 	for _, line := range []string{
 		"@P --name (", "run @P --no-such-flag", "@P --timeout soon", "@P --retries=-1", "@P --julia-cmd @absent", "@absent", "@P @surplus",
 		"@P --format none", "@P --report none=@x", "@P --coverage-lcov @P/test/a.jl", "replay @absent", "replay @init.txt", "replay", "replay @log --no-such-flag",
-		"report @timings.json --expected-profiles 1", "report @timings.json --no-such-flag", "report", "report @timings.json --format tap",
+		"report @timings.json --expected-profiles 1", "report @timings.json --no-such-flag", "report @timings.json --format tap",
 	} {
 		all := reports + streams
 		if strings.HasPrefix(line, "report") {

@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/jlci/jlci/internal/inputs"
+	"github.com/jlci/jlci/internal/report/input"
 )
 
 // removeReportsOf removes the earlier reports at the paths in a command line that could not be parsed.
@@ -16,7 +18,34 @@ func removeReportsOf(ctx context.Context, args []string) {
 	if len(args) == 0 || slices.Contains([]string{"list", "matrix", "init", "completion", "complete", "action"}, args[0]) {
 		return
 	}
-	var command reportCommand
+	command := guessPaths(args)
+	name := ""
+	switch words := command.Paths; {
+	case len(words) > 0 && slices.Contains([]string{"run", "replay", "report"}, words[0]):
+		name, command.Paths = words[0], words[1:]
+	case !strings.HasPrefix(args[0], "-") && !exists(args[0]):
+		// Of the commands that may be misspelt here, report has the most inputs to lose.
+		name = "report"
+	}
+	// As in `jlci report --results-json results.json`, the input may have been given as the first output.
+	if outputs := command.outputPaths(); len(outputs) > 0 && !slices.ContainsFunc(command.Paths, exists) && outputs[0].isReadBy(name) {
+		command.Paths = append(command.Paths, outputs[0].path)
+	}
+	// The refusal of an output can wait until the command line is right.
+	if name == "report" {
+		_ = command.prepareOutputs(ctx)
+		return
+	}
+	var named []inputPath
+	for _, path := range append(command.Paths, command.Baseline) {
+		named = append(named, inputPath{path: path})
+	}
+	_ = command.documentFlags.prepareOutputs(named...)
+}
+
+// guessPaths finds the outputs and the baseline among args, and takes every other word but a flag for a path.
+func guessPaths(args []string) *reportCommand {
+	command := new(reportCommand)
 	for i := 0; i < len(args); i++ {
 		if args[i] == "--" {
 			command.Paths = append(command.Paths, args[i+1:]...)
@@ -33,21 +62,32 @@ func removeReportsOf(ctx context.Context, args []string) {
 			command.Report = append(command.Report, prefix+value)
 		case flag == "--baseline":
 			command.Baseline = value
-		default:
-			command.Paths = append(command.Paths, args[i], value)
+		case !strings.HasPrefix(flag, "-"):
+			command.Paths = append(command.Paths, args[i])
+		case joined:
+			command.Paths = append(command.Paths, value)
 		}
 	}
-	// The refusal of an output can wait until the command line is right.
-	if args[0] == "report" {
-		command.Paths = command.Paths[1:]
-		_ = command.prepareOutputs(ctx)
-		return
+	return command
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// isReadBy reports whether the file at o is more likely an input of the command than its earlier output.
+func (o outputPath) isReadBy(command string) bool {
+	switch {
+	case command == "replay":
+		return o.format == "jsonl"
+	case command != "report":
+		return false
+	case o.format == "results":
+		earlier, err := input.ReadResults(o.path)
+		return err == nil && !earlier.IsMerged()
 	}
-	var named []inputPath
-	for _, path := range append(command.Paths, command.Baseline) {
-		named = append(named, inputPath{path: path})
-	}
-	_ = command.documentFlags.prepareOutputs(named...)
+	return o.format == "junit" || o.format == "lcov"
 }
 
 // removeActionReports is removeReportsOf for an action whose inputs, in JSON, were refused.

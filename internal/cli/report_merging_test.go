@@ -258,6 +258,25 @@ func TestAFailureNestedInJUnitIsCounted(t *testing.T) {
 	}
 }
 
+func TestAFailureWrappedInAnotherJUnitElementIsCounted(t *testing.T) {
+	t.Parallel()
+	for inside, want := range map[string]int{
+		`<testcase name="a"><steps><step name="s"><failure message="boom"/></step></steps></testcase>`: 1,
+		`<testcase name="a"/><group><error message="boom"/></group>`:                                   1,
+		`<testcase name="a"><system-out><error>printed</error></system-out></testcase>`:                0,
+		`<testcase name="a"><flakyFailure><error>once</error></flakyFailure></testcase>`:               0,
+	} {
+		newFolder(t, map[string]string{"j.xml": "<testsuite>" + inside + "</testsuite>"}).exits(want, "report @j.xml")
+	}
+}
+
+func TestAQuestionMarkStaysOutsideCode(t *testing.T) {
+	t.Parallel()
+	warned := func(r *result.Result) { r.Warnings = []result.Diagnostic{{Message: "did you mean @testitem?"}} }
+	summary, _ := newFolder(t, map[string]string{"a.json": legResults(t, "A", result.Passed, warned)}).exits(0, "report @a.json")
+	wantMentions(t, summary, "did you mean `@testitem`?")
+}
+
 func TestProblemsNameEveryReasonForRed(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, map[string]string{"r/a.json": legResults(t, "A", result.Passed), "l/a.sarif": lintError, "none/.keep": ""})

@@ -9,6 +9,7 @@ import (
 	"github.com/jlci/jlci/internal/format"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/report/input"
+	"github.com/jlci/jlci/internal/result"
 )
 
 // request says which files the report reads and writes.
@@ -46,14 +47,14 @@ func (c *reportCommand) prepareOutputs(ctx context.Context) error {
 	return refusal
 }
 
-// checkBaseline lets merged results be the next report's baseline, and nothing else replace a baseline.
+// checkBaseline lets a report's results be the next one's baseline, and nothing else replace a baseline.
 func (c *reportCommand) checkBaseline(ctx context.Context, output outputPath) (isInput bool, err error) {
 	if c.Baseline == "" {
 		return false, nil
 	}
 	if isWithin(resolveReportPath(c.Baseline), output.path) {
 		if earlier, err := input.ReadResults(output.path); err == nil {
-			if output.format == "results" && earlier.IsMerged() {
+			if output.format == "results" && (earlier.IsMerged() || c.rollsBaseline(ctx, output, earlier)) {
 				return true, nil
 			}
 			return true, output.refuse("the baseline")
@@ -63,6 +64,14 @@ func (c *reportCommand) checkBaseline(ctx context.Context, output outputPath) (i
 		return true, output.refuse("the baseline")
 	}
 	return false, nil
+}
+
+// rollsBaseline reports whether output is the very file that was named as the baseline, and no failed leg among the inputs.
+func (c *reportCommand) rollsBaseline(ctx context.Context, output outputPath, earlier *result.Result) bool {
+	request := c.request()
+	request.Exclude = nil
+	return sameFile(resolveReportPath(c.Baseline), output.path) &&
+		(len(result.Adopt(earlier, "").FailedLegs()) == 0 || !input.Needs(ctx, request, output.path))
 }
 
 // mark has the files say that a report wrote them: results always, and the others where the next search will find them.

@@ -82,7 +82,11 @@ func (f *File) functionAt(i int) (name string, end int) {
 	case f.kind(i) == word && f.kind(i+1) == assign && f.startsFunction(i+2):
 		return f.text(i), f.afterStatement(i)
 	}
-	if last := f.after(i) - 1; f.isCalled(last) && f.assignsAfterSignature(f.after(last+1)) {
+	last := f.after(i) - 1
+	if f.kind(i) == quote && f.kind(i-1) == dot && f.kind(i+1) != none { // Base.:(==)(a, b) = ...
+		last = f.after(i+1) - 1
+	}
+	if f.isCalled(last) && f.assignsAfterSignature(f.after(last+1)) {
 		return f.text(i), f.afterStatement(i)
 	}
 	return "", 0

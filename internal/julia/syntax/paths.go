@@ -73,15 +73,19 @@ func (e Expr) pattern() string {
 		}
 		return strings.Join(parts, "/")
 	}
-	// Of a concatenation, the last string is taken for the end of the path.
-	last := e.to - 1
-	if f.text(e.from) == "string" && f.isCalled(e.from) {
-		last--
+	// Of a concatenation, only the strings at its two ends are known.
+	first, last := e.from, e.to-1
+	if f.text(first) == "string" && f.isCalled(first) {
+		first, last = first+2, last-1
+	}
+	pattern := "*"
+	if first < last && f.kind(first) == text {
+		pattern = stringPattern(f.text(first)) + pattern
 	}
 	if f.kind(last) == text {
-		return "*" + stringPattern(f.text(last))
+		pattern += stringPattern(f.text(last))
 	}
-	return "*"
+	return pattern
 }
 
 var interpolated = regexp.MustCompile(`\$\(.*?\)+|\$[\pL\w]+`)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -101,15 +102,23 @@ func (r *junitReader) readSuite(suite *element, suites []string, file string) {
 // readChildren takes in the cases and suites within e, whatever elements they are wrapped in.
 func (r *junitReader) readChildren(e *element, suites []string, file string) {
 	for _, child := range e.children {
-		switch child.name {
-		case "testcase":
+		switch {
+		case child.name == "testcase":
 			r.readCase(child, suites, file)
-		case "testsuite", "testsuites":
+		case child.name == "testsuite" || child.name == "testsuites" || wrapsFault(child):
 			r.readSuite(child, suites, file)
 		default:
 			r.readChildren(child, suites, file)
 		}
 	}
+}
+
+// holdsText matches the elements for messages and output, in which any markup is the user's.
+var holdsText = regexp.MustCompile(`(?i)(failure|error|skipped|system-out|system-err)$`)
+
+// wrapsFault reports whether e is some tool's own element, such as a step, with a failure in it.
+func wrapsFault(e *element) bool {
+	return len(e.named("failure", "error")) > 0 && !holdsText.MatchString(e.name)
 }
 
 func (r *junitReader) readCase(e *element, suites []string, file string) {

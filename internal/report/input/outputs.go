@@ -77,7 +77,7 @@ func splitOutputs(sources []*source) (inputs, outputs []*source) {
 	return inputs, outputs
 }
 
-// passOverOutputs fails unless each of outputs is an earlier report's, or says nothing that inputs do not.
+// passOverOutputs fails unless each of outputs is an earlier report's, or has nothing to add to inputs.
 func passOverOutputs(outputs, inputs []*source, workspace string) error {
 	var legs []result.Leg
 	for _, s := range inputs {
@@ -97,7 +97,8 @@ func passOverOutputs(outputs, inputs []*source, workspace string) error {
 					return fmt.Errorf("%s holds the only results of the leg %q, which failed; write the report to another file, or delete that one", s.output.Path, leg.Name)
 				}
 			}
-		case s.Err != nil || s.named || !s.onlyRepeats(originals, legs, workspace):
+		case s.Err != nil || s.named && (s.Kind == report.KindResults || s.Kind != s.output.Kind),
+			!s.onlyRepeats(originals, legs, workspace) && !s.isOutdatedPass(inputs, workspace):
 			return fmt.Errorf("%s is one of the report's inputs; write to another file, or delete it if an earlier report left it there", s.output.Path)
 		}
 		if s.Kind == report.KindResults && !s.Result.Merged {
@@ -115,6 +116,26 @@ func supersedes(leg, earlier result.Leg) bool {
 		return !leg.Missing && leg.MayBeCalled(earlier.Name)
 	}
 	return leg.ProfileName() == earlier.ProfileName() && leg.JuliaVersion == earlier.JuliaVersion && leg.OS == earlier.OS && leg.Arch == earlier.Arch
+}
+
+// isOutdatedPass reports whether the file holds results without a failure, and a newer input has the same legs and items.
+// That is all that shows of unmarked results that were merged from a single run.
+func (s *source) isOutdatedPass(inputs []*source, workspace string) bool {
+	if s.Kind != report.KindResults || len(s.Result.Items) == 0 || len(s.failedLegs(workspace)) > 0 {
+		return false
+	}
+	sameLeg := func(a, b result.Leg) bool { return runKey(a) == runKey(b) }
+	return slices.ContainsFunc(inputs, func(newer *source) bool {
+		if newer.Kind != report.KindResults || newer.Result == nil || !newer.modified.After(s.modified) ||
+			!slices.EqualFunc(s.legs(workspace), newer.legs(workspace), sameLeg) {
+			return false
+		}
+		ran := map[[2]string]bool{}
+		for _, item := range newer.Result.Items {
+			ran[[2]string{item.ID, item.Name}] = true
+		}
+		return !slices.ContainsFunc(s.Result.Items, func(item result.Item) bool { return !ran[[2]string{item.ID, item.Name}] })
+	})
 }
 
 // onlyRepeats reports whether nothing would be lost with the file. legs are those of the report's inputs.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jlci/jlci/internal/report"
 )
@@ -51,7 +52,8 @@ type source struct {
 	inOwnLayout bool
 	textDigest  string
 	// output is set for a file that the report would replace.
-	output *Output
+	output   *Output
+	modified time.Time
 	// cases are those of a JUnit file, whose Result cannot be made until its leg is known.
 	cases []testCase
 }
@@ -125,7 +127,7 @@ func (s *search) visit(ctx context.Context, from root, location, real string) {
 	}
 	info, err := os.Stat(location)
 	if err == nil {
-		found.output = s.outputAt(info)
+		found.output, found.modified = s.outputAt(info), info.ModTime()
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && found.named:

@@ -108,7 +108,7 @@ func sentence(s string) string {
 	}
 	words := strings.Fields(s)
 	for i, word := range words {
-		if bare := strings.TrimRight(word, ".,:;"); !harmless("a "+bare) && bare != "" {
+		if bare := strings.TrimRight(word, ".,:;?"); !harmless("a "+bare) && bare != "" {
 			words[i] = span(bare) + word[len(bare):]
 		}
 	}
