@@ -136,11 +136,11 @@ func TestUnmarkedMergedResultsOfOneLegAreReplaced(t *testing.T) {
 
 func TestAReportMayBeRepeatedOnAShellsListOfFiles(t *testing.T) {
 	t.Parallel()
-	const outputs = " --results-json @m.json --junit-xml @m.xml --coverage-lcov @m.info"
+	const outputs = " --results-json @m.json --junit-xml @m.xml --coverage-lcov @m.info --report json=@s.json --report markdown=@s.md"
 	f := newFolder(t, map[string]string{"a.json": legResults(t, "A", result.Passed, withHits(1)), "b.json": legResults(t, "B", result.Passed, withHits(2))})
 	f.exits(0, "report @a.json @b.json"+outputs)
 	for range 2 {
-		f.exits(0, "report @a.json @b.json @m.info @m.json @m.xml"+outputs)
+		f.exits(0, "report @a.json @b.json @m.info @m.json @m.xml @s.json @s.md"+outputs)
 		wantMentions(t, f.read("m.info"), "DA:1,3\n")
 	}
 }

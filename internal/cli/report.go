@@ -39,6 +39,8 @@ type reportCommand struct {
 
 func (c *reportCommand) Run(ctx context.Context, h *host) error {
 	started := time.Now()
+	// A shell's pattern may name an earlier summary, which is about to be removed.
+	absent := c.absentPaths()
 	if err := c.prepareOutputs(ctx); err != nil {
 		return err
 	}
@@ -66,11 +68,7 @@ func (c *reportCommand) Run(ctx context.Context, h *host) error {
 	if err != nil {
 		return err
 	}
-	for _, path := range c.Paths {
-		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-			in.Files = append(in.Files, report.File{Path: path, Err: errors.New("there is no such file or folder")})
-		}
-	}
+	in.Files = append(in.Files, absent...)
 	in.Baseline, in.NoBaseline = baseline, noBaseline(absence)
 	if err := ctx.Err(); err != nil {
 		return err
@@ -85,6 +83,16 @@ func (c *reportCommand) Run(ctx context.Context, h *host) error {
 		writeFindings(h.stderr, built)
 	}
 	return reportVerdict(built)
+}
+
+func (c *reportCommand) absentPaths() []report.File {
+	var absent []report.File
+	for _, path := range c.Paths {
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			absent = append(absent, report.File{Path: path, Err: errors.New("there is no such file or folder")})
+		}
+	}
+	return absent
 }
 
 // gather reads the files, for the command and the action alike.
