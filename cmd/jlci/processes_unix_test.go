@@ -19,7 +19,7 @@ import (
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
-// launcher is a --julia-cmd that, like juliaup's, has the real Julia as its child.
+// launcher is a --julia-cmd that, like juliaup's on Windows, has the real Julia as its child.
 func launcher(t *testing.T) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "julia")

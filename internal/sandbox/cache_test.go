@@ -23,7 +23,7 @@ func keys(stamps map[string]string) []string {
 // withoutJulia prepares with a Julia that cannot be started, so it succeeds only from the cache.
 func (w *world) withoutJulia(request Request) error {
 	absent := *request.Julia
-	absent.Path = filepath.Join(w.root, "no-julia")
+	absent.Path = filepath.Join(w.root, "no-julia.exe") // without the extension, Windows gives another error
 	request.Julia = &absent
 	sandbox, err := Prepare(w.Context(), request)
 	if err != nil {
