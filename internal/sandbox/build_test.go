@@ -45,7 +45,8 @@ func TestABuildDependsOnWhatItUses(t *testing.T) {
 		w.write(used)
 		w.write(files{"P/results.json": "", "P/deps/build.jl": `include("gen.jl"); include("../src/constants" * ".jl"); include("../../shared/common.jl")
 			cp("../src/copied.jl", "copy"; force=true); read("../src/text" * ".jl"); collect(eachline("../test/data" * ".json")); open(close, "../../shared/VERSION")
-			write("product", string(time())); write("../../shared/product", string(time()))`})
+			# See https://example.invalid/P.jl, or "https://example.invalid/P.jl/issues".
+			abspath(PROGRAM_FILE) == @__FILE__() && write("product", string(time())); write("../../shared/product", string(time()))`})
 		w.prepare(w.request(dir))
 		w.expectCached(dir)
 		// An attempt to build voids the record, so that is put back for the next change.
@@ -76,6 +77,7 @@ func TestABuildDependsOnWhatItUses(t *testing.T) {
 			w.write(files{name: content})
 		}
 		w.write(files{"P/src/P.jl": module("P", "f() = 1"), "P/test/items.jl": "", "P/test/written.csv": "", "P/results.json": "{}", "P/README.md": ""})
+		w.write(files{"P/src/.P.jl.swp": "", "P/src/P.jl~": "", "P/src/#P.jl#": "", "P/.DS_Store": ""})
 		w.expectCached(dir)
 
 		w.write(files{"P/deps/gen.jl": "println(\"configuring\")\nerror(\"no compiler\")"})
@@ -135,6 +137,30 @@ func TestDevelopedDependenciesAreBuiltFirstAndWatched(t *testing.T) {
 		w.expectCached(dir)
 		w.write(files{"Tools/src/more.jl": "const B = 2"})
 		w.expectStale(dir)
+	})
+}
+
+func TestPackagesShareTheBuildOfACheckout(t *testing.T) {
+	onJulias(t, []string{"1.10"}, func(w *world) {
+		tools, dir := w.writePackage("Tools", "", ""), w.writePackage("P", section("deps", "Tools"), "")
+		w.write(files{
+			"P/Manifest.toml":     developedEntry("Tools", "../Tools"),
+			"P/deps/build.jl":     `cp("../../Tools/deps/product", "copy"; force=true)`,
+			"Tools/deps/build.jl": `write("product", string(time()))`,
+		})
+		w.prepare(w.request(tools))
+		product := w.read("Tools/deps/product")
+		w.expect("warnings", fmt.Sprint(w.prepare(w.request(dir)).Warnings), "[]")
+		w.expect("the product", w.read("P/deps/copy"), product)
+		w.expectCached(tools)
+		w.expectCached(dir)
+
+		w.write(files{"Tools/deps/source.c": ""})
+		w.prepare(w.request(tools))
+		w.prepare(w.request(dir))
+		w.expect("the product after a change", w.read("P/deps/copy"), w.read("Tools/deps/product"))
+		w.expectCached(tools)
+		w.expectCached(dir)
 	})
 }
 

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/textfile"
 )
 
@@ -26,10 +28,11 @@ var (
 	logExtensions = []string{".cov", ".mem", ".info", ".lcov", ".jsonl", ".tap", ".log", ".out"}
 )
 
-// buildRecord is the state in which a successful build left the files that it may have read or written.
+// buildRecord is the state in which a script's latest build left the files that it may have read or written.
+// All sandboxes share it, as they do the checkout. There is none unless that build succeeded.
 type buildRecord struct {
-	// ID is also in a file for each checkout, which the start of any other build there replaces.
-	ID string
+	// Julia, PackageDir and BuildID are those of the sandbox that built, and Environment is the digest of the script's project.
+	Julia, PackageDir, BuildID, Environment string
 	// Checkout tells a new clone, which may have placeholders where the products were.
 	Checkout string
 	// Files has the fingerprints of the files that the build is known to have used.
@@ -38,18 +41,28 @@ type buildRecord struct {
 	Sources string
 }
 
-func (r *buildRecord) upToDate(request Request, scripts []buildScript) bool {
-	for _, script := range scripts {
-		if id, _ := os.ReadFile(script.stateFile(request.CacheDir) + ".build"); string(id) != r.ID {
-			return false
-		}
+func (s buildScript) recordFile(cacheDir string) string {
+	return s.stateFile(cacheDir) + ".build"
+}
+
+// isBuilt reports whether the latest build is up to date, and will do for the snapshot with this BuildID.
+func (s buildScript) isBuilt(request Request, buildID string) bool {
+	var r buildRecord
+	content, err := os.ReadFile(s.recordFile(request.CacheDir))
+	if err != nil || json.Unmarshal(content, &r) != nil || r.Julia != request.Julia.Build {
+		return false
+	}
+	// Packages that need the same checkout take each other's builds, or each would undo the other's in every run.
+	isShared := r.PackageDir != request.PackageDir && (buildID != "" || r.Environment == digest(s.Files))
+	if r.BuildID != buildID && !isShared {
+		return false
 	}
 	for path, recorded := range r.Files {
 		if fingerprint(path) != recorded {
 			return false
 		}
 	}
-	return r.Checkout == checkoutStamp(request.PackageDir) && r.Sources == sourcesDigest(request, scripts)
+	return r.Checkout == checkoutStamp(s.Dir) && r.Sources == sourcesDigest(request, s.Dir)
 }
 
 // add takes the files of its checkout that a script changed or names, and the list that build.jl writes.
@@ -81,8 +94,12 @@ func (r *buildRecord) add(request Request, touched []string, list string) {
 	}
 }
 
-// fileName matches the end of a path in a script.
-var fileName = regexp.MustCompile(`["'/\\]([\pL\pN_.+-]+)`)
+var (
+	// fileName matches the end of a path in a script, or a whole URL, which for a package ends like its source file.
+	fileName = regexp.MustCompile(`["']?https?://[^\s"']*|["'/\\]([\pL\pN_.+-]+)`)
+	// editorFile matches the swap files and backups of editors, and the notes of a file manager.
+	editorFile = regexp.MustCompile(`^\..*\.sw[a-p]$|~$|^\.?#|^\.DS_Store$`)
+)
 
 // namedInDeps are the files of a checkout whose names are in the text of one in deps. They may
 // be copied, or given to another program, without Julia's `open`.
@@ -106,14 +123,20 @@ func namedInDeps(dir string) []string {
 	return paths
 }
 
-// finish takes the fingerprints once all scripts have run, since one may write what another has used.
-func (r *buildRecord) finish(request Request, scripts []buildScript) {
+// save takes the fingerprints, and stores the record as that of script.
+func (r *buildRecord) save(request Request, script buildScript) error {
 	for path, recorded := range r.Files {
 		if recorded != outOfDate {
 			r.Files[path] = fingerprint(path)
 		}
 	}
-	r.Checkout, r.Sources = checkoutStamp(request.PackageDir), sourcesDigest(request, scripts)
+	r.Julia, r.PackageDir, r.Environment = request.Julia.Build, request.PackageDir, digest(script.Files)
+	r.Checkout, r.Sources = checkoutStamp(script.Dir), sourcesDigest(request, script.Dir)
+	content, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	return install.CacheError(textfile.WriteBytes(script.recordFile(request.CacheDir), content))
 }
 
 // managedFolders have files that Julia, Pkg, jlci or the system change by themselves.
@@ -136,23 +159,26 @@ func hasExtension(path string, extensions []string) bool {
 	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
 }
 
-// sourcesDigest covers all of deps in each script's checkout, and the files elsewhere in it that are not everyday ones.
-func sourcesDigest(request Request, scripts []buildScript) string {
+// sourcesDigest covers the files of a checkout that a build is likely to read: those in deps, and the others that are not everyday ones.
+func sourcesDigest(request Request, checkout string) string {
 	var found []string
-	ownFolders := append(slices.Clone(request.Julia.Depots), request.CacheDir)
-	for _, script := range scripts {
-		deps := filepath.Join(script.Dir, "deps")
-		walkFiles(deps, nil, func(path string) { found = append(found, path, fingerprint(path)) })
-		skip := func(dir string) bool {
-			return dir == deps || filepath.Dir(dir) == script.Dir && slices.Contains(everydayFolders, filepath.Base(dir)) ||
-				slices.ContainsFunc(ownFolders, func(own string) bool { return sameFolder(own, dir) })
+	add := func(path string) {
+		if !editorFile.MatchString(filepath.Base(path)) {
+			found = append(found, strings.TrimPrefix(path, checkout), fingerprint(path))
 		}
-		walkFiles(script.Dir, skip, func(path string) {
-			if !hasExtension(path, everydayExtensions) {
-				found = append(found, path, fingerprint(path))
-			}
-		})
 	}
+	deps := filepath.Join(checkout, "deps")
+	walkFiles(deps, nil, add)
+	ownFolders := append(slices.Clone(request.Julia.Depots), request.CacheDir)
+	skip := func(dir string) bool {
+		return dir == deps || filepath.Dir(dir) == checkout && slices.Contains(everydayFolders, filepath.Base(dir)) ||
+			slices.ContainsFunc(ownFolders, func(own string) bool { return sameFolder(own, dir) })
+	}
+	walkFiles(checkout, skip, func(path string) {
+		if !hasExtension(path, everydayExtensions) {
+			add(path)
+		}
+	})
 	return digest(found)
 }
 

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -14,7 +15,6 @@ import (
 
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/proc"
-	"github.com/jlci/jlci/internal/textfile"
 )
 
 // buildScript is the deps/build.jl of the package, or of a developed dependency.
@@ -84,7 +84,7 @@ func (b *builder) buildEnvironment(ctx context.Context, l *layout, versions mani
 	return t, resolved, err
 }
 
-// build runs the snapshot's scripts, and returns the snapshot to use after them.
+// build runs those of the snapshot's scripts that are not built, and returns the snapshot to use after them.
 func (b *builder) build(ctx context.Context, saved *snapshot, sandbox *Sandbox) (*snapshot, error) {
 	var stateFiles []string
 	for _, script := range saved.Scripts {
@@ -92,27 +92,44 @@ func (b *builder) build(ctx context.Context, saved *snapshot, sandbox *Sandbox) 
 	}
 	// Every sandbox builds in the same checkouts. One order of locking keeps two from waiting for each other.
 	slices.Sort(stateFiles)
-	record := &buildRecord{ID: rand.Text(), Files: map[string]string{}}
 	for _, file := range stateFiles {
 		lock, err := waitForLock(ctx, file+".lock", b.Output)
 		if err != nil {
 			return nil, err
 		}
 		defer lock.Close()
-		// From here on no earlier record is up to date, however this build ends.
-		if err := textfile.WriteBytes(file+".build", []byte(record.ID)); err != nil {
+	}
+	buildID := cmp.Or(saved.BuildID, rand.Text())
+	records := make([]*buildRecord, len(saved.Scripts))
+	for i, script := range saved.Scripts {
+		if script.isBuilt(b.Request, saved.BuildID) {
+			continue
+		}
+		// However this build ends, the one before it no longer counts.
+		if err := os.RemoveAll(script.recordFile(b.CacheDir)); err != nil {
 			return nil, install.CacheError(err)
 		}
-	}
-	for _, script := range saved.Scripts {
+		records[i] = &buildRecord{BuildID: buildID, Files: map[string]string{}}
+		// A script is out of date once a dependency has been built again.
+		for _, earlier := range saved.Scripts[:i] {
+			records[i].Files[earlier.recordFile(b.CacheDir)] = ""
+		}
 		inUse := script.filesInUse(b.CacheDir)
-		if err := b.runBuildScript(ctx, script, record); err != nil {
+		if err := b.runBuildScript(ctx, script, records[i]); err != nil {
 			return nil, err
 		}
 		sandbox.warnIfReplaced(b.Request, script, inUse)
 	}
 	sandbox.useBuilds(b.Request, saved.Scripts)
-	record.finish(b.Request, saved.Scripts)
+	// Records are saved once all scripts have run, since one may write what another has used.
+	for i, record := range records {
+		if record == nil {
+			continue
+		}
+		if err := record.save(b.Request, saved.Scripts[i]); err != nil {
+			return nil, err
+		}
+	}
 	// A script may write an artifacts or preferences file.
 	if !saved.Inputs.unchanged() {
 		again, err := b.resolveAll(ctx)
@@ -121,7 +138,7 @@ func (b *builder) build(ctx context.Context, saved *snapshot, sandbox *Sandbox) 
 		}
 		saved = again
 	}
-	saved.Built, saved.Precompiled = record, map[string][]string{}
+	saved.BuildID, saved.Precompiled = buildID, map[string][]string{}
 	return saved, nil
 }
 

@@ -46,7 +46,7 @@ func (s *Sandbox) warnIfReplaced(request Request, script buildScript, inUse map[
 		}
 		name, _ := filepath.Rel(script.Dir, path)
 		s.Warnings = append(s.Warnings, fmt.Sprintf(
-			"the build of %s on Julia %s changed %s while other tests were using the build before it; run one Julia at a time",
+			"the build of %s on Julia %s changed %s while other tests were using the build before it; test one Julia and one package at a time",
 			script.Package, request.Julia.Version, filepath.ToSlash(name)))
 		return
 	}

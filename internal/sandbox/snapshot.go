@@ -27,9 +27,9 @@ type snapshot struct {
 	// for newer ones, as Pkg.test does, or a cached depot would hold CI at the same versions for ever.
 	Checkout string
 
-	// Scripts are in the order that they run in. Built is nil until all of them have succeeded.
+	// Scripts are in the order that they run in. BuildID marks their records, and is "" until all are built.
 	Scripts []buildScript
-	Built   *buildRecord
+	BuildID string
 
 	// Precompiled has the packages' folders of precompiled files for each precompileKey.
 	Precompiled map[string][]string
@@ -42,7 +42,7 @@ func (s *snapshot) holds(request Request) bool {
 }
 
 func (s *snapshot) isBuilt(request Request) bool {
-	return len(s.Scripts) == 0 || s.Built != nil && s.Built.upToDate(request, s.Scripts)
+	return !slices.ContainsFunc(s.Scripts, func(script buildScript) bool { return s.BuildID == "" || !script.isBuilt(request, s.BuildID) })
 }
 
 func (s *snapshot) isPrecompiled(request Request) bool {

@@ -52,4 +52,5 @@ end
 
 end
 
+Core.eval(Base, :(PROGRAM_FILE = $(JLCIBuild.SCRIPT)))
 include(JLCIBuild.SCRIPT)
