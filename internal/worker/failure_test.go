@@ -58,11 +58,11 @@ func TestWhichSideIsExpected(t *testing.T) {
 			`3 == f(1)`, `-1.5e-3 ≈ x`, `1.0f0 === x`, `0x1f == x`, `1 // 2 == x`, `2π ≈ x`, `1 + 2im == x`, `"a == b" == x`, `'c' == x`, `:ok == x.state`,
 			`true == x`, `nothing === f()`, `[1, 2] == x`, `(1, "a", :b) == x`, `(a = 1, b = 2) == x`, `1:3 == x`, `Int[] == x`, `Float32[1 2; 3 4] == x`,
 			`Dict("a" => 1) == x`, `v"1.2" == x`, `#= a.jl:1 =# @v_str("1.2") == x`, `isequal(missing, x)`, `isapprox(1.0, x; atol = 0.1)`,
-			`≈(1.0, x, atol = 0.1)`, `expected == f(1)`, `expected_sum[i] == x`, `f(1) == actual`, `expected == 3`,
+			`≈(1.0, x, atol = 0.1)`, `expected == f(1)`, `expected_sum[i] == x`, `f(1) == actual`, `3 == expected`,
 		},
 		"right": {
 			`f(1) == 3`, `x == y`, `1 == 2`, `"a" == "b"`, `A[1] == x`, `x[1:n] == y`, `[x, 1] == y`, `2x == y`, `f("a") == y`, `x1 == y`, `T(1) == y`,
-			`3 == expected`, `actual == x`, `a.e == y`, `isapprox(x, 1.0; atol = 0.1)`,
+			`expected_value == 3`, `Ainv[1, 1] == 1 / a`, `actual == x`, `a.e == y`, `isapprox(x, 1.0; atol = 0.1)`,
 		},
 	} {
 		for _, expression := range expressions {
@@ -70,6 +70,13 @@ func TestWhichSideIsExpected(t *testing.T) {
 				t.Errorf("%s: the expected value is on the %s", expression, *expected)
 			}
 		}
+	}
+}
+
+func TestTolerancesAreNoPartOfAValue(t *testing.T) {
+	expected, actual := comparedValues("Test Failed\n  Expression: ≈(0.5, x, atol = 0.1)\n   Evaluated: 0.5 ≈ 1 (atol=0.1)")
+	if *expected != "0.5" || *actual != "1" {
+		t.Errorf("got %s and %s", *expected, *actual)
 	}
 }
 

@@ -13,6 +13,7 @@ var (
 	thrownLines     = regexp.MustCompile(`\n    Expected: (.*)\n +(?:Thrown: |Message: )?(.*)`)
 	equalityCall    = regexp.MustCompile(`(?s)^(?:isequal|isapprox|≈)\((.*)\)$`)
 	keywordArgument = regexp.MustCompile(`^\w+ ?=[^=>]`)
+	tolerances      = regexp.MustCompile(` \((?:atol|rtol|nans|norm)=.*\)$`)
 
 	expressionLine = regexp.MustCompile(`(?s)\n  Expression: (.*?)\n   Evaluated: `)
 	onlyExpression = regexp.MustCompile(`^Test Failed at .*\n  Expression: (.*)(?:\n     Context: |$)`)
@@ -23,13 +24,13 @@ var (
 	// as named constants, and as a container's type or a keyword.
 	literalWords = regexp.MustCompile(`(?s)(?:@\w+[ (]|\w+)?"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.\w*)'|(?:^|[\s\[(,]):\pL[\pL\d_!]*|` +
 		`\b0x[0-9a-f]+|\b\d[\d.]*(?:[ef][-+]?\d+|im)?|\b(?:true|false|nothing|missing|im|pi|(?:Inf|NaN)\d*)\b|[πℯ]|` +
-		`\b(?:Dict|Set)(?:\{.*?\})?\(|\b[A-Z]\w*[a-z]\w*(?:\{.*?\})?\[|\b[a-z_]\w* = `)
+		`\b(?:Dict|Set)(?:\{.*?\})?\(|\b(?:U?Int\d*|(?:Float|ComplexF)\d+|Bool|Char|String|Symbol|Any|[A-Z]\w*\{.*?\})\[|\b[a-z_]\w* = `)
 )
 
 // comparedValues are the two sides of a failed test of equality, or nil.
 func comparedValues(text string) (expected, actual *string) {
 	if match := evaluatedLine.FindStringSubmatch(text); match != nil {
-		if sides := equalitySides(match[1]); len(sides) == 2 {
+		if sides := equalitySides(tolerances.ReplaceAllString(match[1], "")); len(sides) == 2 {
 			if expectsLeft(text) {
 				return &sides[0], &sides[1]
 			}
@@ -59,9 +60,9 @@ func expectsLeft(text string) bool {
 // looksExpected ranks the source of one side by how sure it is to be the expected value.
 func looksExpected(side string) int {
 	switch {
-	case expectedName.MatchString(side):
-		return 2
 	case isLiteral(side):
+		return 2
+	case expectedName.MatchString(side):
 		return 1
 	case actualName.MatchString(side):
 		return -1

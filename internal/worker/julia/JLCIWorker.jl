@@ -24,7 +24,7 @@ end
 function (hook::ExitHook)()
     show_where_stuck()
     if CURRENT_ATTEMPT[] === nothing
-        report_task_failures(hook.session.channel, false)
+        report_task_failures(hook.session, false)
         send_queued(hook.session.channel)
     end
     return nothing

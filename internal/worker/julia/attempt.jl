@@ -40,7 +40,7 @@ function run_attempt(@nospecialize(body::Function), session::Session, name::Stri
             stopped_early[] = is_failfast(err)
             if !stopped_early[]
                 text = shown(showerror, err, catch_backtrace())
-                exception[] = Failure(true, with_hint(text), Origin(attempt.statement, ""), "", statement_is_macro(attempt))
+                exception[] = Failure(true, with_hint(text, session), Origin(attempt.statement, ""), "", statement_is_macro(attempt))
             end
             finish_open_test_sets(attempt.set)
         end

@@ -1,6 +1,7 @@
 # What is put back, and let go of, after each item.
 
-const LARGE_ARRAY_BYTES = 16 * 1024 * 1024
+const LARGE_BYTES = 16 * 1024 * 1024
+const MAX_OBJECTS_MEASURED = 1000
 
 "The settings of the process that an item may change, and that the next must find as they were."
 struct Settings
@@ -38,7 +39,7 @@ end
 
 """
 Let go of what `mod`'s variables hold, since a module is never freed. A constant cannot be cleared,
-and a variable that a timer, a task or a callback in `statements` may yet read is left, unless it is a large array.
+and a variable that a timer, a task or a callback in `statements` may yet read is left, unless it is large.
 """
 function release_globals(mod::Module, statements::Vector{Any})
     used_later = Set{Symbol}()
@@ -47,7 +48,7 @@ function release_globals(mod::Module, statements::Vector{Any})
     end
     for name in names(mod; all=true)
         isdefined(mod, name) && !isconst(mod, name) || continue
-        name in used_later && !is_large_array(getfield(mod, name)) && continue
+        name in used_later && !is_large(getfield(mod, name)) && continue
         try
             Core.eval(mod, Expr(:(=), name, nothing))
         catch
@@ -56,4 +57,26 @@ function release_globals(mod::Module, statements::Vector{Any})
     end
 end
 
-is_large_array(@nospecialize(value::Any)) = value isa Array && sizeof(value) > LARGE_ARRAY_BYTES
+"Whether the first arrays and strings that `value` leads to are large. `Base.summarysize` would take too long over all of them."
+function is_large(@nospecialize(value::Any))
+    found, seen, bytes = Any[value], IdDict{Any,Nothing}(), 0
+    for object in found
+        (haskey(seen, object) || object isa Union{Module,Task,Type}) && continue
+        seen[object] = nothing
+        room = MAX_OBJECTS_MEASURED - length(found)
+        if object isa String
+            bytes += sizeof(object)
+        elseif object isa PlainArray
+            bytes += sizeof(object)::Int
+            isbitstype(eltype(object)) && continue
+            for i in 1:min(length(object)::Int, room)
+                isassigned(object, i) && push!(found, object[i])
+            end
+        elseif !isbitstype(typeof(object))
+            for i in 1:min(nfields(object), room)
+                isdefined(object, i) && push!(found, getfield(object, i))
+            end
+        end
+    end
+    return bytes > LARGE_BYTES
+end

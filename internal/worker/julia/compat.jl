@@ -142,6 +142,8 @@ function lowest_log_level()
     return level isa Logging.LogLevel ? level : Logging.LogLevel(level)
 end
 
+const PlainArray = isdefined(Core, :Memory) ? Union{Array,Core.Memory} : Array
+
 exit_hook_count() = length(Base.atexit_hooks)
 
 "Running totals of bytes, allocations, and nanoseconds of collection, compilation and recompilation; -1 if unknown."

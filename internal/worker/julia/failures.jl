@@ -30,18 +30,24 @@ function shown(show_function::Function, @nospecialize(value::Any), @nospecialize
     return String(take!(buffer))
 end
 
-function describe(@nospecialize(result::Any), origin::Origin, test_set::String)
+function describe(session::Session, @nospecialize(result::Any), origin::Origin, test_set::String)
     exception = stray_exception(result)
     is_error = result isa Test.Error
     text = exception === nothing ? shown(show, result) : exception
-    return Failure(is_error, is_error ? with_hint(text) : text, origin, test_set, false)
+    return Failure(is_error, is_error ? with_hint(text, session) : text, origin, test_set, false)
+end
+
+"Whether code has given `name` to `Main`, which has the exports of Julia and of the package in any case."
+function was_added_to_main(name::Symbol, package::Symbol)
+    isdefined(Main, name) || return false
+    return !(nameof(Base.moduleroot(which(Main, name))) in (:Base, :Core, package))
 end
 
 "Add to the text of an `UndefVarError` that `Main` has the name, if it does."
-function with_hint(text::String)
+function with_hint(text::String, session::Session)
     # From Julia 1.11 the text names the module, and that of an item is inside Main.
     found = match(r"UndefVarError: `?([^\s`]+)`? not defined(?! in (?!`Main\.))", text)
-    (found === nothing || !Base.invokelatest(isdefined, Main, Symbol(found[1]))) && return text
+    (found === nothing || !Base.invokelatest(was_added_to_main, Symbol(found[1]), session.package)) && return text
     return string(rstrip(text), "\n`", found[1], "` is defined in `Main`, where `@everywhere` puts its definitions. ",
         "An item has a module of its own, so write `Main.", found[1], "`.")
 end
@@ -72,7 +78,7 @@ function note_failure(@nospecialize(set::Any), @nospecialize(result::Any))
         origin = origin_of(attempt, result)
         get!(attempt.origins, set, Dict{Int,Origin}())[length(recorded(set))+1] = origin
         test_set = Test.get_testset_depth() > 2 ? description(set) : ""
-        queue_failure(attempt.session.channel, "provisional", describe(result, origin, test_set))
+        queue_failure(attempt.session.channel, "provisional", describe(attempt.session, result, origin, test_set))
         send_queued(attempt.session.channel)
     end
     return true

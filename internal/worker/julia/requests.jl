@@ -15,7 +15,7 @@ function answer(session::Session, fields::Vector{String})
     # The outcome goes first: from here on other tasks get their turn, and one may never give it back.
     send(session.channel, String["done", outcome...])
     can_print = settle_output(session)
-    report_task_failures(session.channel, kind == "item")
+    report_task_failures(session, kind == "item")
     send(session.channel, "idle", string(can_print))
     kind == "item" && session.collect_garbage && GC.gc()
     return nothing

@@ -41,7 +41,8 @@ function add_entry(tally::Tally, @nospecialize(entry::Any), path::String, origin
         add_test_set(tally, entry, isempty(path) ? description(entry) : string(path, " / ", description(entry)))
     elseif entry isa Test.Result && !(entry isa Test.Pass || entry isa Test.Broken)
         entry isa Test.Error ? (tally.error_count += 1) : (tally.failure_count += 1)
-        total(tally) <= MAX_FAILURES && push!(tally.failures, describe(entry, origin === nothing ? Origin(source_of(entry), "") : origin, path))
+        origin === nothing && (origin = Origin(source_of(entry), ""))
+        total(tally) <= MAX_FAILURES && push!(tally.failures, describe(tally.attempt.session, entry, origin, path))
     end
     return entry isa Test.AbstractTestSet || entry isa Test.Result
 end

@@ -36,7 +36,7 @@ is_from_failed_test(failure::Failure) =
     occursin("There was an error during testing", failure.text) || occursin("Some tests did not pass", failure.text)
 
 "Queue a warning for each. After an item, one that came too late for its test set is a failure, as under `Pkg.test`."
-function report_task_failures(channel::ControlChannel, after_item::Bool)
+function report_task_failures(session::Session, after_item::Bool)
     isempty(TASK_FAILURES) && return nothing
     lock(TASK_FAILURES_LOCK)
     failures = copy(TASK_FAILURES)
@@ -45,9 +45,9 @@ function report_task_failures(channel::ControlChannel, after_item::Bool)
     for failure in failures
         place = source_of(failure.result)
         if after_item && failure.set isa Test.DefaultTestSet && haskey(SETS_ALREADY_READ, failure.set)
-            queue_failure(channel, "failure", describe(failure.result, Origin(place, ""), ""))
+            queue_failure(session.channel, "failure", describe(session, failure.result, Origin(place, ""), ""))
         else
-            queue_warning(channel, UNCOUNTED_WARNING, place)
+            queue_warning(session.channel, UNCOUNTED_WARNING, place)
         end
     end
     return nothing

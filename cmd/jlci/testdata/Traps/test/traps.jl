@@ -57,6 +57,16 @@ end
 @testitem "passed: calls it later" begin
     @test Traps.CALLBACKS[1]() == "kept"
 end
+@testitem "passed: a function names large data" begin
+    data = Dict(:a => [zeros(UInt8, 10^7) for _ in 1:2])
+    foreach(key -> length(data[key]), [:a])
+    push!(Traps.CALLBACKS, let mod = @__MODULE__
+        () -> mod.data
+    end)
+end
+@testitem "passed: finds that data freed" begin
+    @test Traps.CALLBACKS[end]() === nothing
+end
 @testitem "passed: a failure at exit" begin
     atexit(() -> @test 9 == 10) # warning: not counted
 end
@@ -126,6 +136,8 @@ end
 end
 @testitem "errored: defined nowhere" begin
     @test nowhere_g() == 1
+    f(known) = (known && (count = 1); count)
+    @test f(false) == 1
 end
 
 @testitem "passed: changes the process" begin
