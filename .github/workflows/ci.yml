@@ -80,7 +80,7 @@ jobs:
     uses: ./.github/workflows/juliaci.yml
     permissions:
       contents: read
-      actions: write
+      actions: read
     with:
       project-path: examples/Roman
       lint: false
