@@ -23,6 +23,7 @@ func TestTaskThatNeverGivesWay(t *testing.T) {
 		}
 	}
 	r.item("spins in a task of its own", result.Timeout)
+	r.item("is held up by that", result.Timeout)
 	r.warnsAsMarked(trap("spinning"))
 }
 

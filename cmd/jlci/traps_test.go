@@ -57,8 +57,8 @@ func TestTrapsOnEveryJulia(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			r := prepare(t, version, trap("traps")).exits(1)
-			if len(r.results.Items) != 26 {
-				t.Fatalf("%d items of 26", len(r.results.Items))
+			if len(r.results.Items) != 27 {
+				t.Fatalf("%d items of 27", len(r.results.Items))
 			}
 			for _, item := range r.results.Items {
 				status, _, _ := strings.Cut(item.Name, ":")

@@ -41,10 +41,12 @@ func TestABuildDependsOnWhatItUses(t *testing.T) {
 		used := files{
 			"P/deps/gen.jl": `write("../src/product.jl", string(time()))`, "P/src/constants.jl": "", "P/src/text.jl": "",
 			"P/test/data.json": "", "P/src/copied.jl": "", "P/csrc/unseen.c": "", "P/deps/tools/unseen.jl": "", "shared/VERSION": "", "shared/common.jl": "",
+			"P/gen/child.jl": `include("inner.jl")`, "P/gen/inner.jl": "",
 		}
 		w.write(used)
 		w.write(files{"P/results.json": "", "P/deps/build.jl": `include("gen.jl"); include("../src/constants" * ".jl"); include("../../shared/common.jl")
 			cp("../src/copied.jl", "copy"; force=true); read("../src/text" * ".jl"); collect(eachline("../test/data" * ".json")); open(close, "../../shared/VERSION")
+			for_another_julia = "../gen/child.jl"
 			# See https://example.invalid/P.jl, or "https://example.invalid/P.jl/issues".
 			abspath(PROGRAM_FILE) == @__FILE__() && write("product", string(time())); write("../../shared/product", string(time()))`})
 		w.prepare(w.request(dir))

@@ -101,26 +101,28 @@ var (
 	editorFile = regexp.MustCompile(`^\..*\.sw[a-p]$|~$|^\.?#|^\.DS_Store$`)
 )
 
-// namedInDeps are the files of a checkout whose names are in the text of one in deps. They may
-// be copied, or given to another program, without Julia's `open`.
+// namedInDeps are the files of a checkout whose names are in the text of one in deps, or of a Julia file that is
+// itself named. They may be copied, or given to another program or another Julia, without this Julia's `open`.
 func namedInDeps(dir string) []string {
-	names := map[string]bool{}
-	walkFiles(filepath.Join(dir, "deps"), nil, func(path string) {
-		if fingerprint(path) == "" || hasExtension(path, logExtensions) {
-			return
+	byName := map[string][]string{}
+	walkFiles(dir, nil, func(path string) { byName[filepath.Base(path)] = append(byName[filepath.Base(path)], path) })
+	var unread, named []string
+	walkFiles(filepath.Join(dir, "deps"), nil, func(path string) { unread = append(unread, path) })
+	for ; len(unread) > 0; unread = unread[1:] {
+		if fingerprint(unread[0]) == "" || hasExtension(unread[0], logExtensions) {
+			continue
 		}
-		text, _ := textfile.Read(path, maxDigestBytes)
+		text, _ := textfile.Read(unread[0], maxDigestBytes)
 		for _, match := range fileName.FindAllSubmatch(text, -1) {
-			names[string(match[1])] = true
+			name := string(match[1])
+			named = append(named, byName[name]...)
+			if hasExtension(name, []string{".jl"}) {
+				unread = append(unread, byName[name]...)
+			}
+			delete(byName, name)
 		}
-	})
-	var paths []string
-	walkFiles(dir, nil, func(path string) {
-		if names[filepath.Base(path)] {
-			paths = append(paths, path)
-		}
-	})
-	return paths
+	}
+	return named
 }
 
 // save takes the fingerprints, and stores the record as that of script.

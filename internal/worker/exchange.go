@@ -174,9 +174,11 @@ func (p *Process) abandon(ctx context.Context, r request, reply Reply, expired b
 		p.terminate(ctx, backtraceGrace)
 		message := r.message(fmt.Sprintf("Timed out after %s s", strconv.FormatFloat(r.limit.Seconds(), 'f', -1, 64)))
 		trace := p.end()
-		if task := p.taskOfEarlierItem(trace, r); task != nil && len(reply.Messages) == 0 {
+		if task, certain := p.suspectTask(trace, r); certain && len(reply.Messages) == 0 {
 			p.idleOutput.WriteString(reply.Output)
 			return notStarted(placedMessage(heldDuringItem, task.file, task.line))
+		} else if task != nil {
+			reply.Warnings = append(reply.Warnings, placedWarning(busyAtTimeout, task.file, task.line))
 		}
 		if message.StackFrames = p.places.signalFrames(trace, r.file); message.StackFrames == nil {
 			reply.Output += trace

@@ -59,10 +59,11 @@ func TestWhichSideIsExpected(t *testing.T) {
 			`true == x`, `nothing === f()`, `[1, 2] == x`, `(1, "a", :b) == x`, `(a = 1, b = 2) == x`, `1:3 == x`, `Int[] == x`, `Float32[1 2; 3 4] == x`,
 			`Dict("a" => 1) == x`, `v"1.2" == x`, `#= a.jl:1 =# @v_str("1.2") == x`, `isequal(missing, x)`, `isapprox(1.0, x; atol = 0.1)`,
 			`≈(1.0, x, atol = 0.1)`, `expected == f(1)`, `expected_sum[i] == x`, `f(1) == actual`, `3 == expected`,
+			`Int == f(1)`, `Vector{Int} === f(1)`, `Point == typeof(x)`, `zeros(2) == f.([1, 2])`,
 		},
 		"right": {
 			`f(1) == 3`, `x == y`, `1 == 2`, `"a" == "b"`, `A[1] == x`, `x[1:n] == y`, `[x, 1] == y`, `2x == y`, `f("a") == y`, `x1 == y`, `T(1) == y`,
-			`expected_value == 3`, `Ainv[1, 1] == 1 / a`, `actual == x`, `a.e == y`, `isapprox(x, 1.0; atol = 0.1)`,
+			`expected_value == 3`, `typeof(x) == T`, `zeros(n) == y`, `Int == Int64`, `Ainv[1, 1] == 1 / a`, `actual == x`, `a.e == y`, `isapprox(x, 1.0; atol = 0.1)`,
 		},
 	} {
 		for _, expression := range expressions {

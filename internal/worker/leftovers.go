@@ -16,6 +16,7 @@ import (
 const (
 	heldBetweenItems = "a task that an item left running kept its worker from answering, so the worker was replaced"
 	heldDuringItem   = "a task that an earlier item left running was still busy when the next timed out, so that one runs again in a new worker"
+	busyAtTimeout    = "a task was busy here when an item timed out; if an earlier item left it running, the item passes with --isolate"
 )
 
 var (
@@ -84,18 +85,19 @@ func (p *Process) busyTask(trace string) frame {
 	return frame{file: item.File, line: item.Line}
 }
 
-// taskOfEarlierItem is a task that was at work when r timed out and whose code is an earlier item's, or nil.
-func (p *Process) taskOfEarlierItem(trace string, r request) *frame {
+// suspectTask is a task that was at work when r timed out, and that an earlier item may have left, or nil.
+// It is certain if its code is that item's. One that starts in the package or in a setup could be r's own.
+func (p *Process) suspectTask(trace string, r request) (task *frame, certain bool) {
 	for _, task := range p.busyTasks(trace) {
 		contains := func(item *discover.Item) bool {
 			return item != nil && item.File == task.file &&
 				item.Line <= task.line && task.line <= item.Body.Line+strings.Count(item.Body.Text, "\n")
 		}
-		if !contains(r.item) && slices.ContainsFunc(p.finished, contains) {
-			return &task
+		if len(p.finished) > 0 && !contains(r.item) {
+			return &task, slices.ContainsFunc(p.finished, contains)
 		}
 	}
-	return nil
+	return nil, false
 }
 
 // busyTasks has the outermost frame in the package of each task that was running, other than the worker's own.

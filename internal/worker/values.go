@@ -20,6 +20,8 @@ var (
 	sourceComment  = regexp.MustCompile(`#=.*?=# ?`)
 	expectedName   = regexp.MustCompile(`^(?:\w+_)?(?:expected|want|wanted)(?:_\w+|\d*)(?:\[.*\])?$`)
 	actualName     = regexp.MustCompile(`^(?:\w+_)?(?:actual|got|result)(?:_\w+|\d*)(?:\[.*\])?$`)
+	typeName       = regexp.MustCompile(`^(?:U?Int\d*|(?:Float|ComplexF)\d+|Bool|Char|String|Symbol|Any|Nothing|[A-Z]\w*\{.*\})$`)
+	arrayMaker     = regexp.MustCompile(`^(?:zeros|ones|fill|trues|falses|collect)\(`)
 	// literalWords are all the letters that a literal can have: in strings, characters, symbols and numbers,
 	// as named constants, and as a container's type or a keyword.
 	literalWords = regexp.MustCompile(`(?s)(?:@\w+[ (]|\w+)?"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.\w*)'|(?:^|[\s\[(,]):\pL[\pL\d_!]*|` +
@@ -62,9 +64,9 @@ func looksExpected(side string) int {
 	switch {
 	case isLiteral(side):
 		return 2
-	case expectedName.MatchString(side):
+	case expectedName.MatchString(side) || typeName.MatchString(side) || isLiteral(arrayMaker.ReplaceAllString(side, "")):
 		return 1
-	case actualName.MatchString(side):
+	case actualName.MatchString(side) || strings.HasPrefix(side, "typeof(") || strings.HasPrefix(side, "eltype("):
 		return -1
 	}
 	return 0

@@ -5,8 +5,8 @@ struct Code
     text::String
 end
 
-const RETURN_WARNING = "`return` leaves only its own top-level statement, so the code after that still runs; " *
-    "to skip an item, give it `skip=(condition)`"
+const RETURN_WARNING = "this return leaves only its own top-level statement, so the code after that still runs; " *
+    "to skip an item, give it skip=(condition)"
 
 "Evaluate `code` in `mod` as `include` would, and return its last value."
 function evaluate(attempt::Attempt, mod::Module, code::Code, soft_scope::Bool)
@@ -15,7 +15,7 @@ function evaluate(attempt::Attempt, mod::Module, code::Code, soft_scope::Bool)
     set_source_path(code.file)
     statements = parse_statements(code.text, code.file, code.line)
     statements === nothing && return evaluate_up_to_syntax_error(attempt, mod, code)
-    value, early_return = nothing, nothing
+    value = nothing
     for statement in statements
         if statement isa LineNumberNode
             attempt.statement = LineNumberNode(statement.line, file)
@@ -23,8 +23,8 @@ function evaluate(attempt::Attempt, mod::Module, code::Code, soft_scope::Bool)
         end
         # Where Test has no failfast of its own, this is the next chance to stop.
         attempt.failfast && has_failed(attempt) && break
-        early_return === nothing || queue_warning(attempt.session.channel, RETURN_WARNING, early_return)
-        early_return = find_return(statement, attempt.statement)
+        attempt.early_return === nothing || queue_warning(attempt.session.channel, RETURN_WARNING, attempt.early_return)
+        attempt.early_return = find_return(statement, attempt.statement)
         push!(attempt.evaluated, statement)
         value = Core.eval(mod, Expr(:toplevel, attempt.statement, soft_scope ? with_soft_scope(statement) : statement))
     end

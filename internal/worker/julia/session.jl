@@ -35,12 +35,14 @@ mutable struct Attempt
     statement::LineNumberNode
     "The top-level statements so far. The last is being evaluated."
     evaluated::Vector{Any}
+    "The place of a `return` in the last of them."
+    early_return::Union{LineNumberNode,Nothing}
     "What the stack said of a failure, by test set and index in it."
     origins::IdDict{Any,Dict{Int,Origin}}
 end
 
 Attempt(session::Session, failfast::Bool) =
-    Attempt(session, current_task(), failfast, nothing, 0, NOWHERE, Any[], IdDict{Any,Dict{Int,Origin}}())
+    Attempt(session, current_task(), failfast, nothing, 0, NOWHERE, Any[], nothing, IdDict{Any,Dict{Int,Origin}}())
 
 "Some Julias give the frame of a statement that is a macro call a line from the macro's own file."
 statement_is_macro(attempt::Attempt) = !isempty(attempt.evaluated) && Meta.isexpr(attempt.evaluated[end], :macrocall)

@@ -1,7 +1,7 @@
 # Failures in other tasks. Before Julia 1.13 a task has no test set, so its failures count only if it is waited for.
 # Since then it has the one that it was started in, which jlci may have read by the time of the failure.
 
-const UNCOUNTED_WARNING = "a test failed in a task where it is not counted; wait for the task, as with `@sync`"
+const UNCOUNTED_WARNING = "a test failed in a task where it is not counted; wait for the task, as @sync does"
 
 struct TaskFailure
     set::Any

@@ -14,3 +14,13 @@ end
 @testitem "spins in a task of its own" timeout=3 begin
     wait(@async while true end)
 end
+@testmodule Spinner begin
+    start() = @async (while !isfile(ENV["SCRATCH"] * "/spin again") sleep(0.01) end; while true end) # warning: --isolate
+end
+@testitem "leaves a task of a setup" setup=[Spinner] begin
+    Spinner.start()
+end
+@testitem "is held up by that" timeout=3 begin
+    touch(Traps.scratch("spin again"))
+    sleep(0.5)
+end

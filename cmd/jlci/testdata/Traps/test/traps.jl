@@ -111,6 +111,12 @@ end
     false && return # warning: skip=
     @test true
 end
+@testsnippet Returns begin
+    Sys.isunix() && return # warning: skip=
+end
+@testitem "failed: after a snippet's return" setup=[Returns] begin
+    @test false
+end
 @testitem "passed: returns that do what they say" begin
     f() = (return 1)
     g = function ()
