@@ -21,11 +21,14 @@ struct ExitHook <: Function
     session::Session
 end
 
-function (hook::ExitHook)()
+# Julia 1.12 takes seconds to compile the part of its parser that reads the long form of this.
+(hook::ExitHook)() = before_exit(hook.session)
+
+function before_exit(session::Session)
     show_where_stuck()
-    if CURRENT_ATTEMPT[] === nothing
-        report_task_failures(hook.session, false)
-        send_queued(hook.session.channel)
+    if CURRENT_ATTEMPT[] === nothing && !isempty(TASK_FAILURES)
+        seldom(report_task_failures, session, false)
+        send_queued(session.channel)
     end
     return nothing
 end

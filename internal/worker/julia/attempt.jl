@@ -55,7 +55,7 @@ function run_attempt(@nospecialize(body::Function), session::Session, name::Stri
         exception[] = Failure(true, text, Origin(attempt.statement, ""), "", false)
     end
     exception[] === nothing || queue_failure(session.channel, "failure", exception[])
-    forget_counted_failures(tally, exception[])
+    isempty(TASK_FAILURES) || seldom(forget_counted_failures, tally, exception[])
     unsent = max(0, total(tally) - MAX_FAILURES)
     status = tally.error_count > 0 || exception[] !== nothing ? "errored" :
         tally.failure_count > 0 ? "failed" :

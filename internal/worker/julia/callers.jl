@@ -10,7 +10,10 @@ function origin_of(attempt::Attempt, @nospecialize(result::Any))
     place = source_of(result)
     is_users = in_package(attempt.session, place.file)
     needs_no_callers = stray_exception(result) !== nothing || !isempty(attempt.evaluated) && has_test_at(attempt.evaluated[end], place)
-    is_users && needs_no_callers && return Origin(place, "")
+    return is_users && needs_no_callers ? Origin(place, "") : seldom(origin_on_stack, attempt, place, is_users)::Origin
+end
+
+function origin_on_stack(attempt::Attempt, place::LineNumberNode, is_users::Bool)
     frames = package_frames(attempt)
     if is_users
         # The test's own frames end with that of the function or the top-level statement that it stands in.

@@ -3,7 +3,7 @@
 const LARGE_BYTES = 16 * 1024 * 1024
 const MAX_OBJECTS_MEASURED = 1000
 
-"The settings of the process that an item may change, and that the next must find as they were."
+"The current settings of the process that an item may change, and that the next must find as they were."
 struct Settings
     project::Union{String,Nothing}
     load_path::Vector{String}
@@ -14,13 +14,13 @@ struct Settings
     input::IO
     input_is_open::Bool
     collects_garbage::Bool
-end
 
-function current_settings()
-    collects_garbage = GC.enable(true)
-    GC.enable(collects_garbage)
-    return Settings(project_setting(), copy(LOAD_PATH), copy(DEPOT_PATH), copy(ARGS), Logging.global_logger(), lowest_log_level(),
-        stdin, isopen(stdin), collects_garbage)
+    function Settings()
+        collects_garbage = GC.enable(true)
+        GC.enable(collects_garbage)
+        return new(project_setting(), copy(LOAD_PATH), copy(DEPOT_PATH), copy(ARGS), Logging.global_logger(), lowest_log_level(),
+            stdin, isopen(stdin)::Bool, collects_garbage)
+    end
 end
 
 function restore(settings::Settings)
@@ -28,10 +28,10 @@ function restore(settings::Settings)
     append!(empty!(LOAD_PATH), settings.load_path)
     append!(empty!(DEPOT_PATH), settings.depot_path)
     append!(empty!(ARGS), settings.arguments)
-    Logging.global_logger() === settings.logger || Logging.global_logger(settings.logger)
-    lowest_log_level() == settings.log_level || Logging.disable_logging(settings.log_level - 1)
+    Logging.global_logger() === settings.logger || seldom(Logging.global_logger, settings.logger)
+    lowest_log_level() == settings.log_level || seldom(Logging.disable_logging, settings.log_level - 1)
     if stdin !== settings.input || isopen(stdin) != settings.input_is_open
-        redirect_stdin(isopen(settings.input) ? settings.input : empty_input())
+        seldom(redirect_stdin, isopen(settings.input) ? settings.input : empty_input())
     end
     GC.enable(settings.collects_garbage)
     return nothing
@@ -48,9 +48,9 @@ function release_globals(mod::Module, statements::Vector{Any})
     end
     for name in names(mod; all=true)
         isdefined(mod, name) && !isconst(mod, name) || continue
-        name in used_later && !is_large(getfield(mod, name)) && continue
+        name in used_later && !(seldom(is_large, getfield(mod, name))::Bool) && continue
         try
-            Core.eval(mod, Expr(:(=), name, nothing))
+            clear_global(mod, name)
         catch
             # A typed global refuses `nothing`.
         end

@@ -144,6 +144,9 @@ end
 
 const PlainArray = isdefined(Core, :Memory) ? Union{Array,Core.Memory} : Array
 
+clear_global(mod::Module, name::Symbol) =
+    @static isdefined(Core, :setglobal!) ? Core.setglobal!(mod, name, nothing) : Core.eval(mod, Expr(:(=), name, nothing))
+
 exit_hook_count() = length(Base.atexit_hooks)
 
 "Running totals of bytes, allocations, and nanoseconds of collection, compilation and recompilation; -1 if unknown."
@@ -167,6 +170,9 @@ function print_backtrace(task::Task)
     catch
     end
 end
+
+"Call `f` in a way that keeps it from being compiled along with its caller."
+seldom(@nospecialize(f::Function), @nospecialize(arguments::Any...)) = Base.invokelatest(f, arguments...)
 
 "Whether this process is precompiling, on a Julia that keeps machine code when it does."
 is_building_image() = :use_pkgimages in fieldnames(Base.JLOptions) && ccall(:jl_generating_output, Cint, ()) == 1

@@ -44,10 +44,12 @@ function was_added_to_main(name::Symbol, package::Symbol)
 end
 
 "Add to the text of an `UndefVarError` that `Main` has the name, if it does."
-function with_hint(text::String, session::Session)
+with_hint(text::String, session::Session) = occursin("UndefVarError", text) ? seldom(with_hint_of_main, text, session)::String : text
+
+function with_hint_of_main(text::String, session::Session)
     # From Julia 1.11 the text names the module, and that of an item is inside Main.
     found = match(r"UndefVarError: `?([^\s`]+)`? not defined(?! in (?!`Main\.))", text)
-    (found === nothing || !Base.invokelatest(was_added_to_main, Symbol(found[1]), session.package)) && return text
+    (found === nothing || !was_added_to_main(Symbol(found[1]), session.package)) && return text
     return string(rstrip(text), "\n`", found[1], "` is defined in `Main`, where `@everywhere` puts its definitions. ",
         "An item has a module of its own, so write `Main.", found[1], "`.")
 end
@@ -69,7 +71,7 @@ provisional, since a test set of the user's own may yet discard it. Return wheth
 function note_failure(@nospecialize(set::Any), @nospecialize(result::Any))
     attempt = CURRENT_ATTEMPT[]
     if attempt === nothing || current_task() !== attempt.task
-        note_failure_in_task(set, result)
+        seldom(note_failure_in_task, set, result)
         return false
     end
     set isa Test.DefaultTestSet || return false

@@ -1,12 +1,13 @@
 # Answering a few requests here puts the code that runs and reports tests into the package image.
 # Without it a process's first failing test spends seconds compiling the code that prints it.
+# Everything in the image lengthens a first run, so code that is seldom needed is called through `seldom`.
 
 const WORKLOAD_ITEMS = [
     "x = 1\n@test x + 1 == 2\n@test true\n@test 1.0 ≈ 1.0\n@test \"a\" == \"a\"\n@test !isempty([1])\n@test_broken false",
     "@testset \"a\" begin\n@test [1] == [1]\n@test_throws ErrorException error(\"a\")\nend\n@testset \"b\" for i in 1:2\n@test i > 0\nend",
     "@test 1 + 1 == 3\n@test false\n@test \"a\" == \"b\"\n@test [1, 2] == [1, 3]\n@test 1.0 ≈ 2.0\n@test isequal(1, 2)",
     "@testset \"a\" begin\n@test error(\"a\")\n@test_throws ArgumentError 1\nerror(\"b\")\nend\nerror(\"c\")",
-    "y = [1]\ncheck(x) = @test x == y\nfalse && return\ncheck([2])\n@test undefined_name",
+    "check(x) = @test x == 1\ncheck(1)",
 ]
 
 # Calls that a real worker makes and the workload does not, as `--trace-compile` shows them.

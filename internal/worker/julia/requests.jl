@@ -15,7 +15,7 @@ function answer(session::Session, fields::Vector{String})
     # The outcome goes first: from here on other tasks get their turn, and one may never give it back.
     send(session.channel, String["done", outcome...])
     can_print = settle_output(session)
-    report_task_failures(session, kind == "item")
+    isempty(TASK_FAILURES) || seldom(report_task_failures, session, kind == "item")
     send(session.channel, "idle", string(can_print))
     kind == "item" && session.collect_garbage && GC.gc()
     return nothing
@@ -85,15 +85,12 @@ end
 function run_item(session::Session, fields::Vector{String})
     directory, name, body = popfirst!(fields), popfirst!(fields), take_code!(fields)
     default_imports, failfast = take_flag!(fields), take_flag!(fields)
-    before, exit_hooks, evaluated = current_settings(), exit_hook_count(), Any[]
+    before, exit_hooks, evaluated = Settings(), exit_hook_count(), Any[]
     mod = new_module(session.host, gensym())
     outcome = run_attempt(session, name, failfast) do attempt
         attempt.evaluated = evaluated
         cd(directory)
-        if default_imports
-            use(mod, :Test)
-            use(mod, session.package)
-        end
+        default_imports && Core.eval(mod, Expr(:using, Expr(:., :Test), Expr(:., session.package)))
         while !isempty(fields)
             if take_flag!(fields)
                 evaluate(attempt, mod, take_code!(fields), session.is_retestitems)

@@ -1,6 +1,6 @@
 # Questions about an item's statements, answered without running them.
 
-const TASK_MACROS = Symbol.(["@async", "@spawn", "@spawnat", "@task"])
+const TASK_MACROS = (Symbol("@async"), Symbol("@spawn"), Symbol("@spawnat"), Symbol("@task"))
 
 function macro_name(call::Expr)
     name = call.args[1]

@@ -21,7 +21,6 @@ end
 
 "Forget the failures that an attempt has counted, in one of its test sets or as the exception of a task that it waited for."
 function forget_counted_failures(tally::Tally, exception::Union{Failure,Nothing})
-    isempty(TASK_FAILURES) && return nothing
     waited = exception !== nothing && is_from_failed_test(exception) || any(is_from_failed_test, tally.failures)
     lock(TASK_FAILURES_LOCK)
     filter!(failure -> !waited && !was_counted(failure, tally), TASK_FAILURES)
@@ -37,7 +36,6 @@ is_from_failed_test(failure::Failure) =
 
 "Queue a warning for each. After an item, one that came too late for its test set is a failure, as under `Pkg.test`."
 function report_task_failures(session::Session, after_item::Bool)
-    isempty(TASK_FAILURES) && return nothing
     lock(TASK_FAILURES_LOCK)
     failures = copy(TASK_FAILURES)
     empty!(TASK_FAILURES)
