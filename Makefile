@@ -11,7 +11,7 @@ tools:
 # `make lint` does the vetting.
 test: tools
 	go mod download
-	go test -vet=off -timeout 14m ./...
+	go test -vet=off -timeout 22m ./...
 
 # The race detector needs a C compiler, which `make test` does not.
 race:

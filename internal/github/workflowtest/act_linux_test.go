@@ -85,7 +85,7 @@ func runAct(t *testing.T, s scenario) *actRun {
 	}
 	command := exec.CommandContext(t.Context(), act, append(args, writeStandIns(t, world)...)...)
 	command.Dir = writeCaller(t, s)
-	command.Env = append(testjulia.Env(testjulia.SharedDepot(t)),
+	command.Env = append(append(testjulia.Env(testjulia.SharedDepot(t)), offlineGo(t)...),
 		"HOME="+world, "XDG_CACHE_HOME="+world, "XDG_CONFIG_HOME="+world, "ACT_DISABLE_VERSION_CHECK=1",
 		"WORLD="+world, "JULIAUP_SERVER="+juliaup.URL,
 		"JULIA_1_10="+testjulia.Path(t, "1.10"), "JULIA_1_12="+testjulia.Path(t, "1.12"))
@@ -141,6 +141,17 @@ func writeStandIns(t *testing.T, world string) []string {
 		flags = append(flags, "--local-repository", repo+"@"+ref+"="+filepath.Join(world, "stand-ins", repo))
 	}
 	return flags
+}
+
+// offlineGo lets a job with another HOME build jlci from this machine's caches, as a dependency update's jobs do.
+func offlineGo(t *testing.T) []string {
+	t.Helper()
+	output, err := exec.CommandContext(t.Context(), "go", "env", "GOMODCACHE", "GOCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	modules, builds, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
+	return []string{"GOPROXY=off", "GOMODCACHE=" + modules, "GOCACHE=" + builds}
 }
 
 var actChatter = regexp.MustCompile(`^LocalRepositoryCache|⭐|✅  Success|::set-output::`)
