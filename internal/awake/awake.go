@@ -10,60 +10,66 @@ import (
 // A limit is used up in steps. A step that ends late counts as at most two, so a suspension costs no more than that.
 const step = 100 * time.Millisecond
 
-// Timer closes C when its limit is used up.
+// Timer sends on C when its limit is used up.
 type Timer struct {
-	C <-chan struct{}
+	C chan struct{}
 
-	mutex   sync.Mutex
-	next    *time.Timer
-	stopped bool
+	paused func() bool
+	mutex  sync.Mutex
+	// left is what remained of the limit at counted. It is zero without a limit.
+	left    time.Duration
+	counted time.Time
+	// next ends the current step, if stepping.
+	next     *time.Timer
+	stepping bool
 }
 
-// NewTimer starts a timer. A limit of zero never runs out. Time does not count while paused, if not nil, says so.
-func NewTimer(limit time.Duration, paused func() bool) *Timer {
-	if limit == 0 {
-		return &Timer{}
-	}
-	expired := make(chan struct{})
-	t := &Timer{C: expired}
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	last := time.Now()
-	t.next = time.AfterFunc(min(limit, step), func() {
-		t.mutex.Lock()
-		defer t.mutex.Unlock()
-		now := time.Now()
-		if paused == nil || !paused() {
-			limit -= min(now.Sub(last), 2*step)
-		}
-		last = now
-		switch {
-		case t.stopped:
-		case limit <= 0:
-			close(expired)
-		default:
-			t.next.Reset(min(limit, step))
-		}
-	})
+// NewTimer makes a timer without a limit. Time does not count while paused, if not nil, says so.
+func NewTimer(paused func() bool) *Timer {
+	t := &Timer{C: make(chan struct{}, 1), paused: paused}
+	t.next = time.AfterFunc(time.Hour, t.endStep)
+	t.next.Stop()
 	return t
 }
 
-// Stop keeps C from being closed.
-func (t *Timer) Stop() {
+// Reset gives the timer a new limit, or none for zero. A step that is under way goes on,
+// because setting a runtime timer for every quick item would slow a run.
+func (t *Timer) Reset(limit time.Duration) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	t.stopped = true
-	if t.next != nil {
-		t.next.Stop()
+	select {
+	case <-t.C:
+	default:
+	}
+	t.left, t.counted = limit, time.Now()
+	if limit > 0 && (!t.stepping || limit < step) {
+		t.stepping = true
+		t.next.Reset(min(limit, step))
+	}
+}
+
+func (t *Timer) endStep() {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	now := time.Now()
+	if t.left > 0 && (t.paused == nil || !t.paused()) {
+		if t.left = max(0, t.left-min(now.Sub(t.counted), 2*step)); t.left == 0 {
+			t.C <- struct{}{}
+		}
+	}
+	t.counted, t.stepping = now, t.left > 0
+	if t.stepping {
+		t.next.Reset(min(t.left, step))
 	}
 }
 
 // WithTimeout is context.WithTimeoutCause on a Timer.
 func WithTimeout(ctx context.Context, limit time.Duration, cause error) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	timer := NewTimer(limit, nil)
+	timer := NewTimer(nil)
+	timer.Reset(limit)
 	go func() {
-		defer timer.Stop()
+		defer timer.Reset(0)
 		select {
 		case <-timer.C:
 			cancel(cause)

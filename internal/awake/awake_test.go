@@ -12,7 +12,8 @@ func TestTimerWaitsOutAPause(t *testing.T) {
 	t.Parallel()
 	var paused atomic.Bool
 	paused.Store(true)
-	timer := NewTimer(step/10, paused.Load)
+	timer := NewTimer(paused.Load)
+	timer.Reset(step / 10)
 	select {
 	case <-timer.C:
 		t.Fatal("the timer ran out while it was paused")
@@ -22,17 +23,21 @@ func TestTimerWaitsOutAPause(t *testing.T) {
 	<-timer.C
 }
 
-func TestStoppedAndUnlimitedTimersNeverRunOut(t *testing.T) {
+func TestResetForgetsTheEarlierLimit(t *testing.T) {
 	t.Parallel()
-	stopped := NewTimer(step, func() bool { return false })
-	stopped.Stop()
-	select {
-	case <-stopped.C:
-		t.Error("a stopped timer ran out")
-	case <-NewTimer(0, nil).C:
-		t.Error("a timer without a limit ran out")
-	case <-time.After(3 * step):
+	timer := NewTimer(nil)
+	for _, limit := range []time.Duration{0, time.Hour} {
+		timer.Reset(time.Nanosecond)
+		time.Sleep(step / 10)
+		timer.Reset(limit)
+		select {
+		case <-timer.C:
+			t.Errorf("a timer that was reset to %v ran out", limit)
+		case <-time.After(2 * step):
+		}
 	}
+	timer.Reset(2 * step)
+	<-timer.C
 }
 
 func TestTimeoutHasItsCauseAndIsNotEarly(t *testing.T) {

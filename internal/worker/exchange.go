@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/jlci/jlci/internal/awake"
 	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/result"
 )
@@ -59,18 +58,14 @@ func (p *Process) exchange(ctx context.Context, r request) Reply {
 	var reply Reply
 	var provisional Reply
 	var started time.Time
-	deadline := p.newDeadline(p.answerLimit(r))
-	defer func() { deadline.Stop() }()
-	restart := func(limit time.Duration) {
-		deadline.Stop()
-		deadline = p.newDeadline(limit)
-	}
+	p.deadline.Reset(p.answerLimit(r))
+	defer p.deadline.Reset(0)
 	for {
-		message, expired := p.next(ctx, deadline)
+		message, expired := p.next(ctx)
 		switch {
 		case len(message) == 1 && message[0] == "started":
 			started = time.Now()
-			restart(r.limit)
+			p.deadline.Reset(r.limit)
 		case len(message) == 4 && message[0] == "warning":
 			reply.Warnings = append(reply.Warnings, p.warning(message[1:], r))
 		case len(message) == 8 && message[0] == "failure":
@@ -90,7 +85,7 @@ func (p *Process) exchange(ctx context.Context, r request) Reply {
 			reply.addTotals(r)
 			if r.item != nil {
 				p.finished = append(p.finished, r.item)
-				restart(answerGrace)
+				p.deadline.Reset(answerGrace)
 			}
 		case len(message) == 2 && message[0] == "idle":
 			p.spent = message[1] != "true"
@@ -116,11 +111,6 @@ func (p *Process) answerLimit(r request) time.Duration {
 		return answerGrace
 	}
 	return r.limit
-}
-
-// newDeadline stands still while nobody takes the worker's output, since the worker then has to wait too.
-func (p *Process) newDeadline(limit time.Duration) *awake.Timer {
-	return awake.NewTimer(limit, p.capture.blocked)
 }
 
 // warning reads a warning's text, file and line. One that has no place in the package gets that of r.

@@ -56,6 +56,8 @@ type Process struct {
 	requests io.WriteCloser
 	replies  *os.File
 	capture  *capture
+	// deadline bounds the current wait. It stands still while nobody takes the worker's output, since the worker then waits too.
+	deadline *awake.Timer
 	// messages is closed when the channel ends; exited when the process does.
 	messages chan []string
 	exited   chan struct{}
@@ -109,7 +111,7 @@ func launch(ctx context.Context, config Config, sourceDir string) (*Process, err
 	if err := p.spawn(); err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", config.Julia.Path, err)
 	}
-	if ready, _ := p.next(ctx, awake.NewTimer(0, nil)); len(ready) == 4 && ready[0] == "ready" {
+	if ready, _ := p.next(ctx); len(ready) == 4 && ready[0] == "ready" {
 		if err := config.Julia.Confirm(ready[3]); err != nil {
 			p.end()
 			return nil, err
@@ -130,6 +132,7 @@ func (p *Process) spawn() (err error) {
 	if p.capture, err = newCapture(NewTranscript(p.config.Masker, p.config.Log)); err != nil {
 		return err
 	}
+	p.deadline = awake.NewTimer(p.capture.blocked)
 	replies, repliesInput, err := os.Pipe()
 	if err != nil {
 		p.capture.close()
@@ -173,14 +176,14 @@ func (p *Process) readReplies() {
 }
 
 // next waits for a message. It returns nil if the process ended, ctx is done or, as expired then says, time is up.
-func (p *Process) next(ctx context.Context, deadline *awake.Timer) (message []string, expired bool) {
+func (p *Process) next(ctx context.Context) (message []string, expired bool) {
 	select {
 	case message, open := <-p.messages:
 		if !open {
 			p.awaitExit(ctx, exitGrace)
 		}
 		return message, false
-	case <-deadline.C:
+	case <-p.deadline.C:
 		return nil, true
 	case <-ctx.Done():
 		return nil, false
@@ -188,12 +191,12 @@ func (p *Process) next(ctx context.Context, deadline *awake.Timer) (message []st
 }
 
 func (p *Process) awaitExit(ctx context.Context, grace time.Duration) bool {
-	timer := p.newDeadline(grace)
-	defer timer.Stop()
+	p.deadline.Reset(grace)
+	defer p.deadline.Reset(0)
 	select {
 	case <-p.exited:
 		return true
-	case <-timer.C:
+	case <-p.deadline.C:
 	case <-ctx.Done():
 	}
 	return false
@@ -256,9 +259,9 @@ func (p *Process) Stop(ctx context.Context) (warnings []result.Diagnostic) {
 	}
 	endedEarly := p.hasExited()
 	p.requests.Close()
-	deadline := p.newDeadline(exitGrace)
-	defer deadline.Stop()
-	for message, _ := p.next(ctx, deadline); message != nil; message, _ = p.next(ctx, deadline) {
+	p.deadline.Reset(exitGrace)
+	defer p.deadline.Reset(0)
+	for message, _ := p.next(ctx); message != nil; message, _ = p.next(ctx) {
 		if len(message) == 4 && message[0] == "warning" {
 			warnings = append(warnings, p.warning(message[1:], p.lastItem()))
 		}
