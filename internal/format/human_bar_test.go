@@ -29,11 +29,12 @@ func TestBarNamesALongItemAndKeepsItsClockMoving(t *testing.T) {
 	if line := bar.line(100, 70*time.Second); !strings.HasSuffix(line, "1:10  waiting for P to precompile") {
 		t.Errorf("got %s", line)
 	}
+	bar.started = time.Now()
 	bar.follow(event.Event{Type: event.ItemStarted, Item: "a"}, run)
 	bar.follow(event.Event{Type: event.ItemStarted, Item: "b"}, run)
 	bar.follow(event.Event{Type: event.Waiting, Text: `"slow" (5s)`}, run)
 	for elapsed, want := range map[time.Duration]string{7: "0:07  slow (0:07), other (0:07)", 63: "1:03  slow (1:03), other (1:03)"} {
-		if line := bar.line(100, bar.running[1].since+elapsed*time.Second); !strings.HasSuffix(line, want) {
+		if line := bar.line(100, time.Since(bar.started)+elapsed*time.Second); !strings.HasSuffix(line, want) {
 			t.Errorf("got %s, want %s", line, want)
 		}
 	}
