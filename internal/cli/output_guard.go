@@ -7,10 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/jlci/jlci/internal/format"
+	"github.com/jlci/jlci/internal/julia/project"
 	"github.com/jlci/jlci/internal/textfile"
 )
 
@@ -103,9 +103,7 @@ func (o outputPath) isSource() bool {
 		return false
 	}
 	for path := o.path; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if packageEntry.MatchString(filepath.Base(path)) && slices.ContainsFunc([]string{"Project.toml", "JuliaProject.toml"}, func(name string) bool {
-			return isRegularFile(filepath.Join(filepath.Dir(path), name))
-		}) {
+		if packageEntry.MatchString(filepath.Base(path)) && project.File(filepath.Dir(path)) != "" {
 			return true
 		}
 	}

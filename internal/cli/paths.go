@@ -71,10 +71,8 @@ func realPath(path string) (string, error) {
 // path is a realPath.
 func (h *host) repositoryRoot(path string) string {
 	if workspace := h.getenv("GITHUB_WORKSPACE"); workspace != "" {
-		if root, err := realPath(workspace); err == nil {
-			if inside, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(inside) {
-				return root
-			}
+		if root, err := realPath(workspace); err == nil && isWithin(root, path) {
+			return root
 		}
 	}
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {

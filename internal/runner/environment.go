@@ -17,6 +17,7 @@ import (
 	"github.com/jlci/jlci/internal/coverage"
 	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/julia/project"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/sandbox"
 	"github.com/jlci/jlci/internal/secret"
@@ -181,12 +182,7 @@ func (e *juliaEnvironment) unprepared(reason string, startup *Startup) *worker.R
 }
 
 func (e *juliaEnvironment) projectURI() string {
-	for _, name := range []string{"JuliaProject.toml", "Project.toml"} {
-		if _, err := os.Stat(filepath.Join(e.pkg.Dir, name)); err == nil {
-			return result.FileURI(filepath.Join(e.pkg.Dir, name))
-		}
-	}
-	return ""
+	return result.FileURI(project.File(e.pkg.Dir))
 }
 
 func (e *juliaEnvironment) BuildDir() string {

@@ -40,15 +40,15 @@ func TestABuildDependsOnWhatItUses(t *testing.T) {
 		dir := w.writePackage("P", "", "")
 		used := files{
 			"P/deps/gen.jl": `write("../src/product.jl", string(time()))`, "P/src/constants.jl": "", "P/src/text.jl": "",
-			"P/test/data.json": "", "P/src/copied.jl": "", "P/csrc/unseen.c": "", "P/deps/tools/unseen.jl": "", "shared/VERSION": "", "shared/common.jl": "",
+			"P/test/data.json": "", "P/src/copied.jl": "", "P/csrc/unseen.c": "", "P/deps/tools/unseen.jl": "", "outside/VERSION": "", "outside/common.jl": "",
 			"P/gen/child.jl": `include("inner.jl")`, "P/gen/inner.jl": "",
 		}
 		w.write(used)
-		w.write(files{"P/results.json": "", "P/deps/build.jl": `include("gen.jl"); include("../src/constants" * ".jl"); include("../../shared/common.jl")
-			cp("../src/copied.jl", "copy"; force=true); read("../src/text" * ".jl"); collect(eachline("../test/data" * ".json")); open(close, "../../shared/VERSION")
+		w.write(files{"P/results.json": "", "P/deps/build.jl": `include("gen.jl"); include("../src/constants" * ".jl"); include("../../outside/common.jl")
+			cp("../src/copied.jl", "copy"; force=true); read("../src/text" * ".jl"); collect(eachline("../test/data" * ".json")); open(close, "../../outside/VERSION")
 			for_another_julia = "../gen/child.jl"
 			# See https://example.invalid/P.jl, or "https://example.invalid/P.jl/issues".
-			abspath(PROGRAM_FILE) == @__FILE__() && write("product", string(time())); write("../../shared/product", string(time()))`})
+			abspath(PROGRAM_FILE) == @__FILE__() && write("product", string(time())); write("../../outside/product", string(time()))`})
 		w.prepare(w.request(dir))
 		w.expectCached(dir)
 		// An attempt to build voids the record, so that is put back for the next change.
@@ -70,7 +70,7 @@ func TestABuildDependsOnWhatItUses(t *testing.T) {
 			w.write(files{name: content})
 			w.expectCached(dir)
 		}
-		for _, name := range []string{"P/deps/product", "P/src/product.jl", "shared/product"} {
+		for _, name := range []string{"P/deps/product", "P/src/product.jl", "outside/product"} {
 			content := w.read(name)
 			w.must(os.Remove(filepath.Join(w.root, name)))
 			expectRebuild(name)
