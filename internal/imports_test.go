@@ -77,7 +77,7 @@ func TestDataMovesOneWay(t *testing.T) {
 	for from, forbidden := range map[string][]string{
 		"format":          running,
 		"report":          running,
-		"report/input":    running,
+		"ingest":          running,
 		"report/markdown": running,
 		"event":           append([]string{"format", "report"}, running...),
 		"result":          append([]string{"event", "format", "report"}, running...),

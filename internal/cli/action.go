@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/github/actions"
-	"github.com/jlci/jlci/internal/inputs"
 	"github.com/jlci/jlci/internal/julia/install"
 )
 

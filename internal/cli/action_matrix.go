@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/github/actions"
-	"github.com/jlci/jlci/internal/inputs"
 )
 
 func buildMatrixAction(ctx context.Context, a *action) error {

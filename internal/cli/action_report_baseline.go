@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/jlci/jlci/internal/github/api"
+	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/report"
-	"github.com/jlci/jlci/internal/report/input"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/textfile"
 )
@@ -101,7 +101,7 @@ func (a *action) downloadBaselines(ctx context.Context, runID int64) (found base
 		if run == nil {
 			return nil
 		}
-		results, readErr := input.ReadResults(run.ResultsPath)
+		results, readErr := ingest.ReadResults(run.ResultsPath)
 		if readErr != nil {
 			err = cmp.Or(err, fmt.Errorf("the results of run %d: %w", run.ID, errors.Unwrap(readErr)))
 			return nil
@@ -117,7 +117,7 @@ func (a *action) downloadBaselines(ctx context.Context, runID int64) (found base
 
 // localBaseline merges the results at path, a file or a folder.
 func localBaseline(ctx context.Context, path, workspace string) (*report.Baseline, error) {
-	found, err := input.Read(ctx, input.Request{Results: []string{path}, Workspace: workspace})
+	found, err := ingest.Read(ctx, ingest.Request{Results: []string{path}, Workspace: workspace})
 	if err != nil {
 		return nil, err
 	}

@@ -14,8 +14,8 @@ import (
 
 	"github.com/jlci/jlci/internal/format"
 	"github.com/jlci/jlci/internal/github/api"
+	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/report"
-	"github.com/jlci/jlci/internal/report/input"
 	"github.com/jlci/jlci/internal/textfile"
 )
 
@@ -55,7 +55,7 @@ func (f reportFile) write(a *action, document *format.Document) error {
 var unportable = regexp.MustCompile(`[^A-Za-z0-9._~-]+`)
 
 // writeProcessLogs fills folder with the legs' full logs, and with what their results hold of each process's output.
-func writeProcessLogs(folder string, logs []input.Log, outputs map[string]string) (written int, err error) {
+func writeProcessLogs(folder string, logs []ingest.Log, outputs map[string]string) (written int, err error) {
 	taken := map[string]bool{}
 	add := func(name string, write func(io.Writer) error) {
 		var parts []string

@@ -12,10 +12,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/github/actions"
-	"github.com/jlci/jlci/internal/inputs"
+	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/report"
-	"github.com/jlci/jlci/internal/report/input"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/textfile"
 )
@@ -172,7 +172,7 @@ func (a *action) setRunOutputs() error {
 
 func (a *action) annotateRun() {
 	path := a.inputs.String("results-path")
-	results, err := input.ReadResults(path)
+	results, err := ingest.ReadResults(path)
 	if err != nil {
 		a.step.Say(actions.Warning, "No annotations: "+err.Error())
 		return

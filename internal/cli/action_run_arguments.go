@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/github/actions"
-	"github.com/jlci/jlci/internal/inputs"
 )
 
 // runFlags gives the flag of jlci run for each input that is passed on as it is.

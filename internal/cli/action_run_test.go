@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/github/actions"
-	"github.com/jlci/jlci/internal/inputs"
-	"github.com/jlci/jlci/internal/report/input"
+	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
@@ -103,7 +103,7 @@ func TestLegWithoutJuliaReplacesOldResultsWithTheCause(t *testing.T) {
 		if step.code != exitUsage || !regexp.MustCompile(`(?s)^::warning::[^\n]*"1\.10".*\n::error::jlci: [^\n]*no-such-julia[^\n]*\n$`).MatchString(step.obeyed) {
 			t.Errorf("%s: exit %d with:\n%s", name, step.code, step.log)
 		}
-		results, err := input.ReadResults(filepath.Join(dir, "results.json"))
+		results, err := ingest.ReadResults(filepath.Join(dir, "results.json"))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -5,23 +5,24 @@ import (
 	"slices"
 
 	"github.com/jlci/jlci/internal/discover"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // findItems searches path, a realPath, but not the depots of jlci's environment or of the tests'.
-func (f *juliaFlags) findItems(ctx context.Context, h *host, path string) (*discover.Suite, error) {
+func (f *juliaFlags) findItems(ctx context.Context, h *host, path string) (*suite.Suite, error) {
 	env, err := f.environment(h)
 	if err != nil {
 		return nil, err
 	}
-	var suite *discover.Suite
+	var found *suite.Suite
 	err = interruptible(ctx, func() (err error) {
-		suite, err = discover.Find(ctx, path, slices.Concat(depotDirs(h.env), depotDirs(env)))
+		found, err = discover.Find(ctx, path, slices.Concat(depotDirs(h.env), depotDirs(env)))
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return suite, nil
+	return found, nil
 }
 
 // interruptible returns as soon as ctx ends, leaving work behind. It is for work that needs no

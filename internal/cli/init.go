@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/jlci/jlci/internal/inputs"
+	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/matrix"
 )
 

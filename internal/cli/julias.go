@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jlci/jlci/internal/inputs"
+	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/julia/install"
 )
 

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 type listCommand struct {
@@ -67,7 +67,7 @@ func (c *listCommand) Run(ctx context.Context, h *host) error {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		path = filepath.Dir(path)
 	}
-	err = interruptible(ctx, func() error { return c.print(h, newListing(path, suite, chosen), len(suite.Items)) })
+	err = interruptible(ctx, func() error { return c.print(h, newListing(path, suite, chosen), len(suite.Jobs)) })
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (c *listCommand) Run(ctx context.Context, h *host) error {
 	return nil
 }
 
-func (c *listCommand) choose(ctx context.Context, h *host, suite *discover.Suite, path string) (*selected, error) {
+func (c *listCommand) choose(ctx context.Context, h *host, suite *suite.Suite, path string) (*selected, error) {
 	env, err := c.Julia.environment(h)
 	if err != nil {
 		return nil, err
@@ -94,7 +94,7 @@ func (c *listCommand) choose(ctx context.Context, h *host, suite *discover.Suite
 }
 
 // newListing gives paths from dir.
-func newListing(dir string, suite *discover.Suite, chosen *selected) listing {
+func newListing(dir string, suite *suite.Suite, chosen *selected) listing {
 	prefix := dir + string(filepath.Separator)
 	relative := func(path string) string {
 		if inside, ok := strings.CutPrefix(path, prefix); ok {

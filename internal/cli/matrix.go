@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jlci/jlci/internal/inputs"
+	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/julia/juliaup"
 	"github.com/jlci/jlci/internal/julia/project"
 	"github.com/jlci/jlci/internal/matrix"

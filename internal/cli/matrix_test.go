@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jlci/jlci/internal/inputs"
+	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/julia/juliaup"
 	"github.com/jlci/jlci/internal/julia/juliaup/juliauptest"
 	"github.com/jlci/jlci/internal/matrix"

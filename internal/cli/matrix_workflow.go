@@ -8,7 +8,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/jlci/jlci/internal/inputs"
+	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/textfile"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/format"
-	"github.com/jlci/jlci/internal/report/input"
+	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -35,7 +35,7 @@ type outputs struct {
 	targets *targets
 	// timings is the path of the results that the run was split by, if any.
 	timings string
-	run     event.Folder
+	run     event.Collector
 	streams []*stream
 	// failures are for Close to return: one report's trouble must not cost the others.
 	failures []error
@@ -109,7 +109,7 @@ func (o *outputs) start() {
 
 // keepAsUnfinished is discard for results that hold the timings. If jlci is killed, they still do, but are not green.
 func (t target) keepAsUnfinished() {
-	earlier, err := input.ReadResults(t.path)
+	earlier, err := ingest.ReadResults(t.path)
 	if err != nil {
 		return
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jlci/jlci/internal/inputs"
-	"github.com/jlci/jlci/internal/report/input"
+	"github.com/jlci/jlci/internal/action/inputs"
+	"github.com/jlci/jlci/internal/ingest"
 )
 
 // removeReportsOf removes the earlier reports at the paths in a command line that could not be parsed.
@@ -84,7 +84,7 @@ func (o outputPath) isReadBy(command string) bool {
 	case command != "report":
 		return false
 	case o.format == "results":
-		earlier, err := input.ReadResults(o.path)
+		earlier, err := ingest.ReadResults(o.path)
 		return err == nil && !earlier.IsMerged()
 	}
 	return o.format == "junit" || o.format == "lcov"

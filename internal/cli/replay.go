@@ -50,7 +50,7 @@ func (c *replayCommand) read(ctx context.Context) ([]event.Event, error) {
 	}
 	defer log.Close()
 	var events []event.Event
-	var check event.Folder
+	var check event.Collector
 	err = event.ReadLog(log, func(e event.Event) error {
 		events = append(events, e)
 		return errors.Join(check.Report(e), context.Cause(ctx))

@@ -15,8 +15,8 @@ import (
 
 	"github.com/jlci/jlci/internal/format"
 	"github.com/jlci/jlci/internal/github/actions"
+	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/report"
-	"github.com/jlci/jlci/internal/report/input"
 	"github.com/jlci/jlci/internal/report/markdown"
 	"github.com/jlci/jlci/internal/result"
 )
@@ -96,7 +96,7 @@ func (c *reportCommand) absentPaths() []report.File {
 }
 
 // gather reads the files, for the command and the action alike.
-func (c *reportCommand) gather(ctx context.Context, h *host, github actions.Context, expected []report.ExpectedProfile) (report.Input, []input.Log, error) {
+func (c *reportCommand) gather(ctx context.Context, h *host, github actions.Context, expected []report.ExpectedProfile) (report.Input, []ingest.Log, error) {
 	here, err := realPath(".")
 	if err != nil {
 		return report.Input{}, nil, err
@@ -118,7 +118,7 @@ func (c *reportCommand) gather(ctx context.Context, h *host, github actions.Cont
 	if github.RunID != 0 {
 		request.NamedFrom = append(request.NamedFrom, github.TempDir)
 	}
-	found, err := input.Read(ctx, request)
+	found, err := ingest.Read(ctx, request)
 	if err != nil {
 		return in, nil, err
 	}

@@ -7,26 +7,26 @@ import (
 	"slices"
 
 	"github.com/jlci/jlci/internal/format"
+	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/report"
-	"github.com/jlci/jlci/internal/report/input"
 	"github.com/jlci/jlci/internal/result"
 )
 
 // request says which files the report reads and writes.
-func (c *reportCommand) request() input.Request {
-	request := input.Request{
+func (c *reportCommand) request() ingest.Request {
+	request := ingest.Request{
 		Results: c.Paths, AllowedFailures: c.AllowedFailureResultsPath, Lint: c.LintResultsPath,
 		Exclude: []string{c.Baseline},
 	}
 	kinds := map[string]report.Kind{"results": report.KindResults, "junit": report.KindJUnit, "lcov": report.KindLCOV}
 	for _, output := range c.outputPaths() {
-		request.Outputs = append(request.Outputs, input.Output{Path: output.name, Kind: kinds[output.format]})
+		request.Outputs = append(request.Outputs, ingest.Output{Path: output.name, Kind: kinds[output.format]})
 	}
 	return request
 }
 
 // prepareOutputs is that of the flags, for a command whose inputs are found by a search. A file that may be
-// one of them stays, and input.Read decides about it.
+// one of them stays, and ingest.Read decides about it.
 func (c *reportCommand) prepareOutputs(ctx context.Context) error {
 	// A search that was cut off would not know an input.
 	ctx = context.WithoutCancel(ctx)
@@ -38,7 +38,7 @@ func (c *reportCommand) prepareOutputs(ctx context.Context) error {
 		}
 		if err == nil && isRegularFile(output.path) {
 			isInput, err = c.checkBaseline(ctx, output)
-			isInput = isInput || input.Needs(ctx, c.request(), output.path)
+			isInput = isInput || ingest.Needs(ctx, c.request(), output.path)
 		}
 		if refusal = cmp.Or(refusal, err); err == nil && !isInput {
 			output.removeEarlierReport()
@@ -53,14 +53,14 @@ func (c *reportCommand) checkBaseline(ctx context.Context, output outputPath) (i
 		return false, nil
 	}
 	if isWithin(resolveReportPath(c.Baseline), output.path) {
-		if earlier, err := input.ReadResults(output.path); err == nil {
+		if earlier, err := ingest.ReadResults(output.path); err == nil {
 			if output.format == "results" && (earlier.IsMerged() || c.rollsBaseline(ctx, output, earlier)) {
 				return true, nil
 			}
 			return true, output.refuse("the baseline")
 		}
 	}
-	if input.Needs(ctx, input.Request{Results: []string{c.Baseline}}, output.path) {
+	if ingest.Needs(ctx, ingest.Request{Results: []string{c.Baseline}}, output.path) {
 		return true, output.refuse("the baseline")
 	}
 	return false, nil
@@ -71,7 +71,7 @@ func (c *reportCommand) rollsBaseline(ctx context.Context, output outputPath, ea
 	request := c.request()
 	request.Exclude = nil
 	return sameFile(resolveReportPath(c.Baseline), output.path) &&
-		(len(result.Adopt(earlier, "").FailedLegs()) == 0 || !input.Needs(ctx, request, output.path))
+		(len(result.Adopt(earlier, "").FailedLegs()) == 0 || !ingest.Needs(ctx, request, output.path))
 }
 
 // mark has the files say that a report wrote them: results always, and the others where the next search will find them.

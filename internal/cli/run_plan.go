@@ -17,13 +17,13 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/history"
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/runner"
 	"github.com/jlci/jlci/internal/secret"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // planner holds what was found on disk, and makes a runner.Plan of it and the flags.
@@ -33,7 +33,7 @@ type planner struct {
 	log  *log.Logger
 
 	path, root, cacheDir string
-	suite                *discover.Suite
+	suite                *suite.Suite
 	julias               []*install.Julia
 	chosen               *selected
 	masker               secret.Masker
@@ -51,7 +51,7 @@ func (c *runCommand) newPlanner(ctx context.Context, h *host) (p *planner, err e
 	if p.suite, err = c.Julia.findItems(ctx, h, p.path); err != nil {
 		return nil, err
 	}
-	p.log.Printf("found %d items under %s", len(p.suite.Items), p.path)
+	p.log.Printf("found %d items under %s", len(p.suite.Jobs), p.path)
 	if p.julias, err = c.Julia.julias(ctx, h); err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (p *planner) plan() (*runner.Plan, error) {
 	plan := &runner.Plan{
 		Run: event.Run{
 			ID: strings.ToLower(rand.Text()), Root: strings.ToValidUTF8(p.root, "\uFFFD"), Profiles: p.legsWithItems(legs),
-			Found: len(p.suite.Items), Items: make([]event.Item, len(p.chosen.items)), DefinitionErrors: p.suite.Errors,
+			Found: len(p.suite.Jobs), Items: make([]event.Item, len(p.chosen.items)), DefinitionErrors: p.suite.Errors,
 			AllowEmpty: p.chosen.allowEmpty, Echo: p.Output, Rerun: p.rerunCommand(),
 		},
 		Warnings: slices.Concat(p.suite.Warnings, p.chosen.warnings),
@@ -140,7 +140,7 @@ func (p *planner) legs() ([]result.Leg, error) {
 func (p *planner) legsWithItems(legs []result.Leg) []result.Leg {
 	var kept []result.Leg
 	for julia, leg := range legs {
-		if len(p.chosen.items) == 0 || slices.ContainsFunc(p.chosen.items, func(item *discover.Item) bool { return p.chosen.runsOn(item, julia) }) {
+		if len(p.chosen.items) == 0 || slices.ContainsFunc(p.chosen.items, func(item *suite.Job) bool { return p.chosen.runsOn(item, julia) }) {
 			kept = append(kept, leg)
 		}
 	}
@@ -175,7 +175,7 @@ func (p *planner) jobs(legs []result.Leg, settings *runner.Settings) []runner.Jo
 	var jobs []runner.Job
 	for i, julia := range p.julias {
 		flags := p.Workers.configure(julia)
-		environments := map[*discover.Package]runner.Environment{}
+		environments := map[*suite.Package]runner.Environment{}
 		for _, item := range items {
 			if !p.chosen.runsOn(item, i) {
 				continue

@@ -10,12 +10,12 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/history"
+	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/julia/install"
-	"github.com/jlci/jlci/internal/report/input"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/selection"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // selectorFlags choose among the items that were found. All of them must hold.
@@ -32,7 +32,7 @@ type selectorFlags struct {
 
 // selectRequest is what a selection is made from.
 type selectRequest struct {
-	suite *discover.Suite
+	suite *suite.Suite
 	// root and cacheDir locate the run history.
 	root, cacheDir string
 	// julias is called only for --filter, and for --failed if perJulia is set.
@@ -42,9 +42,9 @@ type selectRequest struct {
 
 // selected is the outcome of the selectors.
 type selected struct {
-	items []*discover.Item
+	items []*suite.Job
 	// rerun says, under --failed, which of the Julias are to run each item. Where it is nil, all of them are.
-	rerun map[*discover.Item][]bool
+	rerun map[*suite.Job][]bool
 	// filter describes the selectors in force, but for the shard. It is empty when there is none.
 	filter string
 	shard  *result.Shard
@@ -74,7 +74,7 @@ func (f *selectorFlags) apply(ctx context.Context, request selectRequest) (*sele
 			return nil, err
 		}
 	}
-	for _, item := range request.suite.Items {
+	for _, item := range request.suite.Jobs {
 		if criteria.Match(item) && (!f.Failed || chosen.rerun[item] != nil) {
 			chosen.items = append(chosen.items, item)
 		}
@@ -97,7 +97,7 @@ func (f *selectorFlags) apply(ctx context.Context, request selectRequest) (*sele
 }
 
 // failures has the items that one of the Julias is to run again.
-func (request selectRequest) failures(past history.History) (map[*discover.Item][]bool, error) {
+func (request selectRequest) failures(past history.History) (map[*suite.Job][]bool, error) {
 	names := []string{"any"}
 	if request.perJulia {
 		julias, err := request.julias()
@@ -109,8 +109,8 @@ func (request selectRequest) failures(past history.History) (map[*discover.Item]
 			names = append(names, history.JuliaName(julia.Version.String(), julia.Arch))
 		}
 	}
-	failures := map[*discover.Item][]bool{}
-	for _, item := range request.suite.Items {
+	failures := map[*suite.Job][]bool{}
+	for _, item := range request.suite.Jobs {
 		if rerun := past[item.ID].Rerun(names); slices.Contains(rerun, true) {
 			failures[item] = rerun
 		}
@@ -119,7 +119,7 @@ func (request selectRequest) failures(past history.History) (map[*discover.Item]
 }
 
 // runsOn reports whether the Julia with this index is to run item.
-func (s *selected) runsOn(item *discover.Item, julia int) bool {
+func (s *selected) runsOn(item *suite.Job, julia int) bool {
 	return s.rerun == nil || s.rerun[item][julia]
 }
 
@@ -162,7 +162,7 @@ func (f *selectorFlags) split() (selection.Part, selection.Timings, error) {
 	if f.Timings == "" {
 		return part, nil, nil
 	}
-	earlier, err := input.ReadResults(f.Timings)
+	earlier, err := ingest.ReadResults(f.Timings)
 	if err != nil {
 		return part, nil, fmt.Errorf("--timings: %w", err)
 	}
@@ -194,10 +194,10 @@ func (f *selectorFlags) describe() string {
 }
 
 // whyNothing warns of selectors that no item could meet, which are likely to be slips.
-func (f *selectorFlags) whyNothing(suite *discover.Suite, criteria selection.Criteria, hasHistory, hasFailures bool) []result.Diagnostic {
+func (f *selectorFlags) whyNothing(suite *suite.Suite, criteria selection.Criteria, hasHistory, hasFailures bool) []result.Diagnostic {
 	var warnings []result.Diagnostic
 	for _, tag := range criteria.Tags {
-		if !slices.ContainsFunc(suite.Items, selection.Criteria{Tags: []string{tag}}.Match) {
+		if !slices.ContainsFunc(suite.Jobs, selection.Criteria{Tags: []string{tag}}.Match) {
 			warnings = append(warnings, result.Diagnostic{Message: fmt.Sprintf("--tag: no item has the tag %q", tag)})
 		}
 	}

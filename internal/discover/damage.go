@@ -62,7 +62,7 @@ func (r *reader) reportFaults() {
 		return
 	}
 	report := r.fail
-	if pkg := r.owner.pkg; pkg != nil && !pkg.reads(r.path) {
+	if pkg := r.owner.pkg; pkg != nil && !dialectReads(pkg, r.path) {
 		report = r.warn
 	}
 	for _, fault := range r.scanned.Faults {

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // Whatever is typed into one item's body, or deleted from it, every item of the file is found or reported.
@@ -33,7 +34,7 @@ func TestDamageLosesNoItem(t *testing.T) {
 		}
 		file, _ := readText(text)
 		for n, line := range lines {
-			found := slices.ContainsFunc(file.items, func(item *Item) bool { return item.Line == line })
+			found := slices.ContainsFunc(file.items, func(item *suite.Job) bool { return item.Line == line })
 			reported := slices.ContainsFunc(slices.Concat(file.errors, file.warnings), func(d result.Diagnostic) bool { return d.Line == line })
 			if !found && (!reported || n < damaged) {
 				t.Fatalf("source %d: the item of line %d is lost; errors %v, warnings %v\n%s", i, line, file.errors, file.warnings, text)

@@ -1,9 +1,12 @@
 package discover
 
-import "github.com/jlci/jlci/internal/julia/syntax"
+import (
+	"github.com/jlci/jlci/internal/julia/syntax"
+	"github.com/jlci/jlci/internal/suite"
+)
 
-func (r *reader) code(body syntax.Body) Code {
-	return Code{Text: body.Text, Line: r.scanned.Line(body.Offset)}
+func (r *reader) code(body syntax.Body) suite.Code {
+	return suite.Code{Text: body.Text, Line: r.scanned.Line(body.Offset)}
 }
 
 func (r *reader) readItem(call syntax.Call, args []syntax.Expr) {
@@ -26,7 +29,7 @@ func (r *reader) readItem(call syntax.Call, args []syntax.Expr) {
 		r.failForBody(call, args, form)
 		return
 	}
-	item := &Item{
+	item := &suite.Job{
 		Name: validText(name), File: r.path, Line: r.scanned.Line(call.Offset), Package: r.owner.pkg,
 		Body: r.code(body), DefaultImports: true,
 	}
@@ -56,7 +59,7 @@ func (r *reader) readSetup(call syntax.Call, args []syntax.Expr) {
 		read = r.moduleSetup
 	}
 	if name, body, ok := read(call, args); ok {
-		setup := &Setup{
+		setup := &suite.Setup{
 			Name: validText(name), File: r.path, Line: r.scanned.Line(call.Offset),
 			Snippet: call.Name == syntax.TestSnippet, Body: r.code(body),
 		}

@@ -1,3 +1,4 @@
+// Package discover finds the test items, setups and definition errors under a path.
 package discover
 
 import (
@@ -10,12 +11,13 @@ import (
 	"strconv"
 
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // Find searches an absolute path, which is a folder or one file. What is wrong with the files
 // is in the suite; an error means that path itself could not be read, or that ctx ended between two files.
 // depots are folders to stay out of, absolute and with their links resolved.
-func Find(ctx context.Context, path string, depots []string) (*Suite, error) {
+func Find(ctx context.Context, path string, depots []string) (*suite.Suite, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -23,7 +25,7 @@ func Find(ctx context.Context, path string, depots []string) (*Suite, error) {
 	if !info.IsDir() && !isJuliaFile(path) {
 		return nil, fmt.Errorf("%s is not a Julia file; expected a folder or a file named *.jl", path)
 	}
-	search := &search{Suite: &Suite{}, depots: depots, owners: map[string]*owner{}}
+	search := &search{Suite: &suite.Suite{}, depots: depots, owners: map[string]*owner{}}
 	sources, err := search.sourcesUnder(ctx, path, info.IsDir())
 	if err != nil {
 		return nil, err
@@ -45,7 +47,7 @@ func Find(ctx context.Context, path string, depots []string) (*Suite, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	numberRepeatedIDs(search.Items)
+	numberRepeatedIDs(search.Jobs)
 	sortByPlace(search.Errors)
 	sortByPlace(search.Warnings)
 	return search.Suite, nil
@@ -53,7 +55,7 @@ func Find(ctx context.Context, path string, depots []string) (*Suite, error) {
 
 // search is a Suite in the making.
 type search struct {
-	*Suite
+	*suite.Suite
 	depots []string
 	// owners are the folders that have been asked about, and whom their files belong to.
 	owners map[string]*owner
@@ -62,7 +64,7 @@ type search struct {
 }
 
 func (s *search) add(file *sourceFile) {
-	s.Items = append(s.Items, file.items...)
+	s.Jobs = append(s.Jobs, file.items...)
 	s.Errors = append(s.Errors, file.errors...)
 	s.Warnings = append(s.Warnings, file.warnings...)
 	s.addSetups(file)
@@ -94,14 +96,14 @@ func (s *search) addSetups(file *sourceFile) {
 		}
 		s.Errors = append(s.Errors, diagnostic(setup.File, setup.Line, setup.column,
 			"the setup %s is also defined at %s:%d; a setup's name must be unique in its package",
-			setup.Name, pkg.relative(first.File), first.Line))
+			setup.Name, pathInPackage(pkg, first.File), first.Line))
 	}
 }
 
 // addSetupsOutside searches the rest of the package that path is a part of. The errors
 // there are shown only if a setup is missing, since they may be why.
 func (s *search) addSetupsOutside(ctx context.Context, path string, enclosing *owner) {
-	rest := &search{Suite: &Suite{}, depots: s.depots, owners: s.owners}
+	rest := &search{Suite: &suite.Suite{}, depots: s.depots, owners: s.owners}
 	sources, err := rest.sourcesUnder(ctx, enclosing.pkg.Dir, true)
 	if err != nil {
 		s.Warnings = append(s.Warnings, unreadable(enclosing.pkg.Dir, err))
@@ -115,17 +117,17 @@ func (s *search) addSetupsOutside(ctx context.Context, path string, enclosing *o
 		s.keep(file)
 		errors = append(errors, file.errors...)
 	}
-	if slices.ContainsFunc(s.Items, lacksSetup) {
+	if slices.ContainsFunc(s.Jobs, lacksSetup) {
 		s.Errors = append(s.Errors, errors...)
 	}
 }
 
-func lacksSetup(item *Item) bool {
+func lacksSetup(item *suite.Job) bool {
 	return slices.ContainsFunc(item.Setups, func(name string) bool { return item.Package.Setups[name] == nil })
 }
 
 // numberRepeatedIDs ends the ids that several items share with #1, #2 and so on, passing over any id that is taken.
-func numberRepeatedIDs(items []*Item) {
+func numberRepeatedIDs(items []*suite.Job) {
 	uses := make(map[string]int, len(items))
 	for _, item := range items {
 		uses[item.ID]++

@@ -16,6 +16,7 @@ import (
 
 	"github.com/jlci/jlci/internal/julia/syntax"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
@@ -32,20 +33,20 @@ func newPackage(t *testing.T, files map[string]string) string {
 	return dir
 }
 
-func mustFind(t *testing.T, path string) *Suite {
+func mustFind(t *testing.T, path string) *suite.Suite {
 	t.Helper()
-	suite, err := Find(t.Context(), path, nil)
+	found, err := Find(t.Context(), path, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return suite
+	return found
 }
 
-// render writes all of a suite, with paths from root.
-func render(suite *Suite, root string) string {
+// render writes all of a found, with paths from root.
+func render(found *suite.Suite, root string) string {
 	var out strings.Builder
-	var packages []*Package
-	for _, item := range suite.Items {
+	var packages []*suite.Package
+	for _, item := range found.Jobs {
 		fmt.Fprintf(&out, "%s:%d: %q%s\n", slashedFrom(root, item.File), item.Line, item.ID, renderOptions(item))
 		if !slices.Contains(packages, item.Package) {
 			packages = append(packages, item.Package)
@@ -58,7 +59,7 @@ func render(suite *Suite, root string) string {
 			fmt.Fprintf(&out, "%s:%d: setup %s snippet=%t%s\n", slashedFrom(root, setup.File), setup.Line, name, setup.Snippet, renderCode("body", setup.Body))
 		}
 	}
-	for i, diagnostics := range [][]result.Diagnostic{suite.Errors, suite.Warnings, suite.OwnFilters} {
+	for i, diagnostics := range [][]result.Diagnostic{found.Errors, found.Warnings, found.OwnFilters} {
 		for _, d := range diagnostics {
 			file, _ := result.RelativePath(root, d.URI)
 			message := strings.ReplaceAll(filepath.ToSlash(d.Message), filepath.ToSlash(root), "ROOT")
@@ -71,7 +72,7 @@ func render(suite *Suite, root string) string {
 	return out.String()
 }
 
-func renderOptions(item *Item) (text string) {
+func renderOptions(item *suite.Job) (text string) {
 	option := func(set bool, name string, value any) {
 		if set {
 			text += fmt.Sprint(" ", name, "=", value)
@@ -86,7 +87,7 @@ func renderOptions(item *Item) (text string) {
 	return text + renderCode("skip", item.Skip) + renderCode("body", item.Body)
 }
 
-func renderCode(name string, code Code) string {
+func renderCode(name string, code suite.Code) string {
 	if strings.TrimSpace(code.Text) == "" {
 		return ""
 	}
@@ -146,8 +147,8 @@ func TestTrees(t *testing.T) {
 	})
 }
 
-func itemIDs(suite *Suite) (ids []string) {
-	for _, item := range suite.Items {
+func itemIDs(found *suite.Suite) (ids []string) {
+	for _, item := range found.Jobs {
 		ids = append(ids, item.ID)
 	}
 	return ids
@@ -166,10 +167,10 @@ func TestLinksAndOddNames(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	suite := mustFind(t, dir)
+	found := mustFind(t, dir)
 	want := []string{"P@12345678/a\ufffd.jl::x#1", "P@12345678/a\ufffd.jl::x#2", "P@12345678/link.jl::x"}
-	if diff := cmp.Diff(want, itemIDs(suite)); diff != "" || len(suite.Errors)+len(suite.Warnings) > 0 {
-		t.Errorf("%s%v%v", diff, suite.Errors, suite.Warnings)
+	if diff := cmp.Diff(want, itemIDs(found)); diff != "" || len(found.Errors)+len(found.Warnings) > 0 {
+		t.Errorf("%s%v%v", diff, found.Errors, found.Warnings)
 	}
 }
 
@@ -181,25 +182,25 @@ func TestLimits(t *testing.T) {
 	if err := os.Truncate(filepath.Join(dir, "large.jl"), syntax.MaxSize+1); err != nil {
 		t.Fatal(err)
 	}
-	suite := mustFind(t, dir)
-	if len(suite.Items) != 1 || len(suite.Errors) != 2 ||
-		!strings.Contains(suite.Errors[0].Message, "more than 1000 deep") || !strings.Contains(suite.Errors[1].Message, "the limit of 16 MiB") {
-		t.Errorf("items %v, errors %v", itemIDs(suite), suite.Errors)
+	found := mustFind(t, dir)
+	if len(found.Jobs) != 1 || len(found.Errors) != 2 ||
+		!strings.Contains(found.Errors[0].Message, "more than 1000 deep") || !strings.Contains(found.Errors[1].Message, "the limit of 16 MiB") {
+		t.Errorf("items %v, errors %v", itemIDs(found), found.Errors)
 	}
 }
 
 func TestDeeplyNestedConfiguration(t *testing.T) {
-	suite := mustFind(t, newPackage(t, map[string]string{configName: strings.Repeat("a.", 1000) + "a = 1"}))
-	if len(suite.Errors) != 1 || !strings.Contains(suite.Errors[0].Message, "the limit of 32") {
-		t.Errorf("got %v", suite.Errors)
+	found := mustFind(t, newPackage(t, map[string]string{configName: strings.Repeat("a.", 1000) + "a = 1"}))
+	if len(found.Errors) != 1 || !strings.Contains(found.Errors[0].Message, "the limit of 32") {
+		t.Errorf("got %v", found.Errors)
 	}
 }
 
 func TestCarriageReturnsAlone(t *testing.T) {
 	for _, last := range []string{"\r", "\n", "\r\n"} {
-		suite := mustFind(t, newPackage(t, map[string]string{"t.jl": "# For Julia this comment never ends.\r@testitem \"x\" begin end" + last}))
-		if len(suite.Errors) != 1 || !strings.Contains(suite.Errors[0].Message, "CR alone") {
-			t.Errorf("ending in %q, got %v", last, suite.Errors)
+		found := mustFind(t, newPackage(t, map[string]string{"t.jl": "# For Julia this comment never ends.\r@testitem \"x\" begin end" + last}))
+		if len(found.Errors) != 1 || !strings.Contains(found.Errors[0].Message, "CR alone") {
+			t.Errorf("ending in %q, got %v", last, found.Errors)
 		}
 	}
 }

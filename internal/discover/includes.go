@@ -95,8 +95,8 @@ func (g *includeGraph) followItems() {
 	}
 	g.included, g.named, g.byName = map[string]bool{}, map[string]bool{}, map[string][]string{}
 	for _, file := range g.owner.files {
-		if !file.hasDefinitions && file.path != g.owner.pkg.runtests() {
-			for _, name := range strings.Split(g.owner.pkg.relative(file.path), "/") {
+		if !file.hasDefinitions && file.path != runtestsFile(g.owner.pkg) {
+			for _, name := range strings.Split(pathInPackage(g.owner.pkg, file.path), "/") {
 				g.byName[name] = append(g.byName[name], file.path)
 			}
 		}
@@ -123,7 +123,7 @@ func (g *includeGraph) follow(from, code string) {
 			if named.Included {
 				g.included[target] = true
 			}
-			if named.Included || target != g.owner.pkg.runtests() && !g.files[target].hasDefinitions {
+			if named.Included || target != runtestsFile(g.owner.pkg) && !g.files[target].hasDefinitions {
 				g.name(target)
 			}
 			continue
@@ -139,7 +139,7 @@ func (g *includeGraph) follow(from, code string) {
 		switch {
 		case isJuliaFile(name):
 			g.nameMatching(name)
-		case len(g.byName[name]) > 0 && !strings.Contains("/"+g.owner.pkg.relative(from), "/"+name+"/"):
+		case len(g.byName[name]) > 0 && !strings.Contains("/"+pathInPackage(g.owner.pkg, from), "/"+name+"/"):
 			namesFolder = true
 			g.nameMatching(name)
 		}

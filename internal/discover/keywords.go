@@ -7,44 +7,45 @@ import (
 	"time"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // keyword is one that @testitem takes. read reports whether the value is of the right kind.
 type keyword struct {
 	name  string
 	takes string
-	read  func(r *reader, item *Item, value syntax.Expr) bool
+	read  func(r *reader, item *suite.Job, value syntax.Expr) bool
 }
 
 var keywords = []keyword{
-	{"tags", "a vector of symbols, such as [:fast]", func(_ *reader, item *Item, value syntax.Expr) (ok bool) {
+	{"tags", "a vector of symbols, such as [:fast]", func(_ *reader, item *suite.Job, value syntax.Expr) (ok bool) {
 		item.Tags, ok = listOf(value, syntax.Expr.Symbol)
 		return ok
 	}},
-	{"setup", "a vector of setup names, such as [Data]", func(_ *reader, item *Item, value syntax.Expr) (ok bool) {
+	{"setup", "a vector of setup names, such as [Data]", func(_ *reader, item *suite.Job, value syntax.Expr) (ok bool) {
 		item.Setups, ok = listOf(value, syntax.Expr.Name)
 		return ok
 	}},
-	{"default_imports", "true or false", func(_ *reader, item *Item, value syntax.Expr) (ok bool) {
+	{"default_imports", "true or false", func(_ *reader, item *suite.Job, value syntax.Expr) (ok bool) {
 		item.DefaultImports, ok = value.Bool()
 		return ok
 	}},
 	{"skip", "true, false or an expression that gives one", (*reader).readSkip},
-	{"retries", "a whole number, 0 or more", func(_ *reader, item *Item, value syntax.Expr) bool {
+	{"retries", "a whole number, 0 or more", func(_ *reader, item *suite.Job, value syntax.Expr) bool {
 		count, integer, ok := value.Number()
 		item.Retries = int(min(count, math.MaxInt32-1))
 		return ok && integer
 	}},
 	{"timeout", "a number of seconds above 0", (*reader).readTimeout},
-	{"failfast", "true or false", func(_ *reader, item *Item, value syntax.Expr) (ok bool) {
+	{"failfast", "true or false", func(_ *reader, item *suite.Job, value syntax.Expr) (ok bool) {
 		item.FailFast, ok = value.Bool()
 		return ok
 	}},
-	{"_id", "anything", func(*reader, *Item, syntax.Expr) bool { return true }},
+	{"_id", "anything", func(*reader, *suite.Job, syntax.Expr) bool { return true }},
 }
 
 // readKeywords reports whether all of them are right.
-func (r *reader) readKeywords(call syntax.Call, item *Item, args []syntax.Expr) bool {
+func (r *reader) readKeywords(call syntax.Call, item *suite.Job, args []syntax.Expr) bool {
 	seen := make([]string, 0, 8)
 	for _, arg := range args {
 		name, value, ok := arg.Keyword()
@@ -88,7 +89,7 @@ func listOf(value syntax.Expr, read func(syntax.Expr) (string, bool)) ([]string,
 	return names, ok
 }
 
-func (r *reader) readSkip(item *Item, value syntax.Expr) bool {
+func (r *reader) readSkip(item *suite.Job, value syntax.Expr) bool {
 	text := value.Source()
 	if always, literal := value.Bool(); literal && !always {
 		return true
@@ -105,9 +106,9 @@ func (r *reader) readSkip(item *Item, value syntax.Expr) bool {
 // longestTimeout, in seconds, keeps a limit such as 1e30 within a time.Duration.
 const longestTimeout = 1e9
 
-func (r *reader) readTimeout(item *Item, value syntax.Expr) bool {
+func (r *reader) readTimeout(item *suite.Job, value syntax.Expr) bool {
 	seconds, _, ok := value.Number()
-	if item.Package.Dialect == ReTestItems {
+	if item.Package.Dialect == suite.ReTestItems {
 		seconds = math.Ceil(seconds)
 	}
 	item.Timeout = time.Duration(math.Ceil(min(seconds, longestTimeout) * float64(time.Second)))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jlci/jlci/internal/julia/syntax"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // A loose test stands outside every item and setup, so jlci runs it only if one of them includes its file.
@@ -99,7 +100,7 @@ func (s *search) warnOfLooseTests(owner *owner, path string) {
 		return
 	}
 	graph := newIncludeGraph(owner)
-	underPkgTest := graph.includedBy(pkg.runtests())
+	underPkgTest := graph.includedBy(runtestsFile(pkg))
 	files := slices.DeleteFunc(slices.Collect(maps.Values(graph.files)), func(file *sourceFile) bool { return !hasCalls(file) })
 	slices.SortFunc(files, func(a, b *sourceFile) int { return strings.Compare(a.path, b.path) })
 	testing := testingFunctions(files)
@@ -109,11 +110,11 @@ func (s *search) warnOfLooseTests(owner *owner, path string) {
 		found := file.looseTests(testing)
 		switch {
 		case len(found) == 0:
-		case !within(file.path, path) && (!underPkgTest[file.path] || !within(pkg.runtests(), path)):
+		case !within(file.path, path) && (!underPkgTest[file.path] || !within(runtestsFile(pkg), path)):
 		case graph.itemsInclude(file.path):
-		case file.path == pkg.runtests() || file.hasDefinitions:
+		case file.path == runtestsFile(pkg) || file.hasDefinitions:
 			besideItems = append(besideItems, found...)
-		case underPkgTest[file.path] || owner.hasItems && !pkg.keepsAsData(file.path) && !graph.itemsName(file.path):
+		case underPkgTest[file.path] || owner.hasItems && !keepsAsData(pkg, file.path) && !graph.itemsName(file.path):
 			others = append(others, found...)
 		}
 	}
@@ -162,7 +163,7 @@ func (l looseTests) warning(underPkgTest bool) result.Diagnostic {
 	}
 	why := "it is in no test item, and no item that runs includes this file; move it into a @testitem, or exclude the file in " + configName
 	switch after := l.first.after; {
-	case after.name != "" && l.file.path != l.file.owner.pkg.runtests():
+	case after.name != "" && l.file.path != runtestsFile(l.file.owner.pkg):
 		why = fmt.Sprintf("it is in no test item; move it into one, or check whether the %s of line %d ends too early", after.name, text.Line(after.offset))
 	case underPkgTest:
 		why = "jlci runs test items, and does not execute test/runtests.jl; move it into a @testitem"
@@ -176,8 +177,8 @@ var dataFolder = regexp.MustCompile(`(?i)^_?(test[_-]?)?(fixtures?|data|assets|r
 
 // keepsAsData reports whether path is under a folder that by its name holds what tests read. If src has a
 // folder of that name too, it holds the tests of that one.
-func (p *Package) keepsAsData(path string) bool {
-	return slices.ContainsFunc(strings.Split(p.relative(path), "/"), func(name string) bool {
+func keepsAsData(p *suite.Package, path string) bool {
+	return slices.ContainsFunc(strings.Split(pathInPackage(p, path), "/"), func(name string) bool {
 		if !dataFolder.MatchString(name) {
 			return false
 		}
@@ -187,10 +188,10 @@ func (p *Package) keepsAsData(path string) bool {
 }
 
 // isFixture reports whether a package is there for the tests of the package around it.
-func (s *search) isFixture(pkg *Package) bool {
+func (s *search) isFixture(pkg *suite.Package) bool {
 	outer := s.ownerOf(filepath.Dir(pkg.Dir))
 	if !outer.hasItems || outer.pkg == pkg {
 		return false
 	}
-	return outer.inTestFolder(pkg.Dir) || outer.pkg.keepsAsData(pkg.Dir)
+	return outer.inTestFolder(pkg.Dir) || keepsAsData(outer.pkg, pkg.Dir)
 }

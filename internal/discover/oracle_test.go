@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
+	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/testjulia"
 	"github.com/jlci/jlci/internal/textfile"
 )
@@ -24,7 +25,7 @@ var (
 func readText(text string) (*sourceFile, *syntax.File) {
 	scanned := &syntax.File{}
 	scanned.Scan(text)
-	pkg := &Package{Name: "P", UUID: "12345678", Dir: separator}
+	pkg := &suite.Package{Name: "P", UUID: "12345678", Dir: separator}
 	return readScanned(source{separator + "f.jl", &owner{pkg: pkg}}, scanned), scanned
 }
 

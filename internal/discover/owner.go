@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/project"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // owner is whom the files of a folder belong to: a package, or nobody.
 type owner struct {
-	pkg *Package
+	pkg *suite.Package
 	// whyNone says why there is no package.
 	whyNone  string
 	hasItems bool
@@ -25,7 +26,7 @@ type owner struct {
 
 // hasAsTest reports whether a file's place or name marks it as one of the package's test files.
 func (o *owner) hasAsTest(file string) bool {
-	return o.inTestFolder(file) || o.pkg != nil && o.pkg.Dialect == ReTestItems && o.pkg.reads(file)
+	return o.inTestFolder(file) || o.pkg != nil && o.pkg.Dialect == suite.ReTestItems && dialectReads(o.pkg, file)
 }
 
 func (o *owner) inTestFolder(path string) bool {
@@ -47,7 +48,7 @@ func (s *search) findOwner(dir string) *owner {
 	case err != nil && !errors.Is(err, project.ErrNotFound):
 		return &owner{whyNone: err.Error()}
 	case err == nil && loaded.IsPackage():
-		pkg := &Package{Name: loaded.Name, UUID: loaded.UUID, Dir: dir, Dialect: dialectOf(loaded), Setups: map[string]*Setup{}}
+		pkg := &suite.Package{Name: loaded.Name, UUID: loaded.UUID, Dir: dir, Dialect: dialectOf(loaded), Setups: map[string]*suite.Setup{}}
 		return &owner{pkg: pkg, testDir: filepath.Join(dir, "test") + separator}
 	case dir == filepath.Dir(dir):
 		return &owner{whyNone: "no folder above it has a Project.toml with a name and a uuid"}
@@ -55,7 +56,7 @@ func (s *search) findOwner(dir string) *owner {
 	return s.ownerOf(filepath.Dir(dir))
 }
 
-func dialectOf(pkg *project.Project) Dialect {
+func dialectOf(pkg *project.Project) suite.Dialect {
 	loadable := pkg.Targets["test"]
 	if test, err := project.Load(filepath.Join(filepath.Dir(pkg.File), "test")); err == nil {
 		loadable = slices.Collect(maps.Keys(test.Deps))
@@ -64,25 +65,25 @@ func dialectOf(pkg *project.Project) Dialect {
 		return slices.Contains(loadable, name) || pkg.Deps[name] != "" || pkg.Name == name
 	}
 	if names("ReTestItems") && !names("TestItemRunner") {
-		return ReTestItems
+		return suite.ReTestItems
 	}
-	return TestItems
+	return suite.TestItems
 }
 
 var reTestItemsFile = regexp.MustCompile(`^([^.].*)?[_-]test(setup)?s?\.jl$`)
 
-// reads reports whether the package's framework looks into a file.
-func (p *Package) reads(file string) bool {
-	return p.Dialect != ReTestItems || reTestItemsFile.MatchString(filepath.Base(file))
+// dialectReads reports whether the package's framework looks into a file.
+func dialectReads(p *suite.Package, file string) bool {
+	return p.Dialect != suite.ReTestItems || reTestItemsFile.MatchString(filepath.Base(file))
 }
 
-func (p *Package) relative(file string) string {
+func pathInPackage(p *suite.Package, file string) string {
 	return validText(slashedFrom(p.Dir, file))
 }
 
 // idPrefix is what the ids of a file's items start with.
-func (p *Package) idPrefix(file string) string {
-	return p.Name + "@" + strings.ToLower(p.UUID[:min(len(p.UUID), 8)]) + "/" + p.relative(file) + "::"
+func idPrefix(p *suite.Package, file string) string {
+	return p.Name + "@" + strings.ToLower(p.UUID[:min(len(p.UUID), 8)]) + "/" + pathInPackage(p, file) + "::"
 }
 
 func validText(s string) string {

@@ -5,16 +5,17 @@ import (
 	"slices"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
+	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/textfile"
 )
 
 // readRuntests learns from a package's test/runtests.jl what Pkg.test would do that jlci does not.
 func (s *search) readRuntests(owner *owner, searched string) {
 	pkg := owner.pkg
-	path := pkg.runtests()
+	path := runtestsFile(pkg)
 	runtests := scanFile(path)
 	if runtests == nil {
-		pkg.UsedInMain = pkg.Dialect == ReTestItems
+		pkg.UsedInMain = pkg.Dialect == suite.ReTestItems
 		return
 	}
 	pkg.UsedInMain = runtests.Uses(pkg.Name)
@@ -25,7 +26,7 @@ func (s *search) readRuntests(owner *owner, searched string) {
 	}
 }
 
-func (p *Package) runtests() string {
+func runtestsFile(p *suite.Package) string {
 	return filepath.Join(p.Dir, "test", "runtests.jl")
 }
 

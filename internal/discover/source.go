@@ -6,13 +6,14 @@ import (
 
 	"github.com/jlci/jlci/internal/julia/syntax"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // sourceFile is what one file holds.
 type sourceFile struct {
 	source
 	text             string
-	items            []*Item
+	items            []*suite.Job
 	setups           []placedSetup
 	errors, warnings []result.Diagnostic
 	// hasDefinitions counts those that are not run too.
@@ -21,7 +22,7 @@ type sourceFile struct {
 }
 
 type placedSetup struct {
-	*Setup
+	*suite.Setup
 	column int
 }
 
@@ -44,7 +45,7 @@ type reader struct {
 func readScanned(source source, scanned *syntax.File) *sourceFile {
 	r := reader{sourceFile: &sourceFile{source: source, text: scanned.Source}, scanned: scanned, firstLines: map[string]int{}}
 	if source.owner.pkg != nil {
-		r.idPrefix = source.owner.pkg.idPrefix(source.path)
+		r.idPrefix = idPrefix(source.owner.pkg, source.path)
 	}
 	if text := strings.TrimSpace(scanned.Source); !strings.Contains(text, "\n") && strings.Contains(text, "\r") && mentionsMacro([]byte(text)) {
 		r.fail(0, "the lines end in CR alone, which Julia does not take for a line break; save the file with LF or CRLF")
@@ -113,7 +114,7 @@ func (r *reader) visit(call syntax.Call) bool {
 		r.warn(call.Offset, "%s is not run: %s", title(call), misplaced(call))
 	case pkg == nil:
 		r.fail(call.Offset, "%s is in no package: %s", title(call), r.owner.whyNone)
-	case !pkg.reads(r.path):
+	case !dialectReads(pkg, r.path):
 		r.warn(call.Offset, "%s is not run: %s uses ReTestItems, which reads only files named *_test(s).jl or *_testsetup(s).jl", title(call), pkg.Name)
 	case call.Name == syntax.TestItem:
 		r.readItem(call, args)

@@ -17,7 +17,7 @@ import (
 // Format is a stream or a document: exactly one of its two functions is set.
 type Format struct {
 	Name string
-	// Stream writes as events come. It is given a whole run that an event.Folder accepts, or no event at all.
+	// Stream writes as events come. It is given a whole run that an event.Collector accepts, or no event at all.
 	Stream func(io.Writer, Options) event.Reporter
 	// Document writes finished results, of one run or of many legs.
 	Document func(io.Writer, *Document, Options) error
@@ -64,7 +64,7 @@ type Document struct {
 }
 
 // DocumentOf is the document of a run that has started.
-func DocumentOf(run *event.Folder) *Document {
+func DocumentOf(run *event.Collector) *Document {
 	document := &Document{Result: run.Result(), RunID: run.Run().ID, Policy: run.Policy()}
 	document.StartedAt, document.Duration = run.Span()
 	document.Failed = result.Judge(document.Result, document.Policy).Failed

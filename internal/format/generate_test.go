@@ -105,7 +105,7 @@ func render(t *testing.T, name string, events []event.Event, options Options) st
 		t.Fatal(err)
 	}
 	var out bytes.Buffer
-	var folder event.Folder
+	var folder event.Collector
 	var reporter event.Reporter = &folder
 	if f.Stream != nil {
 		reporter = f.Stream(&out, options)

@@ -65,7 +65,7 @@ func (b *progressBar) follow(e event.Event, s *stream) {
 	defer b.mutex.Unlock()
 	switch e.Type {
 	case event.RunStarted:
-		b.total, b.waiting = s.folder.Planned(), "starting Julia"
+		b.total, b.waiting = s.collector.Planned(), "starting Julia"
 	case event.Waiting:
 		// The bar has clocks that move, and names the running items itself.
 		if subject := timeWaited.ReplaceAllString(oneLine(e.Text), ""); !strings.HasPrefix(subject, `"`) {

@@ -11,12 +11,12 @@ import (
 
 // stream is what stream formats share: the run so far, and one write for each event's text.
 type stream struct {
-	out    io.Writer
-	text   bytes.Buffer
-	folder event.Folder
-	run    *event.Run
-	items  map[string]*event.Item
-	roots  *result.Roots
+	out       io.Writer
+	text      bytes.Buffer
+	collector event.Collector
+	run       *event.Run
+	items     map[string]*event.Item
+	roots     *result.Roots
 }
 
 // task is one item on one profile.
@@ -26,7 +26,7 @@ func taskOf(e event.Event) task { return task{e.Item, e.Profile} }
 
 // handle records e, and sends out what write prints for it.
 func (s *stream) handle(e event.Event, write func(event.Event)) error {
-	if err := s.folder.Report(e); err != nil {
+	if err := s.collector.Report(e); err != nil {
 		return err
 	}
 	if e.Type == event.RunStarted {
@@ -61,5 +61,5 @@ func (s *stream) itemPlace(t task) string {
 }
 
 func (s *stream) verdict() result.Verdict {
-	return result.Judge(s.folder.Result(), s.folder.Policy())
+	return result.Judge(s.collector.Result(), s.collector.Policy())
 }

@@ -26,7 +26,7 @@ func (t *tap) write(e event.Event) {
 	case event.RunStarted:
 		t.printf("TAP version 14\n")
 		// An empty plan means that all is well, which only the verdict can say.
-		if planned := t.folder.Planned() + len(t.run.DefinitionErrors); planned > 0 {
+		if planned := t.collector.Planned() + len(t.run.DefinitionErrors); planned > 0 {
 			t.printf("1..%d\n", planned)
 		}
 		for _, definition := range t.run.DefinitionErrors {

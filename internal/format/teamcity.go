@@ -29,7 +29,7 @@ func (t *teamCity) Report(e event.Event) error { return t.handle(e, t.write) }
 func (t *teamCity) write(e event.Event) {
 	switch e.Type {
 	case event.RunStarted:
-		t.message("testCount", t.run.ID, "count", strconv.Itoa(t.folder.Planned()))
+		t.message("testCount", t.run.ID, "count", strconv.Itoa(t.collector.Planned()))
 		for _, definition := range t.run.DefinitionErrors {
 			t.problem(describeDiagnostic(t.roots, definition))
 		}

@@ -15,12 +15,12 @@ import (
 
 	"github.com/jlci/jlci/internal/awake"
 	"github.com/jlci/jlci/internal/coverage"
-	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/julia/project"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/sandbox"
 	"github.com/jlci/jlci/internal/secret"
+	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/worker"
 )
 
@@ -50,7 +50,7 @@ type juliaEnvironment struct {
 	*Settings
 	julia *install.Julia
 	flags []string
-	pkg   *discover.Package
+	pkg   *suite.Package
 
 	prepare  sync.Once
 	sandbox  *sandbox.Sandbox
@@ -60,7 +60,7 @@ type juliaEnvironment struct {
 }
 
 // NewEnvironment makes the Environment of pkg on julia with flags. Nothing happens until a worker is needed.
-func NewEnvironment(settings *Settings, julia *install.Julia, flags []string, pkg *discover.Package) Environment {
+func NewEnvironment(settings *Settings, julia *install.Julia, flags []string, pkg *suite.Package) Environment {
 	return &juliaEnvironment{Settings: settings, julia: julia, flags: flags, pkg: pkg}
 }
 

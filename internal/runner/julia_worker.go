@@ -8,8 +8,8 @@ import (
 	"os"
 	"sync"
 
-	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/worker"
 )
 
@@ -22,9 +22,9 @@ type juliaWorker struct {
 	overThreshold bool
 }
 
-func (w *juliaWorker) Run(ctx context.Context, item *discover.Item, limits worker.Limits, live io.Writer) worker.Reply {
+func (w *juliaWorker) Run(ctx context.Context, item *suite.Job, limits worker.Limits, live io.Writer) worker.Reply {
 	fmt.Fprintf(w.log, "\n── %s\n", item.ID)
-	reply := w.process.Run(ctx, item, limits, live)
+	reply := w.process.Run(ctx, item, limits, worker.Listener{Output: live})
 	if threshold := w.environment.MemoryThreshold; threshold > 0 && !w.process.Spent() {
 		inUse, warnings := w.process.MemoryInUse(ctx)
 		w.overThreshold = inUse > threshold

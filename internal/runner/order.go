@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jlci/jlci/internal/discover"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // longItem is the duration above which starting an item late could leave other workers idle at the end.
@@ -14,9 +14,9 @@ const longItem = 200 * time.Millisecond
 
 // ByDuration orders items for the quickest news and the earliest finish: past failures, then long items
 // with the longest first, then the rest with those that share setups together.
-func ByDuration(items []*discover.Item, past func(id string) (duration time.Duration, failed bool)) []*discover.Item {
+func ByDuration(items []*suite.Job, past func(id string) (duration time.Duration, failed bool)) []*suite.Job {
 	type ranked struct {
-		item     *discover.Item
+		item     *suite.Job
 		tier     int
 		duration time.Duration
 		group    int
@@ -40,7 +40,7 @@ func ByDuration(items []*discover.Item, past func(id string) (duration time.Dura
 	slices.SortStableFunc(ranking, func(a, b ranked) int {
 		return cmp.Or(a.tier-b.tier, cmp.Compare(b.duration, a.duration), a.group-b.group)
 	})
-	ordered := make([]*discover.Item, len(items))
+	ordered := make([]*suite.Job, len(items))
 	for i, r := range ranking {
 		ordered[i] = r.item
 	}

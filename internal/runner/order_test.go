@@ -5,11 +5,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jlci/jlci/internal/discover"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 func TestByDuration(t *testing.T) {
-	items := []*discover.Item{
+	items := []*suite.Job{
 		{ID: "plain"}, {ID: "ab", Setups: []string{"A", "B"}}, {ID: "long"}, {ID: "quick"},
 		{ID: "failed"}, {ID: "longest"}, {ID: "ba", Setups: []string{"B", "A"}}, {ID: "new"},
 	}

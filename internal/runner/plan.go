@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/secret"
+	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/worker"
 )
 
@@ -41,7 +41,7 @@ type Plan struct {
 
 // Job is one item on one profile.
 type Job struct {
-	Item        *discover.Item
+	Item        *suite.Job
 	Profile     string
 	Environment Environment
 }
@@ -85,7 +85,7 @@ func (s Startup) reason() string {
 
 // Worker runs one item at a time. It is used by one goroutine at a time.
 type Worker interface {
-	Run(ctx context.Context, item *discover.Item, limits worker.Limits, live io.Writer) worker.Reply
+	Run(ctx context.Context, item *suite.Job, limits worker.Limits, live io.Writer) worker.Reply
 	// Spent reports whether it should be replaced.
 	Spent() bool
 	TakeIdleOutput() string

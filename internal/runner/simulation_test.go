@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/worker"
 )
 
@@ -104,7 +104,7 @@ type fakeWorker struct {
 	loaded, spent, stopped bool
 }
 
-func (w *fakeWorker) Run(ctx context.Context, item *discover.Item, _ worker.Limits, live io.Writer) (reply worker.Reply) {
+func (w *fakeWorker) Run(ctx context.Context, item *suite.Job, _ worker.Limits, live io.Writer) (reply worker.Reply) {
 	e := w.environment
 	if w.spent || w.stopped || item.DefaultImports && !w.loaded {
 		e.t.Errorf("%s was given to a worker that cannot run it: %+v", item.ID, w)
@@ -178,14 +178,14 @@ func (r *recorder) Close() error { return nil }
 func (w *world) plan() *Plan {
 	plan := &Plan{Retries: w.roll(3), FailFast: w.roll(6) == 0, Isolate: w.roll(6) == 0, Stream: w.roll(6) == 0}
 	for p := range 1 + w.roll(3) {
-		pkg := &discover.Package{Name: fmt.Sprint("P", p), Setups: map[string]*discover.Setup{"A": {}, "B": {}}}
+		pkg := &suite.Package{Name: fmt.Sprint("P", p), Setups: map[string]*suite.Setup{"A": {}, "B": {}}}
 		var environments []*fakeEnvironment
 		buildDir := []string{"", pkg.Name}[w.roll(2)]
 		for _, profile := range []string{"one", "two", "three"}[:1+w.roll(3)] {
 			environments = append(environments, &fakeEnvironment{world: w, profile: profile, buildDir: buildDir})
 		}
 		for i := range w.roll(25) {
-			item := &discover.Item{
+			item := &suite.Job{
 				ID: fmt.Sprint(pkg.Name, "::", i), Package: pkg, DefaultImports: w.roll(4) > 0, Retries: w.roll(2),
 				Setups: [][]string{nil, nil, nil, {"A"}, {"B", "A"}, {"Missing"}}[w.roll(6)],
 			}

@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/proc"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 //go:embed filter.jl
@@ -23,7 +23,7 @@ const usage = "a filter is true or false of name, tags, filename and package_nam
 
 // Filter keeps the items for which a Julia expression is true. Julia runs in the current directory.
 // An error completes a sentence that starts with the expression.
-func Filter(ctx context.Context, julia *install.Julia, expression string, items []*discover.Item) ([]*discover.Item, error) {
+func Filter(ctx context.Context, julia *install.Julia, expression string, items []*suite.Job) ([]*suite.Job, error) {
 	answer, err := askJulia(ctx, julia, expression, items)
 	if err != nil {
 		return nil, err
@@ -38,7 +38,7 @@ func Filter(ctx context.Context, julia *install.Julia, expression string, items 
 	case len(verdicts) != len(items):
 		return nil, errors.New("ended Julia before every item was judged")
 	}
-	var kept []*discover.Item
+	var kept []*suite.Job
 	for i, item := range items {
 		if verdicts[i] == '1' {
 			kept = append(kept, item)
@@ -49,7 +49,7 @@ func Filter(ctx context.Context, julia *install.Julia, expression string, items 
 
 // askJulia runs filter.jl, which describes the request and the answer. The answer comes
 // in a file because the expression may print.
-func askJulia(ctx context.Context, julia *install.Julia, expression string, items []*discover.Item) (string, error) {
+func askJulia(ctx context.Context, julia *install.Julia, expression string, items []*suite.Job) (string, error) {
 	dir, err := os.MkdirTemp("", "jlci-filter-")
 	if err != nil {
 		return "", fmt.Errorf("could not be evaluated: %w", err)

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jlci/jlci/internal/discover"
+	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
-func filterItems() []*discover.Item {
-	p, q := &discover.Package{Name: "P"}, &discover.Package{Name: "Q"}
-	return []*discover.Item{
+func filterItems() []*suite.Job {
+	p, q := &suite.Package{Name: "P"}, &suite.Package{Name: "Q"}
+	return []*suite.Job{
 		{Name: "tagged", Tags: []string{"slow", "two words"}, File: "/p/a.jl", Package: p},
 		{Name: "plain", File: "/p/a.jl", Package: p},
 		{Name: "\"$(exit(9))\\\n\x00é", File: "/p/a.jl", Package: p},

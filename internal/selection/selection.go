@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/jlci/jlci/internal/discover"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // Criteria are the selectors that need no Julia. An item must meet all of them.
@@ -17,7 +17,7 @@ type Criteria struct {
 }
 
 // Match reports whether item meets the criteria.
-func (c Criteria) Match(item *discover.Item) bool {
+func (c Criteria) Match(item *suite.Job) bool {
 	has := func(tag string) bool { return slices.Contains(item.Tags, tag) }
 	return !slices.ContainsFunc(c.Names, func(name *regexp.Regexp) bool { return !name.MatchString(item.Name) }) &&
 		!slices.ContainsFunc(c.Tags, func(tag string) bool { return !has(tag) }) &&

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // maxShards is far above the 256 jobs that a GitHub matrix can have.
@@ -64,7 +64,7 @@ func median(values []int64) int64 {
 
 // Shard returns the items of one part, in their order. The split depends only on the items' ids
 // and the timings: longest first, each item goes to the part that has the least so far.
-func Shard(items []*discover.Item, part Part, timings Timings) ([]*discover.Item, *result.Shard) {
+func Shard(items []*suite.Job, part Part, timings Timings) ([]*suite.Job, *result.Shard) {
 	weights := weigh(items, timings)
 	ids := slices.Sorted(maps.Keys(weights))
 	longestFirst := slices.Clone(ids)
@@ -80,12 +80,12 @@ func Shard(items []*discover.Item, part Part, timings Timings) ([]*discover.Item
 	for _, id := range ids {
 		fmt.Fprintf(digest, "%d %d %s\n", partOf[id], len(id), id)
 	}
-	kept := slices.DeleteFunc(slices.Clone(items), func(item *discover.Item) bool { return partOf[item.ID] != part.Index })
+	kept := slices.DeleteFunc(slices.Clone(items), func(item *suite.Job) bool { return partOf[item.ID] != part.Index })
 	return kept, &result.Shard{Index: part.Index, Count: part.Count, SelectionDigest: fmt.Sprintf("%x", digest.Sum(nil)), Selected: len(items)}
 }
 
 // weigh gives an item with no timing the median of the others'.
-func weigh(items []*discover.Item, timings Timings) map[string]int64 {
+func weigh(items []*suite.Job, timings Timings) map[string]int64 {
 	var known []int64
 	for _, item := range items {
 		if timing, ok := timings[item.ID]; ok {

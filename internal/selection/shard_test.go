@@ -9,14 +9,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
 )
 
-func itemsWithIDs(ids ...string) []*discover.Item {
-	var items []*discover.Item
+func itemsWithIDs(ids ...string) []*suite.Job {
+	var items []*suite.Job
 	for _, id := range ids {
-		items = append(items, &discover.Item{ID: id})
+		items = append(items, &suite.Job{ID: id})
 	}
 	return items
 }
@@ -24,16 +24,16 @@ func itemsWithIDs(ids ...string) []*discover.Item {
 func TestShardsHoldEveryItemOnce(t *testing.T) {
 	for seed := range uint64(500) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		var items []*discover.Item
+		var items []*suite.Job
 		timings := Timings{"an item that is gone": 5}
 		for i := range random.IntN(60) {
-			items = append(items, &discover.Item{ID: fmt.Sprint("P/t.jl::", i), Line: i})
+			items = append(items, &suite.Job{ID: fmt.Sprint("P/t.jl::", i), Line: i})
 			if seed%4 != 0 && random.IntN(5) > 0 {
 				timings[items[i].ID] = 1 << random.IntN(16)
 			}
 		}
 		count, weights := 1+random.IntN(9), weigh(items, timings)
-		var all []*discover.Item
+		var all []*suite.Job
 		var loads []int64
 		var heaviest int64
 		_, first := Shard(items, Part{1, count}, timings)
@@ -51,7 +51,7 @@ func TestShardsHoldEveryItemOnce(t *testing.T) {
 				heaviest = max(heaviest, weights[item.ID])
 			}
 		}
-		slices.SortFunc(all, func(a, b *discover.Item) int { return a.Line - b.Line })
+		slices.SortFunc(all, func(a, b *suite.Job) int { return a.Line - b.Line })
 		if !slices.Equal(all, items) {
 			t.Fatalf("seed %d: the shards hold %d items of %d, or some twice", seed, len(all), len(items))
 		}

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 const (
@@ -46,7 +46,7 @@ type request struct {
 	line int
 	live io.Writer
 	// item is nil unless the request is to run an item's body.
-	item *discover.Item
+	item *suite.Job
 }
 
 // exchange sends a request and follows it to its end, which may be the end of the process.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // A task that an item leaves running can hold or end its process. That is no fault of the item that comes next.
@@ -89,7 +89,7 @@ func (p *Process) busyTask(trace string) frame {
 // It is certain if its code is that item's. One that starts in the package or in a setup could be r's own.
 func (p *Process) suspectTask(trace string, r request) (task *frame, certain bool) {
 	for _, task := range p.busyTasks(trace) {
-		contains := func(item *discover.Item) bool {
+		contains := func(item *suite.Job) bool {
 			return item != nil && item.File == task.file &&
 				item.Line <= task.line && task.line <= item.Body.Line+strings.Count(item.Body.Text, "\n")
 		}

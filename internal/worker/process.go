@@ -18,11 +18,11 @@ import (
 	"time"
 
 	"github.com/jlci/jlci/internal/awake"
-	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/proc"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/secret"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 const (
@@ -66,7 +66,7 @@ type Process struct {
 	places places
 
 	// finished has the items that ran to their end here, any of which may have left a task running.
-	finished   []*discover.Item
+	finished   []*suite.Job
 	setups     map[string]bool
 	idleOutput strings.Builder
 	spent      bool

@@ -3,7 +3,6 @@ package worker
 import (
 	"cmp"
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,16 +10,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // The fields of each request are in the order that requests.jl takes them.
 
 // Activation is what a worker needs before its first item.
 type Activation struct {
-	Package    *discover.Package
+	Package    *suite.Package
 	SandboxDir string
 	// LogLevel is debug, info, warn or error.
 	LogLevel       string
@@ -48,7 +47,7 @@ func (p *Process) Activate(ctx context.Context, a Activation, limit time.Duratio
 	}
 	loadPath := slices.Concat([]string{"@", a.SandboxDir}, extra, []string{"@stdlib"})
 	fields := []string{
-		"activate", a.Package.Name, p.places.user, strconv.FormatBool(a.Package.Dialect == discover.ReTestItems),
+		"activate", a.Package.Name, p.places.user, strconv.FormatBool(a.Package.Dialect == suite.ReTestItems),
 		strconv.FormatBool(a.GCBetweenItems), a.LogLevel, a.InitFile, a.SandboxDir,
 		cmp.Or(given, joinPaths(loadPath...)), install.Getenv(env, "JULIA_PROJECT"),
 	}
@@ -57,7 +56,7 @@ func (p *Process) Activate(ctx context.Context, a Activation, limit time.Duratio
 }
 
 // Load loads the package, precompiling it if need be.
-func (p *Process) Load(ctx context.Context, pkg *discover.Package, limit time.Duration) Reply {
+func (p *Process) Load(ctx context.Context, pkg *suite.Package, limit time.Duration) Reply {
 	r := request{
 		fields: []string{"load", strconv.FormatBool(pkg.UsedInMain)},
 		limit:  limit, file: filepath.Join(pkg.Dir, "src", pkg.Name+".jl"), line: 1,
@@ -71,10 +70,10 @@ func (p *Process) Load(ctx context.Context, pkg *discover.Package, limit time.Du
 
 // Run makes one attempt at an item, after its skip condition and the setup modules that this process lacks.
 // Every setup that it names must exist. If live is not nil, it receives the item's output as it comes.
-func (p *Process) Run(ctx context.Context, item *discover.Item, limits Limits, live io.Writer) Reply {
+func (p *Process) Run(ctx context.Context, item *suite.Job, limits Limits, listener Listener) Reply {
 	p.ranItems = true
 	dir := workingDir(item)
-	own := request{limit: limits.Item, file: item.File, line: item.Line, live: live}
+	own := request{limit: limits.Item, file: item.File, line: item.Line, live: listener.Output}
 	var warnings []result.Diagnostic
 	if item.Skip.Text != "" {
 		own.fields = append([]string{"skip", dir}, codeFields(item.File, item.Skip)...)
@@ -114,7 +113,7 @@ func (p *Process) Run(ctx context.Context, item *discover.Item, limits Limits, l
 	return reply
 }
 
-func (p *Process) defineSetup(ctx context.Context, setup *discover.Setup, dir string, limit time.Duration) Reply {
+func (p *Process) defineSetup(ctx context.Context, setup *suite.Setup, dir string, limit time.Duration) Reply {
 	fields := append([]string{"setup", dir, setup.Name}, codeFields(setup.File, setup.Body)...)
 	reply := p.exchange(ctx, request{fields: fields, limit: limit, file: setup.File, line: setup.Line})
 	if reply.NotStarted {
@@ -158,12 +157,12 @@ func (p *Process) MemoryInUse(ctx context.Context) (fraction float64, warnings [
 	return fraction, reply.Warnings
 }
 
-func codeFields(file string, code discover.Code) []string {
+func codeFields(file string, code suite.Code) []string {
 	return []string{file, strconv.Itoa(code.Line), code.Text}
 }
 
-func workingDir(item *discover.Item) string {
-	if item.Package.Dialect == discover.ReTestItems {
+func workingDir(item *suite.Job) string {
+	if item.Package.Dialect == suite.ReTestItems {
 		dir := filepath.Join(item.Package.Dir, "test")
 		if info, err := os.Stat(dir); err == nil && info.IsDir() {
 			return dir

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jlci/jlci/internal/report/input"
+	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -70,7 +70,7 @@ func (r *actRun) outcomes(pattern string) []string {
 	if len(files) != 1 {
 		r.t.Fatalf("%s matches %q among %q", pattern, files, r.files("artifacts/*/*"))
 	}
-	results, err := input.ReadResults(filepath.Join(r.world, files[0]))
+	results, err := ingest.ReadResults(filepath.Join(r.world, files[0]))
 	if err != nil {
 		r.t.Fatal(err)
 	}

@@ -12,9 +12,9 @@ import (
 // unfinishedReason is why an item is skipped when the events end before its outcome.
 const unfinishedReason = "The run ended before this item finished."
 
-// Folder is a Reporter that folds events into a Result. It refuses events that no run could have sent.
+// Collector is a Reporter that folds events into a Result. It refuses events that no run could have sent.
 // Its zero value is ready for use.
-type Folder struct {
+type Collector struct {
 	run         *Run
 	first, last time.Time
 	items       map[string]int
@@ -42,7 +42,7 @@ func (s slot) isOpen() bool {
 }
 
 // Report adds an event. It passes over a type that it does not know.
-func (f *Folder) Report(e Event) error {
+func (f *Collector) Report(e Event) error {
 	switch {
 	case f.finished:
 		return fmt.Errorf("%s follows %s", e.Type, RunFinished)
@@ -91,7 +91,7 @@ func (e Event) missingField() string {
 	return ""
 }
 
-func (f *Folder) start(e Event) error {
+func (f *Collector) start(e Event) error {
 	if f.run != nil {
 		return fmt.Errorf("a second %s; a log holds one run", RunStarted)
 	}
@@ -119,7 +119,7 @@ func (f *Folder) start(e Event) error {
 	return nil
 }
 
-func (f *Folder) advance(e Event) error {
+func (f *Collector) advance(e Event) error {
 	item, known := f.items[e.Item]
 	if !known {
 		return fmt.Errorf("%s names the item %q, which was not selected", e.Type, e.Item)
@@ -147,13 +147,13 @@ func (f *Folder) advance(e Event) error {
 }
 
 // Close does nothing: the Result can be had at any time.
-func (f *Folder) Close() error { return nil }
+func (f *Collector) Close() error { return nil }
 
 // Run is what run_started carried, or nil before it.
-func (f *Folder) Run() *Run { return f.run }
+func (f *Collector) Run() *Run { return f.run }
 
 // Planned is the number of outcomes that a complete run has: one for each item on each of its profiles.
-func (f *Folder) Planned() int {
+func (f *Collector) Planned() int {
 	planned := 0
 	for _, s := range f.slots {
 		if !s.unselected {
@@ -165,13 +165,13 @@ func (f *Folder) Planned() int {
 
 // Span is when the run started, and how long after that its latest event came.
 // It goes by the wall clock alone, since a log has no other.
-func (f *Folder) Span() (time.Time, time.Duration) {
+func (f *Collector) Span() (time.Time, time.Duration) {
 	return f.first, max(0, f.last.Round(0).Sub(f.first.Round(0)))
 }
 
 // Remainder is the events that end a run which was cut off here: a skip for each item without
 // an outcome, then run_finished. It is empty before the run starts and after it finishes.
-func (f *Folder) Remainder() []Event {
+func (f *Collector) Remainder() []Event {
 	if f.run == nil || f.finished {
 		return nil
 	}
@@ -202,7 +202,7 @@ func (s slot) result(profile string) result.Outcome {
 }
 
 // Result is the run so far, in the order of run_started. Until run_finished says otherwise it is incomplete.
-func (f *Folder) Result() *result.Result {
+func (f *Collector) Result() *result.Result {
 	r := &result.Result{ProcessOutputs: map[string]string{}}
 	if f.run == nil {
 		return r
@@ -230,6 +230,6 @@ func (f *Folder) Result() *result.Result {
 }
 
 // Policy is how this run asked to be judged.
-func (f *Folder) Policy() result.Policy {
+func (f *Collector) Policy() result.Policy {
 	return result.Policy{SingleRun: true, AllowEmpty: f.run != nil && f.run.AllowEmpty}
 }

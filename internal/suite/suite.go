@@ -1,5 +1,6 @@
-// Package discover finds the test items, setups and definition errors under a path.
-package discover
+// Package suite describes a package's tests as plain data. A job is what is scheduled, and a case is what is
+// reported: a test item is a job whose one case is itself.
+package suite
 
 import (
 	"time"
@@ -9,8 +10,8 @@ import (
 
 // Suite is everything found under one path. All paths in it are absolute.
 type Suite struct {
-	// Items are in order of file, then line. Their ids are unique.
-	Items    []*Item
+	// Jobs are in order of file, then line. Their ids are unique.
+	Jobs     []*Job
 	Errors   []result.Diagnostic
 	Warnings []result.Diagnostic
 	// OwnFilters warn of each test/runtests.jl that selects items itself. They apply when jlci is given no selector.
@@ -28,7 +29,7 @@ const (
 	ReTestItems
 )
 
-// Package is the Julia package that an item belongs to.
+// Package is the Julia package that a job belongs to.
 type Package struct {
 	Name    string
 	UUID    string
@@ -47,8 +48,8 @@ type Code struct {
 	Line int
 }
 
-// Item is one @testitem.
-type Item struct {
+// Job is code that one worker runs from start to end, such as a @testitem. Timeouts and retries apply to a whole job.
+type Job struct {
 	ID      string
 	Name    string
 	File    string
@@ -65,6 +66,8 @@ type Item struct {
 	// Timeout is 0 when the item sets none.
 	Timeout  time.Duration
 	FailFast bool
+	// ReportsCases says that the job names its cases as it runs. Otherwise it is its own one case.
+	ReportsCases bool
 }
 
 // Setup is a @testmodule, @testsetup or @testsnippet.

@@ -48,7 +48,7 @@ var generated = map[string]map[string][]string{
 func TestGeneratedPartsAreCurrent(t *testing.T) {
 	for name, regions := range generated {
 		t.Run(name, func(t *testing.T) {
-			file := filepath.Join("..", "..", name)
+			file := filepath.Join("..", "..", "..", name)
 			current, err := os.ReadFile(file)
 			if err != nil {
 				t.Fatal(err)
@@ -62,7 +62,7 @@ func TestGeneratedPartsAreCurrent(t *testing.T) {
 					t.Fatal(err)
 				}
 			} else if diff := cmp.Diff(wanted, string(current)); diff != "" {
-				t.Errorf("out of date; run go generate ./internal/inputs (-declared +file):\n%s", diff)
+				t.Errorf("out of date; run go generate ./internal/action/inputs (-declared +file):\n%s", diff)
 			}
 		})
 	}

@@ -1,5 +1,5 @@
-// Package input finds and reads the files that a report is made from: results JSON, JUnit XML, LCOV and SARIF.
-package input
+// Package ingest finds and reads the files that a report is made from: results JSON, JUnit XML, LCOV and SARIF.
+package ingest
 
 import (
 	"bytes"
