@@ -15,6 +15,7 @@ import (
 	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/github/actions"
 	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/textfile"
@@ -97,10 +98,10 @@ func (a *action) prepareRunFiles() error {
 		flags := documentFlags{Report: []string{runFiles[name] + "=" + a.inputs.String(name)}}
 		for _, output := range flags.outputPaths() {
 			isInput, err := output.check(read)
-			if err == nil && baseline != "" && namesPath(baseline) && isWithin(resolveReportPath(baseline), output.path) && isRegularFile(output.path) {
+			if err == nil && baseline != "" && namesPath(baseline) && paths.Within(resolveReportPath(baseline), output.path) && paths.IsRegularFile(output.path) {
 				err = output.refuse("the baseline")
 			}
-			if err == nil && !isInput && isRegularFile(output.path) {
+			if err == nil && !isInput && paths.IsRegularFile(output.path) {
 				err = os.Remove(output.path)
 			}
 			if err != nil {
@@ -135,11 +136,6 @@ func (a *action) runCommand(ctx context.Context) error {
 	})
 }
 
-func isRegularFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
 // writeUnstartedResults records a leg that ran nothing, so that the report can say why.
 func (a *action) writeUnstartedResults(cause error) error {
 	if err := a.ensureResultsPath(); err != nil {
@@ -163,7 +159,7 @@ func (a *action) setRunOutputs() error {
 	outputs := map[string]string{}
 	for name := range runFiles {
 		outputs[name] = ""
-		if path := a.inputs.String(name); isRegularFile(path) {
+		if path := a.inputs.String(name); paths.IsRegularFile(path) {
 			outputs[name] = path
 		}
 	}

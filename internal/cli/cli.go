@@ -14,6 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/paths"
 )
 
 const (
@@ -51,6 +52,10 @@ type host struct {
 
 func (h *host) getenv(name string) string {
 	return install.Getenv(h.env, name)
+}
+
+func (h *host) repositoryRoot(path string) string {
+	return paths.RepositoryRoot(path, h.getenv("GITHUB_WORKSPACE"))
 }
 
 // Main runs jlci with this process's arguments and returns its exit code.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/jlci/jlci/internal/discover"
+	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/suite"
 )
 
@@ -16,7 +17,7 @@ func (f *juliaFlags) findItems(ctx context.Context, h *host, path string) (*suit
 	}
 	var found *suite.Suite
 	err = interruptible(ctx, func() (err error) {
-		found, err = discover.Find(ctx, path, slices.Concat(depotDirs(h.env), depotDirs(env)))
+		found, err = discover.Find(ctx, path, slices.Concat(install.DepotDirs(h.env), install.DepotDirs(env)))
 		return err
 	})
 	if err != nil {

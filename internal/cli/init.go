@@ -13,6 +13,7 @@ import (
 
 	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/matrix"
+	"github.com/jlci/jlci/internal/paths"
 )
 
 type initCommand struct {
@@ -52,7 +53,7 @@ func (c *initCommand) Run(ctx context.Context, h *host) error {
 	if err != nil {
 		return err
 	}
-	dir, err := realPath(c.Path)
+	dir, err := paths.Real(c.Path)
 	if err != nil {
 		return err
 	}

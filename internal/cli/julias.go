@@ -53,7 +53,7 @@ func (f *juliaFlags) julias(ctx context.Context, h *host) ([]*install.Julia, err
 	if err != nil {
 		return nil, err
 	}
-	cache, err := cacheDir(env)
+	cache, err := install.CacheDir(env)
 	if err != nil {
 		return nil, err
 	}

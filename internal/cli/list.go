@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/suite"
 )
@@ -52,7 +53,7 @@ type listedDiagnostic struct {
 func (c *listCommand) Run(ctx context.Context, h *host) error {
 	// Nearly all that listing allocates is kept to the end, so collecting early frees little.
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
-	path, err := realPath(c.Path)
+	path, err := paths.Real(c.Path)
 	if err != nil {
 		return err
 	}
@@ -82,7 +83,7 @@ func (c *listCommand) choose(ctx context.Context, h *host, suite *suite.Suite, p
 	if err != nil {
 		return nil, err
 	}
-	cache, err := cacheDir(env)
+	cache, err := install.CacheDir(env)
 	if err != nil && c.Selectors.Failed {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/history"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/testjulia"
 )
@@ -23,7 +24,7 @@ type listFixture struct {
 
 func newListFixture(t *testing.T, files map[string]string) listFixture {
 	t.Helper()
-	dir, err := realPath(t.TempDir())
+	dir, err := paths.Real(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/jlci/jlci/internal/julia/juliaup"
 	"github.com/jlci/jlci/internal/julia/juliaup/juliauptest"
 	"github.com/jlci/jlci/internal/matrix"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
@@ -27,7 +28,7 @@ type matrixSite struct {
 
 func newMatrixSite(t *testing.T, bound string) *matrixSite {
 	t.Parallel()
-	dir, err := realPath(t.TempDir())
+	dir, err := paths.Real(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

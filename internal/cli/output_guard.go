@@ -81,12 +81,6 @@ func sameFile(a, b string) bool {
 	return samePath(a, b) || firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
-// isWithin reports whether path is folder or lies under it. Both are absolute.
-func isWithin(folder, path string) bool {
-	inside, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(inside)
-}
-
 var (
 	// sourceName matches Julia's code, and its projects, manifests, artifacts and preferences.
 	sourceName = regexp.MustCompile(`(?i)\.(jl|toml)$`)

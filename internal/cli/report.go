@@ -16,6 +16,7 @@ import (
 	"github.com/jlci/jlci/internal/format"
 	"github.com/jlci/jlci/internal/github/actions"
 	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/report/markdown"
 	"github.com/jlci/jlci/internal/result"
@@ -55,7 +56,7 @@ func (c *reportCommand) Run(ctx context.Context, h *host) error {
 	}
 	// Outside a workflow the context is empty, and the report has no links.
 	github, _ := actions.NewStep(io.Discard, h.getenv).Context()
-	here, err := realPath(".")
+	here, err := paths.Real(".")
 	if err != nil {
 		return err
 	}
@@ -97,7 +98,7 @@ func (c *reportCommand) absentPaths() []report.File {
 
 // gather reads the files, for the command and the action alike.
 func (c *reportCommand) gather(ctx context.Context, h *host, github actions.Context, expected []report.ExpectedProfile) (report.Input, []ingest.Log, error) {
-	here, err := realPath(".")
+	here, err := paths.Real(".")
 	if err != nil {
 		return report.Input{}, nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jlci/jlci/internal/format"
 	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 )
@@ -36,7 +37,7 @@ func (c *reportCommand) prepareOutputs(ctx context.Context) error {
 		if err == nil && format.IsEventLog(output.opening()) {
 			err = output.refuse("a run's event log")
 		}
-		if err == nil && isRegularFile(output.path) {
+		if err == nil && paths.IsRegularFile(output.path) {
 			isInput, err = c.checkBaseline(ctx, output)
 			isInput = isInput || ingest.Needs(ctx, c.request(), output.path)
 		}
@@ -52,7 +53,7 @@ func (c *reportCommand) checkBaseline(ctx context.Context, output outputPath) (i
 	if c.Baseline == "" {
 		return false, nil
 	}
-	if isWithin(resolveReportPath(c.Baseline), output.path) {
+	if paths.Within(resolveReportPath(c.Baseline), output.path) {
 		if earlier, err := ingest.ReadResults(output.path); err == nil {
 			if output.format == "results" && (earlier.IsMerged() || c.rollsBaseline(ctx, output, earlier)) {
 				return true, nil
@@ -80,7 +81,7 @@ func (c *reportCommand) mark(targets *targets) {
 		given, _ := filepath.Abs(target.name)
 		searched := slices.ContainsFunc(append(slices.Clone(c.Paths), c.AllowedFailureResultsPath), func(path string) bool {
 			folder, _ := filepath.Abs(path)
-			return path != "" && (isWithin(folder, given) || isWithin(resolveReportPath(path), target.path))
+			return path != "" && (paths.Within(folder, given) || paths.Within(resolveReportPath(path), target.path))
 		})
 		targets.list[i].marked = target.replaceable() && (searched || target.format.Name == "results")
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/pbnjay/memory"
 
 	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/paths"
 )
 
 const (
@@ -66,7 +67,7 @@ func (f *workerFlags) initFile() (string, error) {
 	if f.WorkerInit == "" {
 		return "", nil
 	}
-	path, err := realPath(f.WorkerInit)
+	path, err := paths.Real(f.WorkerInit)
 	if err != nil {
 		return "", fmt.Errorf("--worker-init %w", err)
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/history"
 	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/runner"
 	"github.com/jlci/jlci/internal/secret"
@@ -44,7 +45,7 @@ func (c *runCommand) newPlanner(ctx context.Context, h *host) (p *planner, err e
 	if c.Debug {
 		p.log.SetOutput(h.stderr)
 	}
-	if p.path, err = realPath(c.Path); err != nil {
+	if p.path, err = paths.Real(c.Path); err != nil {
 		return nil, err
 	}
 	p.root = h.repositoryRoot(p.path)
@@ -57,7 +58,7 @@ func (c *runCommand) newPlanner(ctx context.Context, h *host) (p *planner, err e
 	}
 	env := p.julias[0].Env
 	p.masker = secret.FromEnv(slices.Concat(h.env, env))
-	if p.cacheDir, err = cacheDir(env); err != nil {
+	if p.cacheDir, err = install.CacheDir(env); err != nil {
 		return nil, err
 	}
 	p.log.Printf("the cache is %s", p.cacheDir)
