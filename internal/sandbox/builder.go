@@ -87,10 +87,11 @@ func (b *builder) resolveAll(ctx context.Context) (*snapshot, error) {
 		return nil, err
 	}
 	saved.Warnings = b.warnings
-	for _, entry := range resolved.entries {
+	for _, entry := range resolved.entries.sorted() {
 		saved.Packages = append(saved.Packages, entry.name)
 		saved.Needed = append(saved.Needed, installed(b.Julia, entry)...)
 		if entry.Path != "" {
+			saved.DevelopedDirs = append(saved.DevelopedDirs, l.developedDir(entry))
 			b.inputs.find(entry.Path, projectNames...)
 			b.inputs.find(entry.Path, artifactNames...)
 		}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/textfile"
 )
@@ -48,7 +50,7 @@ func (s buildScript) recordFile(cacheDir string) string {
 // isBuilt reports whether the latest build is up to date, and will do for the snapshot with this BuildID.
 func (s buildScript) isBuilt(request Request, buildID string) bool {
 	var r buildRecord
-	content, err := os.ReadFile(s.recordFile(request.CacheDir))
+	content, err := robustio.ReadFile(s.recordFile(request.CacheDir))
 	if err != nil || json.Unmarshal(content, &r) != nil || r.Julia != request.Julia.Build {
 		return false
 	}

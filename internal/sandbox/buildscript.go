@@ -39,10 +39,7 @@ func (b *builder) planBuilds(ctx context.Context, l *layout, versions manifest, 
 		if entry.Path == "" {
 			continue
 		}
-		dir := entry.Path
-		if sameFolder(dir, l.pkg.dir) {
-			dir = l.pkg.dir
-		}
+		dir := l.developedDir(entry)
 		if b.inputs.find(filepath.Join(dir, "deps"), "build.jl") == "" {
 			continue
 		}
@@ -58,7 +55,7 @@ func (b *builder) planBuilds(ctx context.Context, l *layout, versions manifest, 
 			return err
 		}
 		saved.Scripts = append(saved.Scripts, buildScript{entry.name, dir, t.files(resolved.text)})
-		for _, needed := range resolved.entries {
+		for _, needed := range resolved.entries.sorted() {
 			saved.Needed = append(saved.Needed, installed(b.Julia, needed)...)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/textfile"
@@ -41,8 +42,14 @@ func openEntry(request Request) (cacheEntry, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", install.CacheError(err)
 	}
-	_ = os.Chtimes(dir, time.Time{}, time.Now())
-	return cacheEntry(dir), nil
+	entry := cacheEntry(dir)
+	entry.markUsed()
+	return entry, nil
+}
+
+// markUsed keeps other runs from pruning the entry.
+func (e cacheEntry) markUsed() {
+	_ = os.Chtimes(string(e), time.Time{}, time.Now())
 }
 
 // pruneOthers removes the entries that have not been opened for a long time.
@@ -75,7 +82,8 @@ func (e cacheEntry) lend() (*Sandbox, error) {
 // current is the saved snapshot, or nil if there is none that still holds.
 func (e cacheEntry) current(request Request) *snapshot {
 	var saved snapshot
-	content, err := os.ReadFile(e.file("snapshot.json"))
+	// A warm run takes no lock, and on Windows a read fails for a moment while another run replaces the file.
+	content, err := robustio.ReadFile(e.file("snapshot.json"))
 	if err == nil && json.Unmarshal(content, &saved) == nil && saved.Maker == maker() && saved.holds(request) {
 		return &saved
 	}

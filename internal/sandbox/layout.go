@@ -115,3 +115,12 @@ func (l *layout) developMembers(m manifest) {
 	}
 	m.develop(l.pkg)
 }
+
+// developedDir is the folder of an entry that has a path. For the package under test it is
+// spelled as in the request, though Pkg may have resolved links.
+func (l *layout) developedDir(entry manifestEntry) string {
+	if sameFolder(entry.Path, l.pkg.dir) {
+		return l.pkg.dir
+	}
+	return entry.Path
+}

@@ -28,8 +28,17 @@ type Request struct {
 // so what an item writes there reaches no other run.
 type Sandbox struct {
 	// Dir holds its Project.toml and manifest.
-	Dir      string
-	Warnings []string
+	Dir string
+	// DevelopedDirs are the absolute folders of the packages that it takes by path, the package under test included.
+	DevelopedDirs []string
+	Warnings      []string
+
+	// What it was made from, for UpToDate.
+	request  Request
+	entry    cacheEntry
+	snapshot *snapshot
+	// buildRecords is the digest of the records of the builds that it uses.
+	buildRecords string
 
 	lease *flock.Flock
 	// builds are shared locks, which tell a build that the checkout's products are in use.
@@ -77,6 +86,8 @@ func Prepare(ctx context.Context, request Request) (*Sandbox, error) {
 		sandbox.Close()
 		return nil, err
 	}
+	sandbox.request, sandbox.entry = request, entry
+	sandbox.buildRecords = sandbox.snapshot.buildRecordsDigest(request.CacheDir)
 	return sandbox, nil
 }
 

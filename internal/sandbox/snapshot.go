@@ -17,6 +17,8 @@ type snapshot struct {
 	Warnings []string
 	// Packages are the names in the manifest, standard libraries aside.
 	Packages []string
+	// DevelopedDirs are the folders of those that are taken by path.
+	DevelopedDirs []string
 
 	Inputs inputs
 	// Needed are the installed packages and artifacts.
@@ -81,6 +83,7 @@ func checkoutStamp(packageDir string) string {
 
 // copyTo also undoes what the items of an earlier run did there, such as adding packages or setting preferences.
 func (s *snapshot) copyTo(sandbox *Sandbox) error {
+	sandbox.snapshot, sandbox.DevelopedDirs = s, slices.Clone(s.DevelopedDirs)
 	sandbox.Warnings = slices.Concat(s.Warnings, sandbox.Warnings)
 	return writeFolder(sandbox.Dir, s.Files)
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rogpeppe/go-internal/robustio"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -56,7 +57,8 @@ func Write(path string, write func(io.Writer) error) error {
 	if err := errors.Join(write(draft), draft.Chmod(0o644), draft.Close()); err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), path)
+	// On Windows a rename fails while a reader or a virus scanner has either file open.
+	return robustio.Rename(draft.Name(), path)
 }
 
 // WriteBytes is Write for content that is already in memory.
