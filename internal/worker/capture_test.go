@@ -1,15 +1,11 @@
 package worker
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"math/rand/v2"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/jlci/jlci/internal/secret"
 )
@@ -60,18 +56,5 @@ func TestLiveOutputIsValidAcrossWrites(t *testing.T) {
 	}
 	if transcript.Take(); live.String() != "é\uFFFD.\uFFFD" {
 		t.Errorf("%q", live.String())
-	}
-}
-
-func TestProtocol(t *testing.T) {
-	fields := []string{"failure", "", "two\nlines", "\xff\x00", "3\n"}
-	got, err := decode(bufio.NewReader(bytes.NewReader(encode(fields))))
-	if diff := cmp.Diff(fields, got); diff != "" || err != nil {
-		t.Error(diff, err)
-	}
-	for _, message := range []string{"0\n", "65\n", "x\n", "1\n-1\n", "1\n4194305\n", strings.Repeat("1", 5000)} {
-		if _, err := decode(bufio.NewReader(strings.NewReader(message))); !errors.Is(err, errMalformed) {
-			t.Errorf("%.20q: %v", message, err)
-		}
 	}
 }

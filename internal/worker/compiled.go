@@ -67,6 +67,10 @@ func DamagedCaches(julia *install.Julia, trace string) string {
 	if !strings.Contains(trace, headerReader) {
 		return ""
 	}
+	return describeDamagedCaches(julia)
+}
+
+func describeDamagedCaches(julia *install.Julia) string {
 	damaged := findDamagedCaches(julia, func(string) bool { return true })
 	if len(damaged) == 0 {
 		return ""
@@ -79,21 +83,26 @@ func DamagedCaches(julia *install.Julia, trace string) string {
 	return text
 }
 
-// explainDamagedCaches adds their names to the messages that they caused.
-func (p *Process) explainDamagedCaches(reply *Reply) {
-	if reply.Status != result.Errored {
+// explainDamagedCaches adds the names of damaged caches to the first message that they may have caused.
+func (p *Process) explainDamagedCaches(status result.Status, messages []result.Message, output string) {
+	if status != result.Errored || len(messages) == 0 {
 		return
 	}
-	for i, message := range reply.Messages {
-		trace := message.Message + reply.Output
-		for _, frame := range message.StackFrames {
-			trace += frame.Label
-		}
-		if explanation := DamagedCaches(p.config.Julia, trace); explanation != "" {
-			reply.Messages[i].Message += "\n" + explanation
-			return
-		}
+	first := 0
+	if !strings.Contains(output, headerReader) {
+		first = slices.IndexFunc(messages, mentionsHeaderReader)
 	}
+	if first < 0 {
+		return
+	}
+	if explanation := describeDamagedCaches(p.config.Julia); explanation != "" {
+		messages[first].Message += "\n" + explanation
+	}
+}
+
+func mentionsHeaderReader(message result.Message) bool {
+	return strings.Contains(message.Message, headerReader) ||
+		slices.ContainsFunc(message.StackFrames, func(f result.Frame) bool { return strings.Contains(f.Label, headerReader) })
 }
 
 // removeDamagedWorkerCaches reports whether there were any.

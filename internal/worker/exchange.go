@@ -3,12 +3,12 @@ package worker
 import (
 	"context"
 	"fmt"
-	"io"
 	"strconv"
 	"time"
 
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/suite"
+	"github.com/jlci/jlci/internal/worker/protocol"
 )
 
 const (
@@ -33,79 +33,106 @@ type Reply struct {
 	// FailedSetup names the setup module whose failure this is.
 	FailedSetup string
 
-	// values are the fields of the done message after the status.
-	values []string
+	memory protocol.Memory
 }
 
 // request is one thing asked of the worker.
 type request struct {
-	fields []string
-	limit  time.Duration
-	// file and line are where a failure is placed that has no better place.
-	file string
-	line int
-	live io.Writer
-	// item is nil unless the request is to run an item's body.
-	item *suite.Job
+	// message is one of protocol.Requests.
+	message any
+	limit   time.Duration
+	// place is given to a failure that has no better one.
+	place    place
+	listener Listener
+	// job is nil unless the request is to run a job's body.
+	job *suite.Job
 }
 
 // exchange sends a request and follows it to its end, which may be the end of the process.
 func (p *Process) exchange(ctx context.Context, r request) Reply {
-	p.idleOutput.WriteString(p.capture.cut(r.live))
+	p.idleOutput.WriteString(p.capture.cut(r.listener.Output))
 	// A worker that is stuck reads nothing, and a long request would not fit in the pipe.
-	go func() { _, _ = p.requests.Write(encode(r.fields)) }()
+	go p.send(r.message)
 
 	var reply Reply
-	var provisional Reply
 	var started time.Time
+	progress := newProgress(r.place)
 	p.deadline.Reset(p.answerLimit(r))
 	defer p.deadline.Reset(0)
 	for {
-		message, expired := p.next(ctx)
-		switch {
-		case len(message) == 1 && message[0] == "started":
+		response, expired := p.next(ctx)
+		finished := reply.Status != ""
+		// A response that is out of place ends the process, as the lack of one does.
+		switch response := response.(type) {
+		case protocol.Started:
 			started = time.Now()
 			p.deadline.Reset(r.limit)
-		case len(message) == 4 && message[0] == "warning":
-			reply.Warnings = append(reply.Warnings, p.warning(message[1:], r))
-		case len(message) == 8 && message[0] == "failure":
-			reply.Messages = append(reply.Messages, p.places.failure(message[2:], r))
-			// A task's failure can follow the outcome.
-			if reply.Status == result.Passed {
-				reply.Status = result.Status(message[1])
+			continue
+		case protocol.Warning:
+			reply.Warnings = append(reply.Warnings, p.warning(response, r.place))
+			continue
+		case protocol.Failure:
+			message := p.failure(response, progress.current().place)
+			if finished && !response.IsProvisional {
+				reply.addLateFailure(statusOf(response), message)
+			} else {
+				progress.current().addFailure(response, message)
 			}
-		case len(message) == 8 && message[0] == "provisional":
-			provisional.Messages = append(provisional.Messages, p.places.failure(message[2:], r))
-			if provisional.Status != result.Errored {
-				provisional.Status = result.Status(message[1])
+			continue
+		case protocol.CaseStarted:
+			if !finished {
+				p.startCase(r.listener, progress, response)
+				continue
 			}
-		case len(message) >= 3 && message[0] == "done":
-			reply.Duration = time.Since(started)
-			reply.Status, reply.values = result.Status(message[1]), message[2:]
-			reply.addTotals(r)
-			if r.item != nil {
-				p.finished = append(p.finished, r.item)
-				p.deadline.Reset(answerGrace)
+		case protocol.CaseFinished:
+			if progress.inCase() {
+				p.finishCase(r.listener, progress, response.Outcome)
+				continue
 			}
-		case len(message) == 2 && message[0] == "idle":
-			p.spent = message[1] != "true"
-			reply.Output = p.capture.cut(nil)
-			return reply
-		case r.item != nil && reply.Status != "" && (expired || ctx.Err() != nil):
-			return p.heldAfterItem(ctx, reply)
+		case protocol.Finished:
+			if !finished {
+				reply.Status, reply.Messages = progress.finish(response.Outcome)
+				reply.Duration, reply.Perf = time.Since(started), perfOf(response.Outcome)
+				if r.job != nil {
+					p.finished = append(p.finished, r.job)
+					p.deadline.Reset(answerGrace)
+				}
+				continue
+			}
+		case protocol.Memory:
+			if _, asked := r.message.(protocol.MeasureMemory); asked {
+				reply.Status, reply.memory = result.Passed, response
+				continue
+			}
+		case protocol.Idle:
+			if finished {
+				p.spent = !response.CanPrint
+				reply.Output = progress.current().takeOutput() + p.capture.cut(nil)
+				return reply
+			}
+		}
+		switch {
+		case r.job != nil && finished && (expired || ctx.Err() != nil):
+			reply.Output = progress.current().takeOutput()
+			return p.blockedAfterJob(ctx, reply)
 		case started.IsZero() && ctx.Err() == nil:
 			return p.neverStarted(ctx, r, expired)
-		default:
-			if !started.IsZero() {
-				provisional.Duration = time.Since(started)
-			}
-			provisional.Warnings = reply.Warnings
-			return p.abandon(ctx, r, provisional, expired)
 		}
+		unfinished := progress.unfinished()
+		if !started.IsZero() {
+			unfinished.Duration = time.Since(started)
+		}
+		unfinished.Warnings = reply.Warnings
+		return p.abandon(ctx, r, unfinished, expired, progress.reportedCases)
 	}
 }
 
-// answerLimit bounds the wait for a request to start. Only an item can have left a task that holds the process.
+// send ignores errors: a worker that cannot be written to has ended, which the wait for its response finds out.
+func (p *Process) send(message any) {
+	_, _ = p.requests.Write(protocol.Encode(message))
+}
+
+// answerLimit bounds the wait for a request to start. Only a job can have left a task that blocks the process.
 func (p *Process) answerLimit(r request) time.Duration {
 	if len(p.finished) > 0 {
 		return answerGrace
@@ -113,76 +140,59 @@ func (p *Process) answerLimit(r request) time.Duration {
 	return r.limit
 }
 
-// warning reads a warning's text, file and line. One that has no place in the package gets that of r.
-func (p *Process) warning(fields []string, r request) result.Diagnostic {
-	if line, _ := strconv.Atoi(fields[2]); p.places.isUsers(fields[1]) {
-		return placedWarning(fields[0], fields[1], line)
-	}
-	return placedWarning(fields[0], r.file, r.line)
-}
-
-// addTotals reads an attempt's count of unsent failures and its costs.
-func (reply *Reply) addTotals(r request) {
-	if len(reply.values) != 7 {
-		return
-	}
-	if unsent := reply.values[0]; unsent != "0" {
-		reply.Messages = append(reply.Messages, r.message("… and "+unsent+" more failures, not shown"))
-	}
-	costs := reply.values[1:]
-	reply.Perf = &result.Perf{
-		Elapsed: milliseconds(costs[0]), Bytes: count(costs[1]), Allocs: count(costs[2]),
-		GCTime: milliseconds(costs[3]), CompileTime: milliseconds(costs[4]), RecompileTime: milliseconds(costs[5]),
+// addLateFailure adds a failure that a task recorded after the outcome was sent.
+func (reply *Reply) addLateFailure(status result.Status, message result.Message) {
+	reply.Messages = append(reply.Messages, message)
+	if !reply.Status.Failing() {
+		reply.Status = status
 	}
 }
 
-func count(field string) *int64 {
-	number, err := strconv.ParseInt(field, 10, 64)
-	if err != nil {
+func perfOf(outcome protocol.Outcome) *result.Perf {
+	return &result.Perf{
+		Elapsed: milliseconds(&outcome.Elapsed), Bytes: &outcome.AllocatedBytes, Allocs: &outcome.Allocations,
+		GCTime: milliseconds(&outcome.GCTime), CompileTime: milliseconds(outcome.CompileTime), RecompileTime: milliseconds(outcome.RecompileTime),
+	}
+}
+
+func milliseconds(nanoseconds *int64) *float64 {
+	if nanoseconds == nil {
 		return nil
 	}
-	return &number
+	return result.Milliseconds(time.Duration(*nanoseconds))
 }
 
-func milliseconds(nanoseconds string) *float64 {
-	number := count(nanoseconds)
-	if number == nil {
-		return nil
-	}
-	return result.Milliseconds(time.Duration(*number))
-}
-
-func (r request) message(text string) result.Message {
-	return placedMessage(text, r.file, r.line)
-}
-
-// abandon ends a process whose request will not finish, and keeps the failures heard of so far.
-func (p *Process) abandon(ctx context.Context, r request, reply Reply, expired bool) Reply {
+// abandon ends a process whose request will not finish. reply has the failures and the output so far.
+func (p *Process) abandon(ctx context.Context, r request, reply Reply, expired, reportedCases bool) Reply {
 	switch {
 	case expired:
-		reply.Status, reply.Output = result.Timeout, p.capture.cut(nil)
+		reply.Status = result.Timeout
+		reply.Output += p.capture.cut(nil)
 		p.terminate(ctx, backtraceGrace)
-		message := r.message(fmt.Sprintf("Timed out after %s s", strconv.FormatFloat(r.limit.Seconds(), 'f', -1, 64)))
-		trace := p.end()
-		if task, certain := p.suspectTask(trace, r); certain && len(reply.Messages) == 0 {
+		message := r.place.message(fmt.Sprintf("Timed out after %s s", strconv.FormatFloat(r.limit.Seconds(), 'f', -1, 64)))
+		backtrace := p.end()
+		// A job that has reported something cannot be said not to have started.
+		if task, certain := p.leftoverTask(backtrace, r); certain && len(reply.Messages) == 0 && !reportedCases {
 			p.idleOutput.WriteString(reply.Output)
-			return notStarted(placedMessage(heldDuringItem, task.file, task.line))
+			return notStarted(task.message(blockedDuringItem))
 		} else if task != nil {
-			reply.Warnings = append(reply.Warnings, placedWarning(busyAtTimeout, task.file, task.line))
+			reply.Warnings = append(reply.Warnings, task.warning(busyAtTimeout))
 		}
-		if message.StackFrames = p.places.signalFrames(trace, r.file); message.StackFrames == nil {
-			reply.Output += trace
+		if message.StackFrames = p.traces.SignalFrames(backtrace, r.place.file); message.StackFrames == nil {
+			reply.Output += backtrace
 		}
 		reply.Messages = append(reply.Messages, message)
 	case ctx.Err() != nil:
-		reply.Interrupted, reply.Output = true, p.end()
-		if reply.Status == "" {
+		reply.Interrupted = true
+		reply.Output += p.end()
+		if !reply.Status.Failing() {
 			reply.Status = result.Skipped
 		}
 	default:
-		reply.Status, reply.Output = result.Crash, p.end()
-		message := r.message("The worker process ended with " + p.exit())
-		message.StackFrames = p.places.signalFrames(reply.Output, r.file)
+		reply.Status = result.Crash
+		reply.Output += p.end()
+		message := r.place.message("The worker process ended with " + p.exit())
+		message.StackFrames = p.traces.SignalFrames(reply.Output, r.place.file)
 		reply.Messages = append(reply.Messages, message)
 	}
 	return reply

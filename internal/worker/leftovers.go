@@ -11,41 +11,36 @@ import (
 	"github.com/jlci/jlci/internal/suite"
 )
 
-// A task that an item leaves running can hold or end its process. That is no fault of the item that comes next.
+// A task that an item leaves running can block or end its process. The next item must not fail because of that.
 
 const (
-	heldBetweenItems = "a task that an item left running kept its worker from answering, so the worker was replaced"
-	heldDuringItem   = "a task that an earlier item left running was still busy when the next timed out, so that one runs again in a new worker"
-	busyAtTimeout    = "a task was busy here when an item timed out; if an earlier item left it running, the item passes with --isolate"
+	blockedBetweenItems = "a task that an item left running kept its worker from answering, so the worker was replaced"
+	blockedDuringItem   = "a task that an earlier item left running was still busy when the next timed out, so that one runs again in a new worker"
+	busyAtTimeout       = "a task was busy here when an item timed out; if an earlier item left it running, the item passes with --isolate"
 )
 
-var (
-	// A thread with nothing to do shows the stack of the last task that began to wait.
-	waitingFrame = regexp.MustCompile(`^(?:poptask|poptaskref|wait|process_events)$`)
-	startsTask   = regexp.MustCompile(`@(?:async|spawn)\b|\b(?:Timer|schedule|atexit)\(`)
-)
+var startsTask = regexp.MustCompile(`@(?:async|spawn)\b|\b(?:Timer|schedule|atexit)\(`)
 
-// heldAfterItem ends a process whose item is done but which did not become idle. The item's outcome stands.
-func (p *Process) heldAfterItem(ctx context.Context, reply Reply) Reply {
-	reply.Output = p.capture.cut(nil)
-	if warning := warningOf(p.endHeld(ctx)); ctx.Err() == nil {
+// blockedAfterJob ends a process that finished its job but did not become idle. The job keeps its outcome.
+func (p *Process) blockedAfterJob(ctx context.Context, reply Reply) Reply {
+	reply.Output += p.capture.cut(nil)
+	if warning := warningOf(p.endBlocked(ctx)); ctx.Err() == nil {
 		reply.Warnings = append(reply.Warnings, warning)
 	}
 	return reply
 }
 
-// neverStarted ends a process that did not take up a request.
+// neverStarted ends a process that did not start a request.
 func (p *Process) neverStarted(ctx context.Context, r request, hung bool) Reply {
 	var message result.Message
 	if hung {
-		message = p.endHeld(ctx)
+		message = p.endBlocked(ctx)
 	} else {
 		p.idleOutput.WriteString(p.end())
-		last := p.lastItem()
-		message = last.message(p.endedOutsideItems().Message)
+		message = p.lastJobPlace().message(p.endedOutsideItems().Message)
 	}
 	if message.URI == "" {
-		message = r.message(message.Message)
+		message = r.place.message(message.Message)
 	}
 	return notStarted(message)
 }
@@ -59,75 +54,56 @@ func (reply Reply) AsWarning() result.Diagnostic {
 	return warningOf(reply.Messages[0])
 }
 
-// endHeld ends a process that does not answer, and says which task held it.
-func (p *Process) endHeld(ctx context.Context) result.Message {
+// endBlocked ends a process that does not answer, and says which task blocked it.
+func (p *Process) endBlocked(ctx context.Context) result.Message {
 	p.idleOutput.WriteString(p.capture.cut(nil))
 	p.terminate(ctx, backtraceGrace)
-	trace := p.end()
-	p.idleOutput.WriteString(trace)
-	task := p.busyTask(trace)
-	return placedMessage(heldBetweenItems, task.file, task.line)
+	backtrace := p.end()
+	p.idleOutput.WriteString(backtrace)
+	return p.runningTask(backtrace).message(blockedBetweenItems)
 }
 
-// busyTask is where the task that a signal's backtrace shows at work starts in the package.
-// Without a backtrace it is where the last item starts its last task, or that item itself.
-func (p *Process) busyTask(trace string) frame {
-	if tasks := p.busyTasks(trace); len(tasks) > 0 {
-		return tasks[0]
+// runningTask is the place in the package of the task that was running when Julia printed backtrace.
+// If that shows none, it is the line on which the last job starts its last task, or else that job's own place.
+func (p *Process) runningTask(backtrace string) place {
+	if tasks := p.traces.RunningTasks(backtrace, p.lastJobPlace().file); len(tasks) > 0 {
+		return place{tasks[0].File, tasks[0].Line}
 	}
 	if len(p.finished) == 0 {
-		return frame{}
+		return place{}
 	}
-	item := p.finished[len(p.finished)-1]
-	if starts := startsTask.FindAllStringIndex(item.Body.Text, -1); starts != nil {
-		return frame{file: item.File, line: item.Body.Line + strings.Count(item.Body.Text[:starts[len(starts)-1][0]], "\n")}
+	job := p.finished[len(p.finished)-1]
+	if starts := startsTask.FindAllStringIndex(job.Body.Text, -1); starts != nil {
+		return place{job.File, job.Body.Line + strings.Count(job.Body.Text[:starts[len(starts)-1][0]], "\n")}
 	}
-	return frame{file: item.File, line: item.Line}
+	return place{job.File, job.Line}
 }
 
-// suspectTask is a task that was at work when r timed out, and that an earlier item may have left, or nil.
-// It is certain if its code is that item's. One that starts in the package or in a setup could be r's own.
-func (p *Process) suspectTask(trace string, r request) (task *frame, certain bool) {
-	for _, task := range p.busyTasks(trace) {
-		contains := func(item *suite.Job) bool {
-			return item != nil && item.File == task.file &&
-				item.Line <= task.line && task.line <= item.Body.Line+strings.Count(item.Body.Text, "\n")
+// leftoverTask is the place of a task that was running when r timed out and that an earlier job may have left, or nil.
+// That is certain if the task's code is in an earlier job. A task whose code is in the package or a setup could be r's own.
+func (p *Process) leftoverTask(backtrace string, r request) (task *place, certain bool) {
+	for _, frame := range p.traces.RunningTasks(backtrace, p.lastJobPlace().file) {
+		contains := func(job *suite.Job) bool {
+			return job != nil && job.File == frame.File &&
+				job.Line <= frame.Line && frame.Line <= job.Body.Line+strings.Count(job.Body.Text, "\n")
 		}
-		if len(p.finished) > 0 && !contains(r.item) {
-			return &task, slices.ContainsFunc(p.finished, contains)
+		if len(p.finished) > 0 && !contains(r.job) {
+			return &place{frame.File, frame.Line}, slices.ContainsFunc(p.finished, contains)
 		}
 	}
 	return nil, false
 }
 
-// busyTasks has the outermost frame in the package of each task that was running, other than the worker's own.
-func (p *Process) busyTasks(trace string) []frame {
-	var tasks []frame
-	stacks, _ := p.places.signalStacks(trace, p.lastItem().file)
-	for _, frames := range stacks {
-		if slices.ContainsFunc(frames, func(f frame) bool {
-			return strings.HasPrefix(f.file, p.places.worker) || waitingFrame.MatchString(f.label)
-		}) {
-			continue
-		}
-		frames = slices.DeleteFunc(frames, func(f frame) bool { return !p.places.isUsers(f.file) || f.line == 0 })
-		if len(frames) > 0 {
-			tasks = append(tasks, frames[len(frames)-1])
-		}
-	}
-	return tasks
-}
-
-// lastItem has the place of the item that finished last, or no place.
-func (p *Process) lastItem() request {
+// lastJobPlace is the place of the job that finished last, or no place.
+func (p *Process) lastJobPlace() place {
 	if len(p.finished) == 0 {
-		return request{}
+		return place{}
 	}
-	item := p.finished[len(p.finished)-1]
-	return request{file: item.File, line: item.Line}
+	job := p.finished[len(p.finished)-1]
+	return place{job.File, job.Line}
 }
 
 func (p *Process) endedOutsideItems() result.Diagnostic {
 	text := fmt.Sprintf("a worker ended with %s outside any item; this item or an earlier one may have left a task or a timer running", p.exit())
-	return warningOf(p.lastItem().message(text))
+	return p.lastJobPlace().warning(text)
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/worker/protocol"
 )
 
 // Listener follows a job while it runs. Either field may be nil.
@@ -15,7 +16,8 @@ type Listener struct {
 	CaseFinished func(Case)
 }
 
-// Case is a finished part of a job. Its messages and output are not repeated in the job's Reply.
+// Case is a finished part of a job, such as a call of run_case in julia/cases.jl.
+// Its messages and output are not repeated in the job's Reply, nor in a case around it.
 type Case struct {
 	Name     string
 	File     string
@@ -24,4 +26,34 @@ type Case struct {
 	Messages []result.Message
 	Output   string
 	Duration time.Duration
+}
+
+// startCase ends the output of whatever ran before the case, and lets the worker go on.
+func (p *Process) startCase(listener Listener, progress *progress, started protocol.CaseStarted) {
+	if listener.CaseFinished != nil {
+		progress.current().addOutput(p.capture.cut(listener.Output))
+	}
+	progress.enterCase(started.Name, place{started.File, started.Line})
+	p.send(protocol.Resume{})
+}
+
+// finishCase gives the innermost case to listener, or else counts it as part of the scope around it.
+func (p *Process) finishCase(listener Listener, progress *progress, outcome protocol.Outcome) {
+	finished := progress.leaveCase()
+	status, messages := finished.finish(outcome)
+	if listener.CaseFinished == nil {
+		p.send(protocol.Resume{})
+		progress.current().addCase(finished.name, status, messages)
+		return
+	}
+	output := finished.takeOutput() + p.capture.cut(listener.Output)
+	p.send(protocol.Resume{})
+	p.explainDamagedCaches(status, messages, output)
+	progress.reportedCases = true
+	p.inListener.Store(true)
+	defer p.inListener.Store(false)
+	listener.CaseFinished(Case{
+		Name: finished.name, File: finished.place.file, Line: finished.place.line,
+		Status: status, Messages: messages, Output: output, Duration: time.Duration(outcome.Elapsed),
+	})
 }

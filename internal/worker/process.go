@@ -13,8 +13,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jlci/jlci/internal/awake"
@@ -23,6 +23,8 @@ import (
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/secret"
 	"github.com/jlci/jlci/internal/suite"
+	"github.com/jlci/jlci/internal/worker/protocol"
+	"github.com/jlci/jlci/internal/worker/trace"
 )
 
 const (
@@ -50,20 +52,21 @@ type Config struct {
 
 // Process is a running worker. Its methods are for one goroutine at a time.
 type Process struct {
-	config   Config
-	cmd      *exec.Cmd
-	tree     *proc.Tree
-	requests io.WriteCloser
-	replies  *os.File
-	capture  *capture
-	// deadline bounds the current wait. It stands still while nobody takes the worker's output, since the worker then waits too.
-	deadline *awake.Timer
+	config    Config
+	cmd       *exec.Cmd
+	tree      *proc.Tree
+	requests  io.WriteCloser
+	responses *os.File
+	capture   *capture
+	// deadline bounds the current wait. It pauses while a Listener is slow to take output or a case, since the worker then waits too.
+	deadline   *awake.Timer
+	inListener atomic.Bool
 	// messages is closed when the channel ends; exited when the process does.
-	messages chan []string
+	messages chan any
 	exited   chan struct{}
 	// pid is Julia's own, which behind a launcher is not cmd's.
 	pid    int
-	places places
+	traces trace.Reader
 
 	// finished has the items that ran to their end here, any of which may have left a task running.
 	finished   []*suite.Job
@@ -73,7 +76,7 @@ type Process struct {
 	ended      bool
 	killed     bool
 	terminated bool
-	ranItems   bool
+	ranJobs    bool
 }
 
 // Start starts Julia and waits until it has loaded the worker's own code. The caller must call Stop.
@@ -107,17 +110,18 @@ func launch(ctx context.Context, config Config, sourceDir string) (*Process, err
 	cmd := config.Julia.Command(slices.Concat(config.Flags, config.OwnFlags, []string{"-e", bootScript})...)
 	cmd.Dir = config.Dir
 	cmd.Env = append(install.Unsetenv(cmd.Env, "JULIA_PROJECT"), "JULIA_LOAD_PATH="+joinPaths(sourceDir, "@stdlib"))
-	p := &Process{config: config, cmd: cmd, messages: make(chan []string), exited: make(chan struct{}), setups: map[string]bool{}}
+	p := &Process{config: config, cmd: cmd, messages: make(chan any), exited: make(chan struct{}), setups: map[string]bool{}}
 	if err := p.spawn(); err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", config.Julia.Path, err)
 	}
-	if ready, _ := p.next(ctx); len(ready) == 4 && ready[0] == "ready" {
-		if err := config.Julia.Confirm(ready[3]); err != nil {
+	first, _ := p.next(ctx)
+	if ready, ok := first.(protocol.Ready); ok {
+		if err := config.Julia.Confirm(ready.BinDir); err != nil {
 			p.end()
 			return nil, err
 		}
-		p.pid, _ = strconv.Atoi(ready[1])
-		p.places = places{home: ready[2], worker: sourceDir, base: filepath.Join(config.Julia.Home, "..", "share", "julia", "base")}
+		p.pid = ready.PID
+		p.traces = trace.Reader{HomeDir: ready.HomeDir, WorkerDir: sourceDir, BaseDir: filepath.Join(config.Julia.Home, "..", "share", "julia", "base")}
 		return p, nil
 	}
 	output := p.end()
@@ -132,51 +136,51 @@ func (p *Process) spawn() (err error) {
 	if p.capture, err = newCapture(NewTranscript(p.config.Masker, p.config.Log)); err != nil {
 		return err
 	}
-	p.deadline = awake.NewTimer(p.capture.blocked)
-	replies, repliesInput, err := os.Pipe()
+	p.deadline = awake.NewTimer(func() bool { return p.capture.blocked() || p.inListener.Load() })
+	responses, responsesInput, err := os.Pipe()
 	if err != nil {
 		p.capture.close()
 		return err
 	}
-	defer repliesInput.Close()
-	p.replies, p.cmd.Stdout, p.cmd.Stderr = replies, repliesInput, p.capture.input
+	defer responsesInput.Close()
+	p.responses, p.cmd.Stdout, p.cmd.Stderr = responses, responsesInput, p.capture.input
 	if p.requests, err = p.cmd.StdinPipe(); err == nil {
 		p.tree, err = proc.Start(p.cmd)
 	}
 	if err != nil {
 		p.capture.close()
-		replies.Close()
+		responses.Close()
 		return err
 	}
-	go p.readReplies()
+	go p.readResponses()
 	go func() {
 		_ = p.cmd.Wait()
 		close(p.exited)
 		// Whatever it left running may hold the channel open.
 		p.tree.Kill()
-		time.AfterFunc(drainGrace, func() { replies.Close() })
+		time.AfterFunc(drainGrace, func() { responses.Close() })
 	}()
 	return nil
 }
 
-func (p *Process) readReplies() {
+func (p *Process) readResponses() {
 	defer close(p.messages)
-	reader := bufio.NewReader(p.replies)
-	err := skipToGreeting(reader, p.capture.input)
+	reader := bufio.NewReader(p.responses)
+	err := protocol.SkipToGreeting(reader, p.capture.input)
 	for err == nil {
-		var message []string
-		if message, err = decode(reader); err == nil {
+		var message any
+		if message, err = protocol.Read(reader, protocol.Responses); err == nil {
 			p.messages <- message
 		}
 	}
-	if errors.Is(err, errMalformed) {
+	if errors.Is(err, protocol.ErrMalformed) {
 		fmt.Fprintf(p.capture.input, "\njlci: stopping the worker after a %v\n", err)
 		p.tree.Kill()
 	}
 }
 
 // next waits for a message. It returns nil if the process ended, ctx is done or, as expired then says, time is up.
-func (p *Process) next(ctx context.Context) (message []string, expired bool) {
+func (p *Process) next(ctx context.Context) (message any, expired bool) {
 	select {
 	case message, open := <-p.messages:
 		if !open {
@@ -243,7 +247,7 @@ func (p *Process) Spent() bool {
 // A call of exit writes them and a fault does not; a launcher passes a signal on as a code of 128 and up.
 func (p *Process) LostCoverage() bool {
 	code := p.cmd.ProcessState.ExitCode()
-	return p.ranItems && !p.terminated && (p.killed || code < 0 || code >= 128)
+	return p.ranJobs && !p.terminated && (p.killed || code < 0 || code >= 128)
 }
 
 // TakeIdleOutput returns what the process has printed outside items since the last call.
@@ -262,8 +266,8 @@ func (p *Process) Stop(ctx context.Context) (warnings []result.Diagnostic) {
 	p.deadline.Reset(exitGrace)
 	defer p.deadline.Reset(0)
 	for message, _ := p.next(ctx); message != nil; message, _ = p.next(ctx) {
-		if len(message) == 4 && message[0] == "warning" {
-			warnings = append(warnings, p.warning(message[1:], p.lastItem()))
+		if warning, ok := message.(protocol.Warning); ok {
+			warnings = append(warnings, p.warning(warning, p.lastJobPlace()))
 		}
 	}
 	exited := p.hasExited()
@@ -277,8 +281,7 @@ func (p *Process) Stop(ctx context.Context) (warnings []result.Diagnostic) {
 		return nil
 	case !exited:
 		text := fmt.Sprintf("a worker had not exited %v after its last item and was killed; an atexit hook or a task may be stuck", exitGrace)
-		place := p.busyTask(output)
-		return append(warnings, placedWarning(text, place.file, place.line))
+		return append(warnings, p.runningTask(output).warning(text))
 	case endedEarly || !p.cmd.ProcessState.Success():
 		return append(warnings, p.endedOutsideItems())
 	}

@@ -6,16 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/suite"
+	"github.com/jlci/jlci/internal/worker/protocol"
 )
-
-// The fields of each request are in the order that requests.jl takes them.
 
 // Activation is what a worker needs before its first item.
 type Activation struct {
@@ -35,7 +32,7 @@ type Limits struct {
 
 // Activate puts the worker in a package's environment and runs the user's start-up file.
 func (p *Process) Activate(ctx context.Context, a Activation, limit time.Duration) Reply {
-	p.places.user = a.Package.Dir + string(os.PathSeparator)
+	p.traces.PackageDir = a.Package.Dir + string(os.PathSeparator)
 	env := p.config.Julia.Env
 	given := install.Getenv(env, "JULIA_LOAD_PATH")
 	var extra []string
@@ -46,40 +43,43 @@ func (p *Process) Activate(ctx context.Context, a Activation, limit time.Duratio
 		}
 	}
 	loadPath := slices.Concat([]string{"@", a.SandboxDir}, extra, []string{"@stdlib"})
-	fields := []string{
-		"activate", a.Package.Name, p.places.user, strconv.FormatBool(a.Package.Dialect == suite.ReTestItems),
-		strconv.FormatBool(a.GCBetweenItems), a.LogLevel, a.InitFile, a.SandboxDir,
-		cmp.Or(given, joinPaths(loadPath...)), install.Getenv(env, "JULIA_PROJECT"),
+	message := protocol.Activate{
+		PackageName: a.Package.Name, PackageDir: p.traces.PackageDir, IsReTestItems: a.Package.Dialect == suite.ReTestItems,
+		GCBetweenItems: a.GCBetweenItems, LogLevel: a.LogLevel, InitFile: a.InitFile, Project: a.SandboxDir, LoadPath: loadPath,
+		LoadPathVariable: cmp.Or(given, joinPaths(loadPath...)), ProjectVariable: install.Getenv(env, "JULIA_PROJECT"),
 	}
-	reply := p.exchange(ctx, request{fields: append(fields, loadPath...), limit: limit, file: a.InitFile, line: 1})
+	reply := p.exchange(ctx, request{message: message, limit: limit, place: place{a.InitFile, 1}})
 	return p.preparation(reply, "The worker could not be started")
 }
 
 // Load loads the package, precompiling it if need be.
 func (p *Process) Load(ctx context.Context, pkg *suite.Package, limit time.Duration) Reply {
 	r := request{
-		fields: []string{"load", strconv.FormatBool(pkg.UsedInMain)},
-		limit:  limit, file: filepath.Join(pkg.Dir, "src", pkg.Name+".jl"), line: 1,
+		message: protocol.LoadPackage{UsedInMain: pkg.UsedInMain},
+		limit:   limit, place: place{filepath.Join(pkg.Dir, "src", pkg.Name+".jl"), 1},
 	}
 	reply := p.exchange(ctx, r)
 	if reply.Status == result.Errored && len(reply.Messages) == 1 {
-		reply.Messages[0] = p.places.precompileFailure(reply.Messages[0], reply.Output, r)
+		reply.Messages[0] = p.precompileFailure(reply.Messages[0], reply.Output, r.place)
 	}
 	return p.preparation(reply, "The package "+pkg.Name+" could not be loaded")
 }
 
-// Run makes one attempt at an item, after its skip condition and the setup modules that this process lacks.
-// Every setup that it names must exist. If live is not nil, it receives the item's output as it comes.
-func (p *Process) Run(ctx context.Context, item *suite.Job, limits Limits, listener Listener) Reply {
-	p.ranItems = true
-	dir := workingDir(item)
-	own := request{limit: limits.Item, file: item.File, line: item.Line, live: listener.Output}
+// Run makes one attempt at a job, after its skip condition and the setup modules that this process lacks.
+// Every setup that it names must exist.
+//
+// The job's cases go to listener if the job has ReportsCases and the listener has CaseFinished. Otherwise they count
+// as part of the job. A case that never finishes is always part of the job: its failures and output are in the Reply.
+func (p *Process) Run(ctx context.Context, job *suite.Job, limits Limits, listener Listener) Reply {
+	p.ranJobs = true
+	dir := workingDir(job)
+	r := request{limit: limits.Item, place: place{job.File, job.Line}, listener: Listener{Output: listener.Output}}
 	var warnings []result.Diagnostic
-	if item.Skip.Text != "" {
-		own.fields = append([]string{"skip", dir}, codeFields(item.File, item.Skip)...)
-		reply := p.exchange(ctx, own)
+	if job.Skip.Text != "" {
+		r.message = protocol.CheckSkip{WorkingDir: dir, Condition: codeIn(job.File, job.Skip)}
+		reply := p.exchange(ctx, r)
 		if reply.Status == result.Skipped && !reply.Interrupted {
-			reply.Messages, reply.Perf = []result.Message{own.message("skip=" + item.Skip.Text)}, nil
+			reply.Messages, reply.Perf = []result.Message{r.place.message("skip=" + job.Skip.Text)}, nil
 		}
 		if reply.Status != result.Passed {
 			return reply
@@ -87,16 +87,16 @@ func (p *Process) Run(ctx context.Context, item *suite.Job, limits Limits, liste
 		p.idleOutput.WriteString(reply.Output)
 		warnings = reply.Warnings
 	}
-	own.fields = slices.Concat([]string{"item", dir, item.Name}, codeFields(item.File, item.Body),
-		[]string{strconv.FormatBool(item.DefaultImports), strconv.FormatBool(item.FailFast)})
-	for _, name := range item.Setups {
-		setup := item.Package.Setups[name]
-		own.fields = append(own.fields, strconv.FormatBool(setup.Snippet))
+	message := protocol.RunItem{
+		WorkingDir: dir, Name: job.Name, Body: codeIn(job.File, job.Body), DefaultImports: job.DefaultImports, FailFast: job.FailFast,
+	}
+	for _, name := range job.Setups {
+		setup := job.Package.Setups[name]
 		if setup.Snippet {
-			own.fields = append(own.fields, codeFields(setup.File, setup.Body)...)
+			message.Setups = append(message.Setups, protocol.ItemSetup{Name: name, IsSnippet: true, Snippet: codeIn(setup.File, setup.Body)})
 			continue
 		}
-		own.fields = append(own.fields, name)
+		message.Setups = append(message.Setups, protocol.ItemSetup{Name: name})
 		if p.setups[name] {
 			continue
 		}
@@ -106,16 +106,19 @@ func (p *Process) Run(ctx context.Context, item *suite.Job, limits Limits, liste
 		}
 		warnings = append(warnings, reply.Warnings...)
 	}
-	own.item = item
-	reply := p.exchange(ctx, own)
+	r.message, r.job = message, job
+	if job.ReportsCases {
+		r.listener = listener
+	}
+	reply := p.exchange(ctx, r)
 	reply.Warnings = append(warnings, reply.Warnings...)
-	p.explainDamagedCaches(&reply)
+	p.explainDamagedCaches(reply.Status, reply.Messages, reply.Output)
 	return reply
 }
 
 func (p *Process) defineSetup(ctx context.Context, setup *suite.Setup, dir string, limit time.Duration) Reply {
-	fields := append([]string{"setup", dir, setup.Name}, codeFields(setup.File, setup.Body)...)
-	reply := p.exchange(ctx, request{fields: fields, limit: limit, file: setup.File, line: setup.Line})
+	message := protocol.DefineSetup{WorkingDir: dir, Name: setup.Name, Body: codeIn(setup.File, setup.Body)}
+	reply := p.exchange(ctx, request{message: message, limit: limit, place: place{setup.File, setup.Line}})
 	if reply.NotStarted {
 		return reply
 	}
@@ -136,7 +139,7 @@ func (p *Process) preparation(reply Reply, headline string) Reply {
 		return reply
 	}
 	reply.Status = result.Errored
-	p.explainDamagedCaches(&reply)
+	p.explainDamagedCaches(reply.Status, reply.Messages, reply.Output)
 	for i := range reply.Messages {
 		reply.Messages[i].Message = headline + ": " + reply.Messages[i].Message
 	}
@@ -145,7 +148,7 @@ func (p *Process) preparation(reply Reply, headline string) Reply {
 
 // MemoryInUse is the fraction of the machine's memory that is in use, as Julia sees it, or 0 if it cannot say.
 func (p *Process) MemoryInUse(ctx context.Context) (fraction float64, warnings []result.Diagnostic) {
-	reply := p.exchange(ctx, request{fields: []string{"memory"}, limit: time.Minute})
+	reply := p.exchange(ctx, request{message: protocol.MeasureMemory{}, limit: time.Minute})
 	p.idleOutput.WriteString(reply.Output)
 	switch {
 	case reply.NotStarted:
@@ -153,20 +156,19 @@ func (p *Process) MemoryInUse(ctx context.Context) (fraction float64, warnings [
 	case reply.Status.Failing():
 		return 0, []result.Diagnostic{p.endedOutsideItems()}
 	}
-	fraction, _ = strconv.ParseFloat(strings.Join(reply.values, ""), 64)
-	return fraction, reply.Warnings
+	return 1 - float64(reply.memory.FreeBytes)/float64(reply.memory.TotalBytes), reply.Warnings
 }
 
-func codeFields(file string, code suite.Code) []string {
-	return []string{file, strconv.Itoa(code.Line), code.Text}
+func codeIn(file string, code suite.Code) protocol.Code {
+	return protocol.Code{File: file, Line: code.Line, Text: code.Text}
 }
 
-func workingDir(item *suite.Job) string {
-	if item.Package.Dialect == suite.ReTestItems {
-		dir := filepath.Join(item.Package.Dir, "test")
+func workingDir(job *suite.Job) string {
+	if job.Package.Dialect == suite.ReTestItems {
+		dir := filepath.Join(job.Package.Dir, "test")
 		if info, err := os.Stat(dir); err == nil && info.IsDir() {
 			return dir
 		}
 	}
-	return filepath.Dir(item.File)
+	return filepath.Dir(job.File)
 }

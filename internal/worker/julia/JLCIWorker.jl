@@ -4,6 +4,8 @@ module JLCIWorker
 import Logging, Random, Test
 
 include("compat.jl")
+include("protocol.jl")
+include("encoding.jl")
 include("channel.jl")
 include("session.jl")
 include("syntax.jl")
@@ -14,6 +16,7 @@ include("failures.jl")
 include("tally.jl")
 include("tasks.jl")
 include("attempt.jl")
+include("cases.jl")
 include("requests.jl")
 
 "The worker's `atexit` hook, which runs after those of the items."
@@ -37,10 +40,10 @@ end
 function serve()
     session = Session(take_standard_streams(), Main)
     atexit(ExitHook(session))
-    send(session.channel, "ready", string(getpid()), homedir(), Sys.BINDIR::String)
+    send(session.channel, Protocol.Ready(pid=Int(getpid()), home_dir=homedir()::String, bin_dir=Sys.BINDIR::String))
     while true
         request = receive(session.channel)
-        isempty(request) && return
+        request === nothing && return
         answer(session, request)
     end
 end

@@ -24,13 +24,14 @@ function in_test_set(@nospecialize(body::Function), name::String, failfast::Bool
 end
 
 """
-Call `body(attempt)` and queue its failures. Return the fields of the `done` message; the status
+Call `body(attempt)` and queue its failures. Return its outcome, whose status
 is `skipped` if `body` returned `:skip`.
 """
 function run_attempt(@nospecialize(body::Function), session::Session, name::String, failfast::Bool)
+    outer = CURRENT_ATTEMPT[]
     attempt = CURRENT_ATTEMPT[] = Attempt(session, failfast)
     value, exception, stopped_early = Ref{Any}(nothing), Ref{Union{Failure,Nothing}}(nothing), Ref(false)
-    Random.seed!()
+    outer === nothing && Random.seed!()
     before, started = counters(), time_ns()
     in_test_set(name, failfast) do
         attempt.set = Test.get_testset()
@@ -46,7 +47,7 @@ function run_attempt(@nospecialize(body::Function), session::Session, name::Stri
         end
     end
     elapsed, after = time_ns() - started, counters()
-    CURRENT_ATTEMPT[] = nothing
+    CURRENT_ATTEMPT[] = outer
 
     tally = tally_of(attempt)
     report(tally)
@@ -54,14 +55,16 @@ function run_attempt(@nospecialize(body::Function), session::Session, name::Stri
         text = "failfast stopped the item at a failure that a test set then discarded, so the rest of it did not run"
         exception[] = Failure(true, text, Origin(attempt.statement, ""), "", false)
     end
-    exception[] === nothing || queue_failure(session.channel, "failure", exception[])
+    exception[] === nothing || queue_failure(session.channel, exception[])
     isempty(TASK_FAILURES) || seldom(forget_counted_failures, tally, exception[])
-    unsent = max(0, total(tally) - MAX_FAILURES)
     status = tally.error_count > 0 || exception[] !== nothing ? "errored" :
         tally.failure_count > 0 ? "failed" :
         value[] === :skip ? "skipped" : "passed"
-    costs = String[from < 0 ? "" : string(to - from) for (from, to) in zip(before, after)]
-    return String[status, string(unsent), string(elapsed), costs...]
+    return Protocol.Outcome(status=status, unsent_failures=max(0, total(tally) - MAX_FAILURES), elapsed=elapsed % Int64,
+        allocated_bytes=after.allocated_bytes - before.allocated_bytes, allocations=after.allocations - before.allocations,
+        gc_time=after.gc_time - before.gc_time,
+        compile_time=MEASURES_COMPILATION ? after.compile_time - before.compile_time : nothing,
+        recompile_time=MEASURES_COMPILATION ? after.recompile_time - before.recompile_time : nothing)
 end
 
 "Undo any redirection and push out all that was printed. Return whether the next item could still print."

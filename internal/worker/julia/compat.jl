@@ -1,6 +1,7 @@
 # Every use of Julia's internals, chosen by feature.
 
 const HAS_FAILFAST = isdefined(Test, :FailFastError)
+const MEASURES_COMPILATION = isdefined(Base, :cumulative_compile_timing)
 const PARSES_FROM_LINE = isdefined(Meta, :parseall) &&
     hasmethod(Meta.parseall, Tuple{String}, (:filename, :lineno))
 const PLACES_SEMICOLONS_EARLY = PARSES_FROM_LINE && Meta.parseall("a\nb; c").args[3].line == 1
@@ -149,19 +150,15 @@ clear_global(mod::Module, name::Symbol) =
 
 exit_hook_count() = length(Base.atexit_hooks)
 
-"Running totals of bytes, allocations, and nanoseconds of collection, compilation and recompilation; -1 if unknown."
+"Running totals for the process. Times are in nanoseconds, and those of compilation are 0 unless `MEASURES_COMPILATION`."
 function counters()
     gc = Base.gc_num()
-    compile, recompile = @static if isdefined(Base, :cumulative_compile_timing)
-        Base.cumulative_compile_time_ns()
-    else
-        (-1, -1)
-    end
-    allocations = gc.malloc + gc.realloc + gc.poolalloc + gc.bigalloc
-    return Int64[Base.gc_bytes(), allocations, gc.total_time, compile % Int64, recompile % Int64]
+    compile, recompile = @static MEASURES_COMPILATION ? Base.cumulative_compile_time_ns() : (0, 0)
+    return (allocated_bytes=Int64(Base.gc_bytes()), allocations=Int64(gc.malloc + gc.realloc + gc.poolalloc + gc.bigalloc),
+        gc_time=gc.total_time % Int64, compile_time=compile % Int64, recompile_time=recompile % Int64)
 end
 
-start_compile_timing() = @static isdefined(Base, :cumulative_compile_timing) ? Base.cumulative_compile_timing(true) : nothing
+start_compile_timing() = @static MEASURES_COMPILATION ? Base.cumulative_compile_timing(true) : nothing
 
 "Print where a waiting task is, in the form of a signal's backtrace, on a Julia that can."
 function print_backtrace(task::Task)

@@ -1,15 +1,8 @@
-"Source text and where it stands."
-struct Code
-    file::String
-    line::Int
-    text::String
-end
-
 const RETURN_WARNING = "this return leaves only its own top-level statement, so the code after that still runs; " *
     "to skip an item, give it skip=(condition)"
 
 "Evaluate `code` in `mod` as `include` would, and return its last value."
-function evaluate(attempt::Attempt, mod::Module, code::Code, soft_scope::Bool)
+function evaluate(attempt::Attempt, mod::Module, code::Protocol.Code, soft_scope::Bool)
     file = Symbol(code.file)
     attempt.statement = LineNumberNode(code.line, file)
     set_source_path(code.file)
@@ -31,7 +24,7 @@ function evaluate(attempt::Attempt, mod::Module, code::Code, soft_scope::Bool)
     return value
 end
 
-function evaluate_up_to_syntax_error(attempt::Attempt, mod::Module, code::Code)
+function evaluate_up_to_syntax_error(attempt::Attempt, mod::Module, code::Protocol.Code)
     try
         return include_string(mod, string("\n"^(code.line - 1), code.text), code.file)
     catch err

@@ -12,11 +12,10 @@ struct Failure
     corrects_frame::Bool
 end
 
-function queue_failure(channel::ControlChannel, kind::String, failure::Failure)
+function queue_failure(channel::ControlChannel, failure::Failure, is_provisional::Bool=false)
     place = failure.origin.place
-    status = failure.is_error ? "errored" : "failed"
-    queue(channel, String[kind, status, failure.text, string(place.file), string(place.line), failure.test_set,
-        string(failure.corrects_frame), failure.origin.callers])
+    queue(channel, Protocol.Failure(is_provisional=is_provisional, is_error=failure.is_error, text=failure.text, file=file_of(place),
+        line=place.line, test_set=failure.test_set, corrects_frame=failure.corrects_frame, callers=failure.origin.callers))
 end
 
 "What `show_function` prints for `value`, with any method that the item has defined since, or why it cannot."
@@ -79,8 +78,8 @@ function note_failure(@nospecialize(set::Any), @nospecialize(result::Any))
     if attempt.failures_so_far <= MAX_FAILURES
         origin = origin_of(attempt, result)
         get!(attempt.origins, set, Dict{Int,Origin}())[length(recorded(set))+1] = origin
-        test_set = Test.get_testset_depth() > 2 ? description(set) : ""
-        queue_failure(attempt.session.channel, "provisional", describe(attempt.session, result, origin, test_set))
+        test_set = set === attempt.set ? "" : description(set)
+        queue_failure(attempt.session.channel, describe(attempt.session, result, origin, test_set), true)
         send_queued(attempt.session.channel)
     end
     return true

@@ -19,20 +19,39 @@ const UNREACHED_CALLS = Type[
     Tuple{typeof(readline),Base.PipeEndpoint},
 ]
 
-function run_workload()
-    replies = IOBuffer()
-    # Only a module of this package may be evaluated into while it precompiles.
-    session = Session(ControlChannel(replies, replies), new_module(@__MODULE__, :Workload))
-    session.package, session.package_dir = :Test, @__DIR__
-    directory, file = pwd(), @__FILE__
-    answer(session, String["load", "false"])
-    answer(session, String["skip", directory, file, "1", "1 > 2"])
-    answer(session, String["setup", directory, "Setup", file, "1", "const x = 1"])
+function workload_requests()
+    directory = pwd()
+    code(text::String) = Protocol.Code(file=@__FILE__, line=1, text=text)
+    setups = Protocol.ItemSetup[
+        Protocol.ItemSetup(name="Snippet", is_snippet=true, snippet=code("y = 1")),
+        Protocol.ItemSetup(name="Setup", is_snippet=false, snippet=code("")),
+    ]
+    requests = Any[
+        Protocol.Activate(package_name="", package_dir="", is_retestitems=false, gc_between_items=false, log_level="", init_file="",
+            project="", load_path=String["@"], load_path_variable="", project_variable=""),
+        Protocol.LoadPackage(used_in_main=false),
+        Protocol.CheckSkip(working_dir=directory, condition=code("1 > 2")),
+        Protocol.DefineSetup(working_dir=directory, name="Setup", body=code("const x = 1")),
+    ]
     for text in WORKLOAD_ITEMS
-        answer(session, String["item", directory, "name", file, "1", text, "true", "false", "true", file, "1", "y = 1", "false", "Setup"])
+        push!(requests, Protocol.RunItem(working_dir=directory, name="name", body=code(text), setups=setups, default_imports=true, failfast=false))
     end
-    seekstart(replies)
-    receive(session.channel)
+    return requests
+end
+
+function run_workload()
+    channel = ControlChannel(IOBuffer(), IOBuffer())
+    for request in workload_requests()
+        write_message(channel.requests::IOBuffer, request)
+    end
+    seekstart(channel.requests::IOBuffer)
+    # Only a module of this package may be evaluated into while it precompiles.
+    session = Session(channel, new_module(@__MODULE__, :Workload))
+    session.package, session.package_dir = :Test, @__DIR__
+    while (request = receive(channel)) !== nothing
+        # Activating would change the environment of the process that precompiles.
+        request isa Protocol.Activate || answer(session, request)
+    end
     foreach(precompile, UNREACHED_CALLS)
     return nothing
 end

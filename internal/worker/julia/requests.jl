@@ -1,41 +1,38 @@
-# One function per request. requests.go builds the same fields in the same order.
+# One function for each request.
 
-take_flag!(fields::Vector{String}) = popfirst!(fields) == "true"
-take_code!(fields::Vector{String}) = Code(popfirst!(fields), parse(Int, popfirst!(fields)), popfirst!(fields))
-
-function answer(session::Session, fields::Vector{String})
-    send(session.channel, "started")
-    kind = popfirst!(fields)
-    outcome = kind == "item" ? run_item(session, fields) :
-        kind == "setup" ? define_setup(session, fields) :
-        kind == "skip" ? check_skip(session, fields) :
-        kind == "load" ? load_package(session, fields) :
-        kind == "activate" ? activate(session, fields) :
-        kind == "memory" ? measure_memory() : error("unknown request ", kind)
-    # The outcome goes first: from here on other tasks get their turn, and one may never give it back.
-    send(session.channel, String["done", outcome...])
+function answer(session::Session, @nospecialize(request::Any))
+    send(session.channel, Protocol.Started())
+    is_item = request isa Protocol.RunItem
+    response = request isa Protocol.MeasureMemory ? seldom(measure_memory) : Protocol.Finished(outcome=run_request(session, request))
+    # The outcome goes first: from here on other tasks can run, and one may never yield.
+    send(session.channel, response)
     can_print = settle_output(session)
-    isempty(TASK_FAILURES) || seldom(report_task_failures, session, kind == "item")
-    send(session.channel, "idle", string(can_print))
-    kind == "item" && session.collect_garbage && GC.gc()
+    isempty(TASK_FAILURES) || seldom(report_task_failures, session, is_item)
+    send(session.channel, Protocol.Idle(can_print=can_print))
+    is_item && session.collect_garbage && GC.gc()
     return nothing
 end
 
-function activate(session::Session, fields::Vector{String})
-    session.package = Symbol(popfirst!(fields))
-    session.package_dir = popfirst!(fields)
-    session.is_retestitems = take_flag!(fields)
-    session.collect_garbage = take_flag!(fields)
-    log_level, init_file = popfirst!(fields), popfirst!(fields)
-    set_project(popfirst!(fields))
-    ENV["JULIA_LOAD_PATH"] = popfirst!(fields)
-    given_project = popfirst!(fields)
-    isempty(given_project) || (ENV["JULIA_PROJECT"] = given_project)
-    append!(empty!(LOAD_PATH), fields)
-    set_log_level(session, log_level)
+run_request(session::Session, @nospecialize(request::Any)) =
+    request isa Protocol.RunItem ? run_item(session, request) :
+    request isa Protocol.DefineSetup ? define_setup(session, request) :
+    request isa Protocol.CheckSkip ? check_skip(session, request) :
+    request isa Protocol.LoadPackage ? load_package(session, request) :
+    request isa Protocol.Activate ? activate(session, request) : malformed("it is not a request to run code")
+
+function activate(session::Session, request::Protocol.Activate)
+    session.package = Symbol(request.package_name)
+    session.package_dir = request.package_dir
+    session.is_retestitems = request.is_retestitems
+    session.collect_garbage = request.gc_between_items
+    set_project(request.project)
+    ENV["JULIA_LOAD_PATH"] = request.load_path_variable
+    isempty(request.project_variable) || (ENV["JULIA_PROJECT"] = request.project_variable)
+    append!(empty!(LOAD_PATH), request.load_path)
+    set_log_level(session, request.log_level)
     start_compile_timing()
     return run_attempt(session, "worker start", false) do _
-        isempty(init_file) || Base.include(Main, init_file)
+        isempty(request.init_file) || Base.include(Main, request.init_file)
         return nothing
     end
 end
@@ -50,55 +47,50 @@ function set_log_level(session::Session, level::String)
     return nothing
 end
 
-function load_package(session::Session, fields::Vector{String})
-    used_in_main = take_flag!(fields)
+function load_package(session::Session, request::Protocol.LoadPackage)
     return run_attempt(session, String(session.package), false) do _
-        use(used_in_main ? Main : new_module(session.host, gensym()), session.package)
+        use(request.used_in_main ? Main : new_module(session.host, gensym()), session.package)
         return nothing
     end
 end
 
-function check_skip(session::Session, fields::Vector{String})
-    directory, condition = popfirst!(fields), take_code!(fields)
-    return run_attempt(session, "skip", false) do attempt
-        cd(directory)
+function check_skip(session::Session, request::Protocol.CheckSkip)
+    return run_attempt(session, "skip", false) do attempt::Attempt
+        cd(request.working_dir)
         mod = new_module(session.host, gensym())
-        skip = evaluate(attempt, mod, condition, session.is_retestitems)
+        skip = evaluate(attempt, mod, request.condition, session.is_retestitems)
         skip isa Expr && (skip = Core.eval(mod, skip))
         skip isa Bool || error("`skip` must be a Bool, but it is a ", typeof(skip))
         return skip ? :skip : nothing
     end
 end
 
-function define_setup(session::Session, fields::Vector{String})
-    directory, name, body = popfirst!(fields), popfirst!(fields), take_code!(fields)
-    return run_attempt(session, name, false) do attempt
-        cd(directory)
-        mod = new_module(session.setups, Symbol(name))
-        evaluate(attempt, mod, body, false)
+function define_setup(session::Session, request::Protocol.DefineSetup)
+    return run_attempt(session, request.name, false) do attempt::Attempt
+        cd(request.working_dir)
+        mod = new_module(session.setups, Symbol(request.name))
+        evaluate(attempt, mod, request.body, false)
         # ReTestItems evaluates a whole `module`, which ends with a call of this. TestItemRunner does not.
         session.is_retestitems && Core.eval(mod, :($(Expr(:isdefined, :__init__)) && __init__()))
         return nothing
     end
 end
 
-function run_item(session::Session, fields::Vector{String})
-    directory, name, body = popfirst!(fields), popfirst!(fields), take_code!(fields)
-    default_imports, failfast = take_flag!(fields), take_flag!(fields)
+function run_item(session::Session, request::Protocol.RunItem)
     before, exit_hooks, evaluated = Settings(), exit_hook_count(), Any[]
     mod = new_module(session.host, gensym())
-    outcome = run_attempt(session, name, failfast) do attempt
+    outcome = run_attempt(session, request.name, request.failfast) do attempt::Attempt
         attempt.evaluated = evaluated
-        cd(directory)
-        default_imports && Core.eval(mod, Expr(:using, Expr(:., :Test), Expr(:., session.package)))
-        while !isempty(fields)
-            if take_flag!(fields)
-                evaluate(attempt, mod, take_code!(fields), session.is_retestitems)
+        cd(request.working_dir)
+        request.default_imports && Core.eval(mod, Expr(:using, Expr(:., :Test), Expr(:., session.package)))
+        for setup in request.setups
+            if setup.is_snippet
+                evaluate(attempt, mod, setup.snippet, session.is_retestitems)
             else
-                use(mod, :., :., nameof(session.setups), Symbol(popfirst!(fields)))
+                use(mod, :., :., nameof(session.setups), Symbol(setup.name))
             end
         end
-        evaluate(attempt, mod, body, session.is_retestitems)
+        evaluate(attempt, mod, request.body, session.is_retestitems)
         return nothing
     end
     restore(before)
@@ -107,4 +99,4 @@ function run_item(session::Session, fields::Vector{String})
     return outcome
 end
 
-measure_memory() = String["passed", string(1 - Sys.free_memory() / Sys.total_memory())]
+measure_memory() = Protocol.Memory(free_bytes=Sys.free_memory(), total_bytes=Sys.total_memory())

@@ -82,7 +82,7 @@ function report(tally::Tally)
         queue_warning(channel, "a test set of type $kind has no `results` that jlci can read, so failures in it could go unnoticed")
     end
     for failure in tally.failures
-        queue_failure(channel, "failure", failure)
+        queue_failure(channel, failure)
     end
     for set in keys(tally.visited)
         set isa Test.DefaultTestSet && (SETS_ALREADY_READ[set] = nothing)

@@ -43,7 +43,7 @@ function report_task_failures(session::Session, after_item::Bool)
     for failure in failures
         place = source_of(failure.result)
         if after_item && failure.set isa Test.DefaultTestSet && haskey(SETS_ALREADY_READ, failure.set)
-            queue_failure(session.channel, "failure", describe(session, failure.result, Origin(place, ""), ""))
+            queue_failure(session.channel, describe(session, failure.result, Origin(place, ""), ""))
         else
             queue_warning(session.channel, UNCOUNTED_WARNING, place)
         end

@@ -1,0 +1,37 @@
+"""
+    run_case(f, name, file, line)
+
+Call `f()` and report it as a case of the current job, with its own status, failures, output and duration.
+An exception makes the case errored, and the job goes on. Cases may nest. Only the job's own task may call this.
+
+The worker is imported into `Main`, so a job's code reaches it like this:
+
+    Main.JLCIWorker.run_case("sums", @__FILE__, @__LINE__) do
+        @test 1 + 1 == 2
+    end
+"""
+function run_case(@nospecialize(f::Function), name::AbstractString, file::AbstractString, line::Integer)
+    outer = CURRENT_ATTEMPT[]
+    (outer !== nothing && outer.task === current_task()) || error("run_case must be called from the task that runs the job")
+    send_case_boundary(outer.session, Protocol.CaseStarted(name=name, file=file, line=line))
+    outcome = try
+        run_attempt(outer.session, String(name), outer.failfast) do attempt::Attempt
+            attempt.statement, attempt.evaluated = outer.statement, outer.evaluated
+            f()
+            return nothing
+        end
+    finally
+        CURRENT_ATTEMPT[] = outer
+    end
+    send_case_boundary(outer.session, Protocol.CaseFinished(outcome=outcome))
+    return nothing
+end
+
+"Send `message`, and wait until jlci has taken the output that came before it."
+function send_case_boundary(session::Session, @nospecialize(message::Any))
+    Libc.flush_cstdio()
+    isopen(session.output) && flush(session.output)
+    send(session.channel, message)
+    receive(session.channel) isa Protocol.Resume || error("jlci did not answer a case's message")
+    return nothing
+end

@@ -1,0 +1,121 @@
+# The messages between jlci and a worker. protocol/messages.go declares the same ones, and says what each field means.
+module Protocol
+
+using Base: @kwdef
+
+@kwdef struct Activate
+    package_name::String
+    package_dir::String
+    is_retestitems::Bool
+    gc_between_items::Bool
+    log_level::String
+    init_file::String
+    project::String
+    load_path::Vector{String}
+    load_path_variable::String
+    project_variable::String
+end
+
+@kwdef struct LoadPackage
+    used_in_main::Bool
+end
+
+@kwdef struct Code
+    file::String
+    line::Int
+    text::String
+end
+
+@kwdef struct CheckSkip
+    working_dir::String
+    condition::Code
+end
+
+@kwdef struct DefineSetup
+    working_dir::String
+    name::String
+    body::Code
+end
+
+@kwdef struct ItemSetup
+    name::String
+    is_snippet::Bool
+    snippet::Code
+end
+
+@kwdef struct RunItem
+    working_dir::String
+    name::String
+    body::Code
+    setups::Vector{ItemSetup}
+    default_imports::Bool
+    failfast::Bool
+end
+
+struct MeasureMemory end
+
+struct Resume end
+
+@kwdef struct Ready
+    pid::Int
+    home_dir::String
+    bin_dir::String
+end
+
+struct Started end
+
+@kwdef struct Warning
+    text::String
+    file::String
+    line::Int
+end
+
+@kwdef struct Failure
+    is_provisional::Bool
+    is_error::Bool
+    text::String
+    file::String
+    line::Int
+    test_set::String
+    corrects_frame::Bool
+    callers::String
+end
+
+@kwdef struct Outcome
+    status::String
+    unsent_failures::Int
+    elapsed::Int64
+    allocated_bytes::Int64
+    allocations::Int64
+    gc_time::Int64
+    compile_time::Union{Int64,Nothing}
+    recompile_time::Union{Int64,Nothing}
+end
+
+@kwdef struct CaseStarted
+    name::String
+    file::String
+    line::Int
+end
+
+@kwdef struct CaseFinished
+    outcome::Outcome
+end
+
+@kwdef struct Finished
+    outcome::Outcome
+end
+
+@kwdef struct Memory
+    free_bytes::UInt64
+    total_bytes::UInt64
+end
+
+@kwdef struct Idle
+    can_print::Bool
+end
+
+const REQUESTS = DataType[Activate, LoadPackage, CheckSkip, DefineSetup, RunItem, MeasureMemory, Resume]
+const RESPONSES = DataType[Ready, Started, Warning, Failure, CaseStarted, CaseFinished, Finished, Memory, Idle]
+
+end

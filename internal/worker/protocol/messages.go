@@ -1,0 +1,160 @@
+// Package protocol declares the messages between jlci and a worker, and their encoding.
+// julia/protocol.jl declares the same messages, and a test compares the two.
+//
+// A worker sends Ready once. It answers each request with Started, any number of Warning, Failure, CaseStarted
+// and CaseFinished, then Finished (or Memory), and last Idle. A Warning or a Failure can also follow Finished.
+//
+// To add a field, declare it here and in protocol.jl, at any position. To add a message, also list it on both sides.
+// Both sides ship in one binary, so a difference between them is a bug. Each side therefore rejects an unknown
+// message, and an unknown, missing or repeated field, since whatever it skipped could have been a failure.
+// The worker then ends, and its job does not pass.
+package protocol
+
+// Requests are the messages that jlci sends.
+var Requests = []any{Activate{}, LoadPackage{}, CheckSkip{}, DefineSetup{}, RunItem{}, MeasureMemory{}, Resume{}}
+
+// Responses are the messages that a worker sends.
+var Responses = []any{Ready{}, Started{}, Warning{}, Failure{}, CaseStarted{}, CaseFinished{}, Finished{}, Memory{}, Idle{}}
+
+// Activate puts the worker in a package's environment and runs the user's start-up file.
+type Activate struct {
+	PackageName string `field:"package_name"`
+	// PackageDir ends with a separator.
+	PackageDir     string   `field:"package_dir"`
+	IsReTestItems  bool     `field:"is_retestitems"`
+	GCBetweenItems bool     `field:"gc_between_items"`
+	LogLevel       string   `field:"log_level"`
+	InitFile       string   `field:"init_file"`
+	Project        string   `field:"project"`
+	LoadPath       []string `field:"load_path"`
+	// LoadPathVariable and ProjectVariable are JULIA_LOAD_PATH and JULIA_PROJECT, for processes that an item starts.
+	// An empty ProjectVariable is left unset.
+	LoadPathVariable string `field:"load_path_variable"`
+	ProjectVariable  string `field:"project_variable"`
+}
+
+// LoadPackage loads the package under test.
+type LoadPackage struct {
+	UsedInMain bool `field:"used_in_main"`
+}
+
+// Code is source text and the place where it starts.
+type Code struct {
+	File string `field:"file"`
+	Line int    `field:"line"`
+	Text string `field:"text"`
+}
+
+// CheckSkip evaluates an item's skip condition. The status is skipped if it is true.
+type CheckSkip struct {
+	WorkingDir string `field:"working_dir"`
+	Condition  Code   `field:"condition"`
+}
+
+// DefineSetup evaluates a setup module.
+type DefineSetup struct {
+	WorkingDir string `field:"working_dir"`
+	Name       string `field:"name"`
+	Body       Code   `field:"body"`
+}
+
+// ItemSetup is a snippet to evaluate before an item, or the name of a setup module that is already defined.
+type ItemSetup struct {
+	Name      string `field:"name"`
+	IsSnippet bool   `field:"is_snippet"`
+	Snippet   Code   `field:"snippet"`
+}
+
+// RunItem evaluates an item in a new module.
+type RunItem struct {
+	WorkingDir     string      `field:"working_dir"`
+	Name           string      `field:"name"`
+	Body           Code        `field:"body"`
+	Setups         []ItemSetup `field:"setups"`
+	DefaultImports bool        `field:"default_imports"`
+	FailFast       bool        `field:"failfast"`
+}
+
+// MeasureMemory asks for a Memory.
+type MeasureMemory struct{}
+
+// Resume answers CaseStarted and CaseFinished. The worker waits for it, so that jlci can tell whose output is whose.
+type Resume struct{}
+
+// Ready says that the worker has loaded its own code.
+type Ready struct {
+	PID     int    `field:"pid"`
+	HomeDir string `field:"home_dir"`
+	// BinDir is Sys.BINDIR.
+	BinDir string `field:"bin_dir"`
+}
+
+// Started says that the worker has read a request.
+type Started struct{}
+
+// Warning is a remark that does not change a status.
+type Warning struct {
+	Text string `field:"text"`
+	File string `field:"file"`
+	Line int    `field:"line"`
+}
+
+// Failure is a failed test or an exception. It belongs to the innermost unfinished case, or else to the request.
+type Failure struct {
+	// IsProvisional marks a failure that is sent as it happens. It counts only if its case or request never
+	// finishes: otherwise it is sent again, unless a test set has discarded it.
+	IsProvisional bool   `field:"is_provisional"`
+	IsError       bool   `field:"is_error"`
+	Text          string `field:"text"`
+	File          string `field:"file"`
+	Line          int    `field:"line"`
+	TestSet       string `field:"test_set"`
+	// CorrectsFrame says that Line replaces the line of the outermost frame in Text.
+	CorrectsFrame bool `field:"corrects_frame"`
+	// Callers are the package's frames that led to the failure, as the lines of a stack trace.
+	Callers string `field:"callers"`
+}
+
+// Outcome is how a request or a case ended. Times are in nanoseconds.
+type Outcome struct {
+	// Status is passed, failed, errored or skipped.
+	Status string `field:"status"`
+	// UnsentFailures counts those beyond the worker's limit.
+	UnsentFailures int   `field:"unsent_failures"`
+	Elapsed        int64 `field:"elapsed"`
+	AllocatedBytes int64 `field:"allocated_bytes"`
+	Allocations    int64 `field:"allocations"`
+	GCTime         int64 `field:"gc_time"`
+	// CompileTime and RecompileTime are nil on a Julia that does not measure them.
+	CompileTime   *int64 `field:"compile_time"`
+	RecompileTime *int64 `field:"recompile_time"`
+}
+
+// CaseStarted begins a case. Cases may nest.
+type CaseStarted struct {
+	Name string `field:"name"`
+	File string `field:"file"`
+	Line int    `field:"line"`
+}
+
+// CaseFinished ends the innermost unfinished case. The status leaves out the cases inside it.
+type CaseFinished struct {
+	Outcome Outcome `field:"outcome"`
+}
+
+// Finished ends a request. The status leaves out its cases.
+type Finished struct {
+	Outcome Outcome `field:"outcome"`
+}
+
+// Memory is the machine's memory, as Julia sees it. It takes the place of Finished.
+type Memory struct {
+	FreeBytes  uint64 `field:"free_bytes"`
+	TotalBytes uint64 `field:"total_bytes"`
+}
+
+// Idle says that all of a request's output is written, and that the worker waits for the next.
+type Idle struct {
+	// CanPrint is false if an item has closed the output stream.
+	CanPrint bool `field:"can_print"`
+}
