@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/suite"
 )
@@ -109,7 +110,7 @@ func (s *search) addSetupsOutside(ctx context.Context, path string, enclosing *o
 		s.Warnings = append(s.Warnings, unreadable(enclosing.pkg.Dir, err))
 	}
 	sources = slices.DeleteFunc(sources, func(source source) bool {
-		return source.owner != enclosing || within(source.path, path)
+		return source.owner != enclosing || paths.Within(path, source.path)
 	})
 	var errors []result.Diagnostic
 	for _, file := range readAll(ctx, sources) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/suite"
 )
@@ -110,7 +111,7 @@ func (s *search) warnOfLooseTests(owner *owner, path string) {
 		found := file.looseTests(testing)
 		switch {
 		case len(found) == 0:
-		case !within(file.path, path) && (!underPkgTest[file.path] || !within(runtestsFile(pkg), path)):
+		case !paths.Within(path, file.path) && (!underPkgTest[file.path] || !paths.Within(path, runtestsFile(pkg))):
 		case graph.itemsInclude(file.path):
 		case file.path == runtestsFile(pkg) || file.hasDefinitions:
 			besideItems = append(besideItems, found...)

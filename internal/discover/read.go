@@ -1,15 +1,14 @@
 package discover
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"unicode/utf8"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
 	"github.com/jlci/jlci/internal/result"
@@ -25,9 +24,9 @@ func readAll(ctx context.Context, sources []source) []*sourceFile {
 		readers.Add(1)
 		go func() {
 			defer readers.Done()
-			var space workspace
+			var buffers readBuffers
 			for i := next.Add(1) - 1; i < int64(len(sources)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				files[i] = space.read(sources[i])
+				files[i] = buffers.read(sources[i])
 			}
 		}()
 	}
@@ -35,43 +34,34 @@ func readAll(ctx context.Context, sources []source) []*sourceFile {
 	return slices.DeleteFunc(files, func(file *sourceFile) bool { return file == nil })
 }
 
-// workspace is memory that serves one file after another. Over thousands of small files,
-// allocating for each, as textfile.Read does, costs as much as scanning them.
-type workspace struct {
-	raw     bytes.Buffer
+// readBuffers is the memory that one goroutine reuses for each of its files.
+type readBuffers struct {
+	text    textfile.Reader
 	scanned syntax.File
 }
 
 // read is nil for a file that mentions no definition, unless it is a test file by its place or name.
-func (w *workspace) read(source source) *sourceFile {
-	text, err := w.load(source.path)
+func (b *readBuffers) read(source source) *sourceFile {
+	text, err := b.text.Read(source.path, syntax.MaxSize)
 	if err != nil {
 		return &sourceFile{source: source, errors: []result.Diagnostic{unreadable(source.path, err)}}
 	}
 	if !source.owner.hasAsTest(source.path) && !mentionsDefinition(text) {
 		return nil
 	}
-	w.scanned.Scan(string(text))
-	return readScanned(source, &w.scanned)
+	b.scanned.Scan(string(text))
+	return readScanned(source, &b.scanned)
 }
 
-// load returns a file's decoded text, which is valid until the next call.
-func (w *workspace) load(path string) ([]byte, error) {
-	file, err := open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	w.raw.Reset()
-	if _, err := w.raw.ReadFrom(io.LimitReader(file, syntax.MaxSize+1)); err != nil {
-		return nil, err
-	}
-	raw := w.raw.Bytes()
+// unreadable reports a file or folder that could not be read. The message leaves out the path, which the diagnostic has.
+func unreadable(path string, err error) result.Diagnostic {
+	var pathError *fs.PathError
+	var tooLarge *textfile.TooLargeError
 	switch {
-	case len(raw) > syntax.MaxSize:
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", syntax.MaxSize>>20)
-	case len(raw) == 0 || raw[0] < utf8.RuneSelf: // no byte order mark, so nothing to copy
-		return raw, nil
+	case errors.As(err, &pathError):
+		err = pathError.Err
+	case errors.As(err, &tooLarge):
+		err = fmt.Errorf("it is larger than the limit of %d MiB", tooLarge.Limit>>20)
 	}
-	return io.ReadAll(textfile.Decode(&w.raw))
+	return diagnostic(path, 0, 0, "not searched for test items: %v; to leave it out, exclude it in %s", err, configName)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/textfile"
 )
@@ -19,7 +20,7 @@ func (s *search) readRuntests(owner *owner, searched string) {
 		return
 	}
 	pkg.UsedInMain = runtests.Uses(pkg.Name)
-	wasSearched := within(path, searched) && slices.ContainsFunc(owner.files, func(file *sourceFile) bool { return file.path == path })
+	wasSearched := paths.Within(searched, path) && slices.ContainsFunc(owner.files, func(file *sourceFile) bool { return file.path == path })
 	if offset := ownFilter(runtests); offset >= 0 && owner.hasItems && wasSearched {
 		s.OwnFilters = append(s.OwnFilters, diagnostic(path, runtests.Line(offset), runtests.Column(offset),
 			"this filter is not applied, since jlci does not execute test/runtests.jl; give jlci the same selection with --filter"))

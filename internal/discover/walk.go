@@ -2,14 +2,11 @@ package discover
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/jlci/jlci/internal/result"
 )
 
 // source is a Julia file that is to be searched.
@@ -86,20 +83,7 @@ func isRegular(path string, entry fs.DirEntry) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// within reports whether path is outer or lies under it.
-func within(path, outer string) bool {
-	return path == outer || strings.HasPrefix(path, strings.TrimSuffix(outer, separator)+separator)
-}
-
 // slashedFrom is the path of something under dir, from there.
 func slashedFrom(dir, path string) string {
 	return filepath.ToSlash(strings.TrimPrefix(path[len(dir):], separator))
-}
-
-func unreadable(path string, err error) result.Diagnostic {
-	var pathError *fs.PathError
-	if errors.As(err, &pathError) {
-		err = pathError.Err
-	}
-	return diagnostic(path, 0, 0, "not searched for test items: %v; to leave it out, exclude it in %s", err, configName)
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	projectfile "github.com/jlci/jlci/internal/julia/project"
 )
 
 var (
@@ -92,7 +94,7 @@ func (b *builder) resolveAll(ctx context.Context) (*snapshot, error) {
 		saved.Needed = append(saved.Needed, installed(b.Julia, entry)...)
 		if entry.Path != "" {
 			saved.DevelopedDirs = append(saved.DevelopedDirs, l.developedDir(entry))
-			b.inputs.find(entry.Path, projectNames...)
+			b.inputs.find(entry.Path, projectfile.FileNames...)
 			b.inputs.find(entry.Path, artifactNames...)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/textfile"
 )
 
@@ -69,28 +70,28 @@ func (s buildScript) isBuilt(request Request, buildID string) bool {
 
 // add takes the files of its checkout that a script changed or names, and the list that build.jl writes.
 func (r *buildRecord) add(request Request, touched []string, list string) {
-	paths := slices.DeleteFunc(touched, func(path string) bool { return hasExtension(path, logExtensions) })
+	used := slices.DeleteFunc(touched, func(path string) bool { return hasExtension(path, logExtensions) })
 	managed := managedFolders(request)
 	for entry := range strings.SplitSeq(list, "\x00") {
 		if entry == "" {
 			continue
 		}
 		switch kind, path := entry[0], entry[1:]; {
-		case isInside(managed, path):
+		case withinAny(managed, path):
 		case kind == 'e':
 			r.Files[path] = outOfDate
 		case kind == 'p':
 			walkFiles(filepath.Dir(path), nil, func(file string) {
 				if !hasExtension(file, logExtensions) {
-					paths = append(paths, file)
+					used = append(used, file)
 				}
 			})
 		default:
-			paths = append(paths, path)
+			used = append(used, path)
 		}
 	}
-	for _, path := range paths {
-		if _, added := r.Files[path]; !added && !isInside(managed, path) {
+	for _, path := range used {
+		if _, added := r.Files[path]; !added && !withinAny(managed, path) {
 			r.Files[path] = ""
 		}
 	}
@@ -152,11 +153,8 @@ func managedFolders(request Request) []string {
 	return folders
 }
 
-func isInside(dirs []string, path string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool {
-		rest, err := filepath.Rel(dir, path)
-		return err == nil && filepath.IsLocal(rest)
-	})
+func withinAny(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return paths.Within(dir, path) })
 }
 
 func hasExtension(path string, extensions []string) bool {

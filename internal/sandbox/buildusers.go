@@ -41,7 +41,7 @@ func (s buildScript) filesInUse(cacheDir string) map[string]string {
 func (s *Sandbox) warnIfReplaced(request Request, script buildScript, inUse map[string]string) {
 	managed := managedFolders(request)
 	for _, path := range slices.Sorted(maps.Keys(inUse)) {
-		if hasExtension(path, logExtensions) || isInside(managed, path) || fingerprint(path) == inUse[path] {
+		if hasExtension(path, logExtensions) || withinAny(managed, path) || fingerprint(path) == inUse[path] {
 			continue
 		}
 		name, _ := filepath.Rel(script.Dir, path)

@@ -8,9 +8,12 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/install"
+
+	projectfile "github.com/jlci/jlci/internal/julia/project"
 )
 
 // workerLibraries are the standard libraries that a worker has loaded before it is given an environment.
+// A test compares them with the worker's project.
 var workerLibraries = []string{"Logging", "Random", "Test"}
 
 // dependencies are the packages of a job that are known before it is resolved:
@@ -50,7 +53,7 @@ func (b *builder) checkDependencies(job resolveJob) error {
 		if entry.Path == "" {
 			continue
 		}
-		for _, names := range [][]string{projectNames, artifactNames} {
+		for _, names := range [][]string{projectfile.FileNames, artifactNames} {
 			if path := b.inputs.find(entry.Path, names...); path != "" {
 				if _, err := readWithinLimits(path); err != nil {
 					return err

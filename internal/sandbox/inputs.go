@@ -99,8 +99,8 @@ func absolute(dir, path string) string {
 	return filepath.Join(dir, strings.ReplaceAll(path, `\`, "/"))
 }
 
-// relocate makes a package's path, or the URL of a repository on this machine, hold outside dir.
-func relocate(dir, path, url string) (string, string) {
+// absoluteSource makes a package's path, or the URL of a repository on this machine, hold outside dir.
+func absoluteSource(dir, path, url string) (string, string) {
 	if path != "" {
 		path = absolute(dir, path)
 	}

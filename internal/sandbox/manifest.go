@@ -107,7 +107,7 @@ func readManifest(path string) (*manifestFile, error) {
 				continue
 			}
 			entry.name, entry.needs = name, neededUUIDs(entry.Deps, body.Deps)
-			entry.Path, entry.RepoURL = relocate(filepath.Dir(path), entry.Path, entry.RepoURL)
+			entry.Path, entry.RepoURL = absoluteSource(filepath.Dir(path), entry.Path, entry.RepoURL)
 			file.entries[strings.ToLower(entry.UUID)] = entry
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/install"
+
+	projectfile "github.com/jlci/jlci/internal/julia/project"
 )
 
 // table is a TOML table.
@@ -58,10 +60,10 @@ func (b *builder) loadPathProjects(active *project) []string {
 			file = active.File
 		case strings.HasPrefix(entry, "@"):
 			file = b.namedEnvironment(entry[1:])
-		case slices.Contains(projectNames, filepath.Base(entry)):
+		case slices.Contains(projectfile.FileNames, filepath.Base(entry)):
 			file = b.inputs.find(filepath.Split(entry))
 		default:
-			file = b.inputs.find(entry, projectNames...)
+			file = b.inputs.find(entry, projectfile.FileNames...)
 		}
 		if file != "" && !slices.Contains(files, file) {
 			files = append(files, file)
@@ -77,7 +79,7 @@ func (b *builder) namedEnvironment(name string) string {
 		name = strings.Replace(name, "#", fmt.Sprint(number), 1)
 	}
 	for _, depot := range b.Julia.Depots {
-		if file := b.inputs.find(filepath.Join(depot, "environments", name), projectNames...); file != "" {
+		if file := b.inputs.find(filepath.Join(depot, "environments", name), projectfile.FileNames...); file != "" {
 			return file
 		}
 	}

@@ -9,8 +9,6 @@ import (
 	projectfile "github.com/jlci/jlci/internal/julia/project"
 )
 
-var projectNames = []string{"JuliaProject.toml", "Project.toml"}
-
 // environment is the part of a project file that says what can be loaded, and at which versions.
 type environment struct {
 	Deps     map[string]string `toml:"deps,omitempty"`
@@ -55,7 +53,7 @@ type project struct {
 
 // project reads the project in dir. It is nil if there is none.
 func (b *builder) project(dir string) (*project, error) {
-	if b.inputs.find(dir, projectNames...) == "" {
+	if b.inputs.find(dir, projectfile.FileNames...) == "" {
 		return nil, nil
 	}
 	file, err := projectfile.Load(dir)
@@ -74,7 +72,7 @@ func (b *builder) project(dir string) (*project, error) {
 		p.Workspace = nil
 	}
 	for name, source := range p.Sources {
-		source.Path, source.URL = relocate(dir, source.Path, source.URL)
+		source.Path, source.URL = absoluteSource(dir, source.Path, source.URL)
 		p.Sources[name] = source
 	}
 	for i, member := range p.Workspace {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/install"
+
+	projectfile "github.com/jlci/jlci/internal/julia/project"
 )
 
 // snapshot is a resolved environment, with what must stay as it is for that to be the right one.
@@ -73,7 +75,7 @@ func precompileKey(request Request) string {
 // checkoutStamp tells one clone of a package from the next at the same path.
 func checkoutStamp(packageDir string) string {
 	var times []int64
-	for _, name := range projectNames {
+	for _, name := range projectfile.FileNames {
 		if info, err := os.Stat(filepath.Join(packageDir, name)); err == nil {
 			times = append(times, info.ModTime().UnixNano())
 		}

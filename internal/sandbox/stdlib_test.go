@@ -3,7 +3,10 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,6 +32,23 @@ func TestACheckoutOfALoadedStandardLibraryIsRefusedBeforeJuliaStarts(t *testing.
 			}
 		}
 	})
+}
+
+func TestWorkerLibrariesAreTheWorkersDependencies(t *testing.T) {
+	deps := regexp.MustCompile(`(?m)^\[deps\]\r?\n((?:\w+ = "[0-9a-f-]+"\r?\n)+)`)
+	isTestData := func(dir string) bool { return filepath.Base(dir) == "testdata" }
+	var declared []string
+	walkFiles(filepath.Join("..", "worker"), isTestData, func(path string) {
+		text, _ := os.ReadFile(path)
+		if match := deps.FindSubmatch(text); match != nil && !strings.HasSuffix(path, "_test.go") {
+			for line := range strings.Lines(string(match[1])) {
+				declared = append(declared, strings.Fields(line)[0])
+			}
+		}
+	})
+	if slices.Sort(declared); !slices.Equal(declared, workerLibraries) {
+		t.Errorf("the worker's [deps] has %v, but workerLibraries is %v", declared, workerLibraries)
+	}
 }
 
 // Pkg itself needs Dates.

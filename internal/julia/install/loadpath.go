@@ -4,6 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/jlci/jlci/internal/julia/project"
+	"github.com/jlci/jlci/internal/paths"
 )
 
 // DefaultLoadPath is what an empty entry of JULIA_LOAD_PATH stands for.
@@ -18,10 +21,7 @@ func ParseLoadPath(value string) ([]string, error) {
 	home, _ := os.UserHomeDir()
 	entries := []string{}
 	for entry := range strings.SplitSeq(value, string(os.PathListSeparator)) {
-		if entry == "~" || strings.HasPrefix(entry, "~/") {
-			entry = home + entry[1:]
-		}
-		switch {
+		switch entry = paths.ExpandHome(entry, home); {
 		case entry == "":
 			entries = append(entries, DefaultLoadPath...)
 		case entry == "@.":
@@ -29,7 +29,7 @@ func ParseLoadPath(value string) ([]string, error) {
 			if err != nil {
 				return nil, err
 			}
-			for !hasProject(dir) && dir != home && dir != filepath.Dir(dir) {
+			for project.File(dir) == "" && dir != home && dir != filepath.Dir(dir) {
 				dir = filepath.Dir(dir)
 			}
 			entries = append(entries, dir)
@@ -44,12 +44,6 @@ func ParseLoadPath(value string) ([]string, error) {
 		}
 	}
 	return entries, nil
-}
-
-func hasProject(dir string) bool {
-	_, plain := os.Stat(filepath.Join(dir, "Project.toml"))
-	_, prefixed := os.Stat(filepath.Join(dir, "JuliaProject.toml"))
-	return plain == nil || prefixed == nil
 }
 
 // physicalPath is Julia's abspath, which starts from the working folder's real path and not from $PWD.

@@ -3,8 +3,11 @@ package install_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/BurntSushi/toml"
 
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/testjulia"
@@ -33,5 +36,21 @@ func TestPkgGCKeepsTheCache(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(ours, "history")); err != nil {
 		t.Error(err)
+	}
+}
+
+// On Windows the key has a drive letter and backslashes.
+func TestTheUsageLogNamesTheCacheInValidTOML(t *testing.T) {
+	depot := filepath.Join(t.TempDir(), "new")
+	ours := install.ScratchSpace(depot)
+	if err := install.KeepScratchSpace(ours); err != nil {
+		t.Fatal(err)
+	}
+	var usage map[string][]struct {
+		Owners []string `toml:"parent_projects"`
+	}
+	_, err := toml.DecodeFile(filepath.Join(depot, "logs", "scratch_usage.toml"), &usage)
+	if err != nil || len(usage[ours]) != 1 || !slices.Equal(usage[ours][0].Owners, []string{filepath.Join(ours, "owner")}) {
+		t.Errorf("got %v, %v", usage, err)
 	}
 }

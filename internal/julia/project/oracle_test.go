@@ -1,4 +1,4 @@
-package project
+package project_test
 
 import (
 	"flag"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/jlci/jlci/internal/julia/project"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
@@ -61,7 +62,7 @@ func versionGrid() []string {
 }
 
 func answer(text string, versions []string) string {
-	bound, err := ParseBound(text)
+	bound, err := project.ParseBound(text)
 	if err != nil {
 		return "rejected"
 	}

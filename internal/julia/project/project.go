@@ -15,6 +15,9 @@ import (
 // MaxFileSize is the size in bytes above which a project file is refused.
 const MaxFileSize = 1 << 20
 
+// FileNames are the names of a project file, in the order that Julia looks for them.
+var FileNames = []string{"JuliaProject.toml", "Project.toml"}
+
 // ErrNotFound is wrapped by Load's error for a folder that has no project file.
 var ErrNotFound = errors.New("no Project.toml or JuliaProject.toml")
 
@@ -59,7 +62,7 @@ func (e *Error) Error() string {
 
 // File is the project file that Julia reads in dir, or "" if there is none.
 func File(dir string) string {
-	for _, name := range []string{"JuliaProject.toml", "Project.toml"} {
+	for _, name := range FileNames {
 		path := filepath.Join(dir, name)
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			return path
