@@ -7,24 +7,24 @@ import (
 	"time"
 )
 
-// A limit is used up in steps. A step that ends late counts as at most two, so a suspension costs no more than that.
+// Time is counted in steps. A step that ends late counts as at most two, so a suspension uses no more of the limit than that.
 const step = 100 * time.Millisecond
 
-// Timer sends on C when its limit is used up.
+// Timer sends on C when its time limit is reached.
 type Timer struct {
 	C chan struct{}
 
 	paused func() bool
 	mutex  sync.Mutex
-	// left is what remained of the limit at counted. It is zero without a limit.
-	left    time.Duration
-	counted time.Time
+	// left is what remained of the limit at countedAt. It is zero without a limit.
+	left      time.Duration
+	countedAt time.Time
 	// next ends the current step, if stepping.
 	next     *time.Timer
 	stepping bool
 }
 
-// NewTimer makes a timer without a limit. Time does not count while paused, if not nil, says so.
+// NewTimer makes a timer without a limit. Time does not count while paused returns true. paused may be nil.
 func NewTimer(paused func() bool) *Timer {
 	t := &Timer{C: make(chan struct{}, 1), paused: paused}
 	t.next = time.AfterFunc(time.Hour, t.endStep)
@@ -41,7 +41,7 @@ func (t *Timer) Reset(limit time.Duration) {
 	case <-t.C:
 	default:
 	}
-	t.left, t.counted = limit, time.Now()
+	t.left, t.countedAt = limit, time.Now()
 	if limit > 0 && (!t.stepping || limit < step) {
 		t.stepping = true
 		t.next.Reset(min(limit, step))
@@ -53,11 +53,11 @@ func (t *Timer) endStep() {
 	defer t.mutex.Unlock()
 	now := time.Now()
 	if t.left > 0 && (t.paused == nil || !t.paused()) {
-		if t.left = max(0, t.left-min(now.Sub(t.counted), 2*step)); t.left == 0 {
+		if t.left = max(0, t.left-min(now.Sub(t.countedAt), 2*step)); t.left == 0 {
 			t.C <- struct{}{}
 		}
 	}
-	t.counted, t.stepping = now, t.left > 0
+	t.countedAt, t.stepping = now, t.left > 0
 	if t.stepping {
 		t.next.Reset(min(t.left, step))
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-func TestTimerWaitsOutAPause(t *testing.T) {
+func TestTimerDoesNotCountAPause(t *testing.T) {
 	t.Parallel()
 	var paused atomic.Bool
 	paused.Store(true)

@@ -1,33 +1,31 @@
 package coverage
 
 import (
-	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/jlci/jlci/internal/result"
 )
 
-// collector adds what the workers left behind to a session's sources.
+// collector adds the workers' counters and notes to the sources.
 type collector struct {
-	session *Session
+	measurement *Session
 	// byPath has each source under the names that Julia has used for it, and nil for other files.
 	byPath map[string]*source
 	// measured is whether there is any data: a counter of the package, or counters from where it was loaded.
 	measured bool
 	warnings []result.Diagnostic
 
-	loaded, wroteCounters, troubled bool
-	// Julia 1.0 leaves a .cov file beside every source that it ran. These are whose they are, and where to look.
+	loaded, wroteCounters, hookFailed bool
+	// Julia 1.0 leaves a .cov file beside every source that it ran. These are the workers' process ids, and where to look.
 	processes, folders, files map[string]bool
 }
 
 func (s *Session) collect() *collector {
-	c := &collector{session: s, byPath: map[string]*source{},
+	c := &collector{measurement: s, byPath: map[string]*source{},
 		processes: map[string]bool{}, folders: map[string]bool{s.packageDir: true}, files: map[string]bool{}}
 	for _, source := range s.sources {
 		c.byPath[source.path], c.files[source.path] = source, true
@@ -43,9 +41,9 @@ func (s *Session) collect() *collector {
 		}
 	}
 	if !s.julia.AtLeast(1, 1) {
-		c.takeCovFiles()
+		c.collectCovFiles()
 	}
-	if c.troubled {
+	if c.hookFailed {
 		c.warnings = append(c.warnings, s.warning("coverage may miss lines that ran, since jlci cannot inspect this Julia's compiled code"))
 	}
 	c.measured = c.measured || c.loaded && c.wroteCounters
@@ -55,7 +53,7 @@ func (s *Session) collect() *collector {
 func (c *collector) read(path string) string {
 	content, err := os.ReadFile(path)
 	if err != nil {
-		c.warnings = append(c.warnings, c.session.warning("coverage is partial: %v", err))
+		c.warnings = append(c.warnings, c.measurement.warning("coverage is partial: %v", err))
 	}
 	return string(content)
 }
@@ -78,8 +76,8 @@ func (c *collector) addNotes(text string) {
 		switch kind, path := fields[0], fields[1]; kind {
 		case "loaded":
 			c.loaded = true
-		case "trouble":
-			c.troubled = true
+		case "failed":
+			c.hookFailed = true
 		case "folder":
 			c.folders[path] = true
 		case "file":
@@ -110,51 +108,9 @@ func (c *collector) addTracefile(text string) {
 	}
 }
 
-func (c *collector) count(file *source, line int, spelling string) {
-	if hits, err := strconv.ParseUint(spelling, 10, 64); err == nil && file != nil {
+func (c *collector) count(file *source, line int, hitsText string) {
+	if hits, err := strconv.ParseUint(hitsText, 10, 64); err == nil && file != nil {
 		file.add(line, int64(min(hits, math.MaxInt64)))
 		c.measured = true
-	}
-}
-
-var covFileName = regexp.MustCompile(`(?s)^(.+)\.(\d+)\.cov$`)
-
-// takeCovFiles reads and removes the .cov files of this session's workers, and no others.
-func (c *collector) takeCovFiles() {
-	// The watcher's own .cov file shows that counters were written, even if nothing of the package ran.
-	c.folders[c.session.scratch] = true
-	c.folders[filepath.Join(c.session.julia.Home, "..", "share", "julia", "base")] = true
-	for folder := range c.folders {
-		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Name() == ".git" && entry.IsDir() {
-				return fs.SkipDir
-			}
-			if match := covFileName.FindStringSubmatch(path); match != nil && c.processes[match[2]] {
-				c.takeCovFile(match[1], path)
-			}
-			return nil
-		})
-	}
-	for file := range c.files {
-		for process := range c.processes {
-			path := file + "." + process + ".cov"
-			if _, err := os.Lstat(path); err == nil {
-				c.takeCovFile(file, path)
-			}
-		}
-	}
-}
-
-// takeCovFile reads a copy of a source in which each line follows its hits, or a dash.
-func (c *collector) takeCovFile(sourcePath, path string) {
-	c.wroteCounters = true
-	if file := c.source(sourcePath); file != nil {
-		for i, text := range strings.Split(c.read(path), "\n") {
-			hits, _, _ := strings.Cut(strings.TrimLeft(text, " "), " ")
-			c.count(file, i+1, hits)
-		}
-	}
-	if err := os.Remove(path); err != nil {
-		c.warnings = append(c.warnings, c.session.warning("%v", err))
 	}
 }

@@ -20,19 +20,19 @@ import (
 
 const configName = "JuliaTestItems.toml"
 
-// config is a JuliaTestItems.toml. One that cannot be read admits everything.
+// config is a JuliaTestItems.toml. One that cannot be read excludes nothing.
 type config struct {
 	dir              string
 	include, exclude globs
 }
 
-func (c *config) admits(file string) bool {
-	path := slashedFrom(c.dir, file)
-	return !c.exclude.cover(path) && (len(c.include) == 0 || c.include.cover(path))
+func (c *config) includesFile(file string) bool {
+	path := relativeSlashPath(c.dir, file)
+	return !c.exclude.matchFile(path) && (len(c.include) == 0 || c.include.matchFile(path))
 }
 
 func (c *config) excludesFolder(folder string) bool {
-	matched, _ := c.exclude.match(slashedFrom(c.dir, folder), true)
+	matched, _ := c.exclude.match(relativeSlashPath(c.dir, folder), true)
 	return matched
 }
 
@@ -46,7 +46,7 @@ func (s *search) configsAbove(dir string) []*config {
 	if _, err := os.Lstat(filepath.Join(parent, configName)); err == nil {
 		configs = append(configs, s.readConfig(filepath.Join(parent, configName)))
 	}
-	// What excludes dir itself has been overruled by naming it.
+	// A file that excludes dir itself is ignored, since the user named dir.
 	return slices.DeleteFunc(configs, func(c *config) bool { return c.excludesFolder(dir) })
 }
 
@@ -101,7 +101,7 @@ func (s *search) readConfig(path string) *config {
 
 var keyAtLineStart = regexp.MustCompile(`^[\s\["']*([\w-]+)["']?\s*[=.\]]`)
 
-// keyLines is the first line on which each plain key stands, which the TOML library does not tell.
+// keyLines is the first line of each plain key, which the TOML library does not give.
 func keyLines(text string) map[string]int {
 	lines := map[string]int{}
 	for i, line := range slices.Backward(strings.Split(text, "\n")) {

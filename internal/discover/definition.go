@@ -26,7 +26,7 @@ func (r *reader) readItem(call syntax.Call, args []syntax.Expr) {
 	last := args[len(args)-1]
 	body, ok := last.Block()
 	if !ok {
-		r.failForBody(call, args, form)
+		r.failMissingBody(call, args, form)
 		return
 	}
 	item := &suite.Job{
@@ -45,7 +45,7 @@ func (r *reader) readItem(call syntax.Call, args []syntax.Expr) {
 	r.items = append(r.items, item)
 }
 
-func (r *reader) failForBody(call syntax.Call, args []syntax.Expr, form string) {
+func (r *reader) failMissingBody(call syntax.Call, args []syntax.Expr, form string) {
 	if len(args) == 1 {
 		r.fail(call.Offset, "%s has no body; %s, with `begin` on the same line", title(call), form)
 	} else {
@@ -63,7 +63,7 @@ func (r *reader) readSetup(call syntax.Call, args []syntax.Expr) {
 			Name: validText(name), File: r.path, Line: r.scanned.Line(call.Offset),
 			Snippet: call.Name == syntax.TestSnippet, Body: r.code(body),
 		}
-		r.setups = append(r.setups, placedSetup{setup, r.scanned.Column(call.Offset)})
+		r.setups = append(r.setups, setupWithColumn{setup, r.scanned.Column(call.Offset)})
 	}
 }
 
@@ -91,7 +91,7 @@ func (r *reader) blockSetup(call syntax.Call, args []syntax.Expr) (name string, 
 	case !named:
 		r.fail(args[0].Offset(), "the name %s is not an identifier; %s", excerpt(args[0]), form)
 	case !ok:
-		r.failForBody(call, args, form)
+		r.failMissingBody(call, args, form)
 	case len(args) > 2:
 		r.fail(args[1].Offset(), "%s has %s, but takes no keywords; %s", title(call), excerpt(args[1]), form)
 	default:

@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// A depot holds other people's packages, whose items are not the checkout's. The search only ever
+// A depot contains other people's packages, whose items are not the checkout's. The search only ever
 // looks down from its path, so a package that itself lies in a depot is searched as any other.
 
 // depotFolders are where Julia and Pkg put things in a depot.
@@ -16,7 +16,7 @@ var depotFolders = []string{
 	"artifacts", "clones", "compiled", "conda", "dev", "environments", "juliaup", "logs", "packages", "registries", "scratchspaces",
 }
 
-// isOnlyDepot reports whether dir is one of the given depots, with no sign of serving the project too.
+// isOnlyDepot reports whether dir is one of the given depots, and does not seem to contain the project's own code too.
 func (s *search) isOnlyDepot(dir string) bool {
 	name := filepath.Base(dir)
 	return slices.Contains(s.depots, dir) && name != "src" && name != "test" && s.ownerOf(dir) == s.ownerOf(filepath.Dir(dir))
@@ -29,7 +29,7 @@ func (s *search) withoutDepotFolders(dir string, entries []fs.DirEntry) []fs.Dir
 	}
 	return slices.DeleteFunc(slices.Clone(entries), func(entry fs.DirEntry) bool {
 		// A repository of several packages may keep its own in packages/.
-		return isDepotFolder(entry) && (entry.Name() != "packages" || holdsInstalledPackages(filepath.Join(dir, "packages")))
+		return isDepotFolder(entry) && (entry.Name() != "packages" || hasInstalledPackages(filepath.Join(dir, "packages")))
 	})
 }
 
@@ -37,21 +37,21 @@ func isDepotFolder(entry fs.DirEntry) bool {
 	return entry.IsDir() && slices.Contains(depotFolders, entry.Name())
 }
 
-// looksLikeDepot asks for two of a depot's folders, and for something in them that only Pkg writes.
+// looksLikeDepot requires two of a depot's folders, and something in them that only Pkg writes.
 func looksLikeDepot(dir string, entries []fs.DirEntry) bool {
 	first := slices.IndexFunc(entries, isDepotFolder)
 	if first < 0 || !slices.ContainsFunc(entries[first+1:], isDepotFolder) {
 		return false
 	}
 	_, err := os.Stat(filepath.Join(dir, "logs", "manifest_usage.toml"))
-	return err == nil || holdsInstalledPackages(filepath.Join(dir, "packages"))
+	return err == nil || hasInstalledPackages(filepath.Join(dir, "packages"))
 }
 
 // versionSlug is the name that Pkg gives the folder of one version of a package.
 var versionSlug = regexp.MustCompile(`^[0-9A-Za-z]{4,5}$`)
 
-// holdsInstalledPackages reports whether dir is laid out as Name/slug/src/Name.jl, and nothing else.
-func holdsInstalledPackages(dir string) bool {
+// hasInstalledPackages reports whether dir is laid out as Name/slug/src/Name.jl, and nothing else.
+func hasInstalledPackages(dir string) bool {
 	found := false
 	names, _ := os.ReadDir(dir)
 	for _, name := range names {

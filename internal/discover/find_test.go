@@ -42,12 +42,12 @@ func mustFind(t *testing.T, path string) *suite.Suite {
 	return found
 }
 
-// render writes all of a found, with paths from root.
+// render describes a whole suite, with paths relative to root.
 func render(found *suite.Suite, root string) string {
 	var out strings.Builder
 	var packages []*suite.Package
 	for _, item := range found.Jobs {
-		fmt.Fprintf(&out, "%s:%d: %q%s\n", slashedFrom(root, item.File), item.Line, item.ID, renderOptions(item))
+		fmt.Fprintf(&out, "%s:%d: %q%s\n", relativeSlashPath(root, item.File), item.Line, item.ID, renderOptions(item))
 		if !slices.Contains(packages, item.Package) {
 			packages = append(packages, item.Package)
 		}
@@ -56,7 +56,7 @@ func render(found *suite.Suite, root string) string {
 		fmt.Fprintf(&out, "package %s: dialect %s, used in Main: %t\n", pkg.Name, [...]string{"TestItems", "ReTestItems"}[pkg.Dialect], pkg.UsedInMain)
 		for _, name := range slices.Sorted(maps.Keys(pkg.Setups)) {
 			setup := pkg.Setups[name]
-			fmt.Fprintf(&out, "%s:%d: setup %s snippet=%t%s\n", slashedFrom(root, setup.File), setup.Line, name, setup.Snippet, renderCode("body", setup.Body))
+			fmt.Fprintf(&out, "%s:%d: setup %s snippet=%t%s\n", relativeSlashPath(root, setup.File), setup.Line, name, setup.Snippet, renderCode("body", setup.Body))
 		}
 	}
 	for i, diagnostics := range [][]result.Diagnostic{found.Errors, found.Warnings, found.OwnFilters} {
@@ -237,7 +237,7 @@ func TestGlobs(t *testing.T) {
 		}
 		for i, paths := range []string{c.covered, c.others} {
 			for _, path := range strings.Fields(paths) {
-				if got := list.cover(path); got != (i == 0) {
+				if got := list.matchFile(path); got != (i == 0) {
 					t.Errorf("%s covers %s: %t", c.globs, path, got)
 				}
 			}

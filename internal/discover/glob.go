@@ -39,7 +39,8 @@ func parseGlobs(value any) (globs, error) {
 		}
 		parsed = append(parsed, g)
 	}
-	// dir/** shuts dir itself, with any configuration file in it, unless a ! may have to reach inside.
+	// dir/** matches dir itself, so that it is skipped with any configuration file in it. With a ! pattern in the list
+	// it matches only what is inside, since that pattern may bring some of it back.
 	if slices.ContainsFunc(parsed, func(g glob) bool { return g.negated }) {
 		for i := range parsed {
 			if strings.HasSuffix(parsed[i].pattern, "/**") {
@@ -61,7 +62,7 @@ func parseGlob(written string) glob {
 	return g
 }
 
-// match gives the verdict of the last glob that matches path itself, if one does.
+// match applies the last glob that matches path itself. decided is false if none does.
 func (list globs) match(path string, isFolder bool) (matched, decided bool) {
 	for _, g := range slices.Backward(list) {
 		if (isFolder || !g.foldersOnly) && doublestar.MatchUnvalidated(g.pattern, path) {
@@ -71,8 +72,8 @@ func (list globs) match(path string, isFolder bool) (matched, decided bool) {
 	return false, false
 }
 
-// cover gives the verdict on a file, or else on the nearest folder above it that has one.
-func (list globs) cover(file string) bool {
+// matchFile is match for a file or, if no glob decides that, for the nearest folder above it that one decides.
+func (list globs) matchFile(file string) bool {
 	for end := len(file); end > 0; end = strings.LastIndexByte(file[:end], '/') {
 		if matched, decided := list.match(file[:end], end < len(file)); decided {
 			return matched

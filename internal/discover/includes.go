@@ -13,11 +13,11 @@ import (
 // includeGraph tells which files of a package are reached from its items, as far as the source shows.
 type includeGraph struct {
 	owner *owner
-	// files are by path. Those that an include leads to are added, though the search passed them over.
+	// files are by path. Those that an include leads to are added, even if the search skipped them.
 	files map[string]*sourceFile
-	// included are the files that items or setups include by a literal path, directly or not. named has these
+	// included are the files that items or setups include by a literal path, directly or not. referenced has these
 	// and the files that they may reach by a computed path. Both are nil until asked for: few packages need them.
-	included, named map[string]bool
+	included, referenced map[string]bool
 	// byName has the files without definitions, under their own name and that of each folder above them.
 	byName  map[string][]string
 	tried   map[string]bool
@@ -33,18 +33,18 @@ func newIncludeGraph(owner *owner) *includeGraph {
 	return g
 }
 
-// signsOfPaths spare most items the scanner.
-var signsOfPaths = []string{".jl", "include", "evalfile", "path(", "dir(", "cd("}
+// pathHints are texts of which code that names a path has at least one. Most items have none, and need no scanning.
+var pathHints = []string{".jl", "include", "evalfile", "path(", "dir(", "cd("}
 
 func (g *includeGraph) paths(code string) []syntax.Path {
-	if !slices.ContainsFunc(signsOfPaths, func(sign string) bool { return strings.Contains(code, sign) }) {
+	if !slices.ContainsFunc(pathHints, func(hint string) bool { return strings.Contains(code, hint) }) {
 		return nil
 	}
 	g.scanned.Scan(code)
 	return g.scanned.Paths()
 }
 
-// resolve is the Julia file that a pattern in the file from stands for, if that is certain.
+// resolve is the Julia file that a pattern in the file from refers to, if that is certain.
 func (g *includeGraph) resolve(from, pattern string) (string, bool) {
 	if !isJuliaFile(pattern) || strings.Contains(pattern, "*") {
 		return "", false
@@ -84,16 +84,16 @@ func (g *includeGraph) itemsInclude(file string) bool {
 	return g.included[file]
 }
 
-func (g *includeGraph) itemsName(file string) bool {
+func (g *includeGraph) itemsReference(file string) bool {
 	g.followItems()
-	return g.named[file]
+	return g.referenced[file]
 }
 
 func (g *includeGraph) followItems() {
-	if g.named != nil {
+	if g.referenced != nil {
 		return
 	}
-	g.included, g.named, g.byName = map[string]bool{}, map[string]bool{}, map[string][]string{}
+	g.included, g.referenced, g.byName = map[string]bool{}, map[string]bool{}, map[string][]string{}
 	for _, file := range g.owner.files {
 		if !file.hasDefinitions && file.path != runtestsFile(g.owner.pkg) {
 			for _, name := range strings.Split(pathInPackage(g.owner.pkg, file.path), "/") {
@@ -114,7 +114,7 @@ func (g *includeGraph) followItems() {
 	}
 }
 
-// follow marks what some code in the file from names.
+// follow marks the files that are referenced by code, which is in the file from.
 func (g *includeGraph) follow(from, code string) {
 	dir := filepath.Dir(from)
 	computesInclude, namesFolder := false, false
@@ -124,40 +124,40 @@ func (g *includeGraph) follow(from, code string) {
 				g.included[target] = true
 			}
 			if named.Included || target != runtestsFile(g.owner.pkg) && !g.files[target].hasDefinitions {
-				g.name(target)
+				g.markReferenced(target)
 			}
 			continue
 		}
 		computesInclude = computesInclude || named.Included
 		folder, name := path.Split(strings.TrimRight(named.Pattern, "*/"))
 		if name == "*.jl" && named.Included && strings.Trim(folder, "*./") == "" {
-			g.nameFilesIn(dir)
+			g.markFilesIn(dir)
 			continue
 		} else if name == "*.jl" {
 			name = path.Base(folder)
 		}
 		switch {
 		case isJuliaFile(name):
-			g.nameMatching(name)
+			g.markMatching(name)
 		case len(g.byName[name]) > 0 && !strings.Contains("/"+pathInPackage(g.owner.pkg, from), "/"+name+"/"):
 			namesFolder = true
-			g.nameMatching(name)
+			g.markMatching(name)
 		}
 	}
 	if computesInclude && !namesFolder && (strings.Contains(code, "readdir(") || strings.Contains(code, "walkdir(")) {
-		g.nameFilesIn(dir)
+		g.markFilesIn(dir)
 	}
 }
 
-func (g *includeGraph) name(file string) {
-	if !g.named[file] {
-		g.named[file] = true
+func (g *includeGraph) markReferenced(file string) {
+	if !g.referenced[file] {
+		g.referenced[file] = true
 		g.pending = append(g.pending, file)
 	}
 }
 
-// nameMatching names the files that have a name, or lie under a folder that has it. The name may hold a *.
-func (g *includeGraph) nameMatching(pattern string) {
+// markMatching marks the files whose name matches pattern, and those under a folder whose name does. The pattern may contain a *.
+func (g *includeGraph) markMatching(pattern string) {
 	if g.tried[pattern] {
 		return
 	}
@@ -171,19 +171,19 @@ func (g *includeGraph) nameMatching(pattern string) {
 	}
 	for _, name := range names {
 		for _, file := range g.byName[name] {
-			g.name(file)
+			g.markReferenced(file)
 		}
 	}
 }
 
-func (g *includeGraph) nameFilesIn(dir string) {
+func (g *includeGraph) markFilesIn(dir string) {
 	if g.tried[dir] {
 		return
 	}
 	g.tried[dir] = true
 	for _, file := range g.byName[filepath.Base(dir)] {
 		if filepath.Dir(file) == dir {
-			g.name(file)
+			g.markReferenced(file)
 		}
 	}
 }

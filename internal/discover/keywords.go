@@ -12,9 +12,9 @@ import (
 
 // keyword is one that @testitem takes. read reports whether the value is of the right kind.
 type keyword struct {
-	name  string
-	takes string
-	read  func(r *reader, item *suite.Job, value syntax.Expr) bool
+	name     string
+	expected string
+	read     func(r *reader, item *suite.Job, value syntax.Expr) bool
 }
 
 var keywords = []keyword{
@@ -44,7 +44,7 @@ var keywords = []keyword{
 	{"_id", "anything", func(*reader, *suite.Job, syntax.Expr) bool { return true }},
 }
 
-// readKeywords reports whether all of them are right.
+// readKeywords reports whether all the keywords are valid.
 func (r *reader) readKeywords(call syntax.Call, item *suite.Job, args []syntax.Expr) bool {
 	seen := make([]string, 0, 8)
 	for _, arg := range args {
@@ -58,7 +58,7 @@ func (r *reader) readKeywords(call syntax.Call, item *suite.Job, args []syntax.E
 		case slices.Contains(seen, name):
 			r.fail(arg.Offset(), "%s has the keyword `%s` twice", title(call), name)
 		case !keywords[known].read(r, item, value):
-			r.fail(value.Offset(), "%s has %s for `%s`; expected %s", title(call), excerpt(value), name, keywords[known].takes)
+			r.fail(value.Offset(), "%s has %s for `%s`; expected %s", title(call), excerpt(value), name, keywords[known].expected)
 		default:
 			seen = append(seen, name)
 			continue

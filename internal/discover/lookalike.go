@@ -10,25 +10,25 @@ import (
 	"github.com/jlci/jlci/internal/julia/syntax"
 )
 
-// A look-alike reads as the start of a definition, but Julia sees other tokens in it: its @ is missing or
-// full-width, its name is split, or it holds a character that is invisible or from another script.
+// A look-alike looks to a reader like the start of a definition, but Julia sees other tokens in it: its @ is missing or
+// full-width, its name is split, or it has a character that is invisible or from another script.
 
 // longestLookAlike is how many bytes are looked at.
 const longestLookAlike = 200
 
 var (
-	itemSequel  = regexp.MustCompile(`^[\s\pZ\p{Cf}]*(\(\s*)?"`)
-	setupSequel = regexp.MustCompile(`^[\s\pZ\p{Cf}]+((bare)?module\s|[\pL\w]+\s+begin\b)`)
+	afterItemMacro  = regexp.MustCompile(`^[\s\pZ\p{Cf}]*(\(\s*)?"`)
+	afterSetupMacro = regexp.MustCompile(`^[\s\pZ\p{Cf}]+((bare)?module\s|[\pL\w]+\s+begin\b)`)
 )
 
-// lookAlike is the definition's macro that source starts with a look-alike of, and how that is written.
+// lookAlike checks whether source starts with a look-alike. It returns the macro that was meant and the text as written, or nothing.
 func lookAlike(source string) (meant, written string) {
-	if strings.HasPrefix(source, `@testitem "`) { // nearly every statement that is asked about
+	if strings.HasPrefix(source, `@testitem "`) { // nearly every statement that is checked
 		return "", ""
 	}
 	source = source[:min(len(source), longestLookAlike)]
 	for _, name := range [...]string{syntax.TestItem, syntax.TestModule, syntax.TestSnippet, syntax.TestSetup} {
-		end, hasAt := spelling(source, name)
+		end, hasAt := matchLoosely(source, name)
 		if end == 0 {
 			continue
 		}
@@ -39,10 +39,10 @@ func lookAlike(source string) (meant, written string) {
 		case written[0] == '@' && written[1:] == name:
 			return "", ""
 		case name != syntax.TestItem:
-			if setupSequel.MatchString(rest) {
+			if afterSetupMacro.MatchString(rest) {
 				return name, written
 			}
-		case itemSequel.MatchString(rest):
+		case afterItemMacro.MatchString(rest):
 			// test_item("a") and @test item("a") are ordinary calls.
 			if rest[0] != '(' || hasAt && !strings.ContainsAny(written, " \t") {
 				return name, written
@@ -52,8 +52,8 @@ func lookAlike(source string) (meant, written string) {
 	return "", ""
 }
 
-// spelling is the length of the start of source that reads as name, or 0, and whether that has an at sign.
-func spelling(source, name string) (end int, hasAt bool) {
+// matchLoosely returns the length of the prefix of source that looks like name, or 0, and whether that prefix has an at sign.
+func matchLoosely(source, name string) (end int, hasAt bool) {
 	matched, foreign := 0, 0
 	for i, r := range source {
 		if '！' <= r && r <= '～' { // the full-width forms of ASCII
@@ -85,7 +85,7 @@ func isInvisible(r rune) bool {
 	return r >= utf8.RuneSelf && unicode.In(r, unicode.Cf, unicode.Mn, unicode.Other_Default_Ignorable_Code_Point)
 }
 
-// warnOfLookAlike reports whether the statement at offset is one.
+// warnOfLookAlike warns if the statement at offset is a look-alike, and reports whether it is.
 func (r *reader) warnOfLookAlike(offset int) bool {
 	meant, written := lookAlike(r.scanned.Source[offset:])
 	if meant == "" {

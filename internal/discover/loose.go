@@ -15,62 +15,12 @@ import (
 	"github.com/jlci/jlci/internal/suite"
 )
 
-// A loose test stands outside every item and setup, so jlci runs it only if one of them includes its file.
+// A loose test is a test outside every item and setup, so jlci runs it only if one of them includes its file.
 
 // maxLooseWarnings is how many places are named for one package.
 const maxLooseWarnings = 25
 
-// outsideCall is a call in the code around a file's definitions.
-type outsideCall struct {
-	// name is a function's, or a macro's with its @.
-	name   string
-	offset int
-	isTest bool
-	// function is the one that the call stands in, if any.
-	function string
-	// after is the definition before the call. Its name is empty if there is none.
-	after precedingDefinition
-}
-
-type precedingDefinition struct {
-	name   string
-	offset int
-}
-
-// runsItems matches the calls by which test/runtests.jl runs the items.
-var runsItems = regexp.MustCompile(`@run_package_tests|TestItemRunner\.run_tests\(|ReTestItems\.runtests\(`)
-
-// readOutside notes the calls around a file's definitions, and warns of look-alikes among them.
-func (r *reader) readOutside() {
-	var last precedingDefinition
-	wrappersLeft := 10 // each is read to its end, so their number must not grow with the file
-	r.scanned.WalkOutside(r.warnOfLookAlike, func(use syntax.Use) bool {
-		macro, isMacro := strings.CutPrefix(use.Name, "@")
-		if isMacro && (syntax.IsDefinition(macro) || nearMiss(macro) != "") {
-			last = precedingDefinition{use.Name, use.Offset}
-			return false
-		}
-		isTest := isTest(use)
-		if macro == "testset" && wrappersLeft > 0 && filepath.Base(r.path) == "runtests.jl" && runsItems.MatchString(use.Source()) {
-			wrappersLeft--
-			return true
-		}
-		if isTest && use.Module != "" {
-			use.Name = use.Module + "." + use.Name
-		}
-		r.outside = append(r.outside, outsideCall{use.Name, use.Offset, isTest, use.Function, last})
-		return !isTest
-	})
-}
-
-func isTest(use syntax.Use) bool {
-	if macro, ok := strings.CutPrefix(use.Name, "@"); ok {
-		return macro == "test" || macro == "inferred" || strings.HasPrefix(macro, "test_") || strings.HasSuffix(macro, "testset")
-	}
-	return (use.Module == "Aqua" || use.Module == "JET") && strings.HasPrefix(use.Name, "test_") || use.Name == "doctest"
-}
-
-// testingFunctions are the functions of files that hold a test, or call a function that does.
+// testingFunctions are the functions in files that contain a test, or call a function that does.
 func testingFunctions(files []*sourceFile) map[string]bool {
 	callers := map[string][]string{}
 	var pending []string
@@ -93,7 +43,7 @@ func testingFunctions(files []*sourceFile) map[string]bool {
 	return testing
 }
 
-// warnOfLooseTests judges the files of one package that lie under path. It needs the package's other files too.
+// warnOfLooseTests checks the files of one package that are under path. It needs the package's other files too.
 func (s *search) warnOfLooseTests(owner *owner, path string) {
 	pkg := owner.pkg
 	hasCalls := func(file *sourceFile) bool { return len(file.outside) > 0 }
@@ -105,7 +55,7 @@ func (s *search) warnOfLooseTests(owner *owner, path string) {
 	files := slices.DeleteFunc(slices.Collect(maps.Values(graph.files)), func(file *sourceFile) bool { return !hasCalls(file) })
 	slices.SortFunc(files, func(a, b *sourceFile) int { return strings.Compare(a.path, b.path) })
 	testing := testingFunctions(files)
-	// A slip beside the items comes first, and is not crowded out by a suite of plain tests.
+	// Loose tests next to items come first, so that a large suite of plain tests does not push them over the limit.
 	var besideItems, others []looseTests
 	for _, file := range files {
 		found := file.looseTests(testing)
@@ -115,12 +65,12 @@ func (s *search) warnOfLooseTests(owner *owner, path string) {
 		case graph.itemsInclude(file.path):
 		case file.path == runtestsFile(pkg) || file.hasDefinitions:
 			besideItems = append(besideItems, found...)
-		case underPkgTest[file.path] || owner.hasItems && !keepsAsData(pkg, file.path) && !graph.itemsName(file.path):
+		case underPkgTest[file.path] || owner.hasItems && !inDataFolder(pkg, file.path) && !graph.itemsReference(file.path):
 			others = append(others, found...)
 		}
 	}
 	all := slices.Concat(besideItems, others)
-	if !owner.hasItems { // one warning says enough about a package that has not taken up test items
+	if !owner.hasItems { // one warning says enough about a package that does not use test items
 		all = all[:min(len(all), 1)]
 	}
 	for i, tests := range all[:min(len(all), maxLooseWarnings)] {
@@ -132,7 +82,7 @@ func (s *search) warnOfLooseTests(owner *owner, path string) {
 	}
 }
 
-// looseTests are those between two definitions.
+// looseTests are the loose tests between two definitions.
 type looseTests struct {
 	file  *sourceFile
 	first outsideCall
@@ -176,9 +126,9 @@ func (l looseTests) warning(underPkgTest bool) result.Diagnostic {
 
 var dataFolder = regexp.MustCompile(`(?i)^_?(test[_-]?)?(fixtures?|data|assets|resources|files|inputs|samples|templates?|snapshots|references)$`)
 
-// keepsAsData reports whether path is under a folder that by its name holds what tests read. If src has a
-// folder of that name too, it holds the tests of that one.
-func keepsAsData(p *suite.Package, path string) bool {
+// inDataFolder reports whether path is under a folder whose name suggests test data. If src has a
+// folder of that name too, the folder is taken to contain the tests of that one.
+func inDataFolder(p *suite.Package, path string) bool {
 	return slices.ContainsFunc(strings.Split(pathInPackage(p, path), "/"), func(name string) bool {
 		if !dataFolder.MatchString(name) {
 			return false
@@ -188,11 +138,11 @@ func keepsAsData(p *suite.Package, path string) bool {
 	})
 }
 
-// isFixture reports whether a package is there for the tests of the package around it.
+// isFixture reports whether a package is a fixture for the tests of the package around it.
 func (s *search) isFixture(pkg *suite.Package) bool {
 	outer := s.ownerOf(filepath.Dir(pkg.Dir))
 	if !outer.hasItems || outer.pkg == pkg {
 		return false
 	}
-	return outer.inTestFolder(pkg.Dir) || keepsAsData(outer.pkg, pkg.Dir)
+	return outer.inTestFolder(pkg.Dir) || inDataFolder(outer.pkg, pkg.Dir)
 }

@@ -19,7 +19,7 @@ func TestLooseTestWarningsAreBounded(t *testing.T) {
 	}
 }
 
-// The file is in src, where only a quick look decides whether it is scanned at all.
+// The file is in src, where mentionsDefinition decides whether it is scanned at all.
 func TestOneOddCharacterLosesNoItem(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(*seed, 0))

@@ -40,13 +40,13 @@ type readBuffers struct {
 	scanned syntax.File
 }
 
-// read is nil for a file that mentions no definition, unless it is a test file by its place or name.
+// read is nil for a file that mentions no definition, unless it is a test file by its folder or name.
 func (b *readBuffers) read(source source) *sourceFile {
 	text, err := b.text.Read(source.path, syntax.MaxSize)
 	if err != nil {
 		return &sourceFile{source: source, errors: []result.Diagnostic{unreadable(source.path, err)}}
 	}
-	if !source.owner.hasAsTest(source.path) && !mentionsDefinition(text) {
+	if !source.owner.isTestFile(source.path) && !mentionsDefinition(text) {
 		return nil
 	}
 	b.scanned.Scan(string(text))

@@ -10,7 +10,7 @@ import (
 	"github.com/jlci/jlci/internal/textfile"
 )
 
-// readRuntests learns from a package's test/runtests.jl what Pkg.test would do that jlci does not.
+// readRuntests finds in a package's test/runtests.jl what Pkg.test would do that jlci does not.
 func (s *search) readRuntests(owner *owner, searched string) {
 	pkg := owner.pkg
 	path := runtestsFile(pkg)
@@ -31,7 +31,7 @@ func runtestsFile(p *suite.Package) string {
 	return filepath.Join(p.Dir, "test", "runtests.jl")
 }
 
-// scanFile is nil for a file that cannot be read, which is reported if the search comes to it.
+// scanFile is nil for a file that cannot be read, which is reported if the search reaches it.
 func scanFile(path string) *syntax.File {
 	content, err := textfile.Read(path, syntax.MaxSize)
 	if err != nil {
@@ -42,7 +42,7 @@ func scanFile(path string) *syntax.File {
 	return file
 }
 
-// ownFilter is the place where a file passes a selection to TestItemRunner or ReTestItems, or -1.
+// ownFilter is the offset at which a file passes a selection to TestItemRunner or ReTestItems, or -1.
 func ownFilter(file *syntax.File) int {
 	offset := -1
 	find := func(args []syntax.Expr, selectors ...string) {

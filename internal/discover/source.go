@@ -9,19 +9,19 @@ import (
 	"github.com/jlci/jlci/internal/suite"
 )
 
-// sourceFile is what one file holds.
+// sourceFile is what was found in one file.
 type sourceFile struct {
 	source
 	text             string
 	items            []*suite.Job
-	setups           []placedSetup
+	setups           []setupWithColumn
 	errors, warnings []result.Diagnostic
-	// hasDefinitions counts those that are not run too.
+	// hasDefinitions is true even if none of them is run.
 	hasDefinitions bool
 	outside        []outsideCall
 }
 
-type placedSetup struct {
+type setupWithColumn struct {
 	*suite.Setup
 	column int
 }
@@ -33,12 +33,12 @@ type reader struct {
 	idPrefix string
 	// firstLines has the line of the first item of each name.
 	firstLines map[string]int
-	// accounted has the places of the definitions that are run or reported. It is nil in a file that
-	// shows no sign of damage.
-	accounted map[int]bool
-	// definitions are the outermost ones, in order. Only a file with items in text needs them.
+	// handled has the offsets of the definitions that are run or reported. It is nil in a file that
+	// shows no sign of a syntax error.
+	handled map[int]bool
+	// definitions are the outermost ones, in order. They are set only if a string or comment contains @testitem.
 	definitions []syntax.Span
-	// lookAlikes has the places of the at signs in those that were reported.
+	// lookAlikes has the offsets of the at signs in the look-alikes that were reported.
 	lookAlikes map[int]bool
 }
 
@@ -52,12 +52,12 @@ func readScanned(source source, scanned *syntax.File) *sourceFile {
 		return r.sourceFile
 	}
 	if len(scanned.Faults)+len(scanned.StrayEnds)+len(scanned.ItemTexts) > 0 {
-		r.accounted = map[int]bool{}
+		r.handled = map[int]bool{}
 	}
 	r.readOutside()
 	scanned.Walk(r.visit)
-	if r.accounted != nil {
-		r.reportDamage()
+	if r.handled != nil {
+		r.reportHiddenItems()
 	}
 	if len(scanned.Faults) > 0 && len(r.errors) > 0 {
 		r.outside = nil // where the definitions end is only a guess
@@ -65,32 +65,32 @@ func readScanned(source source, scanned *syntax.File) *sourceFile {
 	return r.sourceFile
 }
 
-func (r *reader) at(offset int, format string, args ...any) result.Diagnostic {
+func (r *reader) diagnosticAt(offset int, format string, args ...any) result.Diagnostic {
 	return diagnostic(r.path, r.scanned.Line(offset), r.scanned.Column(offset), format, args...)
 }
 
-func (r *reader) place(offset int) string {
+func (r *reader) lineAndColumn(offset int) string {
 	return fmt.Sprintf("%d:%d", r.scanned.Line(offset), r.scanned.Column(offset))
 }
 
 func (r *reader) fail(offset int, format string, args ...any) {
-	r.errors = append(r.errors, r.at(offset, format, args...))
+	r.errors = append(r.errors, r.diagnosticAt(offset, format, args...))
 }
 
 func (r *reader) warn(offset int, format string, args ...any) {
-	r.warnings = append(r.warnings, r.at(offset, format, args...))
+	r.warnings = append(r.warnings, r.diagnosticAt(offset, format, args...))
 }
 
-func (r *reader) account(offset int) {
-	if r.accounted != nil {
-		r.accounted[offset] = true
+func (r *reader) markHandled(offset int) {
+	if r.handled != nil {
+		r.handled[offset] = true
 	}
 }
 
-// visit handles one macro call, and says whether definitions may stand in its arguments.
+// visit handles one macro call, and reports whether to look for definitions in its arguments.
 func (r *reader) visit(call syntax.Call) bool {
 	if r.lookAlikes[call.Offset] {
-		r.account(call.Offset)
+		r.markHandled(call.Offset)
 		return !syntax.IsDefinition(call.Name)
 	}
 	if !syntax.IsDefinition(call.Name) {
@@ -99,7 +99,7 @@ func (r *reader) visit(call syntax.Call) bool {
 		}
 		return true
 	}
-	r.account(call.Offset)
+	r.markHandled(call.Offset)
 	if len(r.scanned.ItemTexts) > 0 {
 		r.definitions = append(r.definitions, syntax.Span{Start: call.Offset, End: call.Expr().End()})
 	}
@@ -111,9 +111,9 @@ func (r *reader) visit(call syntax.Call) bool {
 	case call.Qualified:
 		r.warn(call.Offset, "%s is not run: its macro is qualified; write plain @%s", title(call), call.Name)
 	case call.Under != "":
-		r.warn(call.Offset, "%s is not run: %s", title(call), misplaced(call))
+		r.warn(call.Offset, "%s is not run: %s", title(call), whyNotTopLevel(call))
 	case pkg == nil:
-		r.fail(call.Offset, "%s is in no package: %s", title(call), r.owner.whyNone)
+		r.fail(call.Offset, "%s is in no package: %s", title(call), r.owner.whyNoPackage)
 	case !dialectReads(pkg, r.path):
 		r.warn(call.Offset, "%s is not run: %s uses ReTestItems, which reads only files named *_test(s).jl or *_testsetup(s).jl", title(call), pkg.Name)
 	case call.Name == syntax.TestItem:
@@ -121,12 +121,12 @@ func (r *reader) visit(call syntax.Call) bool {
 	default:
 		r.readSetup(call, args)
 	}
-	r.warnOfSwallowed(call, args)
+	r.warnOfNested(call, args)
 	return false
 }
 
-// misplaced says what keeps a definition from the top level, and what to do about it.
-func misplaced(call syntax.Call) string {
+// whyNotTopLevel says what a definition is nested in, and what to do about it.
+func whyNotTopLevel(call syntax.Call) string {
 	switch under := call.Under; {
 	case under == syntax.UnderExpression:
 		return "it is inside an expression; move it to the top level"

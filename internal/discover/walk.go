@@ -15,8 +15,8 @@ type source struct {
 	owner *owner
 }
 
-// sourcesUnder lists the files to search, in order. A configuration file above path applies
-// unless it leaves nothing there: someone who names an excluded file or folder means it.
+// sourcesUnder lists the files to search, in order. A configuration file above path applies unless it excludes
+// everything there: a user who names an excluded file or folder wants it searched.
 func (s *search) sourcesUnder(ctx context.Context, path string, isDir bool) ([]source, error) {
 	above := s.ownerOf(filepath.Dir(path))
 	if !isDir {
@@ -50,7 +50,7 @@ func (s *search) walk(ctx context.Context, sources []source, dir string, entries
 		path := prefix + name
 		switch {
 		case !entry.IsDir():
-			if isJuliaFile(name) && isRegular(path, entry) && (len(configs) == 0 || configs[len(configs)-1].admits(path)) {
+			if isJuliaFile(name) && isRegular(path, entry) && (len(configs) == 0 || configs[len(configs)-1].includesFile(path)) {
 				sources = append(sources, source{path, owner})
 			}
 		case ctx.Err() != nil:
@@ -83,7 +83,7 @@ func isRegular(path string, entry fs.DirEntry) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// slashedFrom is the path of something under dir, from there.
-func slashedFrom(dir, path string) string {
+// relativeSlashPath makes a path under dir relative to dir, with forward slashes.
+func relativeSlashPath(dir, path string) string {
 	return filepath.ToSlash(strings.TrimPrefix(path[len(dir):], separator))
 }

@@ -33,13 +33,13 @@ type Entry struct {
 	FailedOn map[string]bool `json:"failed_on,omitempty"`
 }
 
-// JuliaName tells one Julia from another, whatever its profile is called.
+// JuliaName identifies a Julia, whatever its profile is called.
 func JuliaName(version, arch string) string {
 	return version + "~" + arch
 }
 
-// Rerun says, for each of julias, whether the item is among its failures. If it failed on none of them but did
-// on another, those that have not run it since get it, so that a failure can be tried on any Julia.
+// Rerun says, for each of julias, whether to run the item again as a failure. That is so where it last failed. If it failed
+// only on some other Julia, it is so for those that have not run it since, so that a failure can be tried on any Julia.
 func (e Entry) Rerun(julias []string) []bool {
 	failedOnOne := slices.ContainsFunc(julias, func(julia string) bool { return e.FailedOn[julia] })
 	rerun := make([]bool, len(julias))
@@ -50,14 +50,14 @@ func (e Entry) Rerun(julias []string) []bool {
 	return rerun
 }
 
-type stored struct {
+type historyFile struct {
 	Version int     `json:"version"`
 	Items   History `json:"items"`
 }
 
 // Load reads the history of the checkout at root. It is never nil.
 func Load(cacheDir, root string) History {
-	var content stored
+	var content historyFile
 	text, err := textfile.Read(file(cacheDir, root), maxFileSize)
 	if err != nil || json.Unmarshal(text, &content) != nil || content.Version != version || content.Items == nil {
 		return History{}

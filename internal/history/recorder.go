@@ -20,8 +20,8 @@ import (
 const (
 	// keptDays is how long an item that no longer runs is remembered, counted back from the latest run.
 	keptDays = 90
-	// lockWait is short, since an interrupted run has only seconds to write its reports.
-	lockWait = 2 * time.Second
+	// lockTimeout is short, since an interrupted run has only seconds to write its reports.
+	lockTimeout = 2 * time.Second
 )
 
 // Recorder is an event.Reporter that adds a run's outcomes to the history.
@@ -45,7 +45,7 @@ func NewRecorder(cacheDir, root string) *Recorder {
 }
 
 // Report notes an item's outcome. One that a dry run, fail-fast or an interruption kept from running
-// tells nothing, so it keeps the entry that it had.
+// has no new outcome, so it keeps the entry that it had.
 func (r *Recorder) Report(e event.Event) error {
 	if e.Type == event.RunStarted {
 		for _, profile := range e.Run.Profiles {
@@ -68,7 +68,7 @@ func (r *Recorder) Report(e event.Event) error {
 	return nil
 }
 
-// Close saves the history. It never fails, since no run should be lost to a cache that cannot be written.
+// Close saves the history. It never fails, since a cache that cannot be written should not fail a run.
 func (r *Recorder) Close() error {
 	if len(r.ran) > 0 {
 		_ = r.save()
@@ -82,7 +82,7 @@ func (r *Recorder) save() error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
 	defer cancel()
 	// Without the lock the file is still replaced whole; at worst another run's entries are lost.
 	lock := flock.New(path + ".lock")
@@ -101,7 +101,7 @@ func (r *Recorder) save() error {
 	}
 	maps.DeleteFunc(all, func(_ string, entry Entry) bool { return entry.Day < r.today-keptDays })
 	return textfile.Write(path, func(w io.Writer) error {
-		return json.NewEncoder(w).Encode(stored{version, all})
+		return json.NewEncoder(w).Encode(historyFile{version, all})
 	})
 }
 

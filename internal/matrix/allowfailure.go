@@ -16,7 +16,7 @@ type pattern struct {
 	version, arch, os string
 }
 
-// CheckAllowFailure refuses a value of allow-failure that holds a malformed glob.
+// CheckAllowFailure refuses a value of allow-failure that contains a malformed glob.
 func CheckAllowFailure(list string) error {
 	_, err := parsePatterns(list)
 	return err
@@ -48,7 +48,7 @@ func (p pattern) matches(version, arch, os string) bool {
 }
 
 // matchesLeg goes by the leg's name. A runner that is not in the name must be spelt out, so that a glob
-// meant for ubuntu-24.04-arm does not take in the old Julias.
+// meant for ubuntu-24.04-arm does not match the old Julias.
 func (p pattern) matchesLeg(leg Leg) bool {
 	return p.matches(leg.Version, leg.Arch, leg.label) || strings.EqualFold(p.os, leg.OS) && p.matches(leg.Version, leg.Arch, leg.OS)
 }
@@ -60,8 +60,8 @@ func glob(pattern, text string) bool {
 	return matched
 }
 
-// patternWarnings names the patterns that look like slips. One that merely has no leg in this matrix,
-// as rc has none by default, is not a slip.
+// patternWarnings names the patterns that look like mistakes. One that merely has no leg in this matrix,
+// as rc has none by default, is not a mistake.
 func patternWarnings(patterns []pattern, options Options, catalog *juliaup.Catalog, legs []Leg) []Warning {
 	var possible []Leg
 	for _, platform := range juliaup.Platforms {

@@ -14,31 +14,10 @@ import (
 // maxLegs is GitHub's limit on the jobs of one matrix.
 const maxLegs = 256
 
-// Leg is one job: a Julia on a platform, or a shard of that. Its JSON is an entry of a GitHub matrix.
-type Leg struct {
-	// Name is the profile that the leg reports under; shards share it.
-	Name string `json:"name"`
-	// JobName and Slug differ between shards. Slug is safe in the name of a file or an artifact.
-	JobName string `json:"job-name"`
-	Slug    string `json:"slug"`
-	// OS is the label to run on. Name keeps the platform's label where an old Julia needs another runner.
-	OS      string `json:"os"`
-	Channel string `json:"juliaup-channel"`
-	// Version is Channel without its architecture: a number, or a channel such as rc.
-	Version      string `json:"version"`
-	Arch         string `json:"arch"`
-	Platform     string `json:"platform"`
-	AllowFailure bool   `json:"allow-failure"`
-	// Shard is K/N, or empty for a leg that runs every item.
-	Shard string `json:"shard"`
-
-	label, reason string
-}
-
 // Omission is something that is not tested, with the reason.
 type Omission struct{ What, Why string }
 
-// Profile is what the report should expect from a leg and its fellow shards.
+// Profile is what the report should expect from a leg, or from all the shards of one.
 type Profile struct {
 	Name         string `json:"name"`
 	AllowFailure bool   `json:"allowFailure"`
@@ -51,10 +30,11 @@ type Matrix struct {
 	Profiles []Profile
 	Omitted  []Omission
 	Warnings []Warning
-	// Notice says why there are no legs, where that was asked for.
+	// Notice says why there are no legs, if the inputs switch everything off.
 	Notice string
 
-	basis string
+	// intro says which bound and which list of versions the matrix was made from.
+	intro string
 }
 
 // Build makes the matrix of the package whose project file is pkg.
@@ -63,7 +43,7 @@ func Build(pkg *project.Project, options Options, catalog *juliaup.Catalog) (*Ma
 	if err != nil {
 		return nil, err
 	}
-	mayFail, err := parsePatterns(options.AllowFailure)
+	allowFailure, err := parsePatterns(options.AllowFailure)
 	if err != nil {
 		return nil, fmt.Errorf("input allow-failure takes globs: %w", err)
 	}
@@ -72,13 +52,13 @@ func Build(pkg *project.Project, options Options, catalog *juliaup.Catalog) (*Ma
 	}
 	versions := chooser{bound: bound, options: options, catalog: catalog}
 	versions.choose()
-	m := &Matrix{Legs: []Leg{}, Profiles: []Profile{}, basis: describeBound(pkg.File, bound) + ". " + describeCatalog(catalog) + "."}
+	m := &Matrix{Legs: []Leg{}, Profiles: []Profile{}, intro: describeBound(pkg.File, bound) + ". " + describeCatalog(catalog) + "."}
 	for _, julia := range versions.chosen {
 		for _, platform := range options.platforms() {
-			if why := whyNotOn(platform, julia, catalog); why != "" {
+			if why := whyUnavailable(platform, julia, catalog); why != "" {
 				m.Omitted = append(m.Omitted, Omission{julia.channel + " on " + platform.Name, why})
 			} else {
-				m.add(julia, platform, options, mayFail)
+				m.add(julia, platform, options, allowFailure)
 			}
 		}
 	}
@@ -92,7 +72,7 @@ func Build(pkg *project.Project, options Options, catalog *juliaup.Catalog) (*Ma
 		m.Warnings = append(m.Warnings, Warning{Message: describeBound(pkg.File, bound) +
 			`, so no stable version but release and LTS is tested. Add one under [compat], such as julia = "1.10".`})
 	}
-	m.Warnings = slices.Concat(m.Warnings, patternWarnings(mayFail, options, catalog, m.Legs), everyLegMayFail(m.Legs, pkg, bound, options, catalog))
+	m.Warnings = slices.Concat(m.Warnings, patternWarnings(allowFailure, options, catalog, m.Legs), everyLegMayFail(m.Legs, pkg, bound, options, catalog))
 
 	switch {
 	case !options.anyVersionIsOn():
@@ -109,7 +89,7 @@ func Build(pkg *project.Project, options Options, catalog *juliaup.Catalog) (*Ma
 	return m, nil
 }
 
-func whyNotOn(platform juliaup.Platform, julia *choice, catalog *juliaup.Catalog) string {
+func whyUnavailable(platform juliaup.Platform, julia *choice, catalog *juliaup.Catalog) string {
 	switch {
 	case julia.channel == "nightly": // built for every platform, and listed for none
 		return ""
@@ -121,7 +101,7 @@ func whyNotOn(platform juliaup.Platform, julia *choice, catalog *juliaup.Catalog
 	return ""
 }
 
-func (m *Matrix) add(julia *choice, platform juliaup.Platform, options Options, mayFail []pattern) {
+func (m *Matrix) add(julia *choice, platform juliaup.Platform, options Options, allowFailure []pattern) {
 	leg := Leg{
 		Slug:     "julia-" + julia.channel + "-" + platform.Name,
 		OS:       options.runner(platform, julia.version),
@@ -134,7 +114,7 @@ func (m *Matrix) add(julia *choice, platform juliaup.Platform, options Options, 
 	}
 	leg.Name = "Julia " + leg.Channel + ":" + leg.label
 	leg.JobName = leg.Name
-	leg.AllowFailure = slices.ContainsFunc(mayFail, func(p pattern) bool { return p.matchesLeg(leg) })
+	leg.AllowFailure = slices.ContainsFunc(allowFailure, func(p pattern) bool { return p.matchesLeg(leg) })
 	profile := Profile{Name: leg.Name, AllowFailure: leg.AllowFailure}
 	if options.Shards > 1 {
 		profile.Shards = options.Shards
@@ -143,15 +123,6 @@ func (m *Matrix) add(julia *choice, platform juliaup.Platform, options Options, 
 	for index := 1; index <= options.Shards; index++ {
 		m.Legs = append(m.Legs, leg.shard(index, options.Shards))
 	}
-}
-
-func (l Leg) shard(index, count int) Leg {
-	if count > 1 {
-		l.Shard = fmt.Sprintf("%d/%d", index, count)
-		l.JobName += " (" + l.Shard + ")"
-		l.Slug += fmt.Sprintf("-%dof%d", index, count)
-	}
-	return l
 }
 
 func describeBound(file string, bound *project.Bound) string {

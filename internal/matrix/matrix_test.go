@@ -125,7 +125,7 @@ func TestCandidateWithoutEveryBuild(t *testing.T) {
 	}
 }
 
-func TestRefusals(t *testing.T) {
+func TestErrors(t *testing.T) {
 	catalog := catalogOf(t, juliauptest.Default())
 	for _, c := range []struct {
 		request
@@ -150,7 +150,7 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestSwitchingEverythingOffIsAChoice(t *testing.T) {
+func TestSwitchingEverythingOffIsNotAnError(t *testing.T) {
 	catalog := catalogOf(t, juliauptest.Default())
 	for want, r := range map[string]request{"every Julia version": {versions: "none"}, "every platform": {platforms: "none"}} {
 		if m := r.mustBuild(t, catalog); len(m.Legs) != 0 || !strings.Contains(m.Notice, want) {

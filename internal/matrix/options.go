@@ -62,7 +62,7 @@ func (o Options) label(platform juliaup.Platform) string {
 	return cmp.Or(o.Labels[platform.Name], defaultLabels[platform.Name])
 }
 
-// checkLabelsDiffer keeps two legs from sharing a name, under which one's results could stand in for the other's.
+// checkLabelsDiffer keeps two legs from sharing a name, since the results of one could then be taken for those of the other.
 func (o Options) checkLabelsDiffer() error {
 	seen := map[[2]string]string{}
 	for _, platform := range o.platforms() {

@@ -12,7 +12,7 @@ type table [][]string
 
 // Text explains the matrix to a terminal.
 func (m *Matrix) Text() string {
-	text := m.basis + "\n" + m.headline() + "\n"
+	text := m.intro + "\n" + m.headline() + "\n"
 	for _, t := range m.tables() {
 		text += "\n" + t.text()
 	}
@@ -21,7 +21,7 @@ func (m *Matrix) Text() string {
 
 // Markdown explains the matrix in a job summary.
 func (m *Matrix) Markdown() string {
-	text := "## Test matrix\n\n" + escapeMarkdown(m.basis+" "+m.headline()) + "\n"
+	text := "## Test matrix\n\n" + escapeMarkdown(m.intro+" "+m.headline()) + "\n"
 	for _, warning := range m.Warnings {
 		text += "\n> [!WARNING]\n> " + escapeMarkdown(warning.String()) + "\n"
 	}

@@ -18,7 +18,7 @@ type choice struct {
 	reasons []string
 }
 
-// chooser picks the Julias, and notes why it passed over the others.
+// chooser picks the Julias, and records why it left out the others.
 type chooser struct {
 	bound   *project.Bound // nil if the project has none
 	options Options

@@ -16,7 +16,7 @@ import (
 // The test binary is also every process of a tree. It then has the arguments: helper, a role, and the test's address.
 func TestMain(m *testing.M) {
 	if len(os.Args) == 4 && os.Args[1] == "helper" {
-		play(os.Args[2], os.Args[3])
+		runHelper(os.Args[2], os.Args[3])
 		return
 	}
 	m.Run()
@@ -34,8 +34,8 @@ func must(err error) {
 	}
 }
 
-// play starts the processes below role, and then stays until it is killed or the test hangs up.
-func play(role, argument string) {
+// runHelper starts the children of role, and then waits until it is killed or the test closes its connection.
+func runHelper(role, argument string) {
 	switch role {
 	case "exit":
 		code, err := strconv.ParseInt(argument, 0, 64)

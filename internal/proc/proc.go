@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// pipeGrace bounds the wait for output pipes that a leaked child still holds open.
+// pipeGrace limits the wait for output pipes that a leaked child still holds open.
 const pipeGrace = time.Second
 
 // Run runs cmd to its end, or until ctx is done, and leaves none of its descendants running.

@@ -18,8 +18,8 @@ import (
 	"github.com/jlci/jlci/internal/proc"
 )
 
-// patience is spent only by a test that fails.
-const patience = time.Minute
+// waitLimit is reached only by a test that fails.
+const waitLimit = time.Minute
 
 // On macOS nothing finds a process that has left its group.
 const reachesDetached = runtime.GOOS == "linux" || runtime.GOOS == "windows"
@@ -33,78 +33,78 @@ type member struct {
 // alive reports whether the process echoes a byte.
 func (m member) alive() bool {
 	_, _ = m.conn.Write([]byte{1})
-	_ = m.conn.SetReadDeadline(time.Now().Add(patience))
+	_ = m.conn.SetReadDeadline(time.Now().Add(waitLimit))
 	_, err := m.conn.Read(make([]byte, 1))
 	return err == nil
 }
 
-// family is the processes that have called one address, by role.
-type family struct {
+// helperGroup is the helper processes that have connected to one address, by role.
+type helperGroup struct {
 	t        *testing.T
 	listener *net.TCPListener
 	members  map[string]member
 }
 
-func newFamily(t *testing.T) *family {
+func newHelperGroup(t *testing.T) *helperGroup {
 	t.Helper()
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { listener.Close() })
-	return &family{t: t, listener: listener, members: map[string]member{}}
+	return &helperGroup{t: t, listener: listener, members: map[string]member{}}
 }
 
-func (f *family) command(role string) *exec.Cmd {
-	return helper(role, f.listener.Addr().String())
+func (g *helperGroup) command(role string) *exec.Cmd {
+	return helper(role, g.listener.Addr().String())
 }
 
 // await waits until the root, all its descendants and the other roles are running.
-func (f *family) await(others ...string) {
-	f.t.Helper()
+func (g *helperGroup) await(others ...string) {
+	g.t.Helper()
 	roles := append([]string{"root", "child", "child without variables", "grandchild", "orphan"}, others...)
 	if reachesDetached {
 		roles = append(roles, "detached")
 	}
-	_ = f.listener.SetDeadline(time.Now().Add(patience))
+	_ = g.listener.SetDeadline(time.Now().Add(waitLimit))
 	for range roles {
-		conn, err := f.listener.Accept()
+		conn, err := g.listener.Accept()
 		if err != nil {
-			f.t.Fatalf("of %q, only %v started: %v", roles, f.members, err)
+			g.t.Fatalf("of %q, only %v started: %v", roles, g.members, err)
 		}
-		f.t.Cleanup(func() { conn.Close() })
+		g.t.Cleanup(func() { conn.Close() })
 		line, _ := bufio.NewReader(conn).ReadString('\n')
 		number, role, _ := strings.Cut(strings.TrimSpace(line), " ")
 		pid, _ := strconv.Atoi(number)
-		f.members[role] = member{pid, conn}
+		g.members[role] = member{pid, conn}
 	}
-	f.wantAlive()
+	g.wantAlive()
 }
 
-func (f *family) wantAlive() {
-	f.t.Helper()
-	for role, m := range f.members {
+func (g *helperGroup) wantAlive() {
+	g.t.Helper()
+	for role, m := range g.members {
 		if !m.alive() {
-			f.t.Fatalf("%q has died", role)
+			g.t.Fatalf("%q has died", role)
 		}
 	}
 }
 
-func (f *family) wantDead() {
-	f.t.Helper()
-	for role, m := range f.members {
-		_ = m.conn.SetReadDeadline(time.Now().Add(patience))
+func (g *helperGroup) wantDead() {
+	g.t.Helper()
+	for role, m := range g.members {
+		_ = m.conn.SetReadDeadline(time.Now().Add(waitLimit))
 		if _, err := m.conn.Read(make([]byte, 1)); errors.Is(err, os.ErrDeadlineExceeded) {
-			f.t.Fatalf("%q is still running", role)
+			g.t.Fatalf("%q is still running", role)
 		}
 	}
 }
 
 // startTree gives a running tree, with the command of its root.
-func startTree(t *testing.T) (*family, *proc.Tree, *exec.Cmd) {
+func startTree(t *testing.T) (*helperGroup, *proc.Tree, *exec.Cmd) {
 	t.Helper()
-	f := newFamily(t)
-	root := f.command("root")
+	g := newHelperGroup(t)
+	root := g.command("root")
 	tree, err := proc.Start(root)
 	if err != nil {
 		t.Fatal(err)
@@ -113,67 +113,67 @@ func startTree(t *testing.T) (*family, *proc.Tree, *exec.Cmd) {
 		tree.Kill()
 		_ = root.Wait()
 	})
-	f.await()
-	return f, tree, root
+	g.await()
+	return g, tree, root
 }
 
 func TestKillEndsTheWholeTreeAndNoOther(t *testing.T) {
 	t.Parallel()
-	f, tree, _ := startTree(t)
+	g, tree, _ := startTree(t)
 	other, _, _ := startTree(t)
 	tree.Kill()
-	f.wantDead()
+	g.wantDead()
 	tree.Kill()
 	other.wantAlive()
 }
 
-func TestKillEndsWhatADeadRootLeft(t *testing.T) {
+func TestKillEndsTheDescendantsOfADeadRoot(t *testing.T) {
 	t.Parallel()
-	f, tree, root := startTree(t)
+	g, tree, root := startTree(t)
 	if err := root.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}
 	_ = root.Wait()
-	delete(f.members, "root")
-	f.wantAlive()
+	delete(g.members, "root")
+	g.wantAlive()
 	tree.Kill()
-	f.wantDead()
+	g.wantDead()
 }
 
 func TestTreeEndsWhenItsOwnerIsKilled(t *testing.T) {
 	t.Parallel()
 	other, _, _ := startTree(t)
-	f := newFamily(t)
-	owner := f.command("owner")
+	g := newHelperGroup(t)
+	owner := g.command("owner")
 	if err := owner.Start(); err != nil {
 		t.Fatal(err)
 	}
-	f.await("owner")
+	g.await("owner")
 	if err := owner.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}
 	_ = owner.Wait()
-	f.wantDead()
+	g.wantDead()
 	other.wantAlive()
 }
 
 // runTree starts proc.Run on a root whose child shares its output pipe.
-func runTree(ctx context.Context, t *testing.T) (*family, <-chan error) {
+func runTree(ctx context.Context, t *testing.T) (*helperGroup, <-chan error) {
 	t.Helper()
-	f, done := newFamily(t), make(chan error, 1)
-	root := f.command("root")
+	g, done := newHelperGroup(t), make(chan error, 1)
+	root := g.command("root")
 	root.Stdout = new(bytes.Buffer)
 	go func() { done <- proc.Run(ctx, root) }()
-	f.await()
-	return f, done
+	g.await()
+	return g, done
 }
 
-func TestRunEndsWhatItsCommandLeaves(t *testing.T) {
+func TestRunEndsTheDescendantsOfItsCommand(t *testing.T) {
 	t.Parallel()
-	f, done := runTree(t.Context(), t)
-	f.members["root"].conn.Close()
-	delete(f.members, "root")
-	f.wantDead()
+	g, done := runTree(t.Context(), t)
+	g.members["root"].conn.Close()
+	delete(g.members, "root")
+	g.wantDead()
 	if err := <-done; err != nil {
 		t.Error(err)
 	}
@@ -183,9 +183,9 @@ func TestRunEndsTheTreeWhenCancelled(t *testing.T) {
 	t.Parallel()
 	cause := errors.New("time is up")
 	ctx, cancel := context.WithCancelCause(t.Context())
-	f, done := runTree(ctx, t)
+	g, done := runTree(ctx, t)
 	cancel(cause)
-	f.wantDead()
+	g.wantDead()
 	if err := <-done; !errors.Is(err, cause) {
 		t.Errorf("Run gave %v", err)
 	}
@@ -197,13 +197,13 @@ func TestRunEndsTheTreeWhenCancelled(t *testing.T) {
 
 func TestTerminateReachesOnlyMembers(t *testing.T) {
 	t.Parallel()
-	f, tree, root := startTree(t)
+	g, tree, root := startTree(t)
 	other, _, _ := startTree(t)
 	if tree.Terminate(other.members["root"].pid) {
 		t.Error("a process of another tree was signalled")
 	}
 	other.wantAlive()
-	sent := tree.Terminate(f.members["root"].pid)
+	sent := tree.Terminate(g.members["root"].pid)
 	if sent != (runtime.GOOS != "windows") {
 		t.Fatalf("Terminate reported %v", sent)
 	}
@@ -212,9 +212,9 @@ func TestTerminateReachesOnlyMembers(t *testing.T) {
 		if got := proc.DescribeExit(root.ProcessState); got != "signal SIGTERM (terminated)" {
 			t.Errorf("the root ended with %s", got)
 		}
-		delete(f.members, "root")
+		delete(g.members, "root")
 	}
-	f.wantAlive()
+	g.wantAlive()
 }
 
 func TestRunReportsHowItsCommandFailed(t *testing.T) {

@@ -14,22 +14,22 @@ import (
 )
 
 // guardScript leads the process group. Its input closes when jlci ends, however that happens,
-// and it then does what Kill would have done: it kills the processes with the mark $1, and the group.
-// No signal could do this: the real Julia may be a launcher's child.
+// and it then does what Kill would have done: it kills the processes whose environment has the marker $1, and the group.
+// A parent-death signal could not do this: the real Julia may be a launcher's child.
 const guardScript = `trap '' HUP INT TERM; read -r _; PATH=/usr/bin:/bin:$PATH
 kill -s KILL $(grep -lF "$1" /proc/[0-9]*/environ | cut -d/ -f3); kill -s KILL 0`
 
 // Tree is a process group.
 type Tree struct {
-	guard *exec.Cmd
-	mark  string
-	once  sync.Once
+	guard  *exec.Cmd
+	marker string
+	once   sync.Once
 }
 
 // Start starts cmd in a tree of its own. The caller waits for cmd, and must call Kill.
 func Start(cmd *exec.Cmd) (*Tree, error) {
-	mark := "JLCI_TREE_" + rand.Text()[:12] + "=1"
-	guard := exec.Command("/bin/sh", "-c", guardScript, "jlci-guard", mark)
+	marker := "JLCI_TREE_" + rand.Text()[:12] + "=1"
+	guard := exec.Command("/bin/sh", "-c", guardScript, "jlci-guard", marker)
 	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if _, err := guard.StdinPipe(); err != nil {
 		return nil, err
@@ -37,8 +37,8 @@ func Start(cmd *exec.Cmd) (*Tree, error) {
 	if err := guard.Start(); err != nil {
 		return nil, err
 	}
-	tree := &Tree{guard: guard, mark: mark}
-	cmd.Env = append(cmd.Environ(), tree.mark)
+	tree := &Tree{guard: guard, marker: marker}
+	cmd.Env = append(cmd.Environ(), tree.marker)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: guard.Process.Pid}
 	if err := cmd.Start(); err != nil {
 		tree.Kill()
@@ -48,7 +48,7 @@ func Start(cmd *exec.Cmd) (*Tree, error) {
 }
 
 // Terminate sends SIGTERM to pid, if it is in the tree, and reports whether it did.
-// Julia answers by printing a backtrace and writing its coverage.
+// Julia then prints a backtrace and writes its coverage.
 func (t *Tree) Terminate(pid int) bool {
 	group, err := unix.Getpgid(pid)
 	return err == nil && group == t.guard.Process.Pid && unix.Kill(pid, unix.SIGTERM) == nil
@@ -59,7 +59,7 @@ func (t *Tree) Kill() {
 	t.once.Do(func() {
 		// The guard is not reaped before this, so the group's id cannot have been reused.
 		_ = unix.Kill(-t.guard.Process.Pid, unix.SIGKILL)
-		killMarked(t.mark)
+		killMarked(t.marker)
 		_ = t.guard.Wait()
 	})
 }

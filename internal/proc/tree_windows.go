@@ -47,13 +47,13 @@ func (t *Tree) start(cmd *exec.Cmd) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	if err := t.adopt(cmd.Process.Pid); err != nil {
+	if err := t.assignAndResume(cmd.Process.Pid); err != nil {
 		return errors.Join(fmt.Errorf("putting %s in a job object: %w", cmd.Path, err), cmd.Process.Kill(), cmd.Wait())
 	}
 	return nil
 }
 
-func (t *Tree) adopt(pid int) error {
+func (t *Tree) assignAndResume(pid int) error {
 	const access = windows.PROCESS_SET_QUOTA | windows.PROCESS_TERMINATE | windows.PROCESS_SUSPEND_RESUME
 	process, err := windows.OpenProcess(access, false, uint32(pid))
 	if err != nil {
@@ -82,7 +82,7 @@ func (t *Tree) Kill() {
 	})
 }
 
-// DescribeExit says how a process ended. Codes for faults, such as 0xC0000005, are known in hexadecimal.
+// DescribeExit says how a process ended. Exception codes, such as 0xC0000005, are conventionally written in hexadecimal.
 func DescribeExit(state *os.ProcessState) string {
 	code := uint32(state.ExitCode())
 	if code > 0xFFFF {

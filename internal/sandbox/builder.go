@@ -19,18 +19,18 @@ var (
 	//go:embed julia/precompile.jl
 	precompileScript string
 	//go:embed julia/build.jl
-	buildRunner string
+	buildRunnerScript string
 )
 
-// standInRegistry lists nothing. Pkg downloads General unless it finds some registry.
-const standInRegistry = `name = "None"
+// emptyRegistry lists no packages. Pkg downloads General unless it finds some registry.
+const emptyRegistry = `name = "None"
 uuid = "b5a4c7de-3f0a-4f6b-8a51-0c9d2e7f1a63"
 repo = ""
 
 [packages]
 `
 
-// builder does what the cache could not, in a folder that it has to itself.
+// builder resolves, builds and precompiles after a cache miss. No other run uses its work folder meanwhile.
 type builder struct {
 	Request
 	work     string
@@ -38,16 +38,16 @@ type builder struct {
 	warnings []string
 	// unbuilt has the names of installed packages whose build may not have finished.
 	unbuilt map[string]bool
-	// lastOutput is that of the latest command.
+	// lastOutput is the end of what the latest command printed.
 	lastOutput tail
 }
 
 func newBuilder(request Request, work string) (*builder, error) {
 	return &builder{Request: request, work: work, inputs: inputs{}}, writeFolder(work, map[string]string{
 		"resolve.jl":                          resolveScript,
-		"build.jl":                            buildRunner,
+		"build.jl":                            buildRunnerScript,
 		"precompile.jl":                       precompileScript,
-		"depot/registries/None/Registry.toml": standInRegistry,
+		"depot/registries/None/Registry.toml": emptyRegistry,
 	})
 }
 
@@ -56,7 +56,7 @@ func (b *builder) close() {
 	_ = os.RemoveAll(b.scratchProject())
 }
 
-// scratchProject lies beside the sandboxes, so that a relative path that Pkg writes there holds in them too.
+// scratchProject lies beside the sandboxes, so that a relative path that Pkg writes there is valid in them too.
 func (b *builder) scratchProject() string {
 	return b.work + "-project"
 }
@@ -91,14 +91,14 @@ func (b *builder) resolveAll(ctx context.Context) (*snapshot, error) {
 	saved.Warnings = b.warnings
 	for _, entry := range resolved.entries.sorted() {
 		saved.Packages = append(saved.Packages, entry.name)
-		saved.Needed = append(saved.Needed, installed(b.Julia, entry)...)
+		saved.Needed = append(saved.Needed, installedPaths(b.Julia, entry)...)
 		if entry.Path != "" {
 			saved.DevelopedDirs = append(saved.DevelopedDirs, l.developedDir(entry))
 			b.inputs.find(entry.Path, projectfile.FileNames...)
 			b.inputs.find(entry.Path, artifactNames...)
 		}
 	}
-	if len(resolved.entries.where(func(entry manifestEntry) bool { return entry.Path == "" })) > 0 {
+	if len(resolved.entries.filter(func(entry manifestEntry) bool { return entry.Path == "" })) > 0 {
 		saved.Registries = registriesDigest(b.Julia)
 		if l.manifest == nil && !isOffline(b.Julia) {
 			saved.Checkout = checkout

@@ -9,19 +9,20 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// A build cannot wait for the tests that use the one before it: they may belong to another package of the same
-// run, whose sandbox is held to the end. So it only warns, and a lock that cannot be had costs only the warning.
+// A build may replace files that other tests are still using. It cannot wait for those tests: they may belong to
+// another package of the same run, whose sandbox stays open to the end. So it only warns. Failures to lock
+// are ignored, since all that they lose is the warning.
 
 func (s buildScript) usersLock(cacheDir string) *flock.Flock {
-	return flock.New(s.stateFile(cacheDir) + ".users")
+	return flock.New(s.statePrefix(cacheDir) + ".users")
 }
 
-// useBuilds marks the scripts' products as in use until Close.
+// useBuilds marks the scripts' output as in use until Close.
 func (s *Sandbox) useBuilds(request Request, scripts []buildScript) {
 	for _, script := range scripts {
 		lock := script.usersLock(request.CacheDir)
 		_ = lock.RLock()
-		s.builds = append(s.builds, lock)
+		s.buildLocks = append(s.buildLocks, lock)
 	}
 }
 

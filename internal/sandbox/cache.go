@@ -1,11 +1,7 @@
 package sandbox
 
 import (
-	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -20,14 +16,11 @@ import (
 	"github.com/jlci/jlci/internal/textfile"
 )
 
-const (
-	lockPoll = 50 * time.Millisecond
-	// unusedAfter is the time without a run after which an entry's checkout or Julia is taken to be gone.
-	unusedAfter = 30 * 24 * time.Hour
-)
+// maxUnusedAge is how long an entry is kept without a run. By then its checkout or its Julia is probably gone.
+const maxUnusedAge = 30 * 24 * time.Hour
 
-// cacheEntry is the folder for one checkout on one Julia. It holds the latest snapshot, and a numbered
-// sandbox for each run that is going on at once. Those are reused, since Julia names its
+// cacheEntry is the folder for one checkout on one Julia. It contains the latest snapshot, and a numbered
+// sandbox folder for each concurrent run. Those folders are reused, since Julia names its
 // precompiled files after the project's path and keeps only a few.
 type cacheEntry string
 
@@ -54,8 +47,8 @@ func (e cacheEntry) markUsed() {
 
 // pruneOthers removes the entries that have not been opened for a long time.
 func (e cacheEntry) pruneOthers() {
-	for _, other := range children([]string{filepath.Dir(string(e))}) {
-		if info, err := os.Lstat(other); err == nil && info.IsDir() && other != string(e) && time.Since(info.ModTime()) > unusedAfter {
+	for _, other := range entriesOf([]string{filepath.Dir(string(e))}) {
+		if info, err := os.Lstat(other); err == nil && info.IsDir() && other != string(e) && time.Since(info.ModTime()) > maxUnusedAge {
 			_ = os.RemoveAll(other)
 		}
 	}
@@ -65,33 +58,33 @@ func (e cacheEntry) file(name string) string {
 	return filepath.Join(string(e), name)
 }
 
-// lend reserves the first sandbox that no run is using.
-func (e cacheEntry) lend() (*Sandbox, error) {
+// reserveSandbox locks the first sandbox folder that no run is using.
+func (e cacheEntry) reserveSandbox() (*Sandbox, error) {
 	for n := 1; ; n++ {
 		dir := e.file(strconv.Itoa(n))
-		lease := flock.New(dir + ".lock")
-		switch free, err := lease.TryLock(); {
+		dirLock := flock.New(dir + ".lock")
+		switch free, err := dirLock.TryLock(); {
 		case err != nil:
 			return nil, install.CacheError(err)
 		case free:
-			return &Sandbox{Dir: dir, lease: lease}, nil
+			return &Sandbox{Dir: dir, dirLock: dirLock}, nil
 		}
 	}
 }
 
-// current is the saved snapshot, or nil if there is none that still holds.
-func (e cacheEntry) current(request Request) *snapshot {
+// loadSnapshot returns the saved snapshot, or nil if it is missing or out of date.
+func (e cacheEntry) loadSnapshot(request Request) *snapshot {
 	var saved snapshot
 	// A warm run takes no lock, and on Windows a read fails for a moment while another run replaces the file.
 	content, err := robustio.ReadFile(e.file("snapshot.json"))
-	if err == nil && json.Unmarshal(content, &saved) == nil && saved.Maker == maker() && saved.holds(request) {
+	if err == nil && json.Unmarshal(content, &saved) == nil && saved.JLCIVersion == jlciVersion() && saved.isValid(request) {
 		return &saved
 	}
 	return nil
 }
 
 func (e cacheEntry) save(saved *snapshot) error {
-	saved.Maker = maker()
+	saved.JLCIVersion = jlciVersion()
 	content, err := json.Marshal(saved)
 	if err != nil {
 		return err
@@ -99,37 +92,12 @@ func (e cacheEntry) save(saved *snapshot) error {
 	return install.CacheError(textfile.WriteBytes(e.file("snapshot.json"), content))
 }
 
-// maker tells one jlci from another, which may build an environment differently.
-func maker() string {
+// jlciVersion identifies this build of jlci, since another may make an environment differently.
+func jlciVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") && !strings.HasSuffix(info.Main.Version, "+dirty") {
 		return info.Main.Version
 	}
-	// A build outside a clean repository, such as the action's own, has no version that stands for its source.
+	// A build outside a clean repository, such as the action's own, has no version that identifies its source.
 	executable, _ := os.Executable()
 	return fileStamp(executable)
-}
-
-func waitForLock(ctx context.Context, path string, output io.Writer) (*flock.Flock, error) {
-	lock := flock.New(path)
-	free, err := lock.TryLock()
-	if err == nil && !free {
-		fmt.Fprintln(output, "Waiting for another environment to be prepared")
-		_, err = lock.TryLockContext(ctx, lockPoll)
-	}
-	switch {
-	case err == nil:
-		return lock, nil
-	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
-	}
-	return nil, install.CacheError(err)
-}
-
-// digest is short, to leave room under Windows' limit on a path's length.
-func digest(values ...any) string {
-	hash := sha256.New()
-	for _, value := range values {
-		fmt.Fprintf(hash, "%#v\x00", value)
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil)[:10])
 }

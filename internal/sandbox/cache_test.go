@@ -20,150 +20,150 @@ func keys(stamps map[string]string) []string {
 	return slices.Sorted(maps.Keys(stamps))
 }
 
-// withoutJulia prepares with a Julia that cannot be started, so it succeeds only from the cache.
-func (w *world) withoutJulia(request Request) error {
+// prepareFromCache prepares with a Julia that cannot be started, so it succeeds only from the cache.
+func (f *fixture) prepareFromCache(request Request) error {
 	absent := *request.Julia
-	absent.Path = filepath.Join(w.root, "no-julia.exe") // without the extension, Windows gives another error
+	absent.Path = filepath.Join(f.root, "no-julia.exe") // without the extension, Windows gives another error
 	request.Julia = &absent
-	sandbox, err := Prepare(w.Context(), request)
+	sandbox, err := Prepare(f.Context(), request)
 	if err != nil {
 		return err
 	}
 	return sandbox.Close()
 }
 
-func (w *world) expectCached(dir string) {
-	w.Helper()
-	if err := w.withoutJulia(w.request(dir)); err != nil || w.output.Len() > 0 {
-		w.Errorf("not served from the cache: %v\n%s", err, &w.output)
+func (f *fixture) expectCached(dir string) {
+	f.Helper()
+	if err := f.prepareFromCache(f.request(dir)); err != nil || f.output.Len() > 0 {
+		f.Errorf("not served from the cache: %v\n%s", err, &f.output)
 	}
 }
 
-func (w *world) expectStale(dir string) {
-	w.Helper()
-	if err := w.withoutJulia(w.request(dir)); !errors.Is(err, os.ErrNotExist) {
-		w.Errorf("got %v, want an attempt to start Julia", err)
+func (f *fixture) expectStale(dir string) {
+	f.Helper()
+	if err := f.prepareFromCache(f.request(dir)); !errors.Is(err, os.ErrNotExist) {
+		f.Errorf("got %v, want an attempt to start Julia", err)
 	}
 }
 
 // cloneAgain gives the project file a new time, as a new clone at the same path has.
-func (w *world) cloneAgain(dir string) {
+func (f *fixture) cloneAgain(dir string) {
 	later := time.Now().Add(time.Hour)
-	w.must(os.Chtimes(filepath.Join(dir, "Project.toml"), later, later))
+	f.must(os.Chtimes(filepath.Join(dir, "Project.toml"), later, later))
 }
 
 func TestEntriesThatNoRunHasUsedForLongAreRemoved(t *testing.T) {
-	w := paperWorld(t, "1.12.0")
+	f := fixtureWithoutJulia(t, "1.12.0")
 	entryOf := func(name string, age time.Duration) string {
-		entry, err := openEntry(w.request(w.writePackage(name, "", "")))
-		w.must(err)
-		w.must(os.Chtimes(string(entry), time.Time{}, time.Now().Add(-age)))
+		entry, err := openEntry(f.request(f.writePackage(name, "", "")))
+		f.must(err)
+		f.must(os.Chtimes(string(entry), time.Time{}, time.Now().Add(-age)))
 		return string(entry)
 	}
-	old, recent, resumed := entryOf("Old", unusedAfter+time.Hour), entryOf("Recent", unusedAfter-time.Hour), entryOf("P", 0)
-	testjulia.WriteFiles(w, resumed, files{"kept": ""})
-	w.must(os.Chtimes(resumed, time.Time{}, time.Now().Add(-2*unusedAfter)))
-	w.expectStale(filepath.Join(w.root, "P"))
-	w.expect("old, recent and resumed", fmt.Sprint(exists(old), exists(recent), exists(filepath.Join(resumed, "kept"))), "false true true")
+	old, recent, resumed := entryOf("Old", maxUnusedAge+time.Hour), entryOf("Recent", maxUnusedAge-time.Hour), entryOf("P", 0)
+	testjulia.WriteFiles(f, resumed, files{"kept": ""})
+	f.must(os.Chtimes(resumed, time.Time{}, time.Now().Add(-2*maxUnusedAge)))
+	f.expectStale(filepath.Join(f.root, "P"))
+	f.expect("old, recent and resumed", fmt.Sprint(exists(old), exists(recent), exists(filepath.Join(resumed, "kept"))), "false true true")
 }
 
 // The depot has no registry here, and none is needed.
 func TestConcurrentRunsPrecompileOnceAndShareNoFolder(t *testing.T) {
-	onJulias(t, []string{"1.6"}, func(w *world) {
-		w.withPrecompilation()
-		log := filepath.Join(w.TempDir(), "log")
-		dir := w.writePackage("P", testTarget("Test"), fmt.Sprintf(`open(io -> print(io, "x"), %q, "a")`, log))
-		check := w.expectUntouched()
+	onJulias(t, []string{"1.6"}, func(f *fixture) {
+		f.withPrecompilation()
+		log := filepath.Join(f.TempDir(), "log")
+		dir := f.writePackage("P", testTarget("Test"), fmt.Sprintf(`open(io -> print(io, "x"), %q, "a")`, log))
+		check := f.expectUntouched()
 		sandboxes := make([]*Sandbox, 4)
 		var group sync.WaitGroup
 		for i := range sandboxes {
-			request := w.request(dir)
+			request := f.request(dir)
 			request.Output = nil
 			group.Add(1)
 			go func() {
 				defer group.Done()
 				var err error
-				if sandboxes[i], err = Prepare(w.Context(), request); err != nil {
-					w.Error(err)
+				if sandboxes[i], err = Prepare(f.Context(), request); err != nil {
+					f.Error(err)
 				}
 			}()
 		}
 		group.Wait()
-		if w.Failed() {
+		if f.Failed() {
 			return
 		}
 		folders := map[string]string{}
 		for _, sandbox := range sandboxes {
-			folders[sandbox.Dir] = w.eval(sandbox, "using P, Test")
-			testjulia.WriteFiles(w, sandbox.Dir, files{"LocalPreferences.toml": "[P]\nleft = true\n"})
+			folders[sandbox.Dir] = f.eval(sandbox, "using P, Test")
+			testjulia.WriteFiles(f, sandbox.Dir, files{"LocalPreferences.toml": "[P]\nleft = true\n"})
 			sandbox.Close()
 		}
-		w.expect("distinct folders", fmt.Sprint(len(folders)), "4")
+		f.expect("distinct folders", fmt.Sprint(len(folders)), "4")
 		evaluations, _ := os.ReadFile(log)
-		w.expect("evaluations of the module", string(evaluations), "x")
-		w.expect("registries", fmt.Sprint(registries(w.julia)), "[]")
+		f.expect("evaluations of the module", string(evaluations), "x")
+		f.expect("registries", fmt.Sprint(registries(f.julia)), "[]")
 		check()
 
-		next := w.prepare(w.request(dir))
+		next := f.prepare(f.request(dir))
 		_, reused := folders[next.Dir]
 		if !reused || exists(filepath.Join(next.Dir, "LocalPreferences.toml")) {
-			w.Errorf("%s should be one of %v, as new", next.Dir, keys(folders))
+			f.Errorf("%s should be one of %v, as new", next.Dir, keys(folders))
 		}
 	})
 }
 
 func TestWhatTheCacheDependsOn(t *testing.T) {
-	onJulias(t, []string{"1.6"}, func(w *world) {
+	onJulias(t, []string{"1.6"}, func(f *fixture) {
 		const artifact = "0123456789012345678901234567890123456789"
-		w.withPrecompilation()
-		w.publish(releases[0])
-		w.writePackage("Near", "", "")
+		f.withPrecompilation()
+		f.publish(releases[0])
+		f.writePackage("Near", "", "")
 		// A package that does not precompile is for the worker to report.
-		dir := w.writePackage("P", section("deps", "Dep", "Near"), "error()")
-		w.write(files{
+		dir := f.writePackage("P", section("deps", "Dep", "Near"), "error()")
+		f.write(files{
 			"P/Manifest.toml":  fmt.Sprintf("[[Near]]\nuuid = %q\npath = '..\\Near'\n", uuidOf("Near")),
 			"P/Artifacts.toml": fmt.Sprintf("[data]\ngit-tree-sha1 = %q\n", artifact),
 		})
-		testjulia.WriteFiles(w, w.depot, files{"artifacts/" + artifact + "/data": ""})
-		w.prepare(w.request(dir))
+		testjulia.WriteFiles(f, f.depot, files{"artifacts/" + artifact + "/data": ""})
+		f.prepare(f.request(dir))
 
 		for _, path := range []string{"packages/Dep", "artifacts/" + artifact, "compiled/v1.6/Dep", "registries/Local/Dep/Compat.toml"} {
-			path, aside := filepath.Join(w.depot, path), filepath.Join(w.TempDir(), "aside")
-			w.must(os.Rename(path, aside))
-			w.expectStale(dir)
-			w.must(os.Rename(aside, path))
-			w.expectCached(dir)
+			path, aside := filepath.Join(f.depot, path), filepath.Join(f.TempDir(), "aside")
+			f.must(os.Rename(path, aside))
+			f.expectStale(dir)
+			f.must(os.Rename(aside, path))
+			f.expectCached(dir)
 		}
 		for _, name := range []string{
 			"P/Manifest.toml", "P/JuliaManifest.toml", "P/LocalPreferences.toml", "P/test/Project.toml", "P/deps/build.jl",
 			"P/Artifacts.toml", "Near/Project.toml",
 		} {
-			path := filepath.Join(w.root, name)
+			path := filepath.Join(f.root, name)
 			old, absent := os.ReadFile(path)
-			w.write(files{name: string(old) + "\n"})
-			w.expectStale(dir)
-			if w.write(files{name: string(old)}); absent != nil {
-				w.must(os.Remove(path))
+			f.write(files{name: string(old) + "\n"})
+			f.expectStale(dir)
+			if f.write(files{name: string(old)}); absent != nil {
+				f.must(os.Remove(path))
 			}
-			w.expectCached(dir)
+			f.expectCached(dir)
 		}
-		w.write(files{"P/src/P.jl": module("P", ""), "P/test/items.jl": "", "P/Manifest-v1.6.toml": ""})
-		w.expectCached(dir)
+		f.write(files{"P/src/P.jl": module("P", ""), "P/test/items.jl": "", "P/Manifest-v1.6.toml": ""})
+		f.expectCached(dir)
 
 		for what, change := range map[string]func(*Request){
 			"flags": func(r *Request) { r.JuliaFlags = nil },
 			"force": func(r *Request) { r.ForceLatestCompatible = true },
 			"build": func(r *Request) { r.Julia.Build += "+1" },
 			"cache folder": func(r *Request) {
-				r.CacheDir = filepath.Join(w.TempDir(), "moved")
-				w.must(os.CopyFS(r.CacheDir, os.DirFS(w.cache)))
+				r.CacheDir = filepath.Join(f.TempDir(), "moved")
+				f.must(os.CopyFS(r.CacheDir, os.DirFS(f.cache)))
 			},
 			"CPU": func(r *Request) { r.Julia.Env = append(slices.Clone(r.Julia.Env), "JULIA_CPU_TARGET=generic") },
 		} {
-			request, julia := w.request(dir), *w.julia
+			request, julia := f.request(dir), *f.julia
 			request.Julia = &julia
-			if change(&request); w.withoutJulia(request) == nil {
-				w.Errorf("a change of %s was served from the cache", what)
+			if change(&request); f.prepareFromCache(request) == nil {
+				f.Errorf("a change of %s was served from the cache", what)
 			}
 		}
 	})
@@ -171,30 +171,30 @@ func TestWhatTheCacheDependsOn(t *testing.T) {
 
 // The depot's registry is a clone here, which falls behind as one does in a depot that CI has cached.
 func TestARegistryThatIsBehindIsUpdated(t *testing.T) {
-	onJulias(t, []string{"1.10"}, func(w *world) {
-		clone := w.registry
-		w.registry = filepath.Join(w.TempDir(), "origin")
+	onJulias(t, []string{"1.10"}, func(f *fixture) {
+		clone := f.registry
+		f.registry = filepath.Join(f.TempDir(), "origin")
 		release := func(version string) {
-			w.publish(release{"Dep", version, nil})
-			w.commit(w.registry)
+			f.publish(release{"Dep", version, nil})
+			f.commit(f.registry)
 		}
 		release("1.0.0")
-		w.git(w.registry, "clone", ".", clone)
-		dir := w.writePackage("P", section("deps", "Dep"), "")
-		w.prepare(w.request(dir))
+		f.git(f.registry, "clone", ".", clone)
+		dir := f.writePackage("P", section("deps", "Dep"), "")
+		f.prepare(f.request(dir))
 
 		release("2.0.0")
-		w.expectCached(dir)
-		w.cloneAgain(dir)
+		f.expectCached(dir)
+		f.cloneAgain(dir)
 		// Pkg does not update a registry twice within a short time.
-		w.must(os.RemoveAll(filepath.Join(w.depot, "scratchspaces")))
-		w.expect("in a new checkout", w.eval(w.prepare(w.request(dir)), "import Dep; print(Dep.V)"), "2.0.0")
+		f.must(os.RemoveAll(filepath.Join(f.depot, "scratchspaces")))
+		f.expect("in a new checkout", f.eval(f.prepare(f.request(dir)), "import Dep; print(Dep.V)"), "2.0.0")
 
 		release("3.0.0")
-		w.must(os.RemoveAll(filepath.Join(w.depot, "scratchspaces")))
-		w.write(files{"P/Manifest.toml": ""})
-		w.writePackage("P", section("deps", "Dep")+"[compat]\nDep = \"3\"\n", "")
-		w.expect("for a bound that needs it", w.eval(w.prepare(w.request(dir)), "import Dep; print(Dep.V)"), "3.0.0")
+		f.must(os.RemoveAll(filepath.Join(f.depot, "scratchspaces")))
+		f.write(files{"P/Manifest.toml": ""})
+		f.writePackage("P", section("deps", "Dep")+"[compat]\nDep = \"3\"\n", "")
+		f.expect("for a bound that needs it", f.eval(f.prepare(f.request(dir)), "import Dep; print(Dep.V)"), "3.0.0")
 	})
 }
 
@@ -212,19 +212,19 @@ func (c cancelOnOutput) Write(p []byte) (int, error) {
 }
 
 func TestCancellingEndsTheWorkAndTheWaitAndCachesNothing(t *testing.T) {
-	onJulias(t, []string{"1.6"}, func(w *world) {
-		dir := w.writePackage("P", "", "")
-		w.write(files{"P/deps/build.jl": `println("building"); sleep(3600)`})
+	onJulias(t, []string{"1.6"}, func(f *fixture) {
+		dir := f.writePackage("P", "", "")
+		f.write(files{"P/deps/build.jl": `println("building"); sleep(3600)`})
 		prepareUntil := func(word string, then func()) {
-			ctx, cancel := context.WithCancel(w.Context())
+			ctx, cancel := context.WithCancel(f.Context())
 			defer cancel()
-			request := w.request(dir)
+			request := f.request(dir)
 			request.Output = cancelOnOutput{word, func() { then(); cancel() }}
 			if _, err := Prepare(ctx, request); !errors.Is(err, context.Canceled) {
-				w.Errorf("cancelled at %q: got %v", word, err)
+				f.Errorf("cancelled at %q: got %v", word, err)
 			}
 		}
 		prepareUntil("building", func() { prepareUntil("Waiting", func() {}) })
-		w.expectStale(dir)
+		f.expectStale(dir)
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// causeLines bounds what a message quotes of a script's output. The whole is in Request.Output.
+// causeLines is the most that a message quotes of a script's output. All of it goes to Request.Output.
 const causeLines = 20
 
 var (
@@ -36,7 +36,7 @@ func lastLines(output string) string {
 	return strings.Join(lines[max(0, len(lines)-causeLines):], "\n")
 }
 
-// causeFirst shortens a message of Pkg's. For a dependency that does not build, that has the whole log, with the error last.
+// causeFirst shortens a message of Pkg's. If a dependency fails to build, Pkg's message is the whole log with the error last.
 func causeFirst(message string) string {
 	heading, log, _ := strings.Cut(message, "\n")
 	if strings.HasPrefix(heading, "Unsatisfiable requirements") && strings.Count(log, "\n") > causeLines {

@@ -8,26 +8,26 @@ import (
 )
 
 func TestPkgsErrorsOpenWithTheirCause(t *testing.T) {
-	onJulias(t, []string{"1.10"}, func(w *world) {
+	onJulias(t, []string{"1.10"}, func(f *fixture) {
 		// Each link of the chain adds lines to the resolver's log.
-		w.publish(releases[:2]...)
+		f.publish(releases[:2]...)
 		needs := map[string]int{"Dep": 1}
 		for i := range 6 {
 			name := fmt.Sprint("Link", i)
-			w.publish(release{name, "1.0.0", needs}, release{name, "2.0.0", needs})
+			f.publish(release{name, "1.0.0", needs}, release{name, "2.0.0", needs})
 			needs = map[string]int{name: 1}
 		}
-		dir := w.writePackage("P", section("deps", "Dep", "Link5")+"[compat]\nDep = \"2\"\n", "")
-		reason := w.expectUnresolved(w.request(dir), "Unsatisfiable requirements", "no versions left")
-		if strings.Count(reason, "\n") > 6 || strings.Count(w.output.String(), "\n") < causeLines {
-			w.Errorf("want a short reason, and the whole log in the output:\n%s\n\n%s", reason, &w.output)
+		dir := f.writePackage("P", section("deps", "Dep", "Link5")+"[compat]\nDep = \"2\"\n", "")
+		reason := f.expectUnresolved(f.request(dir), "Unsatisfiable requirements", "no versions left")
+		if strings.Count(reason, "\n") > 6 || strings.Count(f.output.String(), "\n") < causeLines {
+			f.Errorf("want a short reason, and the whole log in the output:\n%s\n\n%s", reason, &f.output)
 		}
 
-		w.must(os.RemoveAll(w.repository("Dep")))
-		w.writePackage("P", section("deps", "Dep"), "")
-		reason = w.expectUnresolved(w.request(dir))
+		f.must(os.RemoveAll(f.repository("Dep")))
+		f.writePackage("P", section("deps", "Dep"), "")
+		reason = f.expectUnresolved(f.request(dir))
 		if first, _, _ := strings.Cut(reason, "\n"); !strings.Contains(first, "failed to clone") || strings.Contains(reason, "Stacktrace") {
-			w.Errorf("want the cause of a failed download, and no trace:\n%s", reason)
+			f.Errorf("want the cause of a failed download, and no trace:\n%s", reason)
 		}
 	})
 }

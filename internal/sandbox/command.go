@@ -1,14 +1,10 @@
 package sandbox
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/install"
@@ -43,17 +39,4 @@ func (b *builder) describeExit(exit *exec.ExitError) string {
 		return "failed: " + cause
 	}
 	return strings.TrimSpace(fmt.Sprintf("ended with %s\n%s", proc.DescribeExit(exit.ProcessState), lastLines(string(b.lastOutput))))
-}
-
-// precompile does not fail with a package: the worker that loads it meets the same error, and can report it in place.
-func (b *builder) precompile(ctx context.Context, dir string, packages []string) error {
-	args := slices.Concat(b.JuliaFlags, []string{"--", b.file("precompile.jl"), b.file("depot")})
-	if len(packages) == 1 && !exists(filepath.Join(b.PackageDir, "ext")) {
-		args = append(args, packages[0])
-	}
-	err := proc.Run(ctx, b.command(dir, args...))
-	if exit := new(exec.ExitError); errors.As(err, &exit) {
-		return nil
-	}
-	return err
 }

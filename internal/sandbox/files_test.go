@@ -25,22 +25,22 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// paperWorld has a Julia that exists only as a version, for what is decided before one is started.
-func paperWorld(t *testing.T, version string) *world {
-	return &world{T: t, root: t.TempDir(), cache: t.TempDir(), julia: &install.Julia{Version: semver.MustParse(version)}}
+// fixtureWithoutJulia has only a Julia version, to test what is decided before Julia is started.
+func fixtureWithoutJulia(t *testing.T, version string) *fixture {
+	return &fixture{T: t, root: t.TempDir(), cache: t.TempDir(), julia: &install.Julia{Version: semver.MustParse(version)}}
 }
 
 // seed is what the package in P starts its resolve from, as "name version" in order.
-func (w *world) seed() string {
-	w.Helper()
-	b := &builder{Request: w.request(filepath.Join(w.root, "P")), inputs: inputs{}}
+func (f *fixture) seed() string {
+	f.Helper()
+	b := &builder{Request: f.request(filepath.Join(f.root, "P")), inputs: inputs{}}
 	l, err := b.findLayout()
-	w.must(err)
+	f.must(err)
 	tests, err := b.target(l, "test", "test")
-	w.must(err)
-	seed, err := b.ownVersions(w.Context(), l, tests)
-	w.must(err)
-	w.must(b.addTargetManifest(seed, l, tests))
+	f.must(err)
+	seed, err := b.ownVersions(f.Context(), l, tests)
+	f.must(err)
+	f.must(b.addTargetManifest(seed, l, tests))
 	listed := files{}
 	for _, entry := range seed.reachable(uuidsOf(tests.Deps)) {
 		listed[entry.name+" "+entry.Version] = ""
@@ -60,7 +60,7 @@ func TestWhichManifestsCount(t *testing.T) {
 			"clean":        func(text string) string { return text },
 			"from Windows": func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n\r\n") },
 		} {
-			w := paperWorld(t, version)
+			f := fixtureWithoutJulia(t, version)
 			for path, text := range (files{
 				"P/Project.toml":             header("P", "0.1.0") + section("deps", "Dep") + testTarget("Test"),
 				"P/Manifest.toml":            registeredEntry("Dep", "1.0.0", "a") + registeredEntry("Unused", "1.0.0", "a"),
@@ -70,23 +70,23 @@ func TestWhichManifestsCount(t *testing.T) {
 				"P/test/Manifest.toml": registeredEntry("Dep", "9.0.0", "a") + registeredEntry("Tool", "1.0.0", "a") +
 					registeredEntry("Old", "1.0.0", "a") + "pinned = true\n",
 			}) {
-				w.write(files{path: save(text)})
+				f.write(files{path: save(text)})
 			}
-			w.expect(version+", "+name, w.seed(), want)
+			f.expect(version+", "+name, f.seed(), want)
 		}
 	}
 }
 
 func TestAProjectAboveCountsOnlyIfItDevelopsThisFolder(t *testing.T) {
 	for path, want := range map[string]string{"P": "Dep 1.0.0, P 0.1.0", "elsewhere/P": "P 0.1.0"} {
-		w := paperWorld(t, "1.12.0")
-		w.writePackage("P", section("deps", "Dep"), "")
-		w.writePackage("elsewhere/P", "", "")
-		w.write(files{
+		f := fixtureWithoutJulia(t, "1.12.0")
+		f.writePackage("P", section("deps", "Dep"), "")
+		f.writePackage("elsewhere/P", "", "")
+		f.write(files{
 			"Project.toml":  "",
 			"Manifest.toml": registeredEntry("Dep", "1.0.0", "a") + fmt.Sprintf("[[P]]\nuuid = %q\npath = %q\n", uuidOf("P"), path),
 		})
-		w.expect(path, w.seed(), want)
+		f.expect(path, f.seed(), want)
 	}
 }
 
@@ -100,10 +100,10 @@ func TestBadFilesAreNamed(t *testing.T) {
 		{"Manifest.toml", strings.Repeat("\n", maxTOMLBytes+1), "the limit is 16777216"},
 		{"LocalPreferences.toml", "[P\n", "LocalPreferences.toml: line"},
 	} {
-		w := paperWorld(t, "1.12.0")
-		dir := w.writePackage("P", "", "")
-		w.write(files{"P/" + c.file: c.content})
-		w.expectUnresolved(w.request(dir), c.want)
+		f := fixtureWithoutJulia(t, "1.12.0")
+		dir := f.writePackage("P", "", "")
+		f.write(files{"P/" + c.file: c.content})
+		f.expectUnresolved(f.request(dir), c.want)
 	}
 }
 
@@ -116,35 +116,35 @@ func TestDeepFilesAreRefusedBeforeJuliaStarts(t *testing.T) {
 		for _, content := range []string{
 			key + " = 1", "[" + key + "]", "[[" + key + "]]", "a = " + strings.Repeat("[", 8000), "a = " + strings.Repeat("{a=", 8000),
 		} {
-			w := paperWorld(t, "1.12.0")
-			w.julia.Depots = []string{w.root}
-			w.writePackage("Near", "", "")
-			dir := w.writePackage("P", "", "")
-			w.write(files{"P/test/Project.toml": section("deps", "Near") + "[sources]\nNear = {path = \"../../Near\"}\n", name: "\n" + content})
-			w.expectUnresolved(w.request(dir), filepath.FromSlash(name)+": line 2: keys or brackets nest deeper than the limit of 32")
+			f := fixtureWithoutJulia(t, "1.12.0")
+			f.julia.Depots = []string{f.root}
+			f.writePackage("Near", "", "")
+			dir := f.writePackage("P", "", "")
+			f.write(files{"P/test/Project.toml": section("deps", "Near") + "[sources]\nNear = {path = \"../../Near\"}\n", name: "\n" + content})
+			f.expectUnresolved(f.request(dir), filepath.FromSlash(name)+": line 2: keys or brackets nest deeper than the limit of 32")
 		}
 	}
 }
 
 func TestTheTestsKeepTheirSyntaxVersion(t *testing.T) {
-	w := paperWorld(t, "1.14.0-DEV")
-	b := &builder{Request: w.request(w.writePackage("P", "", "")), inputs: inputs{}}
-	w.write(files{"P/test/Project.toml": "[syntax]\njulia_version = \"1.13\"\n"})
+	f := fixtureWithoutJulia(t, "1.14.0-DEV")
+	b := &builder{Request: f.request(f.writePackage("P", "", "")), inputs: inputs{}}
+	f.write(files{"P/test/Project.toml": "[syntax]\njulia_version = \"1.13\"\n"})
 	l, err := b.findLayout()
-	w.must(err)
+	f.must(err)
 	tests, err := b.target(l, "test", "test")
-	w.must(err)
+	f.must(err)
 	if project := tests.files("")["Project.toml"]; !strings.Contains(project, "[syntax]\n  julia_version = \"1.13\"") {
 		t.Errorf("the sandbox's project is:\n%s", project)
 	}
 }
 
-func TestAnUnwritableCacheIsNotThePackagesFault(t *testing.T) {
-	w := paperWorld(t, "1.12.0")
-	request := w.request(w.writePackage("P", "", ""))
-	request.CacheDir = filepath.Join(w.root, "P", "Project.toml")
+func TestAnUnwritableCacheIsNotAnUnresolvedError(t *testing.T) {
+	f := fixtureWithoutJulia(t, "1.12.0")
+	request := f.request(f.writePackage("P", "", ""))
+	request.CacheDir = filepath.Join(f.root, "P", "Project.toml")
 	_, err := Prepare(t.Context(), request)
-	if blamed := new(UnresolvedError); errors.As(err, &blamed) || !strings.Contains(fmt.Sprint(err), "JLCI_CACHE_DIR") {
+	if failure := new(UnresolvedError); errors.As(err, &failure) || !strings.Contains(fmt.Sprint(err), "JLCI_CACHE_DIR") {
 		t.Errorf("got %v", err)
 	}
 }

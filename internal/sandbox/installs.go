@@ -11,7 +11,7 @@ import (
 )
 
 // Pkg builds a package only at the time that it installs it, even if that build fails or is cut short.
-// So until an environment is whole, a file lists the packages that were installed before it was begun.
+// So until an environment is complete, a file lists the packages that were already installed at the first attempt.
 
 func (b *builder) installsFile() string {
 	return b.work + "-installs"
@@ -19,7 +19,7 @@ func (b *builder) installsFile() string {
 
 // beginInstalls finds the packages that an unfinished attempt installed, and so may not have built.
 func (b *builder) beginInstalls() error {
-	buildable := slices.DeleteFunc(children(children(inDepots(b.Julia, "packages"))), func(dir string) bool {
+	buildable := slices.DeleteFunc(entriesOf(entriesOf(inDepots(b.Julia, "packages"))), func(dir string) bool {
 		return !exists(filepath.Join(dir, "deps", "build.jl"))
 	})
 	b.unbuilt = map[string]bool{}

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// layout is a package with the projects around it that bear on its environment.
+// layout is a package with the projects around it that affect its environment.
 type layout struct {
 	pkg *project
 	// active is the project that one would call Pkg.test from: the package, or one above that develops it.
@@ -31,7 +31,7 @@ func (b *builder) findLayout() (*layout, error) {
 		return nil, err
 	}
 	if path := b.findManifest(root); path != "" {
-		l.manifest, err = b.usersManifest(path)
+		l.manifest, err = b.readUserManifest(path)
 		return l, err
 	}
 	for outer := range b.projectsAbove(root.dir) {
@@ -48,7 +48,7 @@ func (b *builder) manifestThatDevelops(outer, pkg *project) *manifestFile {
 	if path == "" {
 		return nil
 	}
-	if file, err := b.usersManifest(path); err == nil {
+	if file, err := b.readUserManifest(path); err == nil {
 		if entry, _ := file.entries.lookup(pkg.UUID); sameFolder(entry.Path, pkg.dir) {
 			return file
 		}
@@ -56,7 +56,7 @@ func (b *builder) manifestThatDevelops(outer, pkg *project) *manifestFile {
 	return nil
 }
 
-// projectsAbove goes outwards from dir. It passes over a damaged project, which may have nothing to do with the package.
+// projectsAbove goes outwards from dir. It skips a damaged project, which may have nothing to do with the package.
 func (b *builder) projectsAbove(dir string) iter.Seq[*project] {
 	return func(yield func(*project) bool) {
 		for dir != filepath.Dir(dir) {

@@ -42,7 +42,7 @@ func TestAURLWithAColonIsLeftAsItIs(t *testing.T) {
 
 func TestWindowsPathsSurviveInAManifest(t *testing.T) {
 	for _, path := range []string{`C:\Users\new\P`, `\\host\share\tests\P`} {
-		text := manifest{"u": {name: "P", UUID: "u", Path: path}}.format(paperWorld(t, "1.12.0").julia, nil)
+		text := manifest{"u": {name: "P", UUID: "u", Path: path}}.format(fixtureWithoutJulia(t, "1.12.0").julia, nil)
 		var file struct{ Deps map[string][]manifestEntry }
 		if _, err := toml.Decode(text, &file); err != nil || file.Deps["P"][0].Path != path {
 			t.Errorf("%s was written as:\n%s%v", path, text, err)

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,11 +18,11 @@ import (
 // Exit codes of resolve.jl, which leaves the message in a file.
 const (
 	exitConflict = 10
-	exitRefused  = 11
+	exitPkgError = 11
 )
 
-// resolveJob is one call of Pkg's resolver.
-type resolveJob struct {
+// resolveSpec describes one call of Pkg's resolver.
+type resolveSpec struct {
 	target
 	// members are the other projects of its workspace.
 	members []environment
@@ -32,13 +31,13 @@ type resolveJob struct {
 	forceLatest bool
 }
 
-func (j resolveJob) projects() []environment {
-	return append([]environment{j.environment}, j.members...)
+func (s resolveSpec) projects() []environment {
+	return append([]environment{s.environment}, s.members...)
 }
 
-func (j resolveJob) roots() []string {
+func (s resolveSpec) roots() []string {
 	var uuids []string
-	for _, env := range j.projects() {
+	for _, env := range s.projects() {
 		uuids = append(uuids, uuidsOf(env.Deps)...)
 	}
 	return uuids
@@ -50,7 +49,7 @@ type resolution struct {
 	text    string
 }
 
-// versionConflict is a failure that other versions might avoid, which a failed download or build is not.
+// versionConflict is a failure that other versions might avoid, unlike a failed download or build.
 type versionConflict struct {
 	*UnresolvedError
 }
@@ -59,15 +58,15 @@ func (c *versionConflict) Unwrap() error {
 	return c.UnresolvedError
 }
 
-func (b *builder) resolve(ctx context.Context, l *layout, job resolveJob) (*resolution, error) {
-	if err := b.checkDependencies(job); err != nil {
+func (b *builder) resolve(ctx context.Context, l *layout, spec resolveSpec) (*resolution, error) {
+	if err := b.checkDependencies(spec); err != nil {
 		return nil, err
 	}
 	dir := b.scratchProject()
-	if err := writeFolder(dir, b.jobFiles(l, job)); err != nil {
+	if err := writeFolder(dir, b.scratchFiles(l, spec)); err != nil {
 		return nil, err
 	}
-	plan := b.registryPlan(l, job)
+	plan := b.registryPlan(l, spec)
 	if plan != "none" {
 		// Pkg does not guard a registry against a second Pkg.
 		lock, err := waitForLock(ctx, filepath.Join(b.CacheDir, "sandboxes", "registries.lock"), b.Output)
@@ -75,9 +74,9 @@ func (b *builder) resolve(ctx context.Context, l *layout, job resolveJob) (*reso
 			return nil, err
 		}
 		defer lock.Close()
-		plan = b.registryPlan(l, job)
+		plan = b.registryPlan(l, spec)
 	}
-	if err := b.runPkg(ctx, plan, job.forceLatest); err != nil {
+	if err := b.runPkg(ctx, plan, spec.forceLatest); err != nil {
 		return nil, err
 	}
 	path := filepath.Join(dir, "Manifest.toml")
@@ -94,72 +93,43 @@ func (b *builder) resolve(ctx context.Context, l *layout, job resolveJob) (*reso
 			return nil, err
 		}
 	}
-	return &resolution{file.entries, string(text)}, b.checkResolved(job, file.entries)
+	return &resolution{file.entries, string(text)}, b.checkResolved(spec, file.entries)
 }
 
 // runPkg resolves the scratch project or, if any are named, builds those of its packages.
 func (b *builder) runPkg(ctx context.Context, plan string, forceLatest bool, build ...string) error {
 	args := []string{"-O0", "--", b.file("resolve.jl"), b.work, plan, b.registryRefresh(), fmt.Sprint(forceLatest)}
-	return b.explain(proc.Run(ctx, b.command(b.scratchProject(), append(args, build...)...)))
+	return b.pkgError(proc.Run(ctx, b.command(b.scratchProject(), append(args, build...)...)))
 }
 
-func (b *builder) jobFiles(l *layout, job resolveJob) map[string]string {
+func (b *builder) scratchFiles(l *layout, spec resolveSpec) map[string]string {
 	var registries table
 	// Pkg downloads any of them that the depot lacks.
-	if l.manifest != nil && b.needsRegistry(job) {
+	if l.manifest != nil && b.needsRegistry(spec) {
 		registries = l.manifest.registries
 	}
 	files := map[string]string{}
-	for i, env := range job.members {
-		job.Workspace.Projects = append(job.Workspace.Projects, strconv.Itoa(i))
+	for i, env := range spec.members {
+		spec.Workspace.Projects = append(spec.Workspace.Projects, strconv.Itoa(i))
 		files[strconv.Itoa(i)+"/Project.toml"] = formatTOML(env)
 	}
 	// Preferences are among them, since they can decide which artifacts are installed.
-	maps.Copy(files, job.files(job.seed.format(b.Julia, registries)))
+	maps.Copy(files, spec.files(spec.seed.format(b.Julia, registries)))
 	// Only Pkg.instantiate fetches a repository at the recorded tree.
-	repositories := job.seed.where(func(entry manifestEntry) bool { return entry.RepoURL != "" })
+	repositories := spec.seed.filter(func(entry manifestEntry) bool { return entry.RepoURL != "" })
 	if len(repositories) > 0 {
 		env := environment{Deps: map[string]string{}}
 		for _, entry := range repositories {
 			env.Deps[entry.name] = entry.UUID
 		}
 		files["fetch/Project.toml"] = formatTOML(env)
-		files["fetch/Manifest.toml"] = job.seed.reachable(uuidsOf(env.Deps)).format(b.Julia, registries)
+		files["fetch/Manifest.toml"] = spec.seed.reachable(uuidsOf(env.Deps)).format(b.Julia, registries)
 	}
 	return files
 }
 
-// registryPlan is what resolve.jl does about registries before it starts: "none" to do without, "keep", or "refresh".
-func (b *builder) registryPlan(l *layout, job resolveJob) string {
-	switch {
-	case !b.needsRegistry(job):
-		return "none"
-	case l.manifest == nil || job.forceLatest || len(registries(b.Julia)) == 0:
-		return "refresh"
-	}
-	return "keep"
-}
-
-// registryRefresh is how resolve.jl would bring the registries up to date: "install", "update", or "skip".
-func (b *builder) registryRefresh() string {
-	switch {
-	case isOffline(b.Julia) || exists(b.file("refreshed")):
-		return "skip"
-	case len(registries(b.Julia)) == 0:
-		return "install"
-	}
-	return "update"
-}
-
-// needsRegistry is false if the job is made of standard libraries and folders alone.
-func (b *builder) needsRegistry(job resolveJob) bool {
-	return slices.ContainsFunc(b.dependencies(job), func(entry manifestEntry) bool {
-		return entry.Path == "" && !isStandardLibrary(b.Julia, entry.name)
-	})
-}
-
-// explain turns the failure of resolve.jl into the error that it stands for.
-func (b *builder) explain(err error) error {
+// pkgError turns the exit code and the failure file of resolve.jl into an error.
+func (b *builder) pkgError(err error) error {
 	var exit *exec.ExitError
 	if !errors.As(err, &exit) {
 		return err
@@ -173,7 +143,7 @@ func (b *builder) explain(err error) error {
 	switch exit.ExitCode() {
 	case exitConflict:
 		return &versionConflict{&UnresolvedError{Reason: reason}}
-	case exitRefused:
+	case exitPkgError:
 		return &UnresolvedError{Reason: reason}
 	}
 	return fmt.Errorf("cannot prepare the test environment: %s", cmp.Or(reason, "Julia "+b.describeExit(exit)))

@@ -13,9 +13,6 @@ import (
 	projectfile "github.com/jlci/jlci/internal/julia/project"
 )
 
-// table is a TOML table.
-type table = map[string]any
-
 // preferences merges those of the load path that Pkg sets up for a target. The later project wins.
 func (b *builder) preferences(l *layout, t target) (table, error) {
 	var files []string

@@ -11,7 +11,8 @@ import (
 )
 
 // resolveTests takes Pkg.test's two steps. The package's own dependencies get their versions first, from its
-// manifest or afresh. Those of the tests are then fitted around them, and only if they do not fit is all resolved anew.
+// manifest or afresh. The tests' dependencies are then resolved with those versions kept.
+// Only on a conflict is everything resolved again.
 func (b *builder) resolveTests(ctx context.Context, l *layout, tests target) (*resolution, error) {
 	seed, err := b.ownVersions(ctx, l, tests)
 	if err != nil {
@@ -20,23 +21,24 @@ func (b *builder) resolveTests(ctx context.Context, l *layout, tests target) (*r
 	if err := b.addTargetManifest(seed, l, tests); err != nil {
 		return nil, err
 	}
-	job := resolveJob{target: tests, seed: seed}
+	spec := resolveSpec{target: tests, seed: seed}
 	if b.ForceLatestCompatible && b.Julia.AtLeast(1, 7) {
-		job.forceLatest, job.environment = true, withBoundsToForce(tests.environment, l.pkg, seed)
+		spec.forceLatest, spec.environment = true, withBoundsToForce(tests.environment, l.pkg, seed)
 	}
-	return b.resolveOrStartOver(ctx, l, job)
+	return b.resolveOrStartOver(ctx, l, spec)
 }
 
+// ownVersions is the first step: the versions of the package's own dependencies.
 func (b *builder) ownVersions(ctx context.Context, l *layout, tests target) (manifest, error) {
 	seed := manifest{}
 	if l.manifest != nil {
 		seed = maps.Clone(l.manifest.entries)
 	}
 	l.developMembers(seed)
-	if l.manifest != nil || !b.ownStepMatters(l, tests) {
+	if l.manifest != nil || !b.needsOwnStep(l, tests) {
 		return seed, nil
 	}
-	resolved, err := b.resolve(ctx, l, ownJob(l, tests.preferences, seed))
+	resolved, err := b.resolve(ctx, l, ownResolveSpec(l, tests.preferences, seed))
 	if err != nil {
 		return nil, err
 	}
@@ -44,23 +46,23 @@ func (b *builder) ownVersions(ctx context.Context, l *layout, tests target) (man
 	return resolved.entries, nil
 }
 
-// ownStepMatters is false where one step is sure to give the same versions as two.
-func (b *builder) ownStepMatters(l *layout, tests target) bool {
-	beyondStandard := func(deps map[string]string) []string {
+// needsOwnStep is false where resolving everything at once is sure to give the same versions as the two steps.
+func (b *builder) needsOwnStep(l *layout, tests target) bool {
+	withoutStdlibs := func(deps map[string]string) []string {
 		return slices.DeleteFunc(slices.Sorted(maps.Keys(deps)), func(name string) bool {
 			return name == l.pkg.Name || isStandardLibrary(b.Julia, name)
 		})
 	}
-	if len(l.members) == 1 && tests.project == nil && slices.Equal(beyondStandard(l.pkg.Deps), beyondStandard(tests.Deps)) {
+	if len(l.members) == 1 && tests.project == nil && slices.Equal(withoutStdlibs(l.pkg.Deps), withoutStdlibs(tests.Deps)) {
 		return false
 	}
 	return slices.ContainsFunc(l.members, func(p *project) bool {
-		return p.dir != filepath.Join(l.pkg.dir, "test") && len(beyondStandard(p.Deps)) > 0
+		return p.dir != filepath.Join(l.pkg.dir, "test") && len(withoutStdlibs(p.Deps)) > 0
 	})
 }
 
-// ownJob has a project for each member of the workspace, so that the bounds of all of them count.
-func ownJob(l *layout, preferences table, seed manifest) resolveJob {
+// ownResolveSpec has a project for each member of the workspace, so that the bounds of all of them count.
+func ownResolveSpec(l *layout, preferences table, seed manifest) resolveSpec {
 	var projects []environment
 	for _, member := range l.members {
 		env := member.standalone()
@@ -69,7 +71,7 @@ func ownJob(l *layout, preferences table, seed manifest) resolveJob {
 		}
 		projects = append(projects, env)
 	}
-	return resolveJob{target: target{environment: projects[0], preferences: preferences}, members: projects[1:], seed: seed}
+	return resolveSpec{target: target{environment: projects[0], preferences: preferences}, members: projects[1:], seed: seed}
 }
 
 // addTargetManifest adds, from a manifest such as test/Manifest.toml, the packages that seed does not have.
@@ -81,13 +83,13 @@ func (b *builder) addTargetManifest(seed manifest, l *layout, t target) error {
 	if path == "" {
 		return nil
 	}
-	file, err := b.usersManifest(path)
+	file, err := b.readUserManifest(path)
 	if err != nil {
 		return err
 	}
 	entries := file.entries
 	if !b.Julia.AtLeast(1, 11) {
-		// There Pkg takes only what the user fixed, with all that it needs.
+		// Before 1.11 Pkg takes only what the user fixed, with all that it needs.
 		entries = entries.reachable(slices.DeleteFunc(uuidsOf(t.project.Deps), func(uuid string) bool {
 			entry, _ := entries.lookup(uuid)
 			return !entry.isFixed()
@@ -101,8 +103,9 @@ func (b *builder) addTargetManifest(seed manifest, l *layout, t target) error {
 	return nil
 }
 
-// withBoundsToForce adds the package's own bounds, which Pkg overlooks when the tests have a project, though
-// it is those that a compat bot widens. It drops the bounds on folders, for which no registry has a latest version.
+// withBoundsToForce prepares an environment for force_latest_compatible_version. It adds the package's own bounds,
+// which a compat bot widens but Pkg ignores when the tests have a project. It drops the bounds on packages
+// from a folder or a repository, for which no registry has a latest version.
 func withBoundsToForce(tests environment, pkg *project, seed manifest) environment {
 	env := tests.clone()
 	for name, uuid := range pkg.Deps {
@@ -119,16 +122,16 @@ func withBoundsToForce(tests environment, pkg *project, seed manifest) environme
 	return env
 }
 
-// resolveOrStartOver gives up the versions in the job's seed if it must, though never what the user fixed.
-func (b *builder) resolveOrStartOver(ctx context.Context, l *layout, job resolveJob) (*resolution, error) {
-	job.seed = job.seed.reachable(job.roots())
-	chosen := job.seed.where(func(entry manifestEntry) bool { return !entry.isFixed() })
-	resolved, err := b.resolve(ctx, l, job)
+// resolveOrStartOver first tries to keep the versions in the seed. On a conflict it keeps only those that the user fixed.
+func (b *builder) resolveOrStartOver(ctx context.Context, l *layout, spec resolveSpec) (*resolution, error) {
+	spec.seed = spec.seed.reachable(spec.roots())
+	chosen := spec.seed.filter(func(entry manifestEntry) bool { return !entry.isFixed() })
+	resolved, err := b.resolve(ctx, l, spec)
 	if conflict := new(versionConflict); !errors.As(err, &conflict) || len(chosen) == 0 {
 		return resolved, err
 	}
-	job.seed = job.seed.onlyFixed(l.pkg.UUID)
-	if resolved, err = b.resolve(ctx, l, job); err != nil {
+	spec.seed = spec.seed.onlyFixed(l.pkg.UUID)
+	if resolved, err = b.resolve(ctx, l, spec); err != nil {
 		return nil, err
 	}
 	b.warnOfChanges(chosen, resolved.entries)

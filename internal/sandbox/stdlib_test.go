@@ -14,21 +14,21 @@ import (
 )
 
 func TestACheckoutOfALoadedStandardLibraryIsRefusedBeforeJuliaStarts(t *testing.T) {
-	onJulias(t, testjulia.Versions, func(w *world) {
+	onJulias(t, testjulia.Versions, func(f *fixture) {
 		expectRefusal := func(dir, name string) {
-			w.Helper()
-			err := w.withoutJulia(w.request(dir))
+			f.Helper()
+			err := f.prepareFromCache(f.request(dir))
 			if refusal := new(UnresolvedError); !errors.As(err, &refusal) || !strings.HasPrefix(refusal.Reason, name+" is a standard library of Julia") {
-				w.Errorf("%s in %s: got %v", name, dir, err)
+				f.Errorf("%s in %s: got %v", name, dir, err)
 			}
 		}
 		for _, name := range []string{"SHA", "Test", "Markdown"} {
-			expectRefusal(w.writePackage(name, "", ""), name)
-			dir := w.writePackage("P", section("deps", name), "")
-			w.write(files{"P/Manifest.toml": developedEntry(name, "../"+name)})
+			expectRefusal(f.writePackage(name, "", ""), name)
+			dir := f.writePackage("P", section("deps", name), "")
+			f.write(files{"P/Manifest.toml": developedEntry(name, "../"+name)})
 			expectRefusal(dir, name)
-			if w.julia.AtLeast(1, 11) {
-				expectRefusal(w.writePackage("Q", testTarget(name)+fmt.Sprintf("[sources]\n%s = {path = \"../%[1]s\"}\n", name), ""), name)
+			if f.julia.AtLeast(1, 11) {
+				expectRefusal(f.writePackage("Q", testTarget(name)+fmt.Sprintf("[sources]\n%s = {path = \"../%[1]s\"}\n", name), ""), name)
 			}
 		}
 	})
@@ -53,8 +53,8 @@ func TestWorkerLibrariesAreTheWorkersDependencies(t *testing.T) {
 
 // Pkg itself needs Dates.
 func TestACheckoutOfAnyOtherStandardLibraryIsTested(t *testing.T) {
-	onJulias(t, []string{"1.12"}, func(w *world) {
-		dir := w.writePackage("Dates", "", "")
-		w.expect("loaded from", w.eval(w.prepare(w.request(dir)), "import Dates; print(pathof(Dates))"), filepath.Join(dir, "src", "Dates.jl"))
+	onJulias(t, []string{"1.12"}, func(f *fixture) {
+		dir := f.writePackage("Dates", "", "")
+		f.expect("loaded from", f.eval(f.prepare(f.request(dir)), "import Dates; print(pathof(Dates))"), filepath.Join(dir, "src", "Dates.jl"))
 	})
 }

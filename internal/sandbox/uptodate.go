@@ -12,7 +12,7 @@ import (
 func (s *Sandbox) UpToDate() bool {
 	s.entry.markUsed()
 	// Another run may have resolved or built again since, which leaves the cache valid and this sandbox behind.
-	saved := s.entry.current(s.request)
+	saved := s.entry.loadSnapshot(s.request)
 	return saved != nil && saved.sameEnvironment(s.snapshot) &&
 		saved.isBuilt(s.request) && saved.buildRecordsDigest(s.request.CacheDir) == s.buildRecords &&
 		hasOnlyFiles(s.Dir, saved.Files)

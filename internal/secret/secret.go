@@ -68,27 +68,27 @@ func (m Masker) Stream() *Stream {
 type Stream struct {
 	secrets [][]byte
 	longest int
-	held    []byte
-	// covered is how much of held belongs to a mask that has been written already.
-	covered int
+	pending []byte
+	// alreadyMasked is how much of pending belongs to a mask that has been written already.
+	alreadyMasked int
 }
 
-// Next takes a piece and returns the masked text that is now certain.
+// Next takes a piece and returns the masked text that no later piece can change.
 func (s *Stream) Next(piece []byte) []byte {
 	if len(s.secrets) == 0 {
 		return piece
 	}
-	s.held = append(s.held, piece...)
-	certain := max(0, len(s.held)-s.longest+1)
-	for certain < len(s.held) && !s.couldStartSecret(s.held[certain:]) {
-		certain++
+	s.pending = append(s.pending, piece...)
+	ready := max(0, len(s.pending)-s.longest+1)
+	for ready < len(s.pending) && !s.couldStartSecret(s.pending[ready:]) {
+		ready++
 	}
-	return s.release(certain)
+	return s.release(ready)
 }
 
 // Flush returns the rest.
 func (s *Stream) Flush() []byte {
-	return s.release(len(s.held))
+	return s.release(len(s.pending))
 }
 
 func (s *Stream) couldStartSecret(text []byte) bool {
@@ -97,21 +97,21 @@ func (s *Stream) couldStartSecret(text []byte) bool {
 	})
 }
 
-// release masks and returns held[:count]. Secrets that overlap become one mask, so no part of either shows.
+// release masks and returns pending[:count]. Secrets that overlap become one mask, so no part of either shows.
 func (s *Stream) release(count int) []byte {
 	var masked []byte
-	position := s.covered
+	position := s.alreadyMasked
 	for _, found := range s.occurrences(count) {
 		if found.start >= position {
-			masked = append(append(masked, s.held[position:found.start]...), mask...)
+			masked = append(append(masked, s.pending[position:found.start]...), mask...)
 		}
 		position = max(position, found.end)
 	}
 	if position < count {
-		masked = append(masked, s.held[position:count]...)
+		masked = append(masked, s.pending[position:count]...)
 	}
-	s.covered = max(0, position-count)
-	s.held = s.held[:copy(s.held, s.held[count:])]
+	s.alreadyMasked = max(0, position-count)
+	s.pending = s.pending[:copy(s.pending, s.pending[count:])]
 	return masked
 }
 
@@ -122,7 +122,7 @@ func (s *Stream) occurrences(limit int) []span {
 	var spans []span
 	for _, secret := range s.secrets {
 		for start := 0; ; start++ {
-			offset := bytes.Index(s.held[start:], secret)
+			offset := bytes.Index(s.pending[start:], secret)
 			if offset < 0 || start+offset >= limit {
 				break
 			}

@@ -27,22 +27,22 @@ func TestMask(t *testing.T) {
 }
 
 func TestHowTextIsSplitDoesNotMatter(t *testing.T) {
-	dice := rand.New(rand.NewPCG(1, 2))
+	random := rand.New(rand.NewPCG(1, 2))
 	word := func(length int) string {
 		letters := make([]byte, length)
 		for i := range letters {
-			letters[i] = "ab"[dice.IntN(2)]
+			letters[i] = "ab"[random.IntN(2)]
 		}
 		return string(letters)
 	}
 	for range 2000 {
-		first, second := word(8), word(8+dice.IntN(4))
+		first, second := word(8), word(8+random.IntN(4))
 		masker := FromEnv([]string{"A_TOKEN=" + first, "B_TOKEN=" + second})
-		text := word(dice.IntN(30)) + first + word(dice.IntN(3)) + second + word(dice.IntN(30))
+		text := word(random.IntN(30)) + first + word(random.IntN(3)) + second + word(random.IntN(30))
 		var streamed []byte
 		stream := masker.Stream()
 		for rest := text; rest != ""; {
-			size := 1 + dice.IntN(min(len(rest), 12))
+			size := 1 + random.IntN(min(len(rest), 12))
 			streamed, rest = append(streamed, stream.Next([]byte(rest[:size]))...), rest[size:]
 		}
 		got := string(append(streamed, stream.Flush()...))

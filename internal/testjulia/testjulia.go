@@ -66,7 +66,7 @@ func AddEmptyRegistry(t testing.TB, depot string) {
 	}
 }
 
-// Env is this process's environment with Julia offline on depot, and no trace of a CI system or of other Julia settings.
+// Env is this process's environment with Julia offline on depot, and without GitHub's variables or other Julia settings.
 func Env(depot string) []string {
 	var env []string
 	for _, entry := range os.Environ() {

@@ -11,38 +11,38 @@ import (
 
 func (b *bench) comparisons(packages []string) []comparison {
 	list := []comparison{
-		{"1 passing item", false, func() ([]contender, error) { return b.againstFloor("one", trivialItems(1)) }},
+		{"1 passing item", false, func() ([]timedCommand, error) { return b.againstBareJulia("one", trivialItems(1)) }},
 		{"1 failing item", false, b.failing},
-		{"1,000 trivial items", false, func() ([]contender, error) { return b.againstFloor("thousand", trivialItems(1000)) }},
-		{"10,000 trivial items", true, b.tenfold},
-		{"First run on an empty depot", true, b.cold},
-		{"40 CPU-bound items", true, b.busy},
+		{"1,000 trivial items", false, func() ([]timedCommand, error) { return b.againstBareJulia("thousand", trivialItems(1000)) }},
+		{"10,000 trivial items", true, b.tenThousandItems},
+		{"First run on an empty depot", true, b.emptyDepot},
+		{"40 CPU-bound items", true, b.cpuBound},
 		{"Listing 5,000 files", false, b.listing},
 		{"Report of 30 legs", true, b.reporting},
 	}
 	for _, dir := range packages {
-		list = append(list, comparison{filepath.Base(dir), true, func() ([]contender, error) {
-			ours := []contender{b.jlciRun("jlci", dir, nil), b.jlciRun("jlci, 1 worker", dir, nil, "--max-workers=1")}
+		list = append(list, comparison{filepath.Base(dir), true, func() ([]timedCommand, error) {
+			ours := []timedCommand{b.jlciRun("jlci", dir, nil), b.jlciRun("jlci, 1 worker", dir, nil, "--max-workers=1")}
 			return append(ours, b.peersIn(dir, nil, false)...), nil
 		}})
 	}
 	return list
 }
 
-// warmDepot comes before the user's own depots, which may hold the peers.
+// warmDepot comes before the user's own depots, which may have the peers installed.
 func (b *bench) warmDepot() []string {
 	return []string{"JULIA_DEPOT_PATH=" + filepath.Join(b.dir, "depot") + ":" + os.Getenv("JULIA_DEPOT_PATH")}
 }
 
-func (b *bench) jlciRun(name, dir string, env []string, flags ...string) contender {
-	return contender{name: name, args: append([]string{b.jlci, "run", "--julia-cmd=" + b.julia}, flags...), dir: dir, env: env}
+func (b *bench) jlciRun(name, dir string, env []string, flags ...string) timedCommand {
+	return timedCommand{name: name, args: append([]string{b.jlci, "run", "--julia-cmd=" + b.julia}, flags...), dir: dir, env: env}
 }
 
-func (b *bench) bareJulia(dir, script string) contender {
-	return contender{name: "bare Julia", args: []string{b.julia, "--startup-file=no", "--project=.", script}, dir: dir, env: b.warmDepot()}
+func (b *bench) bareJulia(dir, script string) timedCommand {
+	return timedCommand{name: "bare Julia", args: []string{b.julia, "--startup-file=no", "--project=.", script}, dir: dir, env: b.warmDepot()}
 }
 
-func (b *bench) peersIn(dir string, env []string, fail bool) []contender {
+func (b *bench) peersIn(dir string, env []string, fail bool) []timedCommand {
 	peers := slices.Clone(b.peers)
 	for i := range peers {
 		peers[i].dir, peers[i].env, peers[i].fails = dir, env, fail
@@ -50,53 +50,53 @@ func (b *bench) peersIn(dir string, env []string, fail bool) []contender {
 	return peers
 }
 
-func (b *bench) againstFloor(name string, bodies []string) ([]contender, error) {
+func (b *bench) againstBareJulia(name string, bodies []string) ([]timedCommand, error) {
 	dir := filepath.Join(b.dir, name)
-	contenders := []contender{b.bareJulia(dir, floorScript), b.jlciRun("jlci", dir, b.warmDepot())}
-	return append(contenders, b.peersIn(dir, b.warmDepot(), false)...), writePackage(dir, bodies)
+	commands := []timedCommand{b.bareJulia(dir, bareScript), b.jlciRun("jlci", dir, b.warmDepot())}
+	return append(commands, b.peersIn(dir, b.warmDepot(), false)...), writePackage(dir, bodies)
 }
 
-func (b *bench) failing() ([]contender, error) {
+func (b *bench) failing() ([]timedCommand, error) {
 	dir := filepath.Join(b.dir, "failing")
 	bare, jlci := b.bareJulia(dir, failingScript), b.jlciRun("jlci", dir, b.warmDepot())
 	bare.fails, jlci.fails = true, true
-	return append([]contender{bare, jlci}, b.peersIn(dir, b.warmDepot(), true)...), writePackage(dir, []string{failingItem})
+	return append([]timedCommand{bare, jlci}, b.peersIn(dir, b.warmDepot(), true)...), writePackage(dir, []string{failingItem})
 }
 
-func (b *bench) tenfold() ([]contender, error) {
+func (b *bench) tenThousandItems() ([]timedCommand, error) {
 	small, large := filepath.Join(b.dir, "thousand"), filepath.Join(b.dir, "ten-thousand")
-	return []contender{b.jlciRun("jlci, 1,000 items", small, b.warmDepot()), b.jlciRun("jlci", large, b.warmDepot())},
+	return []timedCommand{b.jlciRun("jlci, 1,000 items", small, b.warmDepot()), b.jlciRun("jlci", large, b.warmDepot())},
 		errors.Join(writePackage(small, trivialItems(1000)), writePackage(large, trivialItems(10000)))
 }
 
-func (b *bench) cold() ([]contender, error) {
+func (b *bench) emptyDepot() ([]timedCommand, error) {
 	dir, depot := filepath.Join(b.dir, "one"), filepath.Join(b.dir, "empty-depot")
-	floor, jlci := b.bareJulia(dir, floorScript), b.jlciRun("jlci", dir, []string{"JULIA_DEPOT_PATH=" + depot + ":", "JLCI_CACHE_DIR="})
-	floor.name = "bare Julia, warm"
+	bare, jlci := b.bareJulia(dir, bareScript), b.jlciRun("jlci", dir, []string{"JULIA_DEPOT_PATH=" + depot + ":", "JLCI_CACHE_DIR="})
+	bare.name = "bare Julia, warm"
 	jlci.reset = func() error { return os.RemoveAll(depot) }
-	return []contender{floor, jlci}, writePackage(dir, trivialItems(1))
+	return []timedCommand{bare, jlci}, writePackage(dir, trivialItems(1))
 }
 
-func (b *bench) busy() ([]contender, error) {
+func (b *bench) cpuBound() ([]timedCommand, error) {
 	dir := filepath.Join(b.dir, "busy")
-	return []contender{
+	return []timedCommand{
 		b.jlciRun("jlci, 1 worker", dir, b.warmDepot(), "--max-workers=1"),
 		b.jlciRun("jlci, 2 workers", dir, b.warmDepot(), "--max-workers=2"),
-	}, writePackage(dir, busyItems())
+	}, writePackage(dir, cpuBoundItems())
 }
 
-func (b *bench) listing() ([]contender, error) {
+func (b *bench) listing() ([]timedCommand, error) {
 	dir := filepath.Join(b.dir, "listing")
-	return []contender{
+	return []timedCommand{
 		{name: "grep -r @testitem", args: []string{"grep", "-r", "@testitem", "."}, dir: dir},
 		{name: "jlci list", args: []string{b.jlci, "list"}, dir: dir},
 	}, writeSourceTree(dir, 5000)
 }
 
-func (b *bench) reporting() ([]contender, error) {
+func (b *bench) reporting() ([]timedCommand, error) {
 	const load = "import glob, json\nfor path in glob.glob('*.json'):\n    json.load(open(path))"
 	small, large := filepath.Join(b.dir, "legs"), filepath.Join(b.dir, "large-legs")
-	return []contender{
+	return []timedCommand{
 		{name: "Python's json.load, 5,000 items", args: []string{"python3", "-c", load}, dir: small},
 		{name: "jlci report, 5,000 items", args: []string{b.jlci, "report", "."}, dir: small, fails: true},
 		{name: "jlci report, 50,000 items", args: []string{b.jlci, "report", "."}, dir: large, fails: true},

@@ -1,6 +1,6 @@
 //go:build unix
 
-// Command bench times jlci beside the least that bare tools need for the same work, and beside peers.
+// Command bench times jlci against the minimum that bare tools need for the same work, and against other test runners.
 package main
 
 import (
@@ -19,7 +19,7 @@ type bench struct {
 	jlci, julia string
 	runs        int
 	// peers are other runners, as shell commands to run in a package's folder.
-	peers []contender
+	peers []timedCommand
 	dir   string
 }
 
@@ -42,7 +42,7 @@ func run() (err error) {
 		if !found {
 			return errors.New("expected NAME=COMMAND")
 		}
-		b.peers = append(b.peers, contender{name: name, args: []string{"sh", "-c", command}})
+		b.peers = append(b.peers, timedCommand{name: name, args: []string{"sh", "-c", command}})
 		return nil
 	})
 	flag.Func("package", "also compare jlci and the peers on the package in this `folder`, in your own depot", func(dir string) error {

@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// contender is one command to time.
-type contender struct {
+// timedCommand is one command to time.
+type timedCommand struct {
 	name string
 	args []string
 	dir  string
@@ -25,16 +25,16 @@ type contender struct {
 	reset func() error
 }
 
-// comparison is a group of commands that are timed in turn, so that a busy spell slows them all.
+// comparison is a group of commands that are timed in turn, so that other load on the machine slows them all alike.
 type comparison struct {
 	title string
 	slow  bool
-	// prepare writes the input. The first contender is the yardstick.
-	prepare func() ([]contender, error)
+	// prepare writes the input. Ratios are to the first command.
+	prepare func() ([]timedCommand, error)
 }
 
 func (b *bench) compare(c comparison) error {
-	contenders, err := c.prepare()
+	commands, err := c.prepare()
 	if err != nil {
 		return err
 	}
@@ -42,12 +42,12 @@ func (b *bench) compare(c comparison) error {
 	if c.slow {
 		runs = min(runs, 3)
 	}
-	times := make([][]time.Duration, len(contenders))
-	peaks := make([]int64, len(contenders))
+	times := make([][]time.Duration, len(commands))
+	peaks := make([]int64, len(commands))
 	// Round 0 warms the caches.
 	for round := range 1 + runs {
-		for i, contender := range contenders {
-			took, peak, err := b.measure(contender)
+		for i, command := range commands {
+			took, peak, err := b.measure(command)
 			if err != nil {
 				return err
 			}
@@ -57,15 +57,15 @@ func (b *bench) compare(c comparison) error {
 		}
 	}
 	title := c.title
-	for i, contender := range contenders {
-		fmt.Printf("| %s | %s | %.3f s | %.2f× | %d MB |\n", title, contender.name, median(times[i]), median(times[i])/median(times[0]), peaks[i]/1e6)
+	for i, command := range commands {
+		fmt.Printf("| %s | %s | %.3f s | %.2f× | %d MB |\n", title, command.name, median(times[i]), median(times[i])/median(times[0]), peaks[i]/1e6)
 		title = ""
 	}
 	return nil
 }
 
 // measure returns the wall time of a command, and the peak bytes of the largest process in it.
-func (b *bench) measure(c contender) (time.Duration, int64, error) {
+func (b *bench) measure(c timedCommand) (time.Duration, int64, error) {
 	if c.reset != nil {
 		if err := c.reset(); err != nil {
 			return 0, 0, err

@@ -78,7 +78,7 @@ func git(args ...string) (string, error) {
 	return strings.TrimSpace(string(output)), nil
 }
 
-// parseTag is nil for what is not a release's tag.
+// parseTag is nil for anything but a release's tag.
 func parseTag(tag string) *semver.Version {
 	number, prefixed := strings.CutPrefix(tag, "v")
 	if version, err := semver.StrictNewVersion(number); prefixed && err == nil {

@@ -25,7 +25,7 @@ var fixture = map[string]string{
 	"internal/cli/cli.go": "package cli\n\nvar releaseVersion, releaseUses string\n\nfunc Main() { print(releaseVersion, \" \", releaseUses) }\n",
 }
 
-func TestArchiveHoldsALinkedBinaryAndMatchesItsChecksum(t *testing.T) {
+func TestArchiveContainsALinkedBinaryAndMatchesItsChecksum(t *testing.T) {
 	repository, dist, unpacked := t.TempDir(), t.TempDir(), t.TempDir()
 	testjulia.WriteFiles(t, repository, fixture)
 	t.Chdir(repository)

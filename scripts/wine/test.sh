@@ -7,7 +7,7 @@ here=$(dirname "$(realpath "$0")")
 folder=$(realpath -m "${JLCI_TOOLS:-$HOME/.cache/jlci/tools}/wine")
 
 # These tests start go or git, which the prefix does not have.
-needs_tools='TestEverythingTypeChecksOnEverySystem|TestArchiveHoldsALinkedBinaryAndMatchesItsChecksum'
+needs_tools='TestEverythingTypeChecksOnEverySystem|TestArchiveContainsALinkedBinaryAndMatchesItsChecksum'
 
 install_packages() {
   local install=(apt-get install --yes --no-install-recommends wine wine64 gcc-mingw-w64-x86-64-win32 iproute2)
@@ -56,7 +56,7 @@ if [ "${1-}" != --in-namespace ]; then
   mkdir -p "$folder"
   unshare=(unshare --net)
   [ "$EUID" = 0 ] || unshare+=(--map-root-user)
-  # One run at a time, because each ends the prefix's server.
+  # One run at a time, because each stops the prefix's wineserver.
   exec flock --close "$folder/lock" "${unshare[@]}" "$0" --in-namespace "$@"
 fi
 shift
@@ -71,5 +71,5 @@ write_overlay
 # Started here, Wine's services do not hold the output of the first test open.
 wineserver --persistent
 wine wineboot >/dev/null 2>&1
-echo "Left out: symbolic links, which Wine 8 cannot make, and for want of go and git ${needs_tools//|/ and }" >&2
+echo "Left out: symbolic links, which Wine 8 cannot make, and ${needs_tools//|/ and }, which need go and git" >&2
 GOOS=windows GOARCH=amd64 go test -short -vet=off -count=1 -skip "^($needs_tools)$" -overlay "$folder/overlay.json" -exec wine "$@"

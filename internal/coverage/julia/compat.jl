@@ -28,15 +28,15 @@ end
 
 function specializations(method::Method)
     found = Any[]
-    held = method.specializations
-    if held isa Core.MethodInstance
-        push!(found, held)
-    elseif held isa Core.SimpleVector
-        for i in 1:length(held)
-            isassigned(held, i) && held[i] isa Core.MethodInstance && push!(found, held[i])
+    stored = method.specializations
+    if stored isa Core.MethodInstance
+        push!(found, stored)
+    elseif stored isa Core.SimpleVector
+        for i in 1:length(stored)
+            isassigned(stored, i) && stored[i] isa Core.MethodInstance && push!(found, stored[i])
         end
-    elseif held !== nothing
-        Base.visit(instance -> push!(found, instance), held)
+    elseif stored !== nothing
+        Base.visit(instance -> push!(found, instance), stored)
     end
     return found
 end
@@ -51,7 +51,7 @@ function code_instances(instance::Core.MethodInstance)
     return found
 end
 
-"End the validity of the code for `instance` and for its callers, as redefining its method would."
+"Invalidate the code for `instance` and for its callers, as redefining its method would."
 function discard_code(instance::Core.MethodInstance, seen::IdDict{Any,Any})
     HAS_CODE_INSTANCES || return
     atomic = isdefined(Base, :isfieldatomic) && Base.isfieldatomic(Core.CodeInstance, :max_world)

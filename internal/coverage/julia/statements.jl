@@ -1,11 +1,11 @@
 # Lists the lines on which the statements of functions start, without running any of the source.
 # It reads paths that end in NUL from stdin. For the Nth, it prints "function N FIRST LINE..." for each
 # function, where FIRST is the line that Julia gives the method, or else "unparsed N".
-# A negative LINE is a statement without code of its own, for which Julia may keep a counter that nothing raises.
+# A negative LINE is a statement without code of its own, for which Julia may keep a counter that is never incremented.
 
 const Lines = Vector{Int}
 
-# Any other macro in a function may make of its arguments what it likes, so nothing in them is counted.
+# Any other macro in a function may rewrite or drop its arguments, so nothing in them is counted.
 const TRANSPARENT_MACROS = Symbol.(["@inbounds", "@static", "@simd", "@views", "@fastmath", "@preserve", "@sync", "@lock", "@threads"])
 const DECLARING_MACROS = Symbol.(["@label", "@inline", "@noinline", "@nospecialize", "@specialize", "@_inline_meta",
     "@_noinline_meta", "@_pure_meta", "@_propagate_inbounds_meta"])
@@ -34,9 +34,9 @@ is_platform_test(::Any) = true
 "The parts of `node` that can run on this Julia."
 function live_parts(node::Expr)
     if is_head(node, :if, :elseif) && is_platform_test(node.args[1])
-        holds = try Core.eval(Main, node.args[1]) catch; nothing end
-        holds === true && return node.args[2:2]
-        holds === false && return node.args[3:end]
+        value = try Core.eval(Main, node.args[1]) catch; nothing end
+        value === true && return node.args[2:2]
+        value === false && return node.args[3:end]
     end
     return node.args
 end
@@ -80,13 +80,13 @@ end
 scan!(::Vector{Lines}, ::Union{Lines,Nothing}, ::Any) = nothing
 
 function scan_function!(functions::Vector{Lines}, body::Expr)
-    marks = Int[part.line for part in body.args if part isa LineNumberNode]
-    isempty(marks) && return
-    lines = Int[marks[1]]
+    line_numbers = Int[part.line for part in body.args if part isa LineNumberNode]
+    isempty(line_numbers) && return
+    lines = Int[line_numbers[1]]
     scan!(functions, lines, body)
     # A function that only returns a name or a literal is counted on the line of the method.
     only_value = !(body.args[end] isa Union{Expr,LineNumberNode}) && !any(line -> line > 0, lines[2:end])
-    only_value && push!(lines, marks[1])
+    only_value && push!(lines, line_numbers[1])
     push!(functions, lines)
 end
 

@@ -1,4 +1,4 @@
-# Runs inside a worker, and notes what Julia's counters do not say. Each note is three fields that
+# Runs inside a worker, and records what Julia's counters do not show. Each note is three fields that
 # end in NUL, in a file named after the process. Tests must run the same if any of this fails.
 
 const SCRATCH = @__DIR__
@@ -56,14 +56,14 @@ function process_ending()
     end
 end
 
-function quietly(hook::Function, args::Base.PkgId...)
+function run_hook(hook::Function, args::Base.PkgId...)
     try
         hook(args...)
     catch
-        note("trouble", string(nameof(hook)))
+        note("failed", string(nameof(hook)))
     end
 end
 
 note("started", "")
-push!(Base.package_callbacks, id -> quietly(package_loaded, id))
-atexit(() -> quietly(process_ending))
+push!(Base.package_callbacks, id -> run_hook(package_loaded, id))
+atexit(() -> run_hook(process_ending))

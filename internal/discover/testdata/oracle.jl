@@ -1,16 +1,16 @@
 # Checks what the scanner found against Julia's own parser, and prints each difference.
 # The input is fields, each its length on a line and then its bytes; oracle_test.go writes them.
 
-field(io) = String(read(io, parse(Int, readline(io))))
-number(io) = parse(Int, field(io))
+field(io::IO) = String(read(io, parse(Int, readline(io))))
+number(io::IO) = parse(Int, field(io))
 
 const MACROS = Symbol.(["@testitem", "@testmodule", "@testsnippet", "@testsetup"])
 
 macroname(name::Symbol) = name
 macroname(name::GlobalRef) = name == GlobalRef(Core, Symbol("@doc")) ? :docstring : name.name
-macroname(name) = name isa Expr && name.args[end] isa QuoteNode ? name.args[end].value : nothing
+macroname(name::Any) = name isa Expr && name.args[end] isa QuoteNode ? name.args[end].value : nothing
 
-function collect_calls!(top, nested, x, attop)
+function collect_calls!(top::Vector, nested::Vector{Int}, x::Any, attop::Bool)
     x isa Expr && !(x.head in (:quote, :string)) || return
     name = x.head == :macrocall ? macroname(x.args[1]) : nothing
     if name in MACROS
@@ -21,11 +21,11 @@ function collect_calls!(top, nested, x, attop)
     foreach(child -> collect_calls!(top, nested, child, attop), x.args)
 end
 
-broken(x) = x isa Expr && (x.head in (:error, :incomplete) || any(broken, x.args))
-statements(block) = [x for x in block.args if !(x isa LineNumberNode)]
-parse_at(text, line) = Meta.parseall(text; filename="f", lineno=line)
+broken(x::Any) = x isa Expr && (x.head in (:error, :incomplete) || any(broken, x.args))
+statements(block::Expr) = [x for x in block.args if !(x isa LineNumberNode)]
+parse_at(text::String, line::Int) = Meta.parseall(text; filename="f", lineno=line)
 
-function describe(call)
+function describe(call::Expr)
     kind, line, args = string(call.args[1]), call.args[2].line, call.args[3:end]
     if kind == "@testsetup"
         return "module $line $(args[1].args[2])", args[1].args[3], nothing
@@ -33,13 +33,13 @@ function describe(call)
         return "$(kind[6:end]) $line $(args[1])", args[end], nothing
     end
     options = Dict{Symbol,Any}(x.args[1] => x.args[2] for x in args[2:end-1])
-    list(key) = haskey(options, key) ? join([x isa QuoteNode ? x.value : x::Symbol for x in options[key].args], ",") : ""
+    list(key::Symbol) = haskey(options, key) ? join([x isa QuoteNode ? x.value : x::Symbol for x in options[key].args], ",") : ""
     header = ["item", line, bytes2hex(codeunits(args[1]::String)), list(:tags), list(:setup), get(options, :default_imports, true),
         Int(get(options, :retries, 0)), round(Int, 1000 * get(options, :timeout, 0)), get(options, :failfast, false)]
     return join(header, " "), args[end], get(options, :skip, false)
 end
 
-function check(path, source, clean, nested_lines, found)
+function check(path::String, source::String, clean::Bool, nested_lines::Vector, found::Vector)
     tree = parse_at(source, 1)
     broken(tree) && return println("unparsable $path: ", repr(first(sprint(showerror, tree.args[end].args[1]), 300)))
     clean || println("$path: a fault or stray end in a file that parses")

@@ -34,7 +34,7 @@ var (
 	propertyEscaper = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// Annotate writes an annotation. Its text may be anyone's.
+// Annotate writes an annotation. Its text is escaped, so it need not be trusted.
 func (s *Step) Annotate(a Annotation) {
 	var properties []string
 	add := func(name, value string) {
@@ -57,7 +57,7 @@ func (s *Step) Annotate(a Annotation) {
 	fmt.Fprintf(s.log, "::%s::%s\n", command, dataEscaper.Replace(a.Message))
 }
 
-// Say writes an annotation that has no place.
+// Say writes an annotation that has no file or line.
 func (s *Step) Say(level Level, message string) {
 	s.Annotate(Annotation{Level: level, Message: message})
 }
@@ -77,7 +77,7 @@ func (w annotationWriter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Verbatim calls write with the job log, during which the runner obeys no command in it.
+// Verbatim calls write with the job log, while the runner ignores workflow commands.
 // All text from users goes through here. The writer may be shared between goroutines.
 func (s *Step) Verbatim(write func(log io.Writer) error) error {
 	resume := rand.Text()

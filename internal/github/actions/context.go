@@ -9,14 +9,14 @@ import (
 	"strings"
 )
 
-// Context describes the run that a step belongs to. What the runner does not say is left zero.
+// Context describes the run that a step belongs to. A field that the runner does not provide is zero.
 type Context struct {
 	EventName string
 	// Repository is owner/name.
 	Repository string
 	ServerURL  string
 	APIURL     string
-	// SHA is the commit that was checked out: for a pull request, the trial merge.
+	// SHA is the commit that was checked out: for a pull request, the test merge commit.
 	SHA string
 	// Branch is the pull request's head branch, else the branch or tag of the run.
 	Branch string

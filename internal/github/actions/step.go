@@ -1,4 +1,4 @@
-// Package actions speaks the protocol between a step and GitHub's runner: workflow commands, outputs,
+// Package actions implements the protocol between a step and GitHub's runner: workflow commands, outputs,
 // the job summary and the run's context.
 package actions
 
@@ -24,7 +24,7 @@ func NewStep(log io.Writer, getenv func(string) string) *Step {
 	return &Step{log: log, getenv: getenv}
 }
 
-// SetOutputs sets outputs of the step. Values may hold any text.
+// SetOutputs sets outputs of the step. Values may contain any text.
 func (s *Step) SetOutputs(outputs map[string]string) error {
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {

@@ -101,7 +101,7 @@ func (c *Client) download(ctx context.Context, artifact *github.Artifact, target
 	return unpackResults(archive, size, target)
 }
 
-// unpackResults copies out the one entry that is needed, to a path that the archive has no say in.
+// unpackResults copies out the one entry that is needed, to a path that does not depend on the archive.
 func unpackResults(archive io.ReaderAt, size int64, target string) error {
 	entries, err := zip.NewReader(archive, size)
 	if err != nil {

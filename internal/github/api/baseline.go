@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-github/v62/github"
 )
 
-// mostRunsTried bounds the requests spent on a branch whose runs have no results, or have lost them.
-const mostRunsTried = 20
+// maxRunsTried limits the requests for a branch whose runs have no results, or only expired ones.
+const maxRunsTried = 20
 
 const readPermission = "actions: read"
 
@@ -46,7 +46,7 @@ func (c *Client) BranchHistory(ctx context.Context, current int64, branch, artif
 		}
 		for _, candidate := range page.WorkflowRuns { // newest first
 			green := candidate.GetConclusion() == "success"
-			// A cancelled run has no verdict: what it did not finish would pass for failures.
+			// A cancelled run has no verdict: what it did not finish would look like failures.
 			red := candidate.GetConclusion() == "failure" || candidate.GetConclusion() == "timed_out"
 			wanted := green || red && history.Newest == nil
 			if !wanted || candidate.GetRunNumber() >= this.GetRunNumber() {
@@ -62,7 +62,7 @@ func (c *Client) BranchHistory(ctx context.Context, current int64, branch, artif
 			if green {
 				history.Green = run
 			}
-			if tried++; history.Green != nil || tried == mostRunsTried {
+			if tried++; history.Green != nil || tried == maxRunsTried {
 				return history, nil
 			}
 		}

@@ -16,7 +16,7 @@ import (
 
 const artifactName = "merged"
 
-// push is a run on main whose results file holds its id.
+// push is a run on main whose results file contains its id.
 func push(t *testing.T, id int64, conclusion string) apitest.Run {
 	return apitest.Run{ID: id, Workflow: 1, Branch: "main", Event: "push", Conclusion: conclusion, Artifacts: []apitest.Artifact{
 		{ID: id * 1000, Name: artifactName, Zip: apitest.Zip(t, map[string]string{ResultsFile: fmt.Sprint(id)})},
@@ -100,12 +100,12 @@ func TestHistoryGivesUpOnABranchWithoutResults(t *testing.T) {
 		server.Runs = append(server.Runs, apitest.Run{ID: id + 1, Workflow: 1, Branch: "main", Event: "push", Conclusion: "success"})
 	}
 	wantHistory(t, client, 300, "none", "none")
-	if len(server.Requests) != 2+mostRunsTried {
+	if len(server.Requests) != 2+maxRunsTried {
 		t.Errorf("%d requests", len(server.Requests))
 	}
 }
 
-func TestAnArtifactThatExpiresAfterBeingListedIsPassedOver(t *testing.T) {
+func TestAnArtifactThatExpiresAfterBeingListedIsSkipped(t *testing.T) {
 	server, client := connect(t)
 	server.Runs = []apitest.Run{push(t, 1, "success"), push(t, 2, "success"), push(t, 3, "")}
 	server.Intercept = func(_ http.ResponseWriter, r *http.Request) bool {
@@ -137,8 +137,8 @@ func TestEntriesCannotLeaveTheFolder(t *testing.T) {
 	}
 }
 
-// declaring is an archive whose results, ten bytes, claim to have size.
-func declaring(t *testing.T, size uint64) []byte {
+// zipWithDeclaredSize is an archive whose results, ten bytes, claim to have size.
+func zipWithDeclaredSize(t *testing.T, size uint64) []byte {
 	var buffer bytes.Buffer
 	archive := zip.NewWriter(&buffer)
 	entry, err := archive.CreateRaw(&zip.FileHeader{Name: ResultsFile, CompressedSize64: 10, UncompressedSize64: size})
@@ -157,8 +157,8 @@ func TestUnusableArtifactsLeaveNothingBehind(t *testing.T) {
 	for cause, artifact := range map[string]apitest.Artifact{
 		"has expired":                  {Expired: true},
 		"larger than the limit of 256": {Zip: whole, ListedSize: maxArchiveSize + 1},
-		"unpacks to more than":         {Zip: declaring(t, maxUnpackedSize+1)},
-		"not a valid zip":              {Zip: declaring(t, 5)},
+		"unpacks to more than":         {Zip: zipWithDeclaredSize(t, maxUnpackedSize+1)},
+		"not a valid zip":              {Zip: zipWithDeclaredSize(t, 5)},
 		"zip: not a valid zip":         {Zip: whole[:len(whole)/2]},
 		"holds no results.json":        {Zip: apitest.Zip(t, map[string]string{"a.txt": ""})},
 	} {

@@ -26,7 +26,7 @@ type Comment struct {
 	EditOnly bool
 }
 
-// marker opens the comment. It is not looked for further in, where a test's output could hold it.
+// marker opens the comment. It is not looked for further in, where a test's output could contain it.
 func (c Comment) marker() string {
 	return fmt.Sprintf("<!-- jlci report workflow=%s scope=%s -->", url.QueryEscape(c.Workflow), url.QueryEscape(c.Scope))
 }
@@ -46,7 +46,7 @@ func (c *Client) writeComment(ctx context.Context, comment Comment, body string)
 	if err != nil || existing == nil && comment.EditOnly {
 		return err
 	}
-	// The head is asked for last, to leave a push the least time to slip in.
+	// The head is asked for last, to leave the least time for a push between the check and the write.
 	pull, _, err := c.github.PullRequests.Get(ctx, c.owner, c.name, comment.PullRequest)
 	if err != nil {
 		return err
@@ -64,7 +64,7 @@ func (c *Client) writeComment(ctx context.Context, comment Comment, body string)
 	if comment.EditOnly {
 		return nil
 	}
-	_, _, err = c.github.Issues.CreateComment(context.WithValue(ctx, unrepeatable{}, true), c.owner, c.name, comment.PullRequest, text)
+	_, _, err = c.github.Issues.CreateComment(context.WithValue(ctx, noRetry{}, true), c.owner, c.name, comment.PullRequest, text)
 	return err
 }
 
@@ -96,7 +96,7 @@ func (c *Client) findComment(ctx context.Context, wanted Comment) (*github.Issue
 	}
 }
 
-// login is who the token writes as. Only GraphQL says so for the token of a workflow or an app;
+// login is who the token writes as. Only GraphQL gives that for the token of a workflow or an app;
 // REST's /user refuses them.
 func (c *Client) login(ctx context.Context) (string, error) {
 	endpoint := "graphql"

@@ -82,7 +82,7 @@ func TestAnOldCommitWritesNothing(t *testing.T) {
 	}
 }
 
-func TestABodyThatFillsTheRoomIsAccepted(t *testing.T) {
+func TestABodyOfTheMaximumLengthIsAccepted(t *testing.T) {
 	_, client := connect(t)
 	mustWrite(t, client, ours, strings.Repeat("x", ours.Room()))
 	wantError(t, client.WriteComment(t.Context(), ours, strings.Repeat("x", ours.Room()+1)), "422")
@@ -112,7 +112,7 @@ func TestRefusals(t *testing.T) {
 		method   string
 		status   int
 		headers  map[string]string
-		refusals int // how many there are before GitHub relents
+		refusals int // how many there are before GitHub accepts the request
 		tries    int
 		err      string
 	}{

@@ -22,7 +22,7 @@ var (
 )
 
 // evaluate knows the part of GitHub's expression language that conditions here use, which is also Go's syntax
-// once strings and paths are respelled. It fails on anything else.
+// once strings and paths are rewritten. It fails on anything else.
 func (c contexts) evaluate(t *testing.T, expression string) any {
 	t.Helper()
 	source := literalOrPath.ReplaceAllStringFunc(embeddedExpression.ReplaceAllString(expression, "$1"), func(word string) string {

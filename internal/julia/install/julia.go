@@ -8,7 +8,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 )
 
-// Julia is a Julia command with the environment to run it in, and what it said about itself.
+// Julia is a Julia command with the environment to run it in, and what Probe found out about it.
 type Julia struct {
 	// Path is absolute. It may be a launcher, such as juliaup's.
 	Path string   `json:"-"`

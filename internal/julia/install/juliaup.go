@@ -30,8 +30,8 @@ func readJuliaupConfig(env []string) juliaupConfig {
 	return config
 }
 
-// pinChannel names in env the channel that a plain julia gets in the working folder. The launcher could
-// otherwise choose by folder or by manifest, and so differently for the build, the resolver and the workers.
+// pinChannel sets JULIAUP_CHANNEL to the channel that `julia` would start in the working folder.
+// The launcher could otherwise choose by folder or by manifest, and so differently for the build, the resolver and the workers.
 func (c juliaupConfig) pinChannel(env []string) []string {
 	if Getenv(env, "JULIAUP_CHANNEL") != "" || len(c.Overrides) == 0 && !c.Settings.ManifestVersionDetect {
 		return env

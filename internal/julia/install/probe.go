@@ -17,7 +17,7 @@ import (
 	"github.com/jlci/jlci/internal/textfile"
 )
 
-// The marker sets the answer apart from whatever a launcher prints.
+// The marker separates the script's output from whatever a launcher prints.
 const (
 	probeMarker = "\x00jlci\x00"
 	probeScript = `for fact in Any["", "jlci", VERSION, Sys.KERNEL, Sys.ARCH, Sys.BINDIR, Base.GIT_VERSION_INFO.commit, ` +
@@ -29,7 +29,7 @@ var (
 	archNames = map[string]string{"x86_64": "x64", "i686": "x86", "i386": "x86", "arm64": "aarch64"}
 )
 
-// Probe finds command on PATH and asks it what it is, unless cacheDir still has the answer.
+// Probe finds command on PATH and runs it to fill in a Julia, unless cacheDir has a valid answer.
 func Probe(ctx context.Context, command string, env []string, cacheDir string) (*Julia, error) {
 	path, err := exec.LookPath(command)
 	if err != nil {
@@ -54,10 +54,10 @@ func Probe(ctx context.Context, command string, env []string, cacheDir string) (
 		key = fmt.Appendln(key, Getenv(env, name))
 	}
 	julia.cacheFile = filepath.Join(cacheDir, "julias", fmt.Sprintf("%x.json", sha256.Sum256(key)))
-	if julia.recall(ctx, binary) {
+	if julia.loadCached(ctx, binary) {
 		return julia, nil
 	}
-	if err := julia.ask(ctx); err != nil {
+	if err := julia.runProbe(ctx); err != nil {
 		return nil, err
 	}
 	// Two development builds can have the same version.
@@ -74,9 +74,9 @@ func Probe(ctx context.Context, command string, env []string, cacheDir string) (
 	return julia, nil
 }
 
-// recall takes the cached answer if it still holds. A launcher may start another Julia each time,
-// so it is asked for --version, which is several times quicker than running any code.
-func (j *Julia) recall(ctx context.Context, binary string) bool {
+// loadCached fills in j from the cache, and reports whether that is still valid. A launcher may start another Julia
+// each time, so it is run with --version, which is several times quicker than running any code.
+func (j *Julia) loadCached(ctx context.Context, binary string) bool {
 	cached, err := os.ReadFile(j.cacheFile)
 	if err != nil || json.Unmarshal(cached, j) != nil || j.Version == nil {
 		return false
@@ -101,7 +101,7 @@ func (j *Julia) Confirm(home string) error {
 	return fmt.Errorf("%s now starts the Julia in %s, not the one in %s; run jlci again", j.Path, home, j.Home)
 }
 
-func (j *Julia) ask(ctx context.Context) error {
+func (j *Julia) runProbe(ctx context.Context) error {
 	var stdout, stderr bytes.Buffer
 	cmd := j.Command("--compile=min", "-O0", "-e", probeScript)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -109,21 +109,22 @@ func (j *Julia) ask(ctx context.Context) error {
 		return fmt.Errorf("%s did not start: %w\n%s", j.Path, err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	_, answer, _ := strings.Cut(stdout.String(), probeMarker)
-	facts := strings.Split(answer, "\x00")
-	if len(facts) < 7 {
+	fields := strings.Split(answer, "\x00")
+	if len(fields) < 7 {
 		return fmt.Errorf("%s is not Julia 1.0 or later: it did not say its version", j.Path)
 	}
-	version, err := semver.NewVersion(facts[0])
+	version, err := semver.NewVersion(fields[0])
 	if err != nil || version.Major() < 1 {
-		return fmt.Errorf("%s is not Julia 1.0 or later: its version is %q", j.Path, facts[0])
+		return fmt.Errorf("%s is not Julia 1.0 or later: its version is %q", j.Path, fields[0])
 	}
-	j.Version, j.OS, j.Arch, j.Home = version, named(osNames, facts[1]), named(archNames, facts[2]), facts[3]
-	j.Build = strings.Join(facts[:5], " ")
-	j.SystemImage, j.Depots = strings.Fields(facts[5]), facts[6:len(facts)-1]
+	j.Version, j.OS, j.Arch, j.Home = version, legName(osNames, fields[1]), legName(archNames, fields[2]), fields[3]
+	j.Build = strings.Join(fields[:5], " ")
+	j.SystemImage, j.Depots = strings.Fields(fields[5]), fields[6:len(fields)-1]
 	return nil
 }
 
-func named(names map[string]string, juliaName string) string {
+// legName translates Julia's name for a system or an architecture into that of result.Leg.
+func legName(names map[string]string, juliaName string) string {
 	if name, ok := names[juliaName]; ok {
 		return name
 	}

@@ -41,8 +41,8 @@ func TestALauncherIsFollowedToItsJulia(t *testing.T) {
 }
 
 func TestAProgramThatIsNotJulia(t *testing.T) {
-	for program, says := range map[string]string{"true": "is not Julia", "false": "did not start", "absent-program": "no Julia"} {
-		if _, err := install.Probe(t.Context(), program, nil, t.TempDir()); err == nil || !strings.Contains(err.Error(), says) {
+	for program, want := range map[string]string{"true": "is not Julia", "false": "did not start", "absent-program": "no Julia"} {
+		if _, err := install.Probe(t.Context(), program, nil, t.TempDir()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", program, err)
 		}
 	}

@@ -21,7 +21,7 @@ func ScratchSpace(depot string) string {
 	return filepath.Join(depot, "scratchspaces", scratchUUID, "jlci")
 }
 
-// CacheError tells the user what to do about an error, if there is one, in writing to the cache.
+// CacheError adds advice to an error in writing to the cache. It is nil if err is.
 func CacheError(err error) error {
 	if err == nil {
 		return nil

@@ -14,7 +14,7 @@ import (
 //go:embed builtin.json
 var builtinTable []byte
 
-// table is a catalog in short. Its lists of versions are separated by spaces.
+// table is the compact form of a catalog. Its lists of versions are separated by spaces.
 type table struct {
 	Database string                     `json:"database,omitempty"`
 	Date     string                     `json:"date"`

@@ -37,7 +37,7 @@ func NewServer(address string) (*Server, error) {
 		address = defaultServer
 	}
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" || !isProtected(parsed) {
+	if err != nil || parsed.Host == "" || !isHTTPSOrLoopback(parsed) {
 		return nil, fmt.Errorf("JULIAUP_SERVER must be an https:// address such as %s, or an http:// one on localhost", defaultServer)
 	}
 	client := retryablehttp.NewClient()
@@ -49,7 +49,7 @@ func NewServer(address string) (*Server, error) {
 	return &Server{parsed, client}, nil
 }
 
-func isProtected(address *url.URL) bool {
+func isHTTPSOrLoopback(address *url.URL) bool {
 	loopback := slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, address.Hostname())
 	return address.Scheme == "https" || address.Scheme == "http" && loopback
 }
@@ -103,7 +103,7 @@ func (s *Server) download(ctx context.Context, address string) ([]byte, error) {
 		return nil, err
 	}
 	var body []byte
-	// Reading in the handler gives a download that breaks off its retries too.
+	// Reading in the handler means that an interrupted download is retried too.
 	request.SetResponseHandler(func(response *http.Response) (err error) {
 		body, err = io.ReadAll(io.LimitReader(textfile.Decode(response.Body), maxDatabaseSize+1))
 		return err

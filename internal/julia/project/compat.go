@@ -10,7 +10,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/BurntSushi/toml"
 	"github.com/Masterminds/semver/v3"
 )
 
@@ -44,24 +43,6 @@ func ParseBound(text string) (*Bound, error) {
 			return nil, err
 		}
 		bound.intervals = append(bound.intervals, parsed)
-	}
-	return bound, nil
-}
-
-// JuliaBound is the project's bound on Julia itself, or nil if it has none.
-func (p *Project) JuliaBound() (*Bound, error) {
-	text, ok := p.Compat["julia"]
-	if !ok {
-		for name := range p.Compat {
-			if strings.EqualFold(name, "julia") {
-				return nil, p.errorAt(toml.Key{"compat", name}, fmt.Sprintf("[compat] has %s; Pkg reads only julia, in lower case", name))
-			}
-		}
-		return nil, nil
-	}
-	bound, err := ParseBound(text)
-	if err != nil {
-		return nil, p.errorAt(toml.Key{"compat", "julia"}, fmt.Sprintf("julia = %.200q is not a bound that Pkg accepts: %v", text, err))
 	}
 	return bound, nil
 }
@@ -145,7 +126,7 @@ func parseNumbers(dotted string) ([]uint64, error) {
 	return numbers, nil
 }
 
-// malformed names the usual slips, which other package managers accept.
+// malformed explains the usual mistakes, which are forms that other package managers accept.
 func malformed(specifier string) error {
 	switch {
 	case specifier == "":

@@ -10,7 +10,7 @@ const (
 	maxKeyBytes = 1024
 )
 
-// NestingError says that a TOML text is past a limit of CheckNesting.
+// NestingError says that a TOML text is over a limit of CheckNesting.
 type NestingError struct {
 	Line    int
 	Message string
@@ -20,7 +20,7 @@ func (e *NestingError) Error() string {
 	return fmt.Sprintf("line %d: %s", e.Line, e.Message)
 }
 
-// keyPath measures the way from the top of a file to a value.
+// keyPath measures the path of keys from the top of a file to a value.
 type keyPath struct {
 	depth, bytes int
 }
@@ -33,7 +33,7 @@ type openBracket struct {
 
 // CheckNesting guards the TOML library, which keeps the whole path of every key and of each table
 // on the way to it. Headers, dotted keys, arrays and inline tables all add to a path.
-// Faults of syntax are left to the library, which stops at the first.
+// Syntax errors are left to the library, which stops at the first.
 func CheckNesting(text string) error {
 	var header, path keyPath
 	var open []openBracket
@@ -81,7 +81,7 @@ func CheckNesting(text string) error {
 	return nil
 }
 
-// stringLength is that of the string that text starts with, quotes included.
+// stringLength is the length of the string that text starts with, quotes included.
 func stringLength(text string) int {
 	quote, delimiter := text[0], text[:1]
 	if tripled := strings.Repeat(delimiter, 3); strings.HasPrefix(text, tripled) {

@@ -42,7 +42,7 @@ func TestBoundsAgreeWithPkg(t *testing.T) {
 			}
 			t.Logf("Pkg rejected %d of %d bounds", rejected, len(bounds))
 			if rejected < len(bounds)/5 || rejected > len(bounds)*4/5 {
-				t.Error("the generator is lopsided")
+				t.Error("the generator writes too few valid or too few invalid bounds")
 			}
 		})
 	}
@@ -138,8 +138,8 @@ func (g boundGenerator) bound() string {
 	text := []rune(strings.Join(specifiers, ","))
 	if g.IntN(4) == 0 {
 		at := g.IntN(len(text))
-		slip := g.pick("", ".", ".1", ",", " ", "-", "*", "x", "+", "^", "~", "=", "٣", "-rc1")
-		text = slices.Replace(text, at, at+g.IntN(2), []rune(slip)...)
+		typo := g.pick("", ".", ".1", ",", " ", "-", "*", "x", "+", "^", "~", "=", "٣", "-rc1")
+		text = slices.Replace(text, at, at+g.IntN(2), []rune(typo)...)
 	}
 	return string(text)
 }

@@ -46,7 +46,7 @@ type Source struct {
 	Path, URL, Rev, Subdir string
 }
 
-// Error is a fault in a project file. Line is 0 where it is unknown.
+// Error is an error in a project file. Line is 0 where it is unknown.
 type Error struct {
 	File    string
 	Line    int
@@ -71,7 +71,7 @@ func File(dir string) string {
 	return ""
 }
 
-// Load reads the project file in dir. A fault in its content is an *Error.
+// Load reads the project file in dir. An error in its content is an *Error.
 func Load(dir string) (*Project, error) {
 	file := File(dir)
 	if file == "" {
@@ -89,7 +89,7 @@ func (p *Project) IsPackage() bool {
 	return p.Name != "" && p.UUID != ""
 }
 
-// parse decodes into maps, since decoding into a struct would ignore the letter case that Pkg minds.
+// parse decodes into maps, since decoding into a struct would ignore the letter case, which matters to Pkg.
 func parse(file, text string) (*Project, error) {
 	values, err := DecodeTOML(text)
 	if err != nil {
@@ -103,11 +103,11 @@ func parse(file, text string) (*Project, error) {
 		return nil, &Error{File: file, Message: err.Error()}
 	}
 	p := &Project{File: file, Targets: map[string][]string{}, Sources: map[string]Source{}, text: text}
-	var fault error
-	root := table{project: p, values: values, fault: &fault}
+	var firstError error
+	root := table{project: p, values: values, firstError: &firstError}
 	p.Name, p.UUID, p.Version, p.Manifest = root.text("name"), root.text("uuid"), root.text("version"), root.text("manifest")
-	p.Deps, p.WeakDeps, p.Extras = root.table("deps").texts(), root.table("weakdeps").texts(), root.table("extras").texts()
-	p.Compat = root.table("compat").texts()
+	p.Deps, p.WeakDeps, p.Extras = root.table("deps").stringMap(), root.table("weakdeps").stringMap(), root.table("extras").stringMap()
+	p.Compat = root.table("compat").stringMap()
 	p.SyntaxVersion = root.table("syntax").text("julia_version")
 	p.Workspace = root.table("workspace").list("projects")
 	targets, sources := root.table("targets"), root.table("sources")
@@ -118,8 +118,8 @@ func parse(file, text string) (*Project, error) {
 		source := sources.table(name)
 		p.Sources[name] = Source{source.text("path"), source.text("url"), source.text("rev"), source.text("subdir")}
 	}
-	if fault != nil {
-		return nil, fault
+	if firstError != nil {
+		return nil, firstError
 	}
 	return p, nil
 }

@@ -73,7 +73,7 @@ func TestNoProjectFile(t *testing.T) {
 	}
 }
 
-func TestFaultsAreLocated(t *testing.T) {
+func TestErrorsAreLocated(t *testing.T) {
 	for text, want := range map[string]string{
 		"name = \"P\"\nuuid = \n":                      "Project.toml:2: not valid TOML",
 		"name = 3":                                     "Project.toml:1: name is the number 3; expected a string in quotes",

@@ -10,7 +10,7 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-// DecodeTOML is toml.Decode within the limits of CheckNesting. A fault of syntax is a toml.ParseError.
+// DecodeTOML is toml.Decode within the limits of CheckNesting. A syntax error is a toml.ParseError.
 func DecodeTOML(text string) (values map[string]any, err error) {
 	if err := CheckNesting(text); err != nil {
 		return nil, err
@@ -19,12 +19,12 @@ func DecodeTOML(text string) (values map[string]any, err error) {
 	return values, err
 }
 
-// table reads the values of one TOML table, and keeps the first fault of the whole file.
+// table reads the values of one TOML table, and keeps the first error of the whole file.
 type table struct {
-	project *Project
-	path    toml.Key
-	values  map[string]any
-	fault   *error
+	project    *Project
+	path       toml.Key
+	values     map[string]any
+	firstError *error
 }
 
 func (t table) keys() []string {
@@ -33,19 +33,19 @@ func (t table) keys() []string {
 
 func (t table) table(key string) table {
 	values := typed[map[string]any](t, key, "a table")
-	return table{t.project, append(slices.Clone(t.path), key), values, t.fault}
+	return table{t.project, append(slices.Clone(t.path), key), values, t.firstError}
 }
 
 func (t table) text(key string) string {
 	return typed[string](t, key, "a string in quotes")
 }
 
-func (t table) texts() map[string]string {
-	texts := make(map[string]string, len(t.values))
+func (t table) stringMap() map[string]string {
+	stringMap := make(map[string]string, len(t.values))
 	for _, key := range t.keys() {
-		texts[key] = t.text(key)
+		stringMap[key] = t.text(key)
 	}
-	return texts
+	return stringMap
 }
 
 func (t table) list(key string) []string {
@@ -69,7 +69,7 @@ func typed[T any](t table, key, expected string) T {
 }
 
 func (t table) reject(key, expected string) {
-	if *t.fault != nil {
+	if *t.firstError != nil {
 		return
 	}
 	path := append(slices.Clone(t.path), key)
@@ -87,14 +87,14 @@ func (t table) reject(key, expected string) {
 	case map[string]any:
 		found = "a table"
 	}
-	*t.fault = t.project.errorAt(path, fmt.Sprintf("%s is %s; expected %s", path, found, expected))
+	*t.firstError = t.project.errorAt(path, fmt.Sprintf("%s is %s; expected %s", path, found, expected))
 }
 
 func (p *Project) errorAt(path toml.Key, message string) *Error {
 	return &Error{p.File, p.position(path).Line, message}
 }
 
-// position is where a key's value is, or zero. The TOML library tells only in the error of a failed decoding.
+// position is where a key's value is, or zero. The TOML library gives it only in the error of a failed decoding.
 func (p *Project) position(path toml.Key) toml.Position {
 	var value toml.Primitive
 	metadata, err := toml.Decode(p.text, &value)
@@ -105,9 +105,9 @@ func (p *Project) position(path toml.Key) toml.Position {
 		}
 		value = children[key]
 	}
-	var refusal toml.ParseError
-	errors.As(metadata.PrimitiveDecode(value, &undecodable{}), &refusal)
-	return refusal.Position
+	var parseError toml.ParseError
+	errors.As(metadata.PrimitiveDecode(value, &undecodable{}), &parseError)
+	return parseError.Position
 }
 
 type undecodable struct{}

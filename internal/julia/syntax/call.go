@@ -8,7 +8,7 @@ type Call struct {
 	Name      string
 	Qualified bool
 	Offset    int
-	// Under names the outermost construct that keeps the call from the top level, such as "if" or
+	// Under names the outermost construct that the call is nested in, such as "if" or
 	// "@testset". It is empty at the top level, in module and begin blocks, and under docstrings.
 	Under string
 
@@ -33,7 +33,7 @@ func (c Call) Expr() Expr {
 	return Expr{c.file, c.token, c.file.afterOperand(c.token)}
 }
 
-// StartsWithString reports whether the first argument starts with a string. Unlike Args, it takes no time.
+// StartsWithString reports whether the first argument starts with a string. Unlike Args, it takes constant time.
 func (c Call) StartsWithString() bool {
 	first := c.token + 1
 	if c.file.touchesBracket(c.token) {

@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 )
 
-// byteSet is a set of bytes. The scanner's inner loops spend their time asking these.
+// byteSet is a set of bytes. The scanner's inner loops spend their time in lookups of these.
 type byteSet [256]bool
 
 func setOf(members string) byteSet {
@@ -24,8 +24,8 @@ var (
 	decimals      = setOf("0123456789_")
 	hexadecimals  = setOf("0123456789_abcdefABCDEF")
 	operatorBytes = setOf(`=<>&|+-*/\^%!~.`)
-	// numberSequels are the bytes with which a number may go on after its first digit.
-	numberSequels = setOf("0123456789_.xobeEf")
+	// numberSecondBytes are the bytes that may follow a number's first digit.
+	numberSecondBytes = setOf("0123456789_.xobeEf")
 )
 
 // class is what a token's first byte says about it.
@@ -64,7 +64,7 @@ var classes = func() (table [256]class) {
 	return table
 }()
 
-// skip is the place of the first byte from i on that is not in the set.
+// skip is the offset of the first byte from i on that is not in the set.
 func (set *byteSet) skip(source string, i int) int {
 	for i < len(source) && set[source[i]] {
 		i++
@@ -90,7 +90,7 @@ var mathLetters = &unicode.RangeTable{
 	R32: []unicode.Range32{{Lo: 0x1d6c1, Hi: 0x1d7c3, Stride: 1}},
 }
 
-// isOperatorSuffix reports whether r goes on with an operator that it touches, as in +₁ and +ᵅ.
+// isOperatorSuffix reports whether r continues an operator that it touches, as in +₁ and +ᵅ.
 func isOperatorSuffix(r rune) bool {
 	return unicode.In(r, unicode.Lm, unicode.No, unicode.Mn) || '′' <= r && r <= '‷' || r == '˱' || r == '˲'
 }

@@ -13,7 +13,7 @@ func byteAt(source string, i int) byte {
 	return 0
 }
 
-// wordEnd is the end of the name that goes on at i.
+// wordEnd is the end of the name that continues at i.
 func wordEnd(source string, i int) int {
 	for {
 		i = alphanumerics.skip(source, i)
@@ -67,7 +67,7 @@ func (s *scanner) comment() *Fault {
 			s.pos, depth = s.pos+2, depth+1
 		case "=#":
 			if s.pos, depth = s.pos+2, depth-1; depth == 0 {
-				s.noteText(start, s.pos)
+				s.recordItemText(start, s.pos)
 				return nil
 			}
 		default:
@@ -128,14 +128,14 @@ func (s *scanner) literal(k kind, opening int) *Fault {
 	if opening > start {
 		end = wordEnd(s.Source, end)
 	}
-	s.noteText(opening, end)
+	s.recordItemText(opening, end)
 	s.pos, s.spaced = start, spaced
 	s.emit(k, end)
 	return nil
 }
 
-// noteText keeps ItemTexts apart and in order: a string replaces those in its interpolations.
-func (s *scanner) noteText(start, end int) {
+// recordItemText keeps ItemTexts in order and without overlaps: a string replaces those in its interpolations.
+func (s *scanner) recordItemText(start, end int) {
 	inner := len(s.ItemTexts)
 	for inner > 0 && s.ItemTexts[inner-1].Start >= start {
 		inner--
@@ -153,7 +153,7 @@ func (s *scanner) opensName(k kind, i int) bool {
 	return suspect && s.Source[i] == '"' && strings.HasSuffix(strings.TrimRight(s.Source[:i], " ("), "@"+TestItem)
 }
 
-// interpolation passes over $(...), leaving no tokens.
+// interpolation skips $(...), leaving no tokens.
 func (s *scanner) interpolation() *Fault {
 	tokens, depth := len(s.tokens), len(s.open)
 	s.pos++

@@ -7,7 +7,7 @@ type Use struct {
 	// Module is the name before the dot in Module.f().
 	Module string
 	Offset int
-	// Function names the outermost function or macro in whose body the call stands. It is empty
+	// Function names the outermost function or macro whose body contains the call. It is empty
 	// for a call that is made when the file is included.
 	Function string
 
@@ -20,8 +20,8 @@ func (u Use) Source() string {
 	return Expr{u.file, u.token, u.file.afterOperand(u.token)}.Source()
 }
 
-// WalkOutside visits the calls that are not quoted and not inside a definition, in order. It passes over a
-// statement if skip returns true for its place, and over a macro's arguments if visit returns false.
+// WalkOutside visits the calls that are not quoted and not inside a definition, in order. It skips a
+// statement if skip returns true for its offset, and a macro's arguments if visit returns false.
 func (f *File) WalkOutside(skip func(offset int) bool, visit func(Use) bool) {
 	function, functionEnd := "", 0
 	for i, next := 0, 0; i < len(f.tokens); i = max(next, i+1) {

@@ -7,8 +7,8 @@ type frame struct {
 	token int
 	// closer is the bracket that closes it, or 0 for a block.
 	closer byte
-	// bracketed is whether it is a bracket or stands in one. A bracket ends the blocks inside it,
-	// which spares telling a generator's for and if, or an index's begin, from those that take an end.
+	// bracketed is whether it is a bracket or is inside one. A closing bracket ends the blocks inside it,
+	// so the scanner need not tell a generator's for and if, or an index's begin, from those that take an end.
 	bracketed bool
 	// indexing is whether end may be a value here.
 	indexing bool
@@ -47,7 +47,7 @@ func (s *scanner) pop(end int) {
 	s.emit(closer, end)
 }
 
-// leave keeps only the outermost depth frames. A definition ends with the frame that it stands in.
+// leave keeps only the outermost depth frames. A definition ends with the frame that it is in.
 func (s *scanner) leave(depth int) {
 	s.open = s.open[:depth]
 	if s.definition != nil && s.definition.depth > depth {
@@ -87,7 +87,7 @@ func (s *scanner) closeBracket(c byte) *Fault {
 	return nil
 }
 
-// unclosed blames the innermost open bracket, or else the innermost open block.
+// unclosed is the error for the innermost open bracket, or else the innermost open block.
 func (s *scanner) unclosed() *Fault {
 	for i := len(s.open) - 1; i >= 0; i-- {
 		if opener := s.open[i].token; s.kind(opener) == bracket {

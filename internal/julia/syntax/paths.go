@@ -59,7 +59,7 @@ func joinsPaths(function string) bool {
 }
 
 func (e Expr) pattern() string {
-	e = e.bare()
+	e = e.unparenthesized()
 	f := e.file
 	switch source := e.Source(); {
 	case e.is(text) || e.is(rawText):

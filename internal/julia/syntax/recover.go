@@ -7,10 +7,10 @@ import (
 
 var tooDeep = fmt.Sprintf("blocks and brackets are nested more than %d deep, so the rest of the file is not read", MaxDepth)
 
-// A file that is full of faults is given up after so many, or after so many bytes were scanned again.
+// Scanning stops after this many syntax errors, or once recovery has scanned this many bytes a second time.
 const (
-	maxFaults    = 100
-	maxRereading = 2 * MaxSize
+	maxFaults         = 100
+	maxRescannedBytes = 2 * MaxSize
 )
 
 type openDefinition struct {
@@ -19,19 +19,19 @@ type openDefinition struct {
 	indent int
 }
 
-// scanPastFaults reads a file that Julia could not parse. The definition or statement that holds a
-// fault is dropped, and indentation tells where the code after it begins.
+// scanPastFaults reads a file that Julia could not parse. The definition or statement that contains an
+// error is dropped, and indentation tells where the code after it begins.
 func (s *scanner) scanPastFaults() {
-	reread := 0
+	rescanned := 0
 	for fault := s.scan(); fault != nil; fault = s.scan() {
 		reached := s.pos
 		s.drop(fault)
-		reread += max(reached-s.pos, 0)
-		hopeless := len(s.Faults) >= maxFaults || reread > maxRereading
-		if hopeless {
+		rescanned += max(reached-s.pos, 0)
+		giveUp := len(s.Faults) >= maxFaults || rescanned > maxRescannedBytes
+		if giveUp {
 			s.Faults = append(s.Faults, Fault{Offset: s.pos, Problem: "after so many syntax errors, the rest of the file is not read", Definition: -1})
 		}
-		if hopeless || fault.Problem == tooDeep {
+		if giveUp || fault.Problem == tooDeep {
 			s.pos = len(s.Source)
 			for len(s.open) > 0 {
 				s.pop(s.pos)
@@ -41,28 +41,28 @@ func (s *scanner) scanPastFaults() {
 	slices.SortStableFunc(s.Faults, func(a, b Fault) int { return a.Offset - b.Offset })
 }
 
-// beginDefinition notes a definition, unless one is open. If it stands level with that one, that one has no end.
+// beginDefinition notes a definition, unless one is open. If it is indented no deeper than the open one, that one lacks its end.
 func (s *scanner) beginDefinition() *Fault {
-	indent, leads := s.Indent(s.pos)
+	indent, startsLine := s.Indent(s.pos)
 	if s.definition == nil || len(s.open) <= s.definition.depth {
 		s.definition = &openDefinition{token: len(s.tokens), depth: len(s.open), indent: indent}
-	} else if leads && indent <= s.definition.indent {
+	} else if startsLine && indent <= s.definition.indent {
 		return s.unclosed()
 	}
 	return nil
 }
 
-// drop records a fault, forgets the code that it spoils, and moves to what follows that code.
+// drop records an error, discards the tokens of the broken code, and moves past that code.
 func (s *scanner) drop(fault *Fault) {
 	fault.Definition = -1
 	atEnd := s.pos >= len(s.Source) && len(s.open) > 0 && int(s.tokens[s.innermost().token].start) == fault.Offset
-	spoilt := slices.IndexFunc(s.open, func(f frame) bool { return f.bracketed || atEnd && !s.holdsDefinitions(f.token) })
+	broken := slices.IndexFunc(s.open, func(f frame) bool { return f.bracketed || atEnd && !s.keepsTopLevel(f.token) })
 	switch {
 	case s.definition != nil && int(s.tokens[s.definition.token].start) <= fault.Offset:
 		fault.Definition = int(s.tokens[s.definition.token].start)
 		s.rewind(s.definition.token, s.definition.depth)
-	case spoilt >= 0:
-		s.rewind(s.open[spoilt].token, spoilt)
+	case broken >= 0:
+		s.rewind(s.open[broken].token, broken)
 	case atEnd:
 		s.pop(s.pos)
 	default:
@@ -72,7 +72,7 @@ func (s *scanner) drop(fault *Fault) {
 	s.Faults = append(s.Faults, *fault)
 }
 
-// rewind forgets everything from token first on, which stands inside depth open frames.
+// rewind discards everything from token first on, which is inside depth open frames.
 func (s *scanner) rewind(first, depth int) {
 	start := int(s.tokens[first].start)
 	limit := len(s.Source)
@@ -89,7 +89,7 @@ func (s *scanner) rewind(first, depth int) {
 	s.emit(semicolon, s.nextStatement(start, limit))
 }
 
-// nextStatement guesses where the statement at start is over: at the first line before limit that
+// nextStatement guesses where the statement at start ends: at the first line before limit that
 // is indented no deeper and starts a definition or a block, or ends one.
 func (s *scanner) nextStatement(start, limit int) int {
 	indent, _ := s.Indent(start)

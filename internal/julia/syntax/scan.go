@@ -9,18 +9,18 @@ import (
 
 // scanner cuts source into tokens and pairs each opener with its closer.
 type scanner struct {
-	// File is a copy, which spares each token a trip through a pointer.
+	// File is a copy, which saves following a pointer for each token.
 	File
 	pos    int
 	spaced bool
 	// previous is the kind of the last token.
 	previous kind
-	// definition is the outermost one that is being read; it is followed only while recovering.
+	// definition is the outermost one that is being read; it is tracked only while recovering from syntax errors.
 	definition *openDefinition
 	recovering bool
 }
 
-// scan reads to the end of the source, or to the first fault.
+// scan reads to the end of the source, or to the first syntax error.
 func (s *scanner) scan() *Fault {
 	return s.scanUntil(-1)
 }
@@ -41,7 +41,7 @@ func (s *scanner) scanUntil(depth int) (fault *Fault) {
 			}
 			fault = s.word(end)
 		case classDigit:
-			if numberSequels[byteAt(source, pos+1)] {
+			if numberSecondBytes[byteAt(source, pos+1)] {
 				s.emit(number, numberEnd(source, pos))
 			} else {
 				s.emit(number, pos+1)
@@ -153,7 +153,7 @@ func (s *scanner) follows(a, b string) bool {
 	return s.kind(i) == word && (s.text(i) == a || s.text(i) == b) && s.kind(i-1) != dot && s.kind(i-1) != quote
 }
 
-// typeGroupContent is how a typegroup block goes on. Before Julia 1.14 the word is only a name.
+// typeGroupContent matches what follows the keyword of a typegroup block. Before Julia 1.14 the word is only a name.
 var typeGroupContent = regexp.MustCompile(`^[\s;](#=(?s:.*?)=#|#.*\n|[\s;])*((struct|mutable|abstract|primitive)\s|[\w.]*@([\w.]+ +)+(struct|mutable)\s|@doc\s|(raw)?")`)
 
 func (s *scanner) startsTypeGroup(end int) bool {

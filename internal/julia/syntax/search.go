@@ -21,7 +21,7 @@ func (f *File) Uses(packageName string) bool {
 	return false
 }
 
-// lists reports whether name stands in e, and not as part of a dotted path.
+// lists reports whether name occurs in e, and not as part of a dotted path.
 func (e Expr) lists(name string) bool {
 	for i := e.from; i < e.to; i++ {
 		if e.file.text(i) == name && e.file.kind(i-1) != dot && e.file.kind(i+1) != dot {

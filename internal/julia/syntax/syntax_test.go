@@ -50,9 +50,9 @@ func TestUses(t *testing.T) {
 func TestColumnsCountCharactersInAnyOrder(t *testing.T) {
 	var file File
 	file.Scan("αβ x\n\ty é z")
-	for _, place := range [][3]int{{5, 1, 4}, {2, 1, 2}, {13, 2, 6}, {8, 2, 2}, {0, 1, 1}, {14, 2, 7}} {
-		if line, column := file.Line(place[0]), file.Column(place[0]); line != place[1] || column != place[2] {
-			t.Errorf("offset %d is at %d:%d, want %d:%d", place[0], line, column, place[1], place[2])
+	for _, position := range [][3]int{{5, 1, 4}, {2, 1, 2}, {13, 2, 6}, {8, 2, 2}, {0, 1, 1}, {14, 2, 7}} {
+		if line, column := file.Line(position[0]), file.Column(position[0]); line != position[1] || column != position[2] {
+			t.Errorf("offset %d is at %d:%d, want %d:%d", position[0], line, column, position[1], position[2])
 		}
 	}
 }
@@ -60,9 +60,9 @@ func TestColumnsCountCharactersInAnyOrder(t *testing.T) {
 func TestLinesInAnyOrder(t *testing.T) {
 	var file File
 	file.Scan("a\nb\n\nc")
-	for _, place := range [][2]int{{1, 1}, {2, 2}, {2, 2}, {6, 4}, {4, 3}, {0, 1}, {5, 4}} {
-		if line := file.Line(place[0]); line != place[1] {
-			t.Errorf("offset %d is on line %d, want %d", place[0], line, place[1])
+	for _, position := range [][2]int{{1, 1}, {2, 2}, {2, 2}, {6, 4}, {4, 3}, {0, 1}, {5, 4}} {
+		if line := file.Line(position[0]); line != position[1] {
+			t.Errorf("offset %d is on line %d, want %d", position[0], line, position[1])
 		}
 	}
 }

@@ -1,5 +1,5 @@
 // Package syntax scans Julia source far enough to find macro calls, their arguments and the ends of
-// blocks. It is not a parser: what stands inside a test item's body is left for Julia to judge.
+// blocks. It is not a parser: what is inside a test item's body is left for Julia to check.
 package syntax
 
 type kind uint8
@@ -31,7 +31,7 @@ type token struct {
 	// last is the index of the closer of a block or bracket, and otherwise the token's own.
 	last int32
 	kind kind
-	// spaced is whether white space or a comment stands before it.
+	// spaced is whether white space or a comment comes before it.
 	spaced bool
 }
 

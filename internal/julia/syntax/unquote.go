@@ -16,7 +16,7 @@ var (
 
 // Unquote is the value of a string literal.
 func (e Expr) Unquote() (string, error) {
-	if e = e.bare(); !e.is(text) {
+	if e = e.unparenthesized(); !e.is(text) {
 		return "", ErrNotString
 	}
 	literal := strings.ReplaceAll(strings.ReplaceAll(e.Source(), "\r\n", "\n"), "\r", "\n")

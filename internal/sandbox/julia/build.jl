@@ -15,17 +15,17 @@ function note(path::String, writing::Bool)
         path = abspath(path)
         writing ? push!(WRITTEN, path) : get!(READ_AT, path, mtime(path))
     catch
-        # The script will meet the same error when it opens the path.
+        # The script will get the same error when it opens the path.
     finally
         unlock(LOCK)
     end
 end
 
-# Every reading or writing of a file by its name ends in this method, and Julia has no hook for it.
+# Every reading or writing of a file by its name goes through this method, and Julia has no hook for it.
 const WORLD = ccall(:jl_get_world_counter, UInt, ())
 function Base.open(path::String; options...)
     given(name::Symbol) = get(options, name, nothing) === true
-    # What is appended to is a log, which others may write too.
+    # A file that is appended to is a log, which others may write too.
     given(:append) || note(path, given(:write) || given(:truncate))
     @static if isdefined(Base, :invoke_in_world)
         return Base.invoke_in_world(WORLD, open, path; options...)

@@ -8,7 +8,7 @@ pushfirst!(LOAD_PATH, "@")
 
 const WORK, PLAN, REFRESH, FORCE_LATEST = ARGS
 const TO_BUILD = ARGS[5:end]
-const EXIT_BROKEN, EXIT_CONFLICT, EXIT_REFUSED = 1, 10, 11
+const EXIT_SYSTEM_ERROR, EXIT_CONFLICT, EXIT_PKG_ERROR = 1, 10, 11
 
 function fail(code::Int, message::String)
     write(joinpath(WORK, "failure"), message)
@@ -37,7 +37,7 @@ function refresh_registries()
             Pkg.Registry.add("General")
         end
     catch err
-        REFRESH == "install" && fail(EXIT_BROKEN, "no registry could be installed: " * describe(err))
+        REFRESH == "install" && fail(EXIT_SYSTEM_ERROR, "no registry could be installed: " * describe(err))
         println(stderr, "The registries could not be updated: ", describe(err))
     end
 end
@@ -64,7 +64,7 @@ function resolve()
     Pkg.resolve(context; skip_writing_project=true)
 end
 
-# Returns the exception, or nothing. The stand-in depot's empty registry keeps Pkg from downloading one.
+# Returns the exception, or nothing. The empty registry in WORK/depot keeps Pkg from downloading one.
 function attempt(needs_registry::Bool)
     depots = copy(DEPOT_PATH)
     if !needs_registry || REFRESH == "skip"
@@ -97,7 +97,7 @@ function main()
         err = attempt(true)
         err === nothing && return
     end
-    code = is_conflict(err) ? EXIT_CONFLICT : kind(err) in (:IOError, :SystemError) ? EXIT_BROKEN : EXIT_REFUSED
+    code = is_conflict(err) ? EXIT_CONFLICT : kind(err) in (:IOError, :SystemError) ? EXIT_SYSTEM_ERROR : EXIT_PKG_ERROR
     fail(code, describe(err))
 end
 

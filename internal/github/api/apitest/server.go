@@ -1,4 +1,4 @@
-// Package apitest is a GitHub on loopback for tests: the endpoints that jlci uses, as GitHub documents them.
+// Package apitest is a mock of GitHub on loopback: the endpoints that jlci uses, as GitHub documents them.
 package apitest
 
 import (

@@ -20,14 +20,14 @@ import (
 //go:embed julia/*.jl
 var scripts embed.FS
 
-// abandonedAfter is the age at which a scratch folder must be that of a jlci that was killed.
+// abandonedAfter is the age at which a scratch folder is taken to be left by a jlci that was killed.
 const abandonedAfter = 7 * 24 * time.Hour
 
 // Session measures one package on one Julia.
 type Session struct {
 	julia      *install.Julia
 	packageDir string
-	// scratch holds the scripts, and receives each process's counters and notes.
+	// scratch contains the scripts, and receives each process's counters and notes.
 	scratch string
 	workers atomic.Int64
 
@@ -90,7 +90,7 @@ func (s *Session) WorkerFlags() []string {
 		scope = "@" + s.packageDir
 	}
 	flags := []string{"--load=" + filepath.Join(s.scratch, "load.jl"), "--code-coverage=" + scope}
-	// Julia puts its process id for %p, and hands a name that has one on to the Julias that a test starts.
+	// Julia replaces %p with its process id. It passes a name with %p on to the Julias that a test starts.
 	tracefile := filepath.Join(strings.ReplaceAll(s.scratch, "%", "%%"), fmt.Sprintf("%d-%%p.info", s.workers.Add(1)))
 	if s.julia.AtLeast(1, 1) {
 		flags = append(flags, "--code-coverage="+tracefile)

@@ -25,7 +25,7 @@ length(Shapes.Box(1)); @eval Shapes.@twice 1
 @assert Shapes.call_back(Shapes.arity(1)) == 4 && Shapes.arity(1, 2) == 4
 for f in Any[Shapes.ends_in_name, Shapes.ends_in_literal, Shapes.only_name], x in 0:1; f(x); end`
 
-// probed has each Julia, so that it is asked about itself only once.
+// probed has each Julia, so that it is probed only once.
 var probed sync.Map
 
 // juliaOn is a Julia with a depot of its own.
@@ -64,14 +64,14 @@ func covFiles(dir string) []string {
 func measure(t *testing.T, julia *install.Julia, dir string, flags []string, scripts ...string) (map[string]map[int]int64, []result.Diagnostic) {
 	t.Helper()
 	cache := filepath.Join(t.TempDir(), "100%p")
-	session, err := Begin(julia, dir, cache)
+	measurement, err := Begin(julia, dir, cache)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, script := range scripts {
-		run(t, julia, append(session.WorkerFlags(), flags...), dir, script)
+		run(t, julia, append(measurement.WorkerFlags(), flags...), dir, script)
 	}
-	files, warnings := session.Finish(t.Context())
+	files, warnings := measurement.Finish(t.Context())
 	if left, _ := os.ReadDir(filepath.Join(cache, "coverage")); len(left) > 0 {
 		t.Errorf("left in the cache: %v", left)
 	}
@@ -191,20 +191,20 @@ func TestWhichLinesCount(t *testing.T) {
 	}
 }
 
-// beginWithTracefiles is a session whose workers wrote tracefiles, in which FILE stands for its one source.
+// beginWithTracefiles begins a measurement whose workers wrote tracefiles, in which FILE stands for its one source.
 func beginWithTracefiles(t *testing.T, tracefiles ...string) *Session {
 	t.Helper()
 	dir := realTempDir(t)
 	testjulia.WriteFiles(t, dir, map[string]string{"src/P.jl": "f(x) = x\ng(x) = x\nh(x) = x\n"})
-	session, err := Begin(juliaOn(t, "1.10"), dir, t.TempDir())
+	measurement, err := Begin(juliaOn(t, "1.10"), dir, t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	session.WorkerFlags()
+	measurement.WorkerFlags()
 	for i, text := range tracefiles {
-		testjulia.WriteFiles(t, session.scratch, map[string]string{fmt.Sprint(i, ".info"): strings.ReplaceAll(text, "FILE", session.sources[0].path)})
+		testjulia.WriteFiles(t, measurement.scratch, map[string]string{fmt.Sprint(i, ".info"): strings.ReplaceAll(text, "FILE", measurement.sources[0].path)})
 	}
-	return session
+	return measurement
 }
 
 func TestCountsAddUpIn64Bits(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 // Whatever is typed into one item's body, or deleted from it, every item of the file is found or reported.
 func TestDamageLosesNoItem(t *testing.T) {
 	t.Parallel()
-	slips := []string{"", `"`, `"""`, "`", "'", "(", ")", "[", "]", "}", "#=", "#", " begin ", " end ", " if x ", `"$(`, `\`, ":("}
+	typos := []string{"", `"`, `"""`, "`", "'", "(", ")", "[", "]", "}", "#=", "#", " begin ", " end ", " if x ", `"$(`, `\`, ":("}
 	for i := range 20 * *generated {
 		g := newGenerator(*seed, i)
 		var text string
@@ -27,7 +27,7 @@ func TestDamageLosesNoItem(t *testing.T) {
 			body := "    " + strings.ReplaceAll(g.expand("«statement»\n«code»", 3), "\n", "\n    ")
 			if n == damaged {
 				from := g.IntN(len(body))
-				body = body[:from] + slips[g.IntN(len(slips))] + body[min(from+g.IntN(4), len(body)):]
+				body = body[:from] + typos[g.IntN(len(typos))] + body[min(from+g.IntN(4), len(body)):]
 			}
 			lines = append(lines, 1+strings.Count(text, "\n"))
 			text += fmt.Sprintf("@testitem \"n%d\" begin\n%s\nend\n", n, body)

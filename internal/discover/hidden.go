@@ -8,22 +8,22 @@ import (
 	"github.com/jlci/jlci/internal/julia/syntax"
 )
 
-// This file finds the items that a slip elsewhere keeps from running. Where the tokens no longer tell
-// what the author meant, indentation does.
+// This file reports syntax errors, and the items that they keep from running. Where the tokens
+// no longer show what the author meant, it goes by indentation.
 
-// reportDamage reports what breaks a file, once its definitions have been visited.
-func (r *reader) reportDamage() {
-	visited := len(r.accounted)
+// reportHiddenItems reports a file's syntax errors and the items that they hide. It is called once the definitions have been visited.
+func (r *reader) reportHiddenItems() {
+	visited := len(r.handled)
 	for _, text := range r.scanned.ItemTexts {
-		r.warnOfTurnedToText(text)
+		r.warnOfItemsInText(text)
 	}
-	if len(r.accounted) > visited || len(r.scanned.Faults)+len(r.scanned.StrayEnds) > 0 {
-		r.reportFaults()
+	if len(r.handled) > visited || len(r.scanned.Faults)+len(r.scanned.StrayEnds) > 0 {
+		r.reportSyntaxErrors()
 	}
 }
 
-// warnOfSwallowed finds definitions that are inside another, and stand as statements of their own.
-func (r *reader) warnOfSwallowed(outer syntax.Call, args []syntax.Expr) {
+// warnOfNested finds definitions that are inside another, as statements of their own.
+func (r *reader) warnOfNested(outer syntax.Call, args []syntax.Expr) {
 	for _, arg := range args {
 		if !arg.MayHoldDefinition() {
 			continue
@@ -33,12 +33,12 @@ func (r *reader) warnOfSwallowed(outer syntax.Call, args []syntax.Expr) {
 			if !syntax.IsDefinition(inner.Name) {
 				return true
 			}
-			if indent, leads := r.scanned.Indent(inner.Offset); leads && indent <= outerIndent {
-				r.account(inner.Offset)
+			if indent, startsLine := r.scanned.Indent(inner.Offset); startsLine && indent <= outerIndent {
+				r.markHandled(inner.Offset)
 				r.warn(inner.Offset, "%s is not run: it is inside the @%s of line %d, which may lack an `end`",
 					title(inner), outer.Name, r.scanned.Line(outer.Offset))
-			} else if leads && inner.StartsWithString() {
-				r.account(inner.Offset)
+			} else if startsLine && inner.StartsWithString() {
+				r.markHandled(inner.Offset)
 				r.warn(inner.Offset, "%s is not run: it is inside the @%s of line %d, and items do not nest; move it out, or make it a @testset",
 					title(inner), outer.Name, r.scanned.Line(outer.Offset))
 			}
@@ -50,15 +50,15 @@ func (r *reader) warnOfSwallowed(outer syntax.Call, args []syntax.Expr) {
 // itemLike matches the start of what looks like a test item and is not commented out.
 var itemLike = regexp.MustCompile(`(?m)(?:^|\bend\b[ ;]*|;)[ \t]*(@testitem)[ \t(]+"`)
 
-// reportFaults reports a file's syntax errors if it has definitions, and the items that the errors may hide.
-func (r *reader) reportFaults() {
+// reportSyntaxErrors reports a file's syntax errors if it has definitions, and the items that the errors may hide.
+func (r *reader) reportSyntaxErrors() {
 	for _, fault := range r.scanned.Faults {
 		if fault.Definition >= 0 {
-			r.account(fault.Definition)
+			r.markHandled(fault.Definition)
 		}
 	}
 	candidates := itemLike.FindAllStringSubmatchIndex(r.scanned.Source, -1)
-	if len(r.accounted)+len(candidates) == 0 {
+	if len(r.handled)+len(candidates) == 0 {
 		return
 	}
 	report := r.fail
@@ -71,13 +71,13 @@ func (r *reader) reportFaults() {
 			continue
 		}
 		problem := strings.Replace(fault.Problem, "this ", "the ", 1)
-		report(fault.Definition, "%s is not run: at %s, %s", titleAt(r.scanned.Source[fault.Definition:]), r.place(fault.Offset), problem)
+		report(fault.Definition, "%s is not run: at %s, %s", titleAt(r.scanned.Source[fault.Definition:]), r.lineAndColumn(fault.Offset), problem)
 	}
 	for _, offset := range r.scanned.StrayEnds {
 		r.warn(offset, "this `end` closes nothing; if a test item ends too early, the code after it is not run")
 	}
 	for _, candidate := range candidates {
-		if offset := candidate[2]; !r.accounted[offset] {
+		if offset := candidate[2]; !r.handled[offset] {
 			r.warn(offset, "%s is not run; a syntax error in this file may hide it", titleAt(r.scanned.Source[offset:]))
 		}
 	}
@@ -88,12 +88,12 @@ var (
 	endLine  = regexp.MustCompile(`^end\b`)
 )
 
-// warnOfTurnedToText finds items in a string or comment that has run past the end of the item that it
-// starts in: a stray quote or #= pairs up with a later one, for Julia too. An item that was quoted or
-// commented out on purpose does not come after such an end.
-func (r *reader) warnOfTurnedToText(text syntax.Span) {
-	level := r.levelAround(text.Start)
-	source, opening := r.scanned.Source, r.place(text.Start)
+// warnOfItemsInText finds items in a string or comment that runs past the end of the item that it
+// starts in. That happens when a stray quote or #= pairs up with a later one, as it does for Julia.
+// An item that was quoted or commented out on purpose does not come after such an end.
+func (r *reader) warnOfItemsInText(text syntax.Span) {
+	level := r.enclosingIndent(text.Start)
+	source, opening := r.scanned.Source, r.lineAndColumn(text.Start)
 	shallowest, ended := level+1, false
 	for start := text.Start; ; {
 		length := strings.IndexByte(source[start:text.End], '\n')
@@ -110,15 +110,15 @@ func (r *reader) warnOfTurnedToText(text syntax.Span) {
 		case indent < shallowest:
 			shallowest, ended = indent, endLine.MatchString(rest)
 		case indent == shallowest && ended && itemLine.MatchString(rest):
-			r.account(offset)
+			r.markHandled(offset)
 			r.warn(offset, "%s is not run: it is inside the string or comment that starts at %s, which may be closed too late",
 				titleAt(rest), opening)
 		}
 	}
 }
 
-// levelAround is the deepest indentation at which a line has left the code around a place.
-func (r *reader) levelAround(offset int) int {
+// enclosingIndent is the indentation of the code that encloses offset: a line that is indented no deeper is outside that code.
+func (r *reader) enclosingIndent(offset int) int {
 	i, _ := slices.BinarySearchFunc(r.definitions, offset, func(d syntax.Span, offset int) int { return d.End - offset - 1 })
 	if i < len(r.definitions) && r.definitions[i].Start < offset {
 		indent, _ := r.scanned.Indent(r.definitions[i].Start)

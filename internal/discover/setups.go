@@ -1,0 +1,51 @@
+package discover
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jlci/jlci/internal/paths"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
+)
+
+func (s *search) addSetups(file *sourceFile) {
+	for _, setup := range file.setups {
+		s.Sources[file.path] = file.text
+		pkg := file.owner.pkg
+		first, repeated := pkg.Setups[setup.Name]
+		if !repeated {
+			pkg.Setups[setup.Name] = setup.Setup
+			continue
+		}
+		s.Errors = append(s.Errors, diagnostic(setup.File, setup.Line, setup.column,
+			"the setup %s is also defined at %s:%d; a setup's name must be unique in its package",
+			setup.Name, pathInPackage(pkg, first.File), first.Line))
+	}
+}
+
+// addSetupsOutside searches the rest of the package that path is a part of. The errors
+// there are shown only if a setup is missing, since they may be the cause.
+func (s *search) addSetupsOutside(ctx context.Context, path string, enclosing *owner) {
+	rest := &search{Suite: &suite.Suite{}, depots: s.depots, owners: s.owners}
+	sources, err := rest.sourcesUnder(ctx, enclosing.pkg.Dir, true)
+	if err != nil {
+		s.Warnings = append(s.Warnings, unreadable(enclosing.pkg.Dir, err))
+	}
+	sources = slices.DeleteFunc(sources, func(source source) bool {
+		return source.owner != enclosing || paths.Within(path, source.path)
+	})
+	var errors []result.Diagnostic
+	for _, file := range readAll(ctx, sources) {
+		s.addSetups(file)
+		s.addToPackage(file)
+		errors = append(errors, file.errors...)
+	}
+	if slices.ContainsFunc(s.Jobs, lacksSetup) {
+		s.Errors = append(s.Errors, errors...)
+	}
+}
+
+func lacksSetup(item *suite.Job) bool {
+	return slices.ContainsFunc(item.Setups, func(name string) bool { return item.Package.Setups[name] == nil })
+}
