@@ -1,6 +1,8 @@
 package workflowtest
 
 import (
+	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,5 +71,40 @@ func TestWhatMakeScriptsAskToDeploy(t *testing.T) {
 		if got := readText(t, outputs); !strings.Contains(got, "found=true") || strings.Contains(got, "deploys=true") != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
+	}
+}
+
+func TestActionlintAcceptsTheExamplesOnEveryPage(t *testing.T) {
+	t.Parallel()
+	pages := []string{"../README"}
+	err := fs.WalkDir(os.DirFS(filepath.Join(repository, "docs")), ".", func(name string, _ fs.DirEntry, err error) error {
+		if page, ok := strings.CutSuffix(name, ".md"); ok {
+			pages = append(pages, page)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	workflows := map[string]string{}
+	for _, page := range pages {
+		for name, example := range docExamples(t, page) {
+			// Dependabot's configuration is the one example that is not a workflow.
+			if !strings.Contains(example, "package-ecosystem:") {
+				workflows[".github/workflows/"+strings.ReplaceAll(name, "/", "_")] = example
+			}
+		}
+	}
+	if len(workflows) == 0 {
+		t.Fatal("found no example")
+	}
+	dir := copyRepository(t, "./$1")
+	git(t, dir, "init")
+	testjulia.WriteFiles(t, dir, workflows)
+	// GitHub takes true for a string input, and actionlint does not.
+	lint := exec.CommandContext(t.Context(), testjulia.Tool(t, "actionlint", "actionlint"), "-ignore", "bool value cannot be assigned")
+	lint.Args, lint.Dir = slices.AppendSeq(lint.Args, maps.Keys(workflows)), dir
+	if output, err := lint.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
 	}
 }
