@@ -7,24 +7,66 @@ inputs:
   test-path:
     description: "The folder or file to search for test items."
     default: "."
-  juliaup-channel:
-    description: "The juliaup channel to test on, in quotes if it is a number. Empty takes whatever `julia` starts."
+  filter:
+    description: "Only items for which this Julia expression is true. It sees name, tags, filename and package_name."
+  shard:
+    description: "Only part K of N."
+  timings-path:
+    description: "Results file of an earlier run, to balance the shards by. Give every shard the same one."
+  allow-empty:
+    description: "Pass when no item is found or selected."
+    default: "false"
   julia-cmd:
-    description: "The Julia executable, if not `julia`."
-  profile-name:
-    description: "This leg's name in the results and the report."
-    default: "Default"
-  results-path:
-    description: "Where to write the results JSON. Empty picks a temporary file."
+    description: "The Julia executable, if not julia. Repeat the flag to test on several."
+  juliaup-channel:
+    description: "A juliaup channel, such as lts or 1.10; in YAML, quote a number. Repeat the flag to test on several."
+  env:
+    description: "Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."
+  threads:
+    description: "Julia's --threads for each process."
+  check-bounds:
+    description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13. auto honours it, and reuses ordinary precompile caches."
+    default: "yes"
+  test-log-level:
+    description: "The lowest log level shown for the code under test: debug, info, warn or error."
+    default: "info"
+  gc-between-testitems:
+    description: "Collect garbage after each item."
+  memory-threshold:
+    description: "Replace a worker between items when more of the machine's memory than this is in use."
+  activation-timeout:
+    description: "Limit for resolving, precompiling and loading the package, and for each setup module."
+  coverage:
+    description: "Measure line coverage. An LCOV report implies it."
+    default: "false"
   log-dir:
     description: "A folder for the full output of every process."
-  shard:
-    description: "Run only this part of the items."
-  timings-path:
-    description: "An earlier results file by which to balance shards. Give every shard the same one."
+  testitem-timeout:
+    description: "Limit for each item; 0 or none for no limit."
+    default: "1200"
+  retries:
+    description: "Further attempts for an item that fails. One that then passes is reported as flaky."
+    default: "0"
+  max-workers:
+    description: "Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."
+  schedule:
+    description: "duration starts with past failures and long items; contiguous keeps source order."
+    default: "duration"
+  profile-name:
+    description: "This leg's name in the results and the report, if not Default."
+    default: "Default"
   allow-failure:
     description: "Report failures as warnings, and let the step pass."
     default: "false"
+  output-mode:
+    description: "Which items' output to show: issues, all or none. The results hold it either way."
+    default: "issues"
+  results-path:
+    description: "Where to write the results JSON. An action picks a temporary file if there is none."
+  junit-path:
+    description: "Where to write the results as JUnit XML."
+  coverage-lcov-path:
+    description: "Where to write line coverage as LCOV."
   force-latest-compatible-version:
     description: "Require the newest versions that the compat bounds admit. `auto` does so on CompatHelper's and Dependabot's branches."
     default: "auto"
@@ -32,48 +74,6 @@ inputs:
     description: "Sets `JULIA_CPU_TARGET`."
   run-stall:
     description: "Accepted and ignored, since a dead process is noticed at once."
-  env:
-    description: "Environment variables for the tests, such as `{\"FOO\": \"bar\"}`; null removes one."
-  filter:
-    description: "Run the items for which this is true. It sees `name`, `tags`, `filename` and `package_name`."
-  testitem-timeout:
-    description: "How long one item may take."
-    default: "1200"
-  activation-timeout:
-    description: "How long resolving, precompiling and loading the package may take, and each setup module."
-  check-bounds:
-    description: "`yes` ignores `@inbounds`, as `Pkg.test` does before Julia 1.13. `auto` honours it, and reuses ordinary precompile caches."
-    default: "yes"
-  retries:
-    description: "Further attempts for an item that fails. One that then passes is reported as flaky."
-    default: "0"
-  max-workers:
-    description: "The most Julia processes at once. Empty or 0 chooses by processors and memory."
-  threads:
-    description: "Julia's `--threads` for each process."
-  gc-between-testitems:
-    description: "Collect garbage after every item. Off when empty."
-  memory-threshold:
-    description: "Replace a process between items when more of the machine's memory than this is in use."
-  schedule:
-    description: "Start with past failures and long items, or keep source order."
-    default: "duration"
-  output-mode:
-    description: "Which items' output the job log shows. The results hold it either way."
-    default: "issues"
-  test-log-level:
-    description: "The lowest log level shown for the code under test."
-    default: "info"
-  coverage:
-    description: "Measure line coverage."
-    default: "false"
-  coverage-lcov-path:
-    description: "Where to write line coverage as LCOV."
-  junit-path:
-    description: "Where to write the results as JUnit XML."
-  allow-empty:
-    description: "Pass when no item is found or selected."
-    default: "false"
   annotations:
     description: "Mark failures on their source lines."
     default: "true"

@@ -71,43 +71,76 @@ func reaches(packages map[string]*source, from, to string) bool {
 	})
 }
 
-func TestDataMovesOneWay(t *testing.T) {
+// frontEnds alone know their surroundings. Only cmd/jlci imports one; command is the part that they share.
+var frontEnds = []string{"cli", "action"}
+
+func TestNoPackageImportsAFrontEnd(t *testing.T) {
 	packages := readPackages(t)
-	running := []string{"runner", "worker", "sandbox", "discover"}
-	for from, forbidden := range map[string][]string{
-		"format":          running,
-		"report":          running,
-		"ingest":          running,
-		"report/markdown": running,
-		"event":           append([]string{"format", "report"}, running...),
-		"result":          append([]string{"event", "format", "report"}, running...),
-		"runner":          {"format", "report"},
-		"worker":          {"runner", "event"},
-	} {
-		if packages[from] == nil {
-			t.Errorf("there is no package %s", from)
+	// The declaration of the inputs, and the reading of a workflow that gives them, come from command's options.
+	mayUseCommand := append([]string{"action/inputs", "github/caller"}, frontEnds...)
+	for name := range packages {
+		for _, frontEnd := range frontEnds {
+			if packages[frontEnd] == nil || reaches(packages, name, frontEnd) {
+				t.Errorf("%s depends on %s, or there is no such package", name, frontEnd)
+			}
 		}
-		for _, to := range forbidden {
-			if reaches(packages, from, to) {
-				t.Errorf("%s depends on %s", from, to)
+		if reaches(packages, name, "command") && !slices.Contains(mayUseCommand, name) {
+			t.Errorf("%s depends on command", name)
+		}
+	}
+}
+
+func TestFrontEndsRunTestsThroughASession(t *testing.T) {
+	packages := readPackages(t)
+	for _, name := range append([]string{"command"}, frontEnds...) {
+		for _, inner := range []string{"discover", "selection", "history", "runner", "pool", "worker", "sandbox", "coverage"} {
+			if slices.Contains(packages[name].imports, inner) {
+				t.Errorf("%s imports %s", name, inner)
 			}
 		}
 	}
 }
 
-func TestOnlyCLIKnowsItsSurroundings(t *testing.T) {
+func TestDataMovesOneWay(t *testing.T) {
+	packages := readPackages(t)
+	running := []string{"session", "runner", "pool", "worker", "sandbox", "discover"}
+	reporting := []string{"output", "format", "report"}
+	for from, forbidden := range map[string][]string{
+		"session":         {"output", "format"},
+		"runner":          slices.Concat(reporting, []string{"session", "discover"}),
+		"pool":            slices.Concat(reporting, []string{"runner", "event", "discover"}),
+		"worker":          {"pool", "runner", "event", "discover"},
+		"suite":           slices.Concat(running, reporting),
+		"event":           slices.Concat(running, reporting),
+		"result":          slices.Concat(running, reporting, []string{"event"}),
+		"output":          running,
+		"format":          running,
+		"ingest":          running,
+		"report":          running,
+		"report/markdown": running,
+	} {
+		for _, name := range append([]string{from}, forbidden...) {
+			if packages[name] == nil {
+				t.Errorf("there is no package %s", name)
+			}
+			if reaches(packages, from, name) {
+				t.Errorf("%s depends on %s", from, name)
+			}
+		}
+	}
+}
+
+func TestOnlyFrontEndsKnowTheirSurroundings(t *testing.T) {
 	for name, pkg := range readPackages(t) {
 		if slices.ContainsFunc(pkg.imports, func(imported string) bool { return strings.HasPrefix(imported, "testing") }) {
 			t.Errorf("%s imports testing", name)
 		}
-		if name == "cli" {
-			continue
-		}
-		for _, imported := range []string{"cli", "github/actions", "github/api", "os/signal"} {
-			if slices.Contains(pkg.imports, imported) {
+		for _, imported := range []string{"github/actions", "github/api", "os/signal"} {
+			if slices.Contains(pkg.imports, imported) && name != "command" && !slices.Contains(frontEnds, name) {
 				t.Errorf("%s imports %s", name, imported)
 			}
 		}
+		// Even the front ends get these from cmd/jlci, so that tests can supply their own.
 		for _, use := range []string{"os.Getenv", "os.LookupEnv", "os.Environ", "os.Args", "os.Exit", "os.Stdout", "os.Stderr", "log.Fatal"} {
 			if slices.Contains(pkg.uses, use) {
 				t.Errorf("%s uses %s", name, use)

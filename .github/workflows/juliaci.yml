@@ -26,24 +26,24 @@ on:
       shards: {type: string, default: "1", description: "How many runners share the items of each leg."}
       project-path: {type: string, default: ".", description: "The package's folder in the repository."}
       runner-labels: {type: string, default: "", description: "Other runners for some platforms, such as `{\"linux-x64\": \"self-hosted\"}`."}
-      env: {type: string, default: "", description: "Environment variables for the tests, such as `{\"FOO\": \"bar\"}`; null removes one."}
-      filter: {type: string, default: "", description: "Run the items for which this is true. It sees `name`, `tags`, `filename` and `package_name`."}
-      testitem-timeout: {type: string, default: "1200", description: "How long one item may take."}
-      github_job_prep_script: {type: string, default: "", description: "A Julia script that every leg runs before its items."}
-      activation-timeout: {type: string, default: "", description: "How long resolving, precompiling and loading the package may take, and each setup module."}
-      check-bounds: {type: string, default: "yes", description: "`yes` ignores `@inbounds`, as `Pkg.test` does before Julia 1.13. `auto` honours it, and reuses ordinary precompile caches."}
-      retries: {type: string, default: "0", description: "Further attempts for an item that fails. One that then passes is reported as flaky."}
-      max-workers: {type: string, default: "", description: "The most Julia processes at once. Empty or 0 chooses by processors and memory."}
-      threads: {type: string, default: "", description: "Julia's `--threads` for each process."}
-      gc-between-testitems: {type: string, default: "", description: "Collect garbage after every item. Off when empty."}
-      memory-threshold: {type: string, default: "", description: "Replace a process between items when more of the machine's memory than this is in use."}
-      schedule: {type: string, default: "duration", description: "Start with past failures and long items, or keep source order."}
-      output-mode: {type: string, default: "issues", description: "Which items' output the job log shows. The results hold it either way."}
-      test-log-level: {type: string, default: "info", description: "The lowest log level shown for the code under test."}
-      coverage: {type: boolean, default: true, description: "Measure line coverage."}
-      coverage-lcov-path: {type: string, default: "", description: "Where to write line coverage as LCOV."}
-      junit-path: {type: string, default: "", description: "Where to write the results as JUnit XML."}
+      filter: {type: string, default: "", description: "Only items for which this Julia expression is true. It sees name, tags, filename and package_name."}
       allow-empty: {type: boolean, default: false, description: "Pass when no item is found or selected."}
+      env: {type: string, default: "", description: "Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."}
+      threads: {type: string, default: "", description: "Julia's --threads for each process."}
+      check-bounds: {type: string, default: "yes", description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13. auto honours it, and reuses ordinary precompile caches."}
+      test-log-level: {type: string, default: "info", description: "The lowest log level shown for the code under test: debug, info, warn or error."}
+      gc-between-testitems: {type: string, default: "", description: "Collect garbage after each item."}
+      memory-threshold: {type: string, default: "", description: "Replace a worker between items when more of the machine's memory than this is in use."}
+      activation-timeout: {type: string, default: "", description: "Limit for resolving, precompiling and loading the package, and for each setup module."}
+      coverage: {type: boolean, default: true, description: "Measure line coverage. An LCOV report implies it."}
+      testitem-timeout: {type: string, default: "1200", description: "Limit for each item; 0 or none for no limit."}
+      retries: {type: string, default: "0", description: "Further attempts for an item that fails. One that then passes is reported as flaky."}
+      max-workers: {type: string, default: "", description: "Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."}
+      schedule: {type: string, default: "duration", description: "duration starts with past failures and long items; contiguous keeps source order."}
+      output-mode: {type: string, default: "issues", description: "Which items' output to show: issues, all or none. The results hold it either way."}
+      junit-path: {type: string, default: "", description: "Where to write the results as JUnit XML."}
+      coverage-lcov-path: {type: string, default: "", description: "Where to write line coverage as LCOV."}
+      github_job_prep_script: {type: string, default: "", description: "A Julia script that every leg runs before its items."}
       baseline: {type: string, default: "auto", description: "The earlier results to compare with and to balance shards by. `auto` is the base branch's last green run."}
       pr-comment: {type: string, default: "never", description: "When to post the report as a pull-request comment."}
       scope: {type: string, default: "", description: "A name that keeps artifacts and comments apart when one run uses jlci more than once."}
@@ -68,8 +68,8 @@ on:
       draft-pr-include-macos-aarch64: {type: string, default: "", description: "Its value for a draft pull request."}
       draft-pr-allow-failure: {type: string, default: "", description: "Its value for a draft pull request."}
       draft-pr-shards: {type: string, default: "", description: "Its value for a draft pull request."}
-      draft-pr-env: {type: string, default: "", description: "Its value for a draft pull request."}
       draft-pr-filter: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-env: {type: string, default: "", description: "Its value for a draft pull request."}
       draft-pr-testitem-timeout: {type: string, default: "", description: "Its value for a draft pull request."}
       draft-pr-github_job_prep_script: {type: string, default: "", description: "Its value for a draft pull request."}
       pr-include-release-versions: {type: string, default: "", description: "Its value for a ready pull request."}
@@ -89,8 +89,8 @@ on:
       pr-include-macos-aarch64: {type: string, default: "", description: "Its value for a ready pull request."}
       pr-allow-failure: {type: string, default: "", description: "Its value for a ready pull request."}
       pr-shards: {type: string, default: "", description: "Its value for a ready pull request."}
-      pr-env: {type: string, default: "", description: "Its value for a ready pull request."}
       pr-filter: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-env: {type: string, default: "", description: "Its value for a ready pull request."}
       pr-testitem-timeout: {type: string, default: "", description: "Its value for a ready pull request."}
       pr-github_job_prep_script: {type: string, default: "", description: "Its value for a ready pull request."}
       main-include-release-versions: {type: string, default: "", description: "Its value for a push."}
@@ -110,8 +110,8 @@ on:
       main-include-macos-aarch64: {type: string, default: "", description: "Its value for a push."}
       main-allow-failure: {type: string, default: "", description: "Its value for a push."}
       main-shards: {type: string, default: "", description: "Its value for a push."}
-      main-env: {type: string, default: "", description: "Its value for a push."}
       main-filter: {type: string, default: "", description: "Its value for a push."}
+      main-env: {type: string, default: "", description: "Its value for a push."}
       main-testitem-timeout: {type: string, default: "", description: "Its value for a push."}
       main-github_job_prep_script: {type: string, default: "", description: "Its value for a push."}
       manual-trigger-include-release-versions: {type: string, default: "", description: "Its value for a manual run."}
@@ -131,8 +131,8 @@ on:
       manual-trigger-include-macos-aarch64: {type: string, default: "", description: "Its value for a manual run."}
       manual-trigger-allow-failure: {type: string, default: "", description: "Its value for a manual run."}
       manual-trigger-shards: {type: string, default: "", description: "Its value for a manual run."}
-      manual-trigger-env: {type: string, default: "", description: "Its value for a manual run."}
       manual-trigger-filter: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-env: {type: string, default: "", description: "Its value for a manual run."}
       manual-trigger-testitem-timeout: {type: string, default: "", description: "Its value for a manual run."}
       manual-trigger-github_job_prep_script: {type: string, default: "", description: "Its value for a manual run."}
       # end generated
@@ -285,14 +285,14 @@ jobs:
           annotations: false
           # begin generated: workflow-inputs for run-testitems
           workflow-inputs: ${{ toJSON(inputs) }}
-          testitem-timeout: ""
+          allow-empty: ""
           check-bounds: ""
+          test-log-level: ""
+          coverage: ""
+          testitem-timeout: ""
           retries: ""
           schedule: ""
           output-mode: ""
-          test-log-level: ""
-          coverage: ""
-          allow-empty: ""
           # end generated
 
       # A run can be re-run for 30 days, and then the legs that passed are heard from only through this.

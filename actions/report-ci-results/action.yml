@@ -10,27 +10,27 @@ inputs:
   lint-results-path:
     description: "A file or folder of SARIF lint results. It need not exist."
   expected-profiles:
-    description: "The legs that must be heard from, as build-matrix gives them: `name`, `allowFailure` and optionally `shards`."
+    description: "The legs that must report, as build-matrix gives them: objects with name, allowFailure and optionally shards."
   fail-on-missing-results:
-    description: "Fail when there are no results, or a leg that must pass has none."
+    description: "Fail if results are missing, unreadable or incomplete (the default)."
     default: "true"
   fail-on-test-failures:
-    description: "Fail on failing items and definition errors."
+    description: "Fail on failing items and definition errors (the default)."
     default: "true"
   fail-on-lint-errors:
-    description: "Fail on lint errors."
+    description: "Fail on lint errors (the default)."
     default: "true"
+  allow-empty:
+    description: "Pass even if the results hold no items."
+    default: "false"
+  junit-path:
+    description: "Where to write the results as JUnit XML."
+  coverage-lcov-path:
+    description: "Where to write line coverage as LCOV."
   summary-json-path:
     description: "Where to write the summary JSON."
   process-logs-retention-days:
     description: "How long to keep the process logs. Empty takes the repository's setting."
-  coverage-lcov-path:
-    description: "Where to write line coverage as LCOV."
-  junit-path:
-    description: "Where to write the results as JUnit XML."
-  allow-empty:
-    description: "Pass when no item is found or selected."
-    default: "false"
   annotations:
     description: "Mark failures on their source lines."
     default: "true"

@@ -2,11 +2,30 @@
 package main
 
 import (
+	"context"
 	"os"
+	"os/signal"
+	"syscall"
 
+	"github.com/jlci/jlci/internal/action"
 	"github.com/jlci/jlci/internal/cli"
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/output"
 )
 
 func main() {
-	os.Exit(cli.Main())
+	os.Exit(runFrontEnd(os.Args[1:]))
+}
+
+// runFrontEnd gives this process to the front end that args name, and returns its exit code.
+func runFrontEnd(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A closed stdout must not be the end of jlci before its files are written.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	host := &command.Host{Console: output.Console{Stdout: os.Stdout, Stderr: os.Stderr}, Env: os.Environ()}
+	if len(args) > 0 && args[0] == "action" {
+		return action.Main(ctx, host, args[1:])
+	}
+	return cli.Main(ctx, host, args)
 }

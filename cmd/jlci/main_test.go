@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jlci/jlci/internal/cli"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/testjulia"
 )
@@ -19,7 +18,7 @@ import (
 // These tests run jlci as a process, on real Julia. The test binary stands in for it.
 func TestMain(m *testing.M) {
 	if scratch := os.Getenv("JLCI_TEST_SCRATCH"); scratch != "" {
-		code := cli.Main()
+		code := runFrontEnd(os.Args[1:])
 		if status, err := os.ReadFile("/proc/self/status"); err == nil {
 			_ = os.WriteFile(filepath.Join(scratch, "status"), status, 0o666)
 		}

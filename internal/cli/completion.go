@@ -8,6 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/format"
 )
 
@@ -20,10 +21,10 @@ type completionCommand struct {
 	Shell string `arg:"" enum:"bash,zsh,fish" help:"The shell: ${enum}."`
 }
 
-func (c *completionCommand) Run(h *host) error {
+func (c *completionCommand) Run(h *command.Host) error {
 	script, err := completionScripts.ReadFile("completions/jlci." + c.Shell)
 	if err == nil {
-		_, err = h.stdout.Write(script)
+		_, err = h.Stdout.Write(script)
 	}
 	return err
 }
@@ -32,9 +33,9 @@ type completeCommand struct {
 	Words []string `arg:"" help:"The arguments so far. The last, which may be empty, is the one to complete."`
 }
 
-func (c *completeCommand) Run(h *host, parsed *kong.Context) error {
+func (c *completeCommand) Run(h *command.Host, parsed *kong.Context) error {
 	for _, o := range completions(parsed.Model.Node, c.Words) {
-		if _, err := fmt.Fprintf(h.stdout, "%s\t%s\n", o.word, o.help); err != nil {
+		if _, err := fmt.Fprintf(h.Stdout, "%s\t%s\n", o.word, o.help); err != nil {
 			return err
 		}
 	}
@@ -58,34 +59,34 @@ func completions(root *kong.Node, words []string) []offer {
 func offersAfter(root *kong.Node, before []string, current string) []offer {
 	if len(before) == 0 && !strings.HasPrefix(current, "-") {
 		var offers []offer
-		for _, command := range root.Children {
-			if !command.Hidden {
-				offers = append(offers, offer{command.Name, command.Help})
+		for _, node := range root.Children {
+			if !node.Hidden {
+				offers = append(offers, offer{node.Name, node.Help})
 			}
 		}
 		return offers
 	}
-	command := root.DefaultCmd
+	node := root.DefaultCmd
 	if len(before) > 0 {
 		if i := slices.IndexFunc(root.Children, func(n *kong.Node) bool { return n.Name == before[0] }); i >= 0 {
-			command = root.Children[i]
+			node = root.Children[i]
 		}
 	}
-	flags := slices.Concat(command.Flags, root.Flags)
+	flags := slices.Concat(node.Flags, root.Flags)
 	for _, flag := range flags {
 		name := "--" + flag.Name
 		if len(before) > 0 && before[len(before)-1] == name && !flag.IsBool() {
-			return valueOffers(command, flag.Value, "")
+			return valueOffers(node, flag.Value, "")
 		}
 		if strings.HasPrefix(current, name+"=") {
-			return valueOffers(command, flag.Value, name+"=")
+			return valueOffers(node, flag.Value, name+"=")
 		}
 	}
 	if strings.HasPrefix(current, "-") {
 		return flagOffers(flags)
 	}
-	if len(command.Positional) > 0 {
-		return valueOffers(command, command.Positional[0], "")
+	if len(node.Positional) > 0 {
+		return valueOffers(node, node.Positional[0], "")
 	}
 	return nil
 }
@@ -104,12 +105,12 @@ func flagOffers(flags []*kong.Flag) []offer {
 	return offers
 }
 
-func valueOffers(command *kong.Node, value *kong.Value, prefix string) []offer {
+func valueOffers(node *kong.Node, value *kong.Value, prefix string) []offer {
 	words := value.EnumSlice()
 	// The formats of a run have their own table, and no enum.
 	if value.Name == "format" && value.Enum == "" {
 		formats := format.All
-		if command.Name == "report" {
+		if node.Name == "report" {
 			formats = format.Documents()
 		}
 		for _, f := range formats {

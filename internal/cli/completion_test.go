@@ -4,6 +4,8 @@ import (
 	"runtime/debug"
 	"strings"
 	"testing"
+
+	"github.com/jlci/jlci/internal/command"
 )
 
 func TestCompletions(t *testing.T) {
@@ -39,19 +41,19 @@ func TestCompletions(t *testing.T) {
 			word, _, _ := strings.Cut(offered, "\t")
 			words = append(words, word)
 		}
-		if got := strings.Join(words, " "); got != want || code != exitPassed {
+		if got := strings.Join(words, " "); got != want || code != command.ExitPassed {
 			t.Errorf("%q: got %q, want %q; exit %d %s", line, got, want, code, stderr)
 		}
 	}
 	for _, shell := range []string{"bash", "zsh", "fish"} {
-		if script, _, code := site.jlci("completion", shell); code != exitPassed || !strings.Contains(script, "jlci complete -- ") {
+		if script, _, code := site.jlci("completion", shell); code != command.ExitPassed || !strings.Contains(script, "jlci complete -- ") {
 			t.Errorf("%s: exit %d\n%s", shell, code, script)
 		}
 	}
 }
 
 func TestVersion(t *testing.T) {
-	if stdout, stderr, code := newMatrixSite(t, "1").jlci("--version"); !strings.HasPrefix(stdout, "jlci ") || stderr != "" || code != exitPassed {
+	if stdout, stderr, code := newMatrixSite(t, "1").jlci("--version"); !strings.HasPrefix(stdout, "jlci ") || stderr != "" || code != command.ExitPassed {
 		t.Errorf("exit %d: %s%s", code, stdout, stderr)
 	}
 	build := &debug.BuildInfo{Main: debug.Module{Version: "v1.0.1+dirty"}, Settings: []debug.BuildSetting{{Key: "vcs.revision", Value: "abc"}}}

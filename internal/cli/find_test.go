@@ -9,6 +9,9 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/command/commandtest"
 )
 
 // dependencyAt is the files of a package D with one item.
@@ -59,12 +62,12 @@ func TestDepotsAreNotSearched(t *testing.T) {
 				}
 			}
 			var out strings.Builder
-			h := &host{stdout: &out, stderr: &out}
+			h := commandtest.Host(&out, &out)
 			for _, entry := range c.env {
-				h.env = append(h.env, strings.ReplaceAll(entry, "ROOT", dir))
+				h.Env = append(h.Env, strings.ReplaceAll(entry, "ROOT", dir))
 			}
-			code := execute(t.Context(), h, append([]string{"list", filepath.Join(dir, c.path)}, c.args...))
-			if code != exitPassed || strings.Contains(out.String(), "theirs") != c.searched || strings.Contains(out.String(), "ours") != (c.path == "") {
+			code := Main(t.Context(), h, append([]string{"list", filepath.Join(dir, c.path)}, c.args...))
+			if code != command.ExitPassed || strings.Contains(out.String(), "theirs") != c.searched || strings.Contains(out.String(), "ours") != (c.path == "") {
 				t.Errorf("exit %d\n%s", code, &out)
 			}
 		})
@@ -76,11 +79,11 @@ func TestInterruptedSearch(t *testing.T) {
 	f := newListFixture(t, map[string]string{"test/t.jl": itemsToSelect})
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
-	for _, command := range []string{"list", "run"} {
+	for _, name := range []string{"list", "run"} {
 		var out strings.Builder
-		h := &host{stdout: &out, stderr: &out, env: []string{"JLCI_CACHE_DIR=" + f.cache}}
-		if code := execute(ctx, h, []string{command, f.dir, "--julia-cmd=no-such-julia"}); code != exitInterrupted || out.Len() > 0 {
-			t.Errorf("%s: exit %d\n%s", command, code, &out)
+		h := commandtest.Host(&out, &out, "JLCI_CACHE_DIR="+f.cache)
+		if code := Main(ctx, h, []string{name, f.dir, "--julia-cmd=no-such-julia"}); code != command.ExitInterrupted || out.Len() > 0 {
+			t.Errorf("%s: exit %d\n%s", name, code, &out)
 		}
 	}
 }
@@ -95,7 +98,7 @@ func TestInterruptedListingThatNobodyReads(t *testing.T) {
 			_, _ = reader.Read(make([]byte, 1))
 			interrupt()
 		}()
-		if code := execute(ctx, &host{stdout: writer, stderr: io.Discard}, []string{"list", f.dir, "--format", format}); code != exitInterrupted {
+		if code := Main(ctx, commandtest.Host(writer, io.Discard), []string{"list", f.dir, "--format", format}); code != command.ExitInterrupted {
 			t.Errorf("%s: exit %d", format, code)
 		}
 		reader.Close()

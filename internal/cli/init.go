@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/action/inputs"
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/github/caller"
 	"github.com/jlci/jlci/internal/matrix"
 	"github.com/jlci/jlci/internal/paths"
 )
@@ -19,7 +21,7 @@ import (
 type initCommand struct {
 	Path string `arg:"" optional:"" default:"." help:"The package's folder."`
 	Uses string `placeholder:"OWNER/jlci@REF" help:"The repository and ref of jlci to call. A release knows its own."`
-	catalogFlags
+	command.Catalog
 }
 
 // tagBotComment makes the registry notify the repository of a release: it looks for this text in the workflows.
@@ -48,7 +50,7 @@ jobs:
       documenter_key: ${{ secrets.DOCUMENTER_KEY }}
 `
 
-func (c *initCommand) Run(ctx context.Context, h *host) error {
+func (c *initCommand) Run(ctx context.Context, h *command.Host) error {
 	uses, err := workflowReference(cmp.Or(c.Uses, releaseUses))
 	if err != nil {
 		return err
@@ -60,7 +62,7 @@ func (c *initCommand) Run(ctx context.Context, h *host) error {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return fmt.Errorf("%s is a file; give the package's folder", c.Path)
 	}
-	root := h.repositoryRoot(dir)
+	root := h.RepositoryRoot(dir)
 	projectPath, err := filepath.Rel(root, dir)
 	if err != nil {
 		return err
@@ -74,7 +76,7 @@ func (c *initCommand) Run(ctx context.Context, h *host) error {
 	if err != nil {
 		return err
 	}
-	m, err := c.buildMatrix(ctx, h, c.Path, defaults, inputSources{})
+	m, err := c.BuildMatrix(ctx, h, c.Path, defaults.String("project-path"), caller.Sources{}.MatrixOptions(defaults))
 	if err != nil {
 		return err
 	}
@@ -84,7 +86,7 @@ func (c *initCommand) Run(ctx context.Context, h *host) error {
 	if err := createFile(file, content); err != nil {
 		return err
 	}
-	fmt.Fprintf(h.stdout, "Wrote %s. Commit and push it to get this matrix.\n\n", file)
+	fmt.Fprintf(h.Stdout, "Wrote %s. Commit and push it to get this matrix.\n\n", file)
 	return printMatrix(h, m)
 }
 
@@ -96,7 +98,7 @@ func workflowReference(uses string) (string, error) {
 	if !regexp.MustCompile(`^\w[\w-]*/[\w.-]+@[\w./+-]+$`).MatchString(uses) {
 		return "", fmt.Errorf("--uses %q: expected OWNER/jlci@REF, where REF is a tag, branch or commit", uses)
 	}
-	return strings.Replace(uses, "@", reusableWorkflow+"@", 1), nil
+	return strings.Replace(uses, "@", caller.ReusableWorkflow+"@", 1), nil
 }
 
 // callerWorkflow names a workflow after its package's folder, so that each package of a monorepo can have one.
@@ -115,7 +117,7 @@ func workflowsTesting(dir, projectPath string) []string {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		file := filepath.Join(dir, entry.Name())
-		calls, _ := findWorkflowCalls(file) // what cannot be read is no workflow
+		calls, _ := caller.FindCalls(file) // what cannot be read is no workflow
 		for _, with := range calls {
 			if filepath.Clean(with["project-path"].Value) == projectPath {
 				files = append(files, file)

@@ -10,6 +10,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/command/commandtest"
+	"github.com/jlci/jlci/internal/github/caller"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
@@ -19,7 +22,7 @@ func TestInitWritesTheWorkflowOnce(t *testing.T) {
 	stdout, stderr, code := site.jlci("init", site.dir, "--uses", "someone/jlci@v1")
 	file := filepath.Join(site.dir, ".github", "workflows", "juliaci.yml")
 	written, _ := os.ReadFile(file)
-	if code != exitPassed || stderr != "" || !strings.Contains(stdout, "17 legs") ||
+	if code != command.ExitPassed || stderr != "" || !strings.Contains(stdout, "17 legs") ||
 		!strings.Contains(string(written), "    uses: someone/jlci/.github/workflows/juliaci.yml@v1\n") {
 		t.Fatalf("exit %d\n%s%s%s", code, stdout, stderr, written)
 	}
@@ -32,9 +35,9 @@ func TestInitWritesTheWorkflowOnce(t *testing.T) {
 func TestInitInAMonorepo(t *testing.T) {
 	site := newMatrixSite(t, "1.6")
 	site.write(".git/HEAD", "")
-	dir := filepath.Dir(site.write("lib/my é #1/Project.toml", projectWithBound("1.12")))
+	dir := filepath.Dir(site.write("lib/my é #1/Project.toml", commandtest.ProjectWithBound("1.12")))
 	for _, pkg := range []string{site.dir, dir} {
-		if _, stderr, code := site.jlci("init", pkg, "--uses", "someone/jlci@v1"); code != exitPassed || stderr != "" {
+		if _, stderr, code := site.jlci("init", pkg, "--uses", "someone/jlci@v1"); code != command.ExitPassed || stderr != "" {
 			t.Fatalf("exit %d: %s", code, stderr)
 		}
 	}
@@ -53,7 +56,7 @@ func TestInitWarnsOfAnotherCaller(t *testing.T) {
 	site := newMatrixSite(t, "1.6")
 	site.write(".git/HEAD", "")
 	site.write(".github/workflows/old.yml", "jobs: {ci: {uses: o/r/.github/workflows/juliaci.yml@v1}}")
-	if _, stderr, code := site.jlci("init", site.dir, "--uses", "someone/jlci@v1"); code != exitPassed || !strings.Contains(stderr, "old.yml also tests this package") {
+	if _, stderr, code := site.jlci("init", site.dir, "--uses", "someone/jlci@v1"); code != command.ExitPassed || !strings.Contains(stderr, "old.yml also tests this package") {
 		t.Errorf("exit %d: %s", code, stderr)
 	}
 }
@@ -73,7 +76,7 @@ func TestInitWritesNothingWhenItRefuses(t *testing.T) {
 func TestInitWritesWhatTagBotNeedsAndGrantsOnlyWhatIsUsed(t *testing.T) {
 	site := newMatrixSite(t, "1.6")
 	site.write(".git/HEAD", "")
-	site.write("lib/Project.toml", projectWithBound("1.6"))
+	site.write("lib/Project.toml", commandtest.ProjectWithBound("1.6"))
 	for dir, name := range map[string]string{".": "juliaci.yml", "lib": "juliaci-lib.yml"} {
 		args := []string{"init", filepath.Join(site.dir, dir), "--uses", "someone/jlci@v1"}
 		site.jlci(args...)
@@ -95,7 +98,7 @@ func TestInitWritesWhatTagBotNeedsAndGrantsOnlyWhatIsUsed(t *testing.T) {
 }
 
 func TestDocsShowWhatInitWrites(t *testing.T) {
-	_, want := callerWorkflow("OWNER/jlci"+reusableWorkflow+"@v1", ".")
+	_, want := callerWorkflow("OWNER/jlci"+caller.ReusableWorkflow+"@v1", ".")
 	for _, name := range []string{"getting-started.md", "workflow.md", "../README.md"} {
 		if page, err := os.ReadFile(filepath.Join("..", "..", "docs", name)); err != nil || !strings.Contains(string(page), want) {
 			t.Errorf("%s lacks\n%s%v", name, want, err)

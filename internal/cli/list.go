@@ -5,25 +5,23 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
 
-	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/interrupt"
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
-	"github.com/jlci/jlci/internal/suite"
+	"github.com/jlci/jlci/internal/session"
 )
 
 type listCommand struct {
-	Path    string `arg:"" optional:"" default:"." help:"Folder or file to search."`
-	Format  string `enum:"table,json" default:"table" help:"table or json."`
-	Compact bool   `help:"Put JSON on one line."`
+	session.Query `embed:""`
 
-	Selectors selectorFlags `embed:""`
-	Julia     juliaFlags    `embed:""`
+	Format  string `name:"format" enum:"table,json" default:"table" help:"What to print: table or json."`
+	Compact bool   `name:"compact" help:"Write JSON on one line."`
 }
 
 // listing is what `jlci list --format json` prints.
@@ -50,52 +48,26 @@ type listedDiagnostic struct {
 	Message string `json:"message"`
 }
 
-func (c *listCommand) Run(ctx context.Context, h *host) error {
+func (c *listCommand) Run(ctx context.Context, h *command.Host) error {
 	// Nearly all that listing allocates is kept to the end, so collecting early frees little.
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
-	path, err := paths.Real(c.Path)
+	s := session.New(h.SessionConfig())
+	defer s.Close(ctx)
+	found, err := s.List(ctx, c.Query)
 	if err != nil {
 		return err
 	}
-	suite, err := c.Julia.findItems(ctx, h, path)
+	// Printing may be stuck at a full pipe.
+	err = interrupt.Do(ctx, func() error { return c.print(h, newListing(found), len(found.Suite.Jobs)) })
 	if err != nil {
 		return err
 	}
-	chosen, err := c.choose(ctx, h, suite, path)
-	if err != nil {
-		return err
-	}
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		path = filepath.Dir(path)
-	}
-	err = interruptible(ctx, func() error { return c.print(h, newListing(path, suite, chosen), len(suite.Jobs)) })
-	if err != nil {
-		return err
-	}
-	if len(suite.Errors) > 0 || len(chosen.items) == 0 && !chosen.allowEmpty {
-		return errFailed
-	}
-	return nil
+	return command.Verdict(len(found.Suite.Errors) == 0 && (len(found.Selected.Jobs) > 0 || found.Selected.AllowEmpty))
 }
 
-func (c *listCommand) choose(ctx context.Context, h *host, suite *suite.Suite, path string) (*selected, error) {
-	env, err := c.Julia.environment(h)
-	if err != nil {
-		return nil, err
-	}
-	cache, err := install.CacheDir(env)
-	if err != nil && c.Selectors.Failed {
-		return nil, err
-	}
-	return c.Selectors.apply(ctx, selectRequest{
-		suite: suite, root: h.repositoryRoot(path), cacheDir: cache,
-		julias:   func() ([]*install.Julia, error) { return c.Julia.julias(ctx, h) },
-		perJulia: len(c.Julia.JuliaCmd)+len(c.Julia.JuliaupChannel) > 0,
-	})
-}
-
-// newListing gives paths from dir.
-func newListing(dir string, suite *suite.Suite, chosen *selected) listing {
+// newListing gives paths from the folder that was searched.
+func newListing(found *session.Listing) listing {
+	dir := paths.Folder(found.Path)
 	prefix := dir + string(filepath.Separator)
 	relative := func(path string) string {
 		if inside, ok := strings.CutPrefix(path, prefix); ok {
@@ -112,14 +84,14 @@ func newListing(dir string, suite *suite.Suite, chosen *selected) listing {
 		}
 		return listed
 	}
-	items := make([]listedItem, len(chosen.items))
-	for i, item := range chosen.items {
+	items := make([]listedItem, len(found.Selected.Jobs))
+	for i, item := range found.Selected.Jobs {
 		items[i] = listedItem{
 			ID: item.ID, Name: item.Name, File: relative(item.File), Line: item.Line,
 			Tags: neverNil(item.Tags), Setup: neverNil(item.Setups), Package: item.Package.Name,
 		}
 	}
-	return listing{items, place(suite.Errors), place(slices.Concat(suite.Warnings, chosen.warnings))}
+	return listing{items, place(found.Suite.Errors), place(slices.Concat(found.Suite.Warnings, found.Selected.Warnings))}
 }
 
 // neverNil keeps an empty list from being null in JSON.
@@ -130,23 +102,23 @@ func neverNil(names []string) []string {
 	return names
 }
 
-func (c *listCommand) print(h *host, list listing, found int) error {
+func (c *listCommand) print(h *command.Host, list listing, found int) error {
 	count := fmt.Sprintf("Test items: found %d, selected %d.\n", found, len(list.Items))
 	if c.Format == "json" {
-		encoder := json.NewEncoder(h.stdout)
+		encoder := json.NewEncoder(h.Stdout)
 		encoder.SetEscapeHTML(false)
 		if !c.Compact {
 			encoder.SetIndent("", "  ")
 		}
 		if len(list.Items) == 0 {
-			fmt.Fprint(h.stderr, count)
+			fmt.Fprint(h.Stderr, count)
 		}
 		return encoder.Encode(list)
 	}
-	if err := writeItemTable(h.stdout, list.Items); err != nil {
+	if err := writeItemTable(h.Stdout, list.Items); err != nil {
 		return err
 	}
-	notes := bufio.NewWriter(h.stderr)
+	notes := bufio.NewWriter(h.Stderr)
 	writeListedDiagnostics(notes, "warning", list.Warnings)
 	writeListedDiagnostics(notes, "error", list.DefinitionErrors)
 	fmt.Fprint(notes, count)

@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/command/commandtest"
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/history"
 	"github.com/jlci/jlci/internal/paths"
@@ -36,7 +38,7 @@ func newListFixture(t *testing.T, files map[string]string) listFixture {
 func (f listFixture) list(path string, args ...string) (code int, stdout, stderr string) {
 	var out, errs strings.Builder
 	env := append(testjulia.Env(f.cache), "JLCI_CACHE_DIR="+f.cache)
-	code = execute(f.t.Context(), &host{stdout: &out, stderr: &errs, env: env}, append([]string{"list", filepath.Join(f.dir, path)}, args...))
+	code = Main(f.t.Context(), commandtest.Host(&out, &errs, env...), append([]string{"list", filepath.Join(f.dir, path)}, args...))
 	return code, out.String(), errs.String()
 }
 
@@ -45,7 +47,7 @@ func (f listFixture) expect(code int, names, said string, args ...string) {
 	f.t.Helper()
 	gotCode, stdout, stderr := f.list(".", append(args, "--format=json")...)
 	var list listing
-	if err := json.Unmarshal([]byte(stdout), &list); err != nil && gotCode != exitUsage {
+	if err := json.Unmarshal([]byte(stdout), &list); err != nil && gotCode != command.ExitUsage {
 		f.t.Fatal(err)
 	}
 	var got []string
@@ -81,7 +83,7 @@ test/t.jl:3:1: warning: @testitme is not run; did you mean @testitem?
 test/t.jl:2:2: error: @testitem "c" has no body; expected @testitem "name" begin ... end, with ` + "`begin`" + ` on the same line
 Test items: found 2, selected 2.
 `
-	if diff := cmp.Diff(table, stdout+stderr); diff != "" || code != exitFailed {
+	if diff := cmp.Diff(table, stdout+stderr); diff != "" || code != command.ExitFailed {
 		t.Errorf("exit %d\n%s", code, diff)
 	}
 
@@ -98,7 +100,7 @@ Test items: found 2, selected 2.
 
 	code, stdout, stderr = f.list("src/P.jl", "--format", "json", "--compact")
 	const clean = `{"items":[{"id":"P@12345678/src/P.jl::é <b>","name":"é <b>","file":"P.jl","line":1,"tags":[],"setup":[],"package":"P"}],"definition_errors":[],"warnings":[]}`
-	if diff := cmp.Diff(clean+"\n", stdout+stderr); diff != "" || code != exitPassed {
+	if diff := cmp.Diff(clean+"\n", stdout+stderr); diff != "" || code != command.ExitPassed {
 		t.Errorf("exit %d\n%s", code, diff)
 	}
 }
@@ -160,16 +162,4 @@ func TestSelectByFilter(t *testing.T) {
 	f.expect(1, "", "found 4, selected 0", julia, "--filter", "false")
 	f.expect(2, "", "jlci: the filter `name` gave a value of type String", julia, "--filter", "name")
 	f.expect(2, "", "no-such-julia", "--julia-cmd=no-such-julia", "--filter", "true")
-}
-
-func TestSelectorsAreDescribed(t *testing.T) {
-	for want, flags := range map[string]selectorFlags{
-		"":           {Shard: "1/2", AllowEmpty: true},
-		":a in tags": {Filter: " :a in tags\n"},
-		"--name 'a b' --tag x --skip-tag y --failed --filter true": {Filter: "true", Name: []string{"a b"}, Tag: []string{":x"}, SkipTag: []string{"y"}, Failed: true},
-	} {
-		if got := flags.describe(); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
 }

@@ -2,11 +2,12 @@ package cli
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/command/commandtest"
 	"github.com/jlci/jlci/internal/matrix"
 )
 
@@ -34,7 +35,7 @@ func TestOldJuliasRunOnAnOlderUbuntuUnderTheirUsualNames(t *testing.T) {
 		"1.0.5": older, "1.6.7": older, "1.8.5": older, "1.9.4": older, "1.10.0": older, "1.10.8": older, "1.11.0": older, "1.11.3": older,
 		"1.10.9": latest, "1.10.12": latest, "1.11.4": latest, "1.12.0": latest,
 	} {
-		site.write("Project.toml", projectWithBound("="+version))
+		site.write("Project.toml", commandtest.ProjectWithBound("="+version))
 		for _, leg := range site.legs("--with=include-linux-aarch64=true") {
 			_, named, _ := strings.Cut(leg.Name, ":")
 			runner := named
@@ -68,12 +69,6 @@ func TestOldJuliasKeepTheirPatternsAndOwnLabels(t *testing.T) {
 
 const nothingCanFail = "Every leg may fail, so nothing can fail the run"
 
-// callerWith is a workflow whose inputs start on line 7, after another call that lets every leg fail.
-func callerWith(inputs ...string) string {
-	return "jobs:\n  other: {uses: o/jlci/.github/workflows/juliaci.yml@v1, with: {allow-failure: '**'}}\n" +
-		"  ci:\n    uses: o/jlci/.github/workflows/juliaci.yml@v1\n    with:\n      shards: 1\n      " + strings.Join(inputs, "\n      ") + "\n"
-}
-
 var noStableVersions = []string{"include-release-versions: false", "include-lts-versions: false", "include-smallest-compatible-minor-versions: false"}
 
 func TestMatrixWarnsWhenEveryLegMayFail(t *testing.T) {
@@ -95,37 +90,12 @@ func TestMatrixWarnsWhenEveryLegMayFail(t *testing.T) {
 		{"1.6", []string{"include-rc-versions: true", `pr-allow-failure: "*"`}, "--trigger=main", ""},
 		{"1.6", noStableVersions, "", ""},
 	} {
-		site.write("Project.toml", projectWithBound(c.bound))
-		args := []string{"matrix", site.dir, "--job=ci", "--workflow", site.write("ci.yml", callerWith(c.inputs...))}
+		site.write("Project.toml", commandtest.ProjectWithBound(c.bound))
+		args := []string{"matrix", site.dir, "--job=ci", "--workflow", site.write("ci.yml", commandtest.CallerWith(c.inputs...))}
 		_, stderr, code := site.jlci(slices.Concat(args, strings.Fields(c.flags))...)
 		warned := strings.HasPrefix(stderr, "warning: ") && strings.Contains(stderr, c.place+": "+nothingCanFail)
-		if code != exitPassed || c.place != "" && !warned || c.place == "" && stderr != "" {
+		if code != command.ExitPassed || c.place != "" && !warned || c.place == "" && stderr != "" {
 			t.Errorf("%+v: exit %d\n%s", c, code, stderr)
-		}
-	}
-}
-
-func TestBuildMatrixActionWarnsWhenEveryLegMayFail(t *testing.T) {
-	site := newMatrixSite(t, "1.13")
-	site.env = append(site.env, "GITHUB_WORKSPACE="+site.dir, "GITHUB_WORKFLOW_REF=o/P.jl/.github/workflows/ci.yml@refs/heads/main")
-	const workflow = ".github/workflows/ci.yml"
-	for _, c := range []struct {
-		bound, caller string
-		inputs        map[string]any
-		file, line    string
-	}{
-		{"1.13", callerWith(), map[string]any{"include-rc-versions": true}, "Project.toml", "4"},
-		{"1.6", callerWith("allow-failure: rc", "draft-pr-allow-failure: '*'"), map[string]any{"draft-pr-allow-failure": "*"}, workflow, "8"},
-		{"1.6", callerWith("allow-failure: ${{ vars.MAY_FAIL }}"), map[string]any{"allow-failure": "*"}, workflow, "7"},
-		{"1.6", "jobs:\n  m:\n    steps:\n      - uses: o/jlci/actions/build-matrix@v1\n        with:\n          allow-failure: 1\n", map[string]any{"allow-failure": "1"}, workflow, "6"},
-		{"1.6", "jobs: {ci: {uses: o/shared/.github/workflows/julia.yml@v1}}", map[string]any{"allow-failure": "*"}, "Project.toml", "4"},
-	} {
-		site.write("Project.toml", projectWithBound(c.bound))
-		site.write(workflow, c.caller)
-		step := site.buildMatrix(c.inputs)
-		if step.code != exitPassed || !strings.Contains(step.log, "::warning file="+c.file+",line="+c.line+"::"+nothingCanFail) ||
-			!strings.Contains(step.summary, filepath.Base(c.file)+":"+c.line+": "+nothingCanFail) {
-			t.Errorf("%+v: %+v", c, step)
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/jlci/jlci/internal/action/inputs"
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/command/commandtest"
 	"github.com/jlci/jlci/internal/julia/juliaup"
 	"github.com/jlci/jlci/internal/julia/juliaup/juliauptest"
 	"github.com/jlci/jlci/internal/matrix"
@@ -34,12 +36,8 @@ func newMatrixSite(t *testing.T, bound string) *matrixSite {
 	}
 	site := &matrixSite{t: t, dir: dir}
 	site.serve(juliauptest.Default())
-	site.write("Project.toml", projectWithBound(bound))
+	site.write("Project.toml", commandtest.ProjectWithBound(bound))
 	return site
-}
-
-func projectWithBound(bound string) string {
-	return "name = \"P\"\nuuid = \"0c5f3b1e-6d1a-4c57-9f0e-8a2b7d4e6c13\"\n[compat]\njulia = \"" + bound + "\"\n"
 }
 
 func (s *matrixSite) serve(handler http.Handler) {
@@ -55,7 +53,7 @@ func (s *matrixSite) write(name, content string) string {
 
 func (s *matrixSite) jlci(args ...string) (stdout, stderr string, code int) {
 	var out, errs strings.Builder
-	code = execute(s.t.Context(), &host{stdout: &out, stderr: &errs, env: s.env}, args)
+	code = Main(s.t.Context(), commandtest.Host(&out, &errs, s.env...), args)
 	return out.String(), errs.String(), code
 }
 
@@ -64,7 +62,7 @@ func (s *matrixSite) channels(args ...string) (channels, stderr string) {
 	s.t.Helper()
 	stdout, stderr, code := s.jlci(append([]string{"matrix", s.dir, "--format", "json"}, args...)...)
 	var legs []matrix.Leg
-	if err := json.Unmarshal([]byte(stdout), &legs); err != nil || code != exitPassed || legs == nil {
+	if err := json.Unmarshal([]byte(stdout), &legs); err != nil || code != command.ExitPassed || legs == nil {
 		s.t.Fatalf("%q: exit %d, %v\n%s%s", args, code, err, stdout, stderr)
 	}
 	var names []string
@@ -79,7 +77,7 @@ func (s *matrixSite) channels(args ...string) (channels, stderr string) {
 
 func (s *matrixSite) wantRefusal(want string, args ...string) {
 	s.t.Helper()
-	if stdout, stderr, code := s.jlci(args...); code != exitUsage || stdout != "" || !strings.Contains(stderr, want) {
+	if stdout, stderr, code := s.jlci(args...); code != command.ExitUsage || stdout != "" || !strings.Contains(stderr, want) {
 		s.t.Errorf("%q: exit %d, want %q\n%s%s", args, code, want, stdout, stderr)
 	}
 }
@@ -113,7 +111,7 @@ windows-x64             include-windows-x64 is off
 windows-x86             include-windows-x86 is off
 macos-x64               include-macos-x64 is off
 `
-	if diff := cmp.Diff(want, strings.TrimPrefix(stdout, site.dir+string(filepath.Separator))); diff != "" || stderr != "" || code != exitPassed {
+	if diff := cmp.Diff(want, strings.TrimPrefix(stdout, site.dir+string(filepath.Separator))); diff != "" || stderr != "" || code != command.ExitPassed {
 		t.Errorf("exit %d\n%s%s", code, diff, stderr)
 	}
 }
@@ -121,10 +119,10 @@ macos-x64               include-macos-x64 is off
 func TestEveryMatrixSwitchHasAnEffect(t *testing.T) {
 	site := newMatrixSite(t, "1.6")
 	usual, _, _ := site.jlci("matrix", site.dir, "--format=json")
-	for _, option := range inputs.Matrix.Options {
+	for _, option := range inputs.Matrix.Inputs {
 		if strings.HasPrefix(option.Name, "include-") {
 			flipped := map[string]string{"true": "false", "false": "true"}[option.Default]
-			if got, stderr, code := site.jlci("matrix", site.dir, "--format=json", "--with", option.Name+"="+flipped); got == usual || code != exitPassed {
+			if got, stderr, code := site.jlci("matrix", site.dir, "--format=json", "--with", option.Name+"="+flipped); got == usual || code != command.ExitPassed {
 				t.Errorf("%s=%s changes nothing; exit %d %s", option.Name, flipped, code, stderr)
 			}
 		}
@@ -154,7 +152,7 @@ func TestMatrixSourcesOfVersions(t *testing.T) {
 	if got != builtin.Channels["release"].String() || !strings.Contains(stderr, "404") || !strings.Contains(stderr, "built-in table of "+builtin.Date) {
 		t.Errorf("outage: %s %s", got, stderr)
 	}
-	site.write("Project.toml", projectWithBound("1.99"))
+	site.write("Project.toml", commandtest.ProjectWithBound("1.99"))
 	site.wantRefusal("built-in table of "+builtin.Date, "matrix", site.dir)
 }
 
@@ -197,7 +195,7 @@ func TestMatrixFromAWorkflow(t *testing.T) {
 
 func TestMatrixFromAWorkflowWithTwoCalls(t *testing.T) {
 	site := newMatrixSite(t, "1.6")
-	site.write("lib/B/Project.toml", projectWithBound("1.12"))
+	site.write("lib/B/Project.toml", commandtest.ProjectWithBound("1.12"))
 	workflow := site.write("ci.yml", `jobs:
   a: {uses: ./.github/workflows/juliaci.yml}
   b: {uses: o/jlci/.github/workflows/juliaci.yml@v1, with: {project-path: lib/B}}`)
@@ -233,21 +231,5 @@ func TestMatrixRefusals(t *testing.T) {
 	} {
 		site.wantRefusal(want, "matrix", site.dir, "--workflow", site.write("ci.yml", text))
 	}
-	site.wantRefusal(`Project.toml:4: julia = "1.6-1.9"`, "matrix", site.write("Project.toml", projectWithBound("1.6-1.9")))
-}
-
-func TestUnquotedChannelHint(t *testing.T) {
-	site := newMatrixSite(t, "1.6")
-	site.write("test/Project.toml", "")
-	items := site.write("test/items.jl", "")
-	if hint := unquotedChannelHint("1.1", items); !strings.Contains(hint, `julia = "1.6"`) || !strings.Contains(hint, `quotes: "1.10"`) {
-		t.Errorf("got %q", hint)
-	}
-	if hint := unquotedChannelHint("1.10", site.dir); hint != "" {
-		t.Errorf("1.10: got %q", hint)
-	}
-	site.write("Project.toml", projectWithBound("1"))
-	if hint := unquotedChannelHint("1.1", site.dir); hint != "" {
-		t.Errorf("1.1 within the bound: got %q", hint)
-	}
+	site.wantRefusal(`Project.toml:4: julia = "1.6-1.9"`, "matrix", site.write("Project.toml", commandtest.ProjectWithBound("1.6-1.9")))
 }

@@ -6,25 +6,27 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/output"
 )
 
 type replayCommand struct {
-	Log     string      `arg:"" help:"An event log, as written by --report jsonl=PATH."`
-	Outputs outputFlags `embed:"" group:"Output"`
+	Log     string            `arg:"" name:"log" takes:"path" help:"An event log, as written by --report jsonl=PATH."`
+	Outputs output.RunOptions `embed:"" group:"Output"`
 }
 
-func (c *replayCommand) Run(ctx context.Context, h *host) error {
-	if err := c.Outputs.prepareOutputs(inputPath{what: "the log being replayed", path: c.Log}); err != nil {
+func (c *replayCommand) Run(ctx context.Context, h *command.Host) error {
+	if err := c.Outputs.Prepare(output.Input{What: "the log being replayed", Path: c.Log}); err != nil {
 		return err
 	}
-	outputs, err := c.Outputs.open(h)
+	outputs, err := c.Outputs.Open(h.Console, h.Terminal(), "")
 	if err != nil {
 		return err
 	}
 	events, err := c.read(ctx)
 	if errors.Is(err, event.ErrCutShort) {
-		fmt.Fprintf(h.stderr, "warning: %v, so the run is incomplete\n", err)
+		fmt.Fprintf(h.Stderr, "warning: %v, so the run is incomplete\n", err)
 		// A leg that may fail is forgiven for an incomplete run, but not for a damaged log.
 		for i := range events[0].Run.Profiles {
 			events[0].Run.Profiles[i].AllowFailure = false
@@ -39,7 +41,7 @@ func (c *replayCommand) Run(ctx context.Context, h *host) error {
 	if err := errors.Join(append(failures, outputs.Close())...); err != nil {
 		return err
 	}
-	return outputs.verdict()
+	return command.Verdict(outputs.Passed())
 }
 
 // read checks the whole log before anything is written, so that one which is refused gives no report.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/command/commandtest"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
@@ -25,7 +27,7 @@ func replayText(t *testing.T, dir, log string, args ...string) (stdout, stderr s
 		t.Fatal(err)
 	}
 	var out, complaints bytes.Buffer
-	code = execute(t.Context(), &host{stdout: &out, stderr: &complaints}, append([]string{"replay", path}, args...))
+	code = Main(t.Context(), commandtest.Host(&out, &complaints), append([]string{"replay", path}, args...))
 	return out.String(), complaints.String(), code
 }
 
@@ -36,9 +38,9 @@ func TestALogCutAtAnyByteIsNeverGreen(t *testing.T) {
 		// The last newline is no part of an event, and editors drop it.
 		for cut := range len(log) - 1 {
 			stdout, stderr, code := replayText(t, dir, log[:cut], "--format=json", "--compact")
-			want := exitFailed
+			want := command.ExitFailed
 			if cut < strings.Index(log, "\n") {
-				want = exitUsage
+				want = command.ExitUsage
 			}
 			if code != want || !strings.Contains(stderr, "cut short") || strings.HasPrefix(stdout, `{"status":"passed"`) {
 				t.Fatalf("cut at %d: exit %d, want %d\n%s%s", cut, code, want, stdout, stderr)
@@ -59,7 +61,7 @@ func TestALogAsPeopleSaveItReplaysTheSame(t *testing.T) {
 		"unknown keys":    strings.ReplaceAll(greenLog, `"time"`, `"new":[1],"time"`),
 		"an unknown type": strings.Replace(greenLog, "\n", "\n"+`{"type":"new","time":"2026-01-02T03:04:05Z","item":{}}`+"\n", 1),
 	} {
-		if got, stderr, code := replayText(t, dir, log, "--format=results"); got != want || code != exitPassed {
+		if got, stderr, code := replayText(t, dir, log, "--format=results"); got != want || code != command.ExitPassed {
 			t.Errorf("%s: exit %d\n%s%s", name, code, got, stderr)
 		}
 	}
@@ -78,7 +80,7 @@ func TestARefusedLogNamesTheCauseAndChangesNoFile(t *testing.T) {
 	} {
 		testjulia.WriteFiles(t, dir, map[string]string{"kept.xml": "kept"})
 		_, stderr, code := replayText(t, dir, log, "--junit-xml", filepath.Join(dir, "kept.xml"))
-		if kept, _ := os.ReadFile(filepath.Join(dir, "kept.xml")); code != exitUsage || !strings.Contains(stderr, cause) || string(kept) != "kept" {
+		if kept, _ := os.ReadFile(filepath.Join(dir, "kept.xml")); code != command.ExitUsage || !strings.Contains(stderr, cause) || string(kept) != "kept" {
 			t.Errorf("%s: exit %d, %q\n%s", cause, code, kept, stderr)
 		}
 	}
@@ -91,7 +93,7 @@ func TestAnUnwritableReportCostsNoOther(t *testing.T) {
 		_, stderr, code := replayText(t, dir, greenLog, "--report", unwritable+"="+filepath.Join(dir, "log", "below a file"),
 			"--junit-xml", filepath.Join(dir, "new", "junit.xml"), "--report", "teamcity="+filepath.Join(dir, "new", "teamcity"))
 		written, _ := os.ReadDir(filepath.Join(dir, "new"))
-		if code != exitUsage || !strings.Contains(stderr, "cannot write "+unwritable+" to ") || len(written) != 2 {
+		if code != command.ExitUsage || !strings.Contains(stderr, "cannot write "+unwritable+" to ") || len(written) != 2 {
 			t.Errorf("%s: exit %d, wrote %v\n%s", unwritable, code, written, stderr)
 		}
 	}
@@ -105,7 +107,7 @@ func TestReportPathsThatCollideAreRefused(t *testing.T) {
 		"give one of them a file":   {"--format=tap", "--report=junit=-"},
 		"is the log being replayed": {"--results-json", filepath.Join(dir, "log")},
 	} {
-		if _, stderr, code := replayText(t, dir, greenLog, args...); code != exitUsage || !strings.Contains(stderr, cause) {
+		if _, stderr, code := replayText(t, dir, greenLog, args...); code != command.ExitUsage || !strings.Contains(stderr, cause) {
 			t.Errorf("%v: exit %d\n%s", args, code, stderr)
 		}
 	}

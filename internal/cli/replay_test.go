@@ -13,6 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/command/commandtest"
 	"github.com/jlci/jlci/internal/format"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/testjulia"
@@ -29,7 +31,7 @@ const (
 func replayed(t *testing.T, args ...string) (string, int) {
 	t.Helper()
 	var stdout bytes.Buffer
-	code := execute(t.Context(), &host{stdout: &stdout, stderr: io.Discard}, append([]string{"replay"}, args...))
+	code := Main(t.Context(), commandtest.Host(&stdout, io.Discard), append([]string{"replay"}, args...))
 	return stdout.String(), code
 }
 
@@ -44,7 +46,7 @@ func TestReplayGolden(t *testing.T) {
 			testjulia.WriteFiles(t, ".", map[string]string{golden: got})
 		}
 		want, err := os.ReadFile(golden)
-		if diff := cmp.Diff(string(want), got); err != nil || diff != "" || code != exitFailed {
+		if diff := cmp.Diff(string(want), got); err != nil || diff != "" || code != command.ExitFailed {
 			t.Errorf("%s: exit %d, %v\n%s", f.Name, code, err, diff)
 		}
 	}
@@ -52,10 +54,10 @@ func TestReplayGolden(t *testing.T) {
 
 func TestStoredResultsOpenWhole(t *testing.T) {
 	var merged bytes.Buffer
-	code := execute(t.Context(), &host{stdout: &merged, stderr: io.Discard}, []string{"report", versionOneResults, "--format=results"})
+	code := Main(t.Context(), commandtest.Host(&merged, io.Discard), []string{"report", versionOneResults, "--format=results"})
 	stored, err := os.ReadFile(versionOneResults)
 	var got, want result.Result
-	if err := errors.Join(err, json.Unmarshal(stored, &want), json.Unmarshal(merged.Bytes(), &got)); err != nil || code != exitFailed {
+	if err := errors.Join(err, json.Unmarshal(stored, &want), json.Unmarshal(merged.Bytes(), &got)); err != nil || code != command.ExitFailed {
 		t.Fatalf("exit %d, %v", code, err)
 	}
 	// A merge says whose each process was.
@@ -78,7 +80,7 @@ func TestReplayGivesTheLiveBytes(t *testing.T) {
 		args = append(args, "--report", f.Name+"="+filepath.Join(out, f.Name))
 	}
 	var shown bytes.Buffer
-	if code := execute(t.Context(), &host{stdout: &shown, stderr: io.Discard, env: testjulia.Env(testjulia.SharedDepot(t))}, args); code != exitFailed {
+	if code := Main(t.Context(), commandtest.Host(&shown, io.Discard, testjulia.Env(testjulia.SharedDepot(t))...), args); code != command.ExitFailed {
 		t.Fatalf("exit %d\n%s", code, &shown)
 	}
 	moved := filepath.Join(t.TempDir(), "moved")
@@ -87,7 +89,7 @@ func TestReplayGivesTheLiveBytes(t *testing.T) {
 	}
 	for _, f := range format.All {
 		live, _ := os.ReadFile(filepath.Join(moved, f.Name))
-		if got, code := replayed(t, filepath.Join(moved, "jsonl"), "--format", f.Name); got != string(live) || code != exitFailed {
+		if got, code := replayed(t, filepath.Join(moved, "jsonl"), "--format", f.Name); got != string(live) || code != command.ExitFailed {
 			t.Errorf("%s: exit %d\n%s", f.Name, code, cmp.Diff(string(live), got))
 		}
 		if f.Name == "lcov" && !strings.Contains(string(live), "SF:src/P.jl\nDA:2,1\nDA:3,0\n") {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/command/commandtest"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
@@ -19,7 +21,7 @@ func TestRealFailuresOfEveryJuliaAreReportedOnce(t *testing.T) {
 	env, results := testjulia.Env(testjulia.SharedDepot(t)), t.TempDir()
 	jlci := func(args ...string) string {
 		var stdout, stderr bytes.Buffer
-		if code := execute(t.Context(), &host{stdout: &stdout, stderr: &stderr, env: env}, args); code != exitFailed {
+		if code := Main(t.Context(), commandtest.Host(&stdout, &stderr, env...), args); code != command.ExitFailed {
 			t.Errorf("jlci %v: exit code %d\n%s%s", args, code, &stdout, &stderr)
 		}
 		return stdout.String()

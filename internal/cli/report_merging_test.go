@@ -8,56 +8,32 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/jlci/jlci/internal/command/commandtest"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
-// folder is a temporary folder that commands are run on. In their arguments, @ stands for it.
+// folder is a temporary folder that command lines are run on.
 type folder struct {
-	*testing.T
-	dir string
+	commandtest.Folder
 }
 
 func newFolder(t *testing.T, files map[string]string) folder {
 	t.Helper()
-	f := folder{t, t.TempDir()}
-	testjulia.WriteFiles(t, f.dir, files)
-	return f
-}
-
-func (f folder) at(name string) string { return filepath.Join(f.dir, name) }
-
-func (f folder) put(name, content string) {
-	testjulia.WriteFiles(f.T, f.dir, map[string]string{name: content})
-}
-
-// read gives "" for a file that is not there.
-func (f folder) read(name string) string {
-	content, _ := os.ReadFile(f.at(name))
-	return string(content)
-}
-
-func (f folder) args(words []string) []string {
-	args := slices.Clone(words)
-	for i := range args {
-		args[i] = strings.ReplaceAll(args[i], "@", f.dir+string(filepath.Separator))
-	}
-	return args
+	return folder{commandtest.NewFolder(t, files)}
 }
 
 // exits runs a command line whose words are apart by spaces.
 func (f folder) exits(want int, line string) (stdout, stderr string) {
 	f.Helper()
 	var out, complaints bytes.Buffer
-	h := &host{stdout: &out, stderr: &complaints, env: []string{"JLCI_CACHE_DIR=" + f.at("cache")}}
-	if code := execute(f.Context(), h, f.args(strings.Fields(line))); code != want {
+	h := commandtest.Host(&out, &complaints, "JLCI_CACHE_DIR="+f.At("cache"))
+	if code := Main(f.Context(), h, f.Args(strings.Fields(line))); code != want {
 		f.Errorf("%s: exit code %d, want %d\n%.1500s%s", line, code, want, &out, &complaints)
 	}
 	return out.String(), complaints.String()
@@ -113,7 +89,7 @@ const (
 func TestMergedFilesBesideTheirLegsAddNothing(t *testing.T) {
 	t.Parallel()
 	leg := func(name string, changes ...func(*result.Result)) string {
-		return legResults(t, name, result.Passed, changes...)
+		return commandtest.LegResults(t, name, result.Passed, changes...)
 	}
 	for name, files := range map[string]map[string]string{
 		"one leg":               {"r/a.json": leg("A", withHits(3, 5, 0))},
@@ -138,14 +114,14 @@ func TestMergedFilesBesideTheirLegsAddNothing(t *testing.T) {
 				if marked {
 					f.exits(0, "report @r"+flags)
 				} else {
-					testjulia.WriteFiles(t, f.dir, merged)
+					testjulia.WriteFiles(t, f.Dir, merged)
 				}
 				f.wantHits(what, "3 5 0")
 				if after, _ := f.exits(0, "report @r"); strings.Split(after, "\n")[0] != strings.Split(before, "\n")[0] {
 					t.Errorf("%s: the headline changed from\n%.60s\nto\n%.60s", what, before, after)
 				}
 				f.exits(0, "report @r"+flags)
-				f.put("r/c.json", leg("C", withHits(10, 10, 0)))
+				f.Put("r/c.json", leg("C", withHits(10, 10, 0)))
 				f.wantHits(what+", with another leg", "13 15 0")
 			}
 		}
@@ -154,7 +130,7 @@ func TestMergedFilesBesideTheirLegsAddNothing(t *testing.T) {
 
 func TestCopiesOfAFileCountOnce(t *testing.T) {
 	t.Parallel()
-	leg := legResults(t, "A", result.Passed, withHits(3, 0), lasting(7))
+	leg := commandtest.LegResults(t, "A", result.Passed, withHits(3, 0), lasting(7))
 	var indented bytes.Buffer
 	if err := json.Indent(&indented, []byte(leg), "", "\t"); err != nil {
 		t.Fatal(err)
@@ -164,7 +140,7 @@ func TestCopiesOfAFileCountOnce(t *testing.T) {
 		"r/a.info": lcovOf(1, 1), "r/b.info": strings.ReplaceAll(lcovOf(1, 1), "\n", "\r\n"),
 	}).wantHits("copies", "4 1")
 	newFolder(t, map[string]string{
-		"r/a.json": leg, "r/again.json": legResults(t, "A", result.Passed, withHits(3, 0), lasting(8)),
+		"r/a.json": leg, "r/again.json": commandtest.LegResults(t, "A", result.Passed, withHits(3, 0), lasting(8)),
 		"r/a.info": lcovOf(1, 1), "r/b.info": lcovOf(2, 2), "r/c.info": lcovOf(3, 3),
 	}).wantHits("runs that are no copies", "12 6")
 }
@@ -177,13 +153,13 @@ func TestEachLegsHitsCountOnceAmongAnyNestedMerges(t *testing.T) {
 		for i := range 2 + random.IntN(4) {
 			name, hits := strconv.Itoa(i), 1+random.Int64N(1000)
 			sum += hits
-			f.put("r/"+name+".json", legResults(t, name, result.Passed, withHits(hits)))
+			f.Put("r/"+name+".json", commandtest.LegResults(t, name, result.Passed, withHits(hits)))
 			if random.IntN(2) == 0 {
 				f.exits(0, "report @r --results-json @r/merged-"+name+".json")
 				// Merged results can stand in for the files that they came from.
 				for _, earlier := range append(merged, name) {
 					if random.IntN(3) == 0 {
-						_ = os.Remove(f.at("r/" + earlier + ".json"))
+						_ = os.Remove(f.At("r/" + earlier + ".json"))
 					}
 				}
 			}
@@ -195,9 +171,9 @@ func TestEachLegsHitsCountOnceAmongAnyNestedMerges(t *testing.T) {
 
 func TestMergedResultsStillCountWhereTheySayMore(t *testing.T) {
 	t.Parallel()
-	f := newFolder(t, map[string]string{"r/a.json": legResults(t, "A", result.Failed), "r/b.json": legResults(t, "B", result.Passed)})
+	f := newFolder(t, map[string]string{"r/a.json": commandtest.LegResults(t, "A", result.Failed), "r/b.json": commandtest.LegResults(t, "B", result.Passed)})
 	f.exits(1, "report @r --results-json @r/merged.json")
-	f.put("r/a.json", legResults(t, "A", result.Passed))
+	f.Put("r/a.json", commandtest.LegResults(t, "A", result.Passed))
 	f.exits(1, "report @r")
 }
 
@@ -209,7 +185,7 @@ func TestALegWithoutItemsFailsTheReport(t *testing.T) {
 		return func(r *result.Result) { r.Legs[0].Shard = &result.Shard{Index: index, Count: 2, Selected: selected} }
 	}
 	leg := func(name string, changes ...func(*result.Result)) string {
-		return legResults(t, name, result.Passed, changes...)
+		return commandtest.LegResults(t, name, result.Passed, changes...)
 	}
 	for name, c := range map[string]struct {
 		files files
@@ -228,13 +204,13 @@ func TestALegWithoutItemsFailsTheReport(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t, c.files)
-			f.put("r/a/a.json", leg("A"))
+			f.Put("r/a/a.json", leg("A"))
 			if f.exits(0, "report @r --allow-empty"); c.names == "" {
 				f.exits(0, "report @r")
 				return
 			}
 			_, findings := f.exits(1, "report @r --no-fail-on-missing-results --format json --results-json @merged.json --junit-xml @junit.xml")
-			wantMentions(t, findings, c.names, "no test items ran")
+			commandtest.WantMentions(t, findings, c.names, "no test items ran")
 			f.exits(1, "report @merged.json")
 			f.exits(1, "report @junit.xml")
 		})
@@ -253,7 +229,7 @@ func TestAFailureNestedInJUnitIsCounted(t *testing.T) {
 		for _, fault := range []string{"failure", "error"} {
 			inner := `<testcase name="deep"><` + fault + ` message="boom"/></testcase>`
 			summary, _ := newFolder(t, map[string]string{"j.xml": "<testsuite>" + fmt.Sprintf(around, inner) + "</testsuite>"}).exits(1, "report @j.xml")
-			wantMentions(t, summary, "1 failed", "deep", "boom", "2 items")
+			commandtest.WantMentions(t, summary, "1 failed", "deep", "boom", "2 items")
 		}
 	}
 }
@@ -273,13 +249,13 @@ func TestAFailureWrappedInAnotherJUnitElementIsCounted(t *testing.T) {
 func TestAQuestionMarkStaysOutsideCode(t *testing.T) {
 	t.Parallel()
 	warned := func(r *result.Result) { r.Warnings = []result.Diagnostic{{Message: "did you mean @testitem?"}} }
-	summary, _ := newFolder(t, map[string]string{"a.json": legResults(t, "A", result.Passed, warned)}).exits(0, "report @a.json")
-	wantMentions(t, summary, "did you mean `@testitem`?")
+	summary, _ := newFolder(t, map[string]string{"a.json": commandtest.LegResults(t, "A", result.Passed, warned)}).exits(0, "report @a.json")
+	commandtest.WantMentions(t, summary, "did you mean `@testitem`?")
 }
 
 func TestProblemsNameEveryReasonForRed(t *testing.T) {
 	t.Parallel()
-	f := newFolder(t, map[string]string{"r/a.json": legResults(t, "A", result.Passed), "l/a.sarif": lintError, "none/.keep": ""})
+	f := newFolder(t, map[string]string{"r/a.json": commandtest.LegResults(t, "A", result.Passed), "l/a.sarif": lintError, "none/.keep": ""})
 	for line, want := range map[string]string{
 		"report @r --lint-results-path @l":                                                             "1 lint error; src/a.jl:3: unused binding",
 		"report @none --lint-results-path @l --expected-profiles []":                                   "1 lint error; src/a.jl:3: unused binding",
@@ -303,22 +279,22 @@ func TestHeadlinesAddUpToTheItems(t *testing.T) {
 `
 	f := newFolder(t, map[string]string{"log": log})
 	terminal, _ := f.exits(1, "replay @log --results-json @r/a.json --report json=@summary.json --compact")
-	wantMentions(t, terminal, ": 1 passed, 1 flaky, 1 failed\n")
-	wantMentions(t, f.read("summary.json"), `"total":3,"passed":2,"failed":1`, `"flaky":1`)
+	commandtest.WantMentions(t, terminal, ": 1 passed, 1 flaky, 1 failed\n")
+	commandtest.WantMentions(t, f.Read("summary.json"), `"total":3,"passed":2,"failed":1`, `"flaky":1`)
 	summary, _ := f.exits(1, "report @r")
-	wantMentions(t, summary, "## ❌ 1 failed, 1 passed, 1 flaky\n")
+	commandtest.WantMentions(t, summary, "## ❌ 1 failed, 1 passed, 1 flaky\n")
 
 	// An item that is flaky on one leg and fails on another is one failed item.
-	f.put("log", strings.NewReplacer("Default", "Other", `"passed","flaky":true`, `"failed"`).Replace(log))
+	f.Put("log", strings.NewReplacer("Default", "Other", `"passed","flaky":true`, `"failed"`).Replace(log))
 	f.exits(1, "replay @log --results-json @r/b.json")
 	summary, _ = f.exits(1, "report @r")
-	wantMentions(t, summary, "## ❌ 2 failed, 1 passed · 2 legs\n")
+	commandtest.WantMentions(t, summary, "## ❌ 2 failed, 1 passed · 2 legs\n")
 }
 
 func TestLegsOfOneProfileAreToldApart(t *testing.T) {
 	t.Parallel()
 	on := func(status result.Status, version, os, arch string, changes ...func(*result.Result)) string {
-		return legResults(t, "Default", status, append(changes, onJulia(version, os, arch))...)
+		return commandtest.LegResults(t, "Default", status, append(changes, onJulia(version, os, arch))...)
 	}
 	for where, other := range map[string]string{
 		"Julia 1.6 only":    on(result.Failed, "1.6.7", "linux", "x64"),
@@ -328,58 +304,58 @@ func TestLegsOfOneProfileAreToldApart(t *testing.T) {
 	} {
 		f := newFolder(t, map[string]string{"r/a.json": on(result.Passed, "1.10.4", "linux", "x64"), "r/b.json": other})
 		summary, _ := f.exits(1, `report @r --results-json @merged.json --expected-profiles [{"name":"Default"}]`)
-		wantMentions(t, summary, "## ❌ 1 failed, 0 passed · 2 legs\n", where)
+		commandtest.WantMentions(t, summary, "## ❌ 1 failed, 0 passed · 2 legs\n", where)
 		f.exits(0, `report @r --expected-profiles [{"name":"Default","allowFailure":true}]`)
 		for _, line := range []string{"report @r @r/b.json --baseline @r/b.json", "report @r/b.json --baseline @merged.json", "report @r --baseline @merged.json"} {
 			summary, _ = f.exits(1, line)
-			wantMentions(t, summary, "also failing")
+			commandtest.WantMentions(t, summary, "also failing")
 		}
 
-		f.put("third.json", on(result.Passed, "1.12.5", "macos", "aarch64"))
+		f.Put("third.json", on(result.Passed, "1.12.5", "macos", "aarch64"))
 		atOnce, _ := f.exits(1, "report @r @third.json --format results")
 		if stepwise, _ := f.exits(1, "report @merged.json @third.json --format results"); stepwise != atOnce {
 			t.Errorf("merged in two steps:\n%s\nat once:\n%s", stepwise, atOnce)
 		}
 
-		f.put("r/b2.json", strings.NewReplacer(`"failed"`, `"passed"`, `"run_attempt":1`, `"run_attempt":2`).Replace(other))
+		f.Put("r/b2.json", strings.NewReplacer(`"failed"`, `"passed"`, `"run_attempt":1`, `"run_attempt":2`).Replace(other))
 		summary, _ = f.exits(0, "report @r")
-		wantMentions(t, summary, "1 passed · 2 legs", "replaced by attempt 2")
+		commandtest.WantMentions(t, summary, "1 passed · 2 legs", "replaced by attempt 2")
 	}
 }
 
 func TestMergedResultsOfTwoJuliasUnderOneNameStillOpen(t *testing.T) {
 	t.Parallel()
-	files := map[string]string{"old.json": legResults(t, "Default", result.Failed, withHits(3), onJulia("1.6.7", "linux", "x64"), func(r *result.Result) {
+	files := map[string]string{"old.json": commandtest.LegResults(t, "Default", result.Failed, withHits(3), onJulia("1.6.7", "linux", "x64"), func(r *result.Result) {
 		r.Legs = append(r.Legs, r.Legs[0])
 		r.Legs[1].JuliaVersion = "1.10.4"
 	})}
 	maps.Copy(files, map[string]string{
-		"r/a.json": legResults(t, "Default", result.Failed, withHits(1), onJulia("1.6.7", "linux", "x64")),
-		"r/b.json": legResults(t, "Default", result.Passed, withHits(2), onJulia("1.10.4", "linux", "x64")),
+		"r/a.json": commandtest.LegResults(t, "Default", result.Failed, withHits(1), onJulia("1.6.7", "linux", "x64")),
+		"r/b.json": commandtest.LegResults(t, "Default", result.Passed, withHits(2), onJulia("1.10.4", "linux", "x64")),
 	})
 	f := newFolder(t, files)
 	f.exits(1, "report @old.json")
 	summary, _ := f.exits(1, "report @r --baseline @old.json")
-	wantMentions(t, summary, "also failing")
+	commandtest.WantMentions(t, summary, "also failing")
 	summary, _ = f.exits(1, "report @r @old.json --coverage-lcov @lcov.info")
-	wantMentions(t, summary+f.read("lcov.info"), "· 2 legs", "DA:1,3\n")
+	commandtest.WantMentions(t, summary+f.Read("lcov.info"), "· 2 legs", "DA:1,3\n")
 }
 
 func TestAReportWarnsWhenNothingCanFail(t *testing.T) {
 	const warning = "nothing can fail the run"
 	f := newFolder(t, map[string]string{
 		"lib/Foo/Project.toml": "name = \"Foo\"\n\n[compat]\njulia = \"1.14\"\n",
-		"r/rc.json":            legResults(t, "rc", result.Failed, mayFailLeg, onJulia("1.14.0-rc1", "linux", "x64")),
-		"stable.json":          legResults(t, "A", result.Passed),
+		"r/rc.json":            commandtest.LegResults(t, "rc", result.Failed, mayFailLeg, onJulia("1.14.0-rc1", "linux", "x64")),
+		"stable.json":          commandtest.LegResults(t, "A", result.Passed),
 	})
-	t.Chdir(f.dir)
+	t.Chdir(f.Dir)
 	summary, _ := f.exits(0, "report r --results-json merged.json")
-	wantMentions(t, summary, warning, "lib/Foo/Project.toml:4")
-	wantMentions(t, f.read("merged.json"), warning)
+	commandtest.WantMentions(t, summary, warning, "lib/Foo/Project.toml:4")
+	commandtest.WantMentions(t, f.Read("merged.json"), warning)
 	_, terminal := f.exits(0, "report r --format json")
-	wantMentions(t, terminal, warning, "warning: lib/Foo/Project.toml:4: ")
+	commandtest.WantMentions(t, terminal, warning, "warning: lib/Foo/Project.toml:4: ")
 	summary, _ = f.exits(0, `report stable.json --expected-profiles [{"name":"A","allowFailure":true}]`)
-	wantMentions(t, summary, warning, "stable.json:1")
+	commandtest.WantMentions(t, summary, warning, "stable.json:1")
 	for _, line := range []string{"report merged.json stable.json", "report stable.json"} {
 		if results, terminal := f.exits(0, line+" --format results"); strings.Contains(results+terminal, warning) {
 			t.Errorf("%s warns, though a leg must pass", line)
@@ -390,7 +366,7 @@ func TestAReportWarnsWhenNothingCanFail(t *testing.T) {
 func TestAClosedPipeIsNoErrorAndChangesNoVerdict(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, map[string]string{
-		"green.json": legResults(t, "A", result.Passed), "red.json": legResults(t, "A", result.Failed),
+		"green.json": commandtest.LegResults(t, "A", result.Passed), "red.json": commandtest.LegResults(t, "A", result.Failed),
 		"green.log": greenLog, "red.log": strings.Replace(greenLog, "passed", "failed", 1),
 		"P/Project.toml": "name = \"P\"\nuuid = \"0c5f4e1a-8d27-4b63-a9f0-7e3d1c2b5a48\"\n[compat]\njulia = \"1.10\"\n", "P/test/a.jl": `@testitem "a" begin end`,
 	})
@@ -405,11 +381,11 @@ func TestAClosedPipeIsNoErrorAndChangesNoVerdict(t *testing.T) {
 		"replay @green.log --junit-xml @out": 0, "replay @red.log --format tap --junit-xml @out": 1,
 		"list @P": 0, "list @P --format json": 0, "matrix @P --offline": 0, "completion bash": 0, "--version": 0, "--help": 0,
 	} {
-		_ = os.Remove(f.at("out"))
+		_ = os.Remove(f.At("out"))
 		var complaints bytes.Buffer
 		for _, stderr := range []io.Writer{&complaints, closed} {
-			code := execute(t.Context(), &host{stdout: closed, stderr: stderr}, f.args(strings.Fields(line)))
-			if code != want || strings.Contains(complaints.String(), "jlci:") || strings.Contains(line, "@out") && f.read("out") == "" {
+			code := Main(t.Context(), commandtest.Host(closed, stderr), f.Args(strings.Fields(line)))
+			if code != want || strings.Contains(complaints.String(), "jlci:") || strings.Contains(line, "@out") && f.Read("out") == "" {
 				t.Errorf("%s: exit code %d, want %d\n%s", line, code, want, &complaints)
 			}
 		}

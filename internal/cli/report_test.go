@@ -2,37 +2,15 @@ package cli
 
 import (
 	"bytes"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/jlci/jlci/internal/command/commandtest"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/testjulia"
 )
-
-// legResults is the results file of a leg that ran the one item "adds", of lib/Foo.
-func legResults(t *testing.T, name string, status result.Status, changes ...func(*result.Result)) string {
-	t.Helper()
-	const uri = "file:///checkout/lib/Foo/test/a.jl"
-	outcome := result.Outcome{ProfileName: name, Status: status, Attempts: 1}
-	if status.Failing() {
-		outcome.Messages = []result.Message{{Message: "Test Failed\n  Expression: add(1, 1) == 3", URI: uri, Line: 4}}
-	}
-	leg := &result.Result{
-		Items: []result.Item{{Name: "adds", URI: uri, ID: "Foo@01234567/test/a.jl::adds", Line: 3, Profiles: []result.Outcome{outcome}}},
-		Legs:  []result.Leg{{Name: name, Root: "/checkout", Path: "lib/Foo", Complete: true, RunAttempt: 1}},
-	}
-	for _, change := range changes {
-		change(leg)
-	}
-	text, err := json.Marshal(leg)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
 
 // runReport runs jlci report on files. In args, DIR stands for their folder.
 func runReport(t *testing.T, files map[string]string, args ...string) (code int, output, dir string) {
@@ -44,28 +22,18 @@ func runReport(t *testing.T, files map[string]string, args ...string) (code int,
 		command = append(command, strings.ReplaceAll(arg, "DIR", dir))
 	}
 	var printed bytes.Buffer
-	code = execute(t.Context(), &host{stdout: &printed, stderr: &printed}, command)
+	code = Main(t.Context(), commandtest.Host(&printed, &printed), command)
 	return code, printed.String(), dir
-}
-
-// wantMentions disregards Markdown's backslashes.
-func wantMentions(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(strings.ReplaceAll(text, `\`, ""), phrase) {
-			t.Errorf("%q is not in:\n%s", phrase, text)
-		}
-	}
 }
 
 func TestReportVerdicts(t *testing.T) {
 	type files = map[string]string
-	green, red := legResults(t, "Default", result.Passed), legResults(t, "Default", result.Failed)
-	cut := legResults(t, "beta", result.Passed)[:100]
+	green, red := commandtest.LegResults(t, "Default", result.Passed), commandtest.LegResults(t, "Default", result.Failed)
+	cut := commandtest.LegResults(t, "beta", result.Passed)[:100]
 	attempt2 := func(r *result.Result) { r.Legs[0].RunAttempt = 2 }
-	empty := legResults(t, "Default", result.Passed, func(r *result.Result) { r.Items = []result.Item{} })
+	empty := commandtest.LegResults(t, "Default", result.Passed, func(r *result.Result) { r.Items = []result.Item{} })
 	shard := func(index int, digest string) string {
-		return legResults(t, "Default", result.Passed, func(r *result.Result) {
+		return commandtest.LegResults(t, "Default", result.Passed, func(r *result.Result) {
 			r.Items[0].ID += strings.Repeat("+", index)
 			r.Legs[0].Shard = &result.Shard{Index: index, Count: 2, SelectionDigest: digest, Selected: 2}
 		})
@@ -90,13 +58,13 @@ func TestReportVerdicts(t *testing.T) {
 		{"two Default, red first", files{"a.json": red, "b.json": green}, []string{"DIR/a.json", "DIR/b.json"}, 1, []string{"adds"}},
 		{"two Default, red last", files{"a.json": green, "b.json": red}, []string{"DIR/a.json", "DIR/b.json"}, 1, []string{"adds"}},
 		{"red, and tolerated", files{"a.json": red}, []string{"DIR", "--no-fail-on-test-failures"}, 0, []string{"adds"}},
-		{"red in the folder that may fail", files{"a.json": green, "rc/b.json": legResults(t, "rc", result.Failed)},
+		{"red in the folder that may fail", files{"a.json": green, "rc/b.json": commandtest.LegResults(t, "rc", result.Failed)},
 			[]string{"DIR", "--allowed-failure-results-path", "DIR/rc"}, 0, []string{"adds"}},
-		{"an unknown status", files{"a.json": legResults(t, "Default", "pending")}, nil, 1, nil},
+		{"an unknown status", files{"a.json": commandtest.LegResults(t, "Default", "pending")}, nil, 1, nil},
 		{"A from attempt 2, B only from attempt 1",
-			files{"a1.json": legResults(t, "A", result.Failed), "a2.json": legResults(t, "A", result.Passed, attempt2), "b1.json": legResults(t, "B", result.Passed)},
+			files{"a1.json": commandtest.LegResults(t, "A", result.Failed), "a2.json": commandtest.LegResults(t, "A", result.Passed, attempt2), "b1.json": commandtest.LegResults(t, "B", result.Passed)},
 			[]string{"DIR", "--expected-profiles", `[{"name": "A"}, {"name": "B"}]`}, 0, []string{"replaced by attempt 2"}},
-		{"B red in attempt 1", files{"a2.json": legResults(t, "A", result.Passed, attempt2), "b1.json": legResults(t, "B", result.Failed)}, nil, 1, nil},
+		{"B red in attempt 1", files{"a2.json": commandtest.LegResults(t, "A", result.Passed, attempt2), "b1.json": commandtest.LegResults(t, "B", result.Failed)}, nil, 1, nil},
 		{"two shards", files{"1.json": shard(1, "x"), "2.json": shard(2, "x")}, nil, 0, nil},
 		{"shards split differently", files{"1.json": shard(1, "x"), "2.json": shard(2, "y")}, nil, 1, []string{"split"}},
 		{"no files", nil, nil, 1, nil},
@@ -119,14 +87,14 @@ func TestReportVerdicts(t *testing.T) {
 			if code != c.code {
 				t.Errorf("exit code %d, want %d:\n%s", code, c.code, output)
 			}
-			wantMentions(t, output, c.says...)
+			commandtest.WantMentions(t, output, c.says...)
 		})
 	}
 }
 
 func TestReportReadsItsOwnFilesBackOnce(t *testing.T) {
 	hits := int64(2)
-	leg := legResults(t, "Default", result.Timeout, func(r *result.Result) {
+	leg := commandtest.LegResults(t, "Default", result.Timeout, func(r *result.Result) {
 		r.Coverage = []result.FileCoverage{{URI: "file:///checkout/src/a.jl", Coverage: []*int64{nil, &hits}}}
 		r.Items[0].Name = "a\x1b[31m \x00<é>"
 		r.Items[0].ID += r.Items[0].Name
@@ -145,20 +113,20 @@ func TestReportReadsItsOwnFilesBackOnce(t *testing.T) {
 		return all
 	}
 	first := written(map[string]string{"leg.json": leg})
-	wantMentions(t, first["lcov.info"], "SF:src/a.jl\nDA:2,2\n")
+	commandtest.WantMentions(t, first["lcov.info"], "SF:src/a.jl\nDA:2,2\n")
 	for name, again := range written(first) {
 		if again != first[name] {
 			t.Errorf("%s changed from\n%s\nto\n%s", name, first[name], again)
 		}
 	}
 	_, alone, _ := runReport(t, map[string]string{"junit.xml": first["junit.xml"]}, "DIR", "--format", "results", "--compact")
-	wantMentions(t, alone, `"profile_name":"Default","status":"timeout"`, `"line":7,"column":1`)
+	commandtest.WantMentions(t, alone, `"profile_name":"Default","status":"timeout"`, `"line":7,"column":1`)
 }
 
 func TestReportReadsTheMessagesOfItsOwnJUnit(t *testing.T) {
 	const uri = "file:///checkout/lib/Foo/test/a.jl"
 	leg := func(name string, baseLine int) string {
-		return legResults(t, name, result.Errored, func(r *result.Result) {
+		return commandtest.LegResults(t, name, result.Errored, func(r *result.Result) {
 			expected, actual, set := "3", "2", "outer / inner"
 			r.Items[0].Profiles[0].Messages = []result.Message{
 				{Message: "Test Failed at a.jl:4\n  Expression: f() == 3\n   Evaluated: 2 == 3", URI: uri, Line: 4, ExpectedOutput: &expected, ActualOutput: &actual, TestSet: &set},

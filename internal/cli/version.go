@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/jlci/jlci/internal/command"
 )
 
 // scripts/release links these into a release build.
@@ -20,7 +22,7 @@ type versionFlag bool
 func (versionFlag) BeforeReset(app *kong.Kong) error {
 	build, _ := debug.ReadBuildInfo()
 	_, err := fmt.Fprintln(app.Stdout, describeVersion(releaseVersion, build))
-	app.Exit(exitPassed)
+	app.Exit(command.ExitPassed)
 	return err
 }
 

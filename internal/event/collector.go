@@ -12,15 +12,17 @@ import (
 // unfinishedReason is why an item is skipped when the events end before its outcome.
 const unfinishedReason = "The run ended before this item finished."
 
-// Collector is a Reporter that folds events into a Result. It refuses events that no run could have sent.
+// Collector is a Reporter that builds a Result from events. It refuses events that no run could have sent.
 // Its zero value is ready for use.
 type Collector struct {
 	run         *Run
 	first, last time.Time
-	items       map[string]int
-	profiles    map[string]int
-	// slots has one entry per item and profile, item by item.
+	// jobs and profiles give the index of each id and name in run.
+	jobs     map[string]int
+	profiles map[string]int
+	// slots has one entry per job and profile, job by job.
 	slots    []slot
+	cases    reportedCases
 	outputs  map[string]*strings.Builder
 	warnings []result.Diagnostic
 	coverage []*result.Result
@@ -28,13 +30,17 @@ type Collector struct {
 	complete bool
 }
 
-// slot is what is known of one item on one profile.
+// slot is what is known of one job on one profile.
 type slot struct {
-	// unselected is true where the item is not to run.
+	// unselected is true where the job is not to run.
 	unselected bool
 	outcome    *result.Outcome
 	attempts   int
 	failures   []result.Attempt
+	// hasCases and hasFailingCase are about the cases that the job has reported.
+	hasCases, hasFailingCase bool
+	// sumOfCases says that outcome is not that of a case.
+	sumOfCases bool
 }
 
 func (s slot) isOpen() bool {
@@ -42,34 +48,34 @@ func (s slot) isOpen() bool {
 }
 
 // Report adds an event. It passes over a type that it does not know.
-func (f *Collector) Report(e Event) error {
+func (c *Collector) Report(e Event) error {
 	switch {
-	case f.finished:
+	case c.finished:
 		return fmt.Errorf("%s follows %s", e.Type, RunFinished)
-	case f.run == nil && e.Type != RunStarted:
+	case c.run == nil && e.Type != RunStarted:
 		return fmt.Errorf("the first event is %q; expected %s", e.Type, RunStarted)
 	}
 	if field := e.missingField(); field != "" {
 		return fmt.Errorf("%s has no %q", e.Type, field)
 	}
-	f.last = e.Time
+	c.last = e.Time
 	switch e.Type {
 	case RunStarted:
-		return f.start(e)
-	case ItemStarted, ItemOutput, AttemptFailed, ItemFinished:
-		return f.advance(e)
+		return c.start(e)
+	case ItemStarted, ItemOutput, AttemptFailed, CaseFinished, ItemFinished:
+		return c.advance(e)
 	case ProcessOutput:
-		if f.outputs[e.Process] == nil {
-			f.outputs[e.Process] = &strings.Builder{}
+		if c.outputs[e.Process] == nil {
+			c.outputs[e.Process] = &strings.Builder{}
 		}
-		f.outputs[e.Process].WriteString(e.Text)
+		c.outputs[e.Process].WriteString(e.Text)
 	case Warning:
-		f.warnings = append(f.warnings, *e.Warning)
+		c.warnings = append(c.warnings, *e.Warning)
 	case Coverage:
-		f.coverage = append(f.coverage, &result.Result{Coverage: e.Coverage})
+		c.coverage = append(c.coverage, &result.Result{Coverage: e.Coverage})
 	case RunFinished:
-		f.finished = true
-		f.complete = *e.Complete && !slices.ContainsFunc(f.slots, slot.isOpen)
+		c.finished = true
+		c.complete = *e.Complete && !slices.ContainsFunc(c.slots, slot.isOpen)
 	}
 	return nil
 }
@@ -81,7 +87,9 @@ func (e Event) missingField() string {
 		return "run"
 	case e.Type == AttemptFailed && e.Failure == nil:
 		return "failure"
-	case e.Type == ItemFinished && e.Outcome == nil:
+	case e.Type == CaseFinished && e.Case == nil:
+		return "case"
+	case (e.Type == CaseFinished || e.Type == ItemFinished) && e.Outcome == nil:
 		return "outcome"
 	case e.Type == Warning && e.Warning == nil:
 		return "warning"
@@ -91,44 +99,44 @@ func (e Event) missingField() string {
 	return ""
 }
 
-func (f *Collector) start(e Event) error {
-	if f.run != nil {
+func (c *Collector) start(e Event) error {
+	if c.run != nil {
 		return fmt.Errorf("a second %s; a log holds one run", RunStarted)
 	}
-	f.items, f.profiles = make(map[string]int, len(e.Run.Items)), map[string]int{}
+	c.jobs, c.profiles = make(map[string]int, len(e.Run.Items)), map[string]int{}
 	for i, item := range e.Run.Items {
-		if _, repeated := f.items[item.ID]; repeated {
+		if _, repeated := c.jobs[item.ID]; repeated {
 			return fmt.Errorf("two items have the id %q", item.ID)
 		}
-		f.items[item.ID] = i
+		c.jobs[item.ID] = i
 	}
 	for i, profile := range e.Run.Profiles {
-		if _, repeated := f.profiles[profile.Name]; repeated {
+		if _, repeated := c.profiles[profile.Name]; repeated {
 			return fmt.Errorf("two profiles have the name %q", profile.Name)
 		}
-		f.profiles[profile.Name] = i
+		c.profiles[profile.Name] = i
 	}
-	if len(f.profiles) == 0 {
+	if len(c.profiles) == 0 {
 		return fmt.Errorf("%s has no profiles", RunStarted)
 	}
-	f.run, f.first, f.outputs = e.Run, e.Time, map[string]*strings.Builder{}
-	f.slots = make([]slot, len(f.items)*len(f.profiles))
-	for i := range f.slots {
-		f.slots[i].unselected = !e.Run.Items[i/len(f.profiles)].RunsOn(e.Run.Profiles[i%len(f.profiles)].Name)
+	c.run, c.first, c.outputs = e.Run, e.Time, map[string]*strings.Builder{}
+	c.slots = make([]slot, len(c.jobs)*len(c.profiles))
+	for i := range c.slots {
+		c.slots[i].unselected = !e.Run.Items[i/len(c.profiles)].RunsOn(e.Run.Profiles[i%len(c.profiles)].Name)
 	}
 	return nil
 }
 
-func (f *Collector) advance(e Event) error {
-	item, known := f.items[e.Item]
+func (c *Collector) advance(e Event) error {
+	job, known := c.jobs[e.Item]
 	if !known {
 		return fmt.Errorf("%s names the item %q, which was not selected", e.Type, e.Item)
 	}
-	profile, known := f.profiles[e.Profile]
+	profile, known := c.profiles[e.Profile]
 	if !known {
 		return fmt.Errorf("%s names the profile %q, which the run does not have", e.Type, e.Profile)
 	}
-	s := &f.slots[item*len(f.profiles)+profile]
+	s := &c.slots[job*len(c.profiles)+profile]
 	if s.unselected {
 		return fmt.Errorf("%s names the item %q, which was not selected on %q", e.Type, e.Item, e.Profile)
 	}
@@ -140,22 +148,34 @@ func (f *Collector) advance(e Event) error {
 		s.attempts++
 	case AttemptFailed:
 		s.failures = append(s.failures, *e.Failure)
+	case CaseFinished:
+		s.hasCases, s.hasFailingCase = true, s.hasFailingCase || e.Outcome.Status.Failing()
+		return c.addCase(job, profile, e)
 	case ItemFinished:
-		*s = slot{outcome: e.Outcome}
+		// A sum is not reported, so it must not be the only trace of a job or of a failure.
+		if e.SumOfCases && (!s.hasCases || s.hasFailingCase != e.Outcome.Status.Failing()) {
+			return fmt.Errorf("%s for %q does not agree with the cases that it sums up", e.Type, e.Item)
+		}
+		*s = slot{outcome: e.Outcome, sumOfCases: e.SumOfCases}
 	}
 	return nil
 }
 
 // Close does nothing: the Result can be had at any time.
-func (f *Collector) Close() error { return nil }
+func (c *Collector) Close() error { return nil }
 
 // Run is what run_started carried, or nil before it.
-func (f *Collector) Run() *Run { return f.run }
+func (c *Collector) Run() *Run { return c.run }
 
-// Planned is the number of outcomes that a complete run has: one for each item on each of its profiles.
-func (f *Collector) Planned() int {
+// CasesKnown reports whether Planned is also the number of cases, because no job names its own as it runs.
+func (c *Collector) CasesKnown() bool {
+	return !slices.ContainsFunc(c.run.Items, func(job Item) bool { return job.ReportsCases })
+}
+
+// Planned is the number of ItemFinished events that a complete run has: one for each job on each of its profiles.
+func (c *Collector) Planned() int {
 	planned := 0
-	for _, s := range f.slots {
+	for _, s := range c.slots {
 		if !s.unselected {
 			planned++
 		}
@@ -165,25 +185,25 @@ func (f *Collector) Planned() int {
 
 // Span is when the run started, and how long after that its latest event came.
 // It goes by the wall clock alone, since a log has no other.
-func (f *Collector) Span() (time.Time, time.Duration) {
-	return f.first, max(0, f.last.Round(0).Sub(f.first.Round(0)))
+func (c *Collector) Span() (time.Time, time.Duration) {
+	return c.first, max(0, c.last.Round(0).Sub(c.first.Round(0)))
 }
 
-// Remainder is the events that end a run which was cut off here: a skip for each item without
+// Remainder is the events that end a run which was cut off here: a skip for each job without
 // an outcome, then run_finished. It is empty before the run starts and after it finishes.
-func (f *Collector) Remainder() []Event {
-	if f.run == nil || f.finished {
+func (c *Collector) Remainder() []Event {
+	if c.run == nil || c.finished {
 		return nil
 	}
 	var events []Event
-	for i, s := range f.slots {
+	for i, s := range c.slots {
 		if s.isOpen() {
-			item, profile := f.run.Items[i/len(f.profiles)].ID, f.run.Profiles[i%len(f.profiles)].Name
+			item, profile := c.run.Items[i/len(c.profiles)].ID, c.run.Profiles[i%len(c.profiles)].Name
 			outcome := s.result(profile)
-			events = append(events, Event{Type: ItemFinished, Time: f.last, Item: item, Profile: profile, Outcome: &outcome})
+			events = append(events, Event{Type: ItemFinished, Time: c.last, Item: item, Profile: profile, Outcome: &outcome})
 		}
 	}
-	return append(events, Event{Type: RunFinished, Time: f.last, Complete: new(bool)})
+	return append(events, Event{Type: RunFinished, Time: c.last, Complete: new(bool)})
 }
 
 func (s slot) result(profile string) result.Outcome {
@@ -201,35 +221,43 @@ func (s slot) result(profile string) result.Outcome {
 	}
 }
 
-// Result is the run so far, in the order of run_started. Until run_finished says otherwise it is incomplete.
-func (f *Collector) Result() *result.Result {
+// Result is the run so far, in the order of run_started, with a job's cases before the job.
+// Until run_finished says otherwise it is incomplete.
+func (c *Collector) Result() *result.Result {
 	r := &result.Result{ProcessOutputs: map[string]string{}}
-	if f.run == nil {
+	if c.run == nil {
 		return r
 	}
-	r.DefinitionErrors, r.Warnings = slices.Clone(f.run.DefinitionErrors), slices.Clone(f.warnings)
-	r.Coverage = result.Merge(f.coverage...).Coverage
-	r.Legs = slices.Clone(f.run.Profiles)
+	r.DefinitionErrors, r.Warnings = slices.Clone(c.run.DefinitionErrors), slices.Clone(c.warnings)
+	r.Coverage = result.Merge(c.coverage...).Coverage
+	r.Legs = slices.Clone(c.run.Profiles)
 	for i := range r.Legs {
-		r.Legs[i].Complete = f.complete
+		r.Legs[i].Complete = c.complete
 	}
-	for process, output := range f.outputs {
+	for process, output := range c.outputs {
 		r.ProcessOutputs[process] = output.String()
 	}
-	r.Items = make([]result.Item, len(f.run.Items))
-	for i, item := range f.run.Items {
+	r.Items = make([]result.Item, 0, len(c.run.Items))
+	for i, job := range c.run.Items {
+		r.Items = append(r.Items, c.cases.of(i, r.Legs)...)
 		outcomes := make([]result.Outcome, 0, len(r.Legs))
 		for p, leg := range r.Legs {
-			if s := f.slots[i*len(r.Legs)+p]; !s.unselected {
+			if s := c.slots[i*len(r.Legs)+p]; !s.unselected && !s.sumOfCases {
 				outcomes = append(outcomes, s.result(leg.Name))
 			}
 		}
-		r.Items[i] = result.Item{Name: item.Name, URI: item.URI, ID: item.ID, Line: item.Line, Tags: item.Tags, Profiles: outcomes}
+		if len(outcomes) > 0 || len(c.cases.byJob[i]) == 0 {
+			r.Items = append(r.Items, job.withOutcomes(outcomes))
+		}
 	}
 	return r
 }
 
+func (item *Item) withOutcomes(outcomes []result.Outcome) result.Item {
+	return result.Item{Name: item.Name, URI: item.URI, ID: item.ID, Line: item.Line, Tags: item.Tags, Profiles: outcomes}
+}
+
 // Policy is how this run asked to be judged.
-func (f *Collector) Policy() result.Policy {
-	return result.Policy{SingleRun: true, AllowEmpty: f.run != nil && f.run.AllowEmpty}
+func (c *Collector) Policy() result.Policy {
+	return result.Policy{SingleRun: true, AllowEmpty: c.run != nil && c.run.AllowEmpty}
 }

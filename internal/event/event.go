@@ -16,21 +16,23 @@ const Version = 1
 // Type says which of an Event's fields are set.
 type Type string
 
-// The event types.
+// The event types. The log calls a job an item.
 const (
 	// RunStarted is first. It sets Version and Run.
 	RunStarted Type = "run_started"
 	// Waiting says, in Text, what the run has been waiting for for a while. It sets Profile.
 	Waiting Type = "waiting"
-	// ItemStarted sets Item, Profile, Attempt and Process. An item that never runs has none.
+	// ItemStarted sets Item, Profile, Attempt and Process. A job that never runs has none.
 	ItemStarted Type = "item_started"
 	// ItemOutput is live output, sent only under --stream. It sets Item, Profile and Text.
 	ItemOutput Type = "item_output"
 	// AttemptFailed sets Item, Profile, Attempt and Failure. Another attempt is queued.
 	AttemptFailed Type = "attempt_failed"
-	// ItemFinished sets Item, Profile and Outcome, exactly once per selected item and profile.
+	// CaseFinished sets Item, Profile, Case and Outcome. It comes only from a job that reports cases, before its ItemFinished.
+	CaseFinished Type = "case_finished"
+	// ItemFinished sets Item, Profile and Outcome, exactly once per selected job and profile. It may set SumOfCases.
 	ItemFinished Type = "item_finished"
-	// ProcessOutput is what a process printed outside any item. It sets Process, Profile and Text.
+	// ProcessOutput is what a process printed outside any job. It sets Process, Profile and Text.
 	ProcessOutput Type = "process_output"
 	// Warning sets Warning.
 	Warning Type = "warning"
@@ -48,7 +50,7 @@ type Event struct {
 	Version int  `json:"version,omitempty"`
 	Run     *Run `json:"run,omitempty"`
 
-	// Item is an item's id, and Profile a profile's name.
+	// Item is a job's id, and Profile a profile's name.
 	Item    string `json:"item,omitempty"`
 	Profile string `json:"profile,omitempty"`
 	Attempt int    `json:"attempt,omitempty"`
@@ -56,12 +58,22 @@ type Event struct {
 	Text    string `json:"text,omitempty"`
 	// OutputFile holds a failure's output, if that is longer than a terminal shows.
 	OutputFile string `json:"output_file,omitempty"`
+	// Subject is what a Waiting event waits for, unless that is a job. It is for the progress bar, and is not logged.
+	Subject string `json:"-"`
+	// SumOfCases says that Outcome only sums up the job's cases. Otherwise the job is a case itself.
+	SumOfCases bool `json:"sum_of_cases,omitempty"`
 
+	Case     *Item                 `json:"case,omitempty"`
 	Failure  *result.Attempt       `json:"failure,omitempty"`
 	Outcome  *result.Outcome       `json:"outcome,omitempty"`
 	Warning  *result.Diagnostic    `json:"warning,omitempty"`
 	Coverage []result.FileCoverage `json:"coverage,omitempty"`
 	Complete *bool                 `json:"complete,omitempty"`
+}
+
+// EndsCase reports whether the event's Outcome is that of a case: one that a job reported, or the job itself.
+func (e Event) EndsCase() bool {
+	return e.Type == CaseFinished || e.Type == ItemFinished && !e.SumOfCases
 }
 
 // The most lines and bytes of a failure's output that a terminal shows.
@@ -75,13 +87,13 @@ func IsLong(text string) bool {
 	return len(text) > MaxShownBytes || strings.Count(text, "\n") > MaxShownLines
 }
 
-// Run is what is known before any item starts.
+// Run is what is known before any job starts.
 type Run struct {
 	ID   string `json:"id"`
 	Root string `json:"root"`
 	// Profiles have Complete false; run_finished settles it.
 	Profiles []result.Leg `json:"profiles"`
-	// Found counts items before selection.
+	// Found counts jobs before selection, and Items are those that were selected.
 	Found            int                 `json:"found"`
 	Items            []Item              `json:"items"`
 	DefinitionErrors []result.Diagnostic `json:"definition_errors"`
@@ -92,7 +104,7 @@ type Run struct {
 	Rerun string `json:"rerun"`
 }
 
-// Item is a selected test item.
+// Item names a selected job, or a case that one reported. No two have the same id.
 type Item struct {
 	ID   string   `json:"id"`
 	Name string   `json:"name"`
@@ -101,9 +113,11 @@ type Item struct {
 	Tags []string `json:"tags"`
 	// Profiles names those that it runs on. Where it is empty, it runs on all.
 	Profiles []string `json:"profiles,omitempty"`
+	// ReportsCases says that the job's cases are not known until it runs.
+	ReportsCases bool `json:"reports_cases,omitempty"`
 }
 
-// RunsOn reports whether the item is selected on a profile.
+// RunsOn reports whether the job is selected on a profile.
 func (item *Item) RunsOn(profile string) bool {
 	return len(item.Profiles) == 0 || slices.Contains(item.Profiles, profile)
 }

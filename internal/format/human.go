@@ -84,8 +84,13 @@ func (h *human) write(e event.Event) {
 	case event.AttemptFailed:
 		note := fmt.Sprintf("attempt %d: %s", e.Attempt, oneLine(string(e.Failure.Status)))
 		h.failure(taskOf(e), h.heading(yellow, "RETRYING", taskOf(e), e.Failure.Duration, note), e.Failure.Messages, e.Failure.Output, e.OutputFile)
-	case event.ItemFinished:
-		h.item(taskOf(e), e.Outcome, e.OutputFile)
+	case event.CaseFinished, event.ItemFinished:
+		if h.streamed[task{e.Item, e.Profile}] {
+			h.streamed[taskOf(e)] = true
+		}
+		if e.EndsCase() {
+			h.item(taskOf(e), e.Outcome, e.OutputFile)
+		}
 	case event.RunFinished:
 		h.closing()
 	}

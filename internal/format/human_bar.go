@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -25,8 +24,6 @@ const (
 	// longTask is the time after which an item has a clock of its own.
 	longTask = 5 * time.Second
 )
-
-var timeWaited = regexp.MustCompile(` \([\dhms]+\)$`)
 
 // progressBar is a Writer that keeps a line of progress below all that is written through it.
 type progressBar struct {
@@ -68,8 +65,8 @@ func (b *progressBar) follow(e event.Event, s *stream) {
 		b.total, b.waiting = s.collector.Planned(), "starting Julia"
 	case event.Waiting:
 		// The bar has clocks that move, and names the running items itself.
-		if subject := timeWaited.ReplaceAllString(oneLine(e.Text), ""); !strings.HasPrefix(subject, `"`) {
-			b.waiting = "waiting for " + subject
+		if e.Subject != "" {
+			b.waiting = "waiting for " + oneLine(e.Subject)
 		}
 	case event.ItemStarted:
 		b.running, b.waiting = append(b.running, runningTask{taskOf(e), s.title(taskOf(e)), time.Since(b.started)}), ""
@@ -77,12 +74,12 @@ func (b *progressBar) follow(e event.Event, s *stream) {
 		b.running, b.waiting = slices.DeleteFunc(b.running, func(r runningTask) bool { return r.task == taskOf(e) }), ""
 		if e.Type == event.ItemFinished {
 			b.done++
-			if e.Outcome.Status.Failing() {
-				b.failed++
-			}
 		}
 	case event.RunFinished:
 		b.stopped = true
+	}
+	if e.EndsCase() && e.Outcome.Status.Failing() {
+		b.failed++
 	}
 }
 

@@ -25,7 +25,7 @@ func TestBarNeverWraps(t *testing.T) {
 func TestBarNamesALongItemAndKeepsItsClockMoving(t *testing.T) {
 	bar := &progressBar{terminal: io.Discard, total: 2, started: time.Now()}
 	run := &stream{run: &event.Run{}, items: map[string]*event.Item{"a": {Name: "slow"}, "b": {Name: "other"}}}
-	bar.follow(event.Event{Type: event.Waiting, Text: "P to precompile (1m5s)"}, run)
+	bar.follow(event.Event{Type: event.Waiting, Text: "P to precompile (1m5s)", Subject: "P to precompile"}, run)
 	if line := bar.line(100, 70*time.Second); !strings.HasSuffix(line, "1:10  waiting for P to precompile") {
 		t.Errorf("got %s", line)
 	}

@@ -15,14 +15,21 @@ type stream struct {
 	text      bytes.Buffer
 	collector event.Collector
 	run       *event.Run
-	items     map[string]*event.Item
-	roots     *result.Roots
+	// items has the jobs and the cases so far, by id.
+	items map[string]*event.Item
+	roots *result.Roots
 }
 
-// task is one item on one profile.
+// task is one job or case on one profile.
 type task struct{ item, profile string }
 
-func taskOf(e event.Event) task { return task{e.Item, e.Profile} }
+// taskOf is the case that e is about, or else its job.
+func taskOf(e event.Event) task {
+	if e.Type == event.CaseFinished {
+		return task{e.Case.ID, e.Profile}
+	}
+	return task{e.Item, e.Profile}
+}
 
 // handle records e, and sends out what write prints for it.
 func (s *stream) handle(e event.Event, write func(event.Event)) error {
@@ -35,6 +42,9 @@ func (s *stream) handle(e event.Event, write func(event.Event)) error {
 		for i := range e.Run.Items {
 			s.items[e.Run.Items[i].ID] = &e.Run.Items[i]
 		}
+	}
+	if e.Type == event.CaseFinished {
+		s.items[e.Case.ID] = e.Case
 	}
 	write(e)
 	_, err := s.text.WriteTo(s.out)

@@ -9,7 +9,8 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// tap writes TAP 14: a test point for each definition error, then one for each item and profile as it finishes.
+// tap writes TAP 14: a test point for each definition error, then one for each case and profile as it finishes.
+// The plan comes first if the number of cases is known, and last otherwise.
 type tap struct {
 	stream
 	points int
@@ -26,7 +27,7 @@ func (t *tap) write(e event.Event) {
 	case event.RunStarted:
 		t.printf("TAP version 14\n")
 		// An empty plan means that all is well, which only the verdict can say.
-		if planned := t.collector.Planned() + len(t.run.DefinitionErrors); planned > 0 {
+		if planned := t.collector.Planned() + len(t.run.DefinitionErrors); planned > 0 && t.collector.CasesKnown() {
 			t.printf("1..%d\n", planned)
 		}
 		for _, definition := range t.run.DefinitionErrors {
@@ -40,8 +41,10 @@ func (t *tap) write(e event.Event) {
 		t.comment("warning: " + describeDiagnostic(t.roots, *e.Warning))
 	case event.AttemptFailed:
 		t.comment("retrying: " + t.title(taskOf(e)))
-	case event.ItemFinished:
-		t.item(taskOf(e), e.Outcome)
+	case event.CaseFinished, event.ItemFinished:
+		if e.EndsCase() {
+			t.item(taskOf(e), e.Outcome)
+		}
 	case event.RunFinished:
 		for _, problem := range runProblems(t.verdict()) {
 			if !problem.Tolerated {
@@ -52,6 +55,8 @@ func (t *tap) write(e event.Event) {
 		}
 		if t.points == 0 {
 			t.printf("1..0 # SKIP no test items were selected\n")
+		} else if !t.collector.CasesKnown() {
+			t.printf("1..%d\n", t.points)
 		}
 	}
 }

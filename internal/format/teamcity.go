@@ -29,7 +29,9 @@ func (t *teamCity) Report(e event.Event) error { return t.handle(e, t.write) }
 func (t *teamCity) write(e event.Event) {
 	switch e.Type {
 	case event.RunStarted:
-		t.message("testCount", t.run.ID, "count", strconv.Itoa(t.collector.Planned()))
+		if t.collector.CasesKnown() {
+			t.message("testCount", t.run.ID, "count", strconv.Itoa(t.collector.Planned()))
+		}
 		for _, definition := range t.run.DefinitionErrors {
 			t.problem(describeDiagnostic(t.roots, definition))
 		}
@@ -38,11 +40,13 @@ func (t *teamCity) write(e event.Event) {
 	case event.Warning:
 		t.warn(t.run.ID, describeDiagnostic(t.roots, *e.Warning))
 	case event.ItemStarted:
-		t.start(taskOf(e))
+		t.jobFlow(taskOf(e))
 	case event.AttemptFailed:
-		t.warn(t.start(taskOf(e)), fmt.Sprintf("Attempt %d will be retried:\n%s", e.Attempt, details(t.roots, e.Failure.Messages)))
-	case event.ItemFinished:
-		t.finish(taskOf(e), e.Outcome)
+		t.warn(t.jobFlow(taskOf(e)), fmt.Sprintf("Attempt %d will be retried:\n%s", e.Attempt, details(t.roots, e.Failure.Messages)))
+	case event.CaseFinished, event.ItemFinished:
+		if e.EndsCase() {
+			t.finish(taskOf(e), e.Outcome)
+		}
 	case event.RunFinished:
 		for _, problem := range runProblems(t.verdict()) {
 			if problem.Tolerated {
@@ -57,6 +61,14 @@ func (t *teamCity) write(e event.Event) {
 // name starts with the file and a colon, which TeamCity takes for the test's suite.
 func (t *teamCity) name(task task) string {
 	return place(t.roots, t.items[task.item].URI, 0) + ": " + t.title(task)
+}
+
+// jobFlow opens no test for a job that reports cases, since it may turn out not to be one itself.
+func (t *teamCity) jobFlow(job task) string {
+	if t.items[job.item].ReportsCases {
+		return t.run.ID
+	}
+	return t.start(job)
 }
 
 // start opens a task's test unless it is open, and gives its flow.

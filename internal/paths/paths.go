@@ -40,6 +40,12 @@ func ExpandHome(path, home string) string {
 	return filepath.Join(home, path[1:])
 }
 
+// Exists follows links.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 // IsRegularFile is false for a folder, a device, a pipe, and what does not exist.
 func IsRegularFile(path string) bool {
 	info, err := os.Stat(path)

@@ -9,40 +9,40 @@ import (
 	"github.com/jlci/jlci/internal/suite"
 )
 
-// longItem is the duration above which starting an item late could leave other workers idle at the end.
-const longItem = 200 * time.Millisecond
+// longJob is the duration above which starting a job late could leave other workers idle at the end.
+const longJob = 200 * time.Millisecond
 
-// ByDuration orders items for the quickest news and the earliest finish: past failures, then long items
+// ByDuration orders jobs for the quickest news and the earliest finish: past failures, then long jobs
 // with the longest first, then the rest with those that share setups together.
-func ByDuration(items []*suite.Job, past func(id string) (duration time.Duration, failed bool)) []*suite.Job {
+func ByDuration(jobs []*suite.Job, past func(id string) (duration time.Duration, failed bool)) []*suite.Job {
 	type ranked struct {
-		item     *suite.Job
+		job      *suite.Job
 		tier     int
 		duration time.Duration
 		group    int
 	}
 	groups := map[string]int{}
-	ranking := make([]ranked, len(items))
-	for i, item := range items {
-		setups := strings.Join(slices.Sorted(slices.Values(item.Setups)), " ")
+	ranking := make([]ranked, len(jobs))
+	for i, job := range jobs {
+		setups := strings.Join(slices.Sorted(slices.Values(job.Setups)), " ")
 		if _, seen := groups[setups]; !seen {
 			groups[setups] = len(groups)
 		}
-		ranking[i] = ranked{item: item, tier: 1, group: groups[setups]}
-		duration, failed := past(item.ID)
+		ranking[i] = ranked{job: job, tier: 1, group: groups[setups]}
+		duration, failed := past(job.ID)
 		if failed {
 			ranking[i].tier = 0
 		}
-		if duration >= longItem {
+		if duration >= longJob {
 			ranking[i].duration = duration
 		}
 	}
 	slices.SortStableFunc(ranking, func(a, b ranked) int {
 		return cmp.Or(a.tier-b.tier, cmp.Compare(b.duration, a.duration), a.group-b.group)
 	})
-	ordered := make([]*suite.Job, len(items))
+	ordered := make([]*suite.Job, len(jobs))
 	for i, r := range ranking {
-		ordered[i] = r.item
+		ordered[i] = r.job
 	}
 	return ordered
 }

@@ -8,115 +8,152 @@ import (
 	"github.com/jlci/jlci/internal/worker"
 )
 
-// How a task ends, or goes back into the queue. Every path that ends one leads to finish.
+// How a task ends, or goes back into its queue. Every path that ends one leads to finish.
 
-// admit queues a task, unless its outcome is plain without a worker.
-func (d *dispatcher) admit(t *task) {
-	if d.halted != "" {
-		d.skip(t, d.halted)
+// enqueue queues a task, unless its outcome is known without a worker.
+func (d *dispatcher) enqueue(t *task) {
+	if d.skipReason != "" {
+		d.skip(t, d.skipReason)
 		return
 	}
-	if t.Item.Skip.Text == "true" {
+	if t.Job.Skip.Text == "true" {
 		d.skip(t, "skip=true")
 		return
 	}
-	for _, name := range t.Item.Setups {
-		if t.Item.Package.Setups[name] == nil {
-			text := fmt.Sprintf("The setup %s does not exist: %s has no @testmodule, @testsnippet or @testsetup of that name", name, t.Item.Package.Name)
-			d.refuse(t, &worker.Reply{Messages: []result.Message{t.message(text)}})
+	for _, name := range t.Job.Setups {
+		if t.Job.Package.Setups[name] == nil {
+			text := fmt.Sprintf("The setup %s does not exist: %s has no @testmodule, @testsnippet or @testsetup of that name", name, t.Job.Package.Name)
+			d.failWithoutRunning(t, &worker.Reply{Messages: []result.Message{t.message(text)}})
 			return
 		}
 	}
-	l := d.queue.laneOf(t.Job)
-	l.waiting = append(l.waiting, t)
+	d.queues.add(t)
 }
 
-// settle decides what follows an attempt.
-func (d *dispatcher) settle(t *task, reply worker.Reply, workerProven bool) {
-	l := d.queue.laneOf(t.Job)
+func (d *dispatcher) hasRetries(t *task) bool {
+	return len(t.failures) < max(t.Job.Retries, d.plan.Retries)
+}
+
+// retryOrFinish decides what follows an attempt.
+func (d *dispatcher) retryOrFinish(t *task, reply worker.Reply, workerWasUsed bool) {
 	d.warn(reply.Warnings...)
 	attempt := d.attemptOf(reply)
+	failing := reply.Status.Failing() || t.cases.current.failure != ""
 	switch {
-	// A new worker that dies like this would do so for ever, so then it counts against the item.
-	case reply.NotStarted && workerProven:
+	// A new worker that dies like this would do so for ever, so then it counts against the job.
+	case reply.NotStarted && workerWasUsed && t.cases.current.count == 0:
 		d.warn(reply.AsWarning())
-		d.requeue(l, t)
+		d.requeue(t)
+	case failing && d.hasRetries(t) && d.skipReason == "" && !reply.Interrupted:
+		attempt = t.cases.recordFailure(attempt)
+		t.failures = append(t.failures, attempt)
+		d.emit(event.Event{Type: event.AttemptFailed, Item: t.Job.ID, Profile: t.Profile, Attempt: len(t.failures), Failure: &attempt,
+			OutputFile: d.longOutputs.save(attempt, t.logFile)})
+		d.requeue(t)
+	default:
+		d.emitHeldCases(t)
+		d.finishWithReply(t, reply, attempt)
+	}
+}
+
+// finishWithReply ends a task whose attempt will not be retried.
+func (d *dispatcher) finishWithReply(t *task, reply worker.Reply, attempt result.Attempt) {
+	switch {
 	case reply.Interrupted && !reply.Status.Failing():
 		if len(t.failures) > 0 {
 			d.skip(t, reasonInterrupted)
 			return
 		}
 		attempt.Messages = []result.Message{t.message(reasonInterrupted)}
-		d.finish(t, attempt, 1, nil)
-	case reply.Status.Failing() && len(t.failures) < max(t.Item.Retries, d.plan.Retries) && d.halted == "" && !reply.Interrupted:
-		t.failures = append(t.failures, attempt)
-		d.emit(event.Event{Type: event.AttemptFailed, Item: t.Item.ID, Profile: t.Profile, Attempt: len(t.failures), Failure: &attempt,
-			OutputFile: d.longOutputs.save(attempt, t.logFile)})
-		d.requeue(l, t)
+		d.finish(t, t.outcome(attempt, 1), false)
 	case reply.Status == result.Skipped && len(t.failures) > 0:
 		d.skip(t, "")
 	case reply.Status == result.Skipped:
-		d.finish(t, attempt, 0, nil)
+		d.finish(t, t.outcome(attempt, 0), false)
 	default:
-		d.finish(t, attempt, len(t.failures)+1, reply.Perf)
+		d.finishAfterAttempt(t, attempt, reply.Perf)
 		if reply.FailedSetup != "" {
-			l.setupFailures[reply.FailedSetup] = &reply
-			d.refuseKnownFailures(l)
+			t.queue.setupFailures[reply.FailedSetup] = &reply
+			d.failThoseThatCannotRun(t.queue)
 		}
 	}
 }
 
-func (d *dispatcher) requeue(l *lane, t *task) {
-	if failure := l.knownFailure(t); failure != nil {
-		d.refuse(t, failure)
-		return
+// finishAfterAttempt ends a task that ran to a verdict. If its cases tell all there is, the job is not a case itself.
+func (d *dispatcher) finishAfterAttempt(t *task, last result.Attempt, perf *result.Perf) {
+	sumOfCases := last.Status == result.Passed && t.cases.tellAll()
+	if sumOfCases {
+		last.Status = worse(last.Status, t.cases.current.failure)
+		if last.Output != nil {
+			d.processOutput(t.process, t.Profile, *last.Output)
+			last.Output = nil
+		}
 	}
-	l.pushFront(t)
+	outcome := t.outcome(last, len(t.failures)+1)
+	outcome.Perf = perf
+	d.finish(t, outcome, sumOfCases)
 }
 
-func (d *dispatcher) refuseKnownFailures(l *lane) {
+func (d *dispatcher) requeue(t *task) {
+	if failure := t.queue.knownFailure(t); failure != nil {
+		d.failWithoutRunning(t, failure)
+		return
+	}
+	t.queue.pushFront(t)
+}
+
+func (d *dispatcher) failThoseThatCannotRun(q *queue) {
 	var unaffected []*task
-	for _, t := range l.waiting {
-		if failure := l.knownFailure(t); failure != nil {
-			d.refuse(t, failure)
+	for _, t := range q.waiting {
+		if failure := q.knownFailure(t); failure != nil {
+			d.failWithoutRunning(t, failure)
 		} else {
 			unaffected = append(unaffected, t)
 		}
 	}
-	l.waiting = unaffected
+	q.waiting = unaffected
 }
 
-// refuse ends a task that cannot run. Only the first task that a failure is given to carries its output.
-func (d *dispatcher) refuse(t *task, failure *worker.Reply) {
+// failWithoutRunning ends a task that cannot run. Only the first task that a failure is given to carries its output.
+func (d *dispatcher) failWithoutRunning(t *task, failure *worker.Reply) {
 	attempt := d.attemptOf(*failure)
 	attempt.Status, attempt.Duration = result.Errored, nil
 	failure.Output = ""
-	d.finish(t, attempt, len(t.failures), nil)
+	d.finish(t, t.outcome(attempt, len(t.failures)), false)
 }
 
 // skip ends a task that will not be tried again. One that has failed stays failed.
 func (d *dispatcher) skip(t *task, reason string) {
-	if attempts := len(t.failures); attempts > 0 {
-		last := t.failures[attempts-1]
-		t.failures = t.failures[:attempts-1]
-		d.finish(t, last, attempts, nil)
-		return
+	last, attempts := result.Attempt{Status: result.Skipped, Messages: []result.Message{t.message(reason)}}, len(t.failures)
+	if attempts > 0 {
+		last, t.failures = t.failures[attempts-1], t.failures[:attempts-1]
 	}
-	d.finish(t, result.Attempt{Status: result.Skipped, Messages: []result.Message{t.message(reason)}}, 0, nil)
+	d.finish(t, t.outcome(last, attempts), false)
 }
 
-func (d *dispatcher) finish(t *task, last result.Attempt, attempts int, perf *result.Perf) {
-	outcome := &result.Outcome{
-		ProfileName: t.Profile, Status: last.Status, Duration: last.Duration, Messages: last.Messages, Output: last.Output,
-		Perf: perf, Attempts: attempts, Flaky: last.Status == result.Passed && len(t.failures) > 0, EarlierAttempts: t.failures,
+func (d *dispatcher) finish(t *task, outcome *result.Outcome, sumOfCases bool) {
+	d.emit(event.Event{
+		Type: event.ItemFinished, Item: t.Job.ID, Profile: t.Profile, Outcome: outcome, SumOfCases: sumOfCases,
+		OutputFile: d.longOutputs.save(result.Attempt{Status: outcome.Status, Output: outcome.Output}, t.logFile),
+	})
+	if outcome.Status.Failing() && d.plan.FailFast && d.skipReason == "" {
+		d.skipReason = reasonFailFast
 	}
-	for _, earlier := range t.failures {
+}
+
+func (t *task) outcome(last result.Attempt, attempts int) *result.Outcome {
+	return outcomeOf(t.Profile, t.failures, last, attempts)
+}
+
+func outcomeOf(profile string, failures []result.Attempt, last result.Attempt, attempts int) *result.Outcome {
+	outcome := &result.Outcome{
+		ProfileName: profile, Status: last.Status, Duration: last.Duration, Messages: last.Messages, Output: last.Output,
+		Attempts: attempts, Flaky: last.Status == result.Passed && len(failures) > 0, EarlierAttempts: failures,
+	}
+	for _, earlier := range failures {
 		outcome.Duration = addDurations(outcome.Duration, earlier.Duration)
 	}
-	d.emit(event.Event{Type: event.ItemFinished, Item: t.Item.ID, Profile: t.Profile, Outcome: outcome, OutputFile: d.longOutputs.save(last, t.logFile)})
-	if outcome.Status.Failing() && d.plan.FailFast && d.halted == "" {
-		d.halted = reasonFailFast
-	}
+	return outcome
 }
 
 func addDurations(a, b *float64) *float64 {
@@ -131,5 +168,5 @@ func addDurations(a, b *float64) *float64 {
 }
 
 func (t *task) message(text string) result.Message {
-	return result.Message{Message: text, URI: result.FileURI(t.Item.File), Line: t.Item.Line, Column: 1}
+	return result.Message{Message: text, URI: result.FileURI(t.Job.File), Line: t.Job.Line, Column: 1}
 }

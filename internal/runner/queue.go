@@ -4,114 +4,133 @@ import (
 	"context"
 	"slices"
 
+	"github.com/jlci/jlci/internal/pool"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/worker"
 )
 
-// task is a Job on its way to an outcome. It is in a lane, or with a worker, or finished.
+// task is a Task on its way to an outcome. It is in a queue, or with a worker, or finished.
 type task struct {
-	Job
+	Task
+	queue *queue
 	// rank is its place in the plan.
 	rank int
 	// failures are its attempts so far.
 	failures []result.Attempt
-	// logFile is that of the worker that made the last attempt, if it keeps one.
-	logFile string
+	cases    taskCases
+	// process made the last attempt, and logFile is its log, if it keeps one.
+	process, logFile string
 }
 
-// lane is the part of the queue that one environment's workers can take, with what is known of that environment.
-type lane struct {
-	environment Environment
+// queue has the tasks that one environment's workers can take, with what is known of that environment.
+type queue struct {
+	environment pool.Environment
 	profile     string
 	packageName string
 	waiting     []*task
 
-	// previous is the lane that builds in the same folder first, or nil. This one starts once that has finished.
-	previous *lane
+	// previous is the queue that builds in the same folder first, or nil. This one starts once that has finished.
+	previous *queue
 	finished bool
 
 	// ready is set by the first worker to start. Until then there is only one, so that the package is precompiled once.
 	ready bool
-	// crowded is set when a worker could not start beside others. From then on one starts only when none is left.
-	crowded bool
+	// cannotGrow is set when a worker could not start beside others. From then on one starts only when none is left.
+	cannotGrow bool
 	// workers counts those that have started and not yet stopped.
 	workers int
-	// starting holds the means to cancel each start in progress, by the worker's name.
+	// starting has a function that cancels each start in progress, by the worker's name.
 	starting map[string]context.CancelFunc
-	// loadFailure and setupFailures are tried once, and then given to every item that they concern.
+	// startWarnings came from starting the workers.
+	startWarnings []result.Diagnostic
+	// loadFailure and setupFailures are tried once, and then given to every job that they concern.
 	loadFailure   *worker.Reply
 	setupFailures map[string]*worker.Reply
 }
 
-// queue is the one queue, split by environment because a worker serves only its own.
-type queue struct {
-	lanes         []*lane
-	byEnvironment map[Environment]*lane
-	// lastBuilder is the latest lane for each BuildDir.
-	lastBuilder map[string]*lane
+// queues has one queue for each environment, because a worker serves only its own.
+type queues struct {
+	all []*queue
+	// byEnvironment knows a queue by the plan's environment, and by the kept one that took its place.
+	byEnvironment map[pool.Environment]*queue
+	// lastBuilder is the latest queue for each BuildDir.
+	lastBuilder map[string]*queue
 }
 
-// laneOf returns the lane for job, making it if it is the first.
-func (q *queue) laneOf(job Job) *lane {
-	l := q.byEnvironment[job.Environment]
-	if l == nil {
-		l = &lane{
-			environment: job.Environment, profile: job.Profile, packageName: job.Item.Package.Name,
+// add puts t at the end of its environment's queue, and makes that if t is the first.
+func (all *queues) add(t *task) {
+	q := all.byEnvironment[t.Environment]
+	if q == nil {
+		q = &queue{
+			environment: t.Environment, profile: t.Profile, packageName: t.Job.Package.Name,
 			starting: map[string]context.CancelFunc{}, setupFailures: map[string]*worker.Reply{},
 		}
-		if dir := job.Environment.BuildDir(); dir != "" {
-			l.previous, q.lastBuilder[dir] = q.lastBuilder[dir], l
+		if dir := t.Environment.BuildDir(); dir != "" {
+			q.previous, all.lastBuilder[dir] = all.lastBuilder[dir], q
 		}
-		q.lanes = append(q.lanes, l)
-		q.byEnvironment[job.Environment] = l
+		all.all = append(all.all, q)
+		all.byEnvironment[t.Environment] = q
 	}
-	return l
+	t.queue, q.waiting = q, append(q.waiting, t)
 }
 
-// needingWorker is the lane whose turn it is to start a worker, or nil.
-func (q *queue) needingWorker() *lane {
-	var best *lane
-	for _, l := range q.lanes {
-		if l.awaitedLane() != nil || len(l.waiting) <= len(l.starting) || (!l.ready || l.crowded) && l.workers+len(l.starting) > 0 {
+func (all *queues) of(process *pool.Process) *queue {
+	return all.byEnvironment[process.Environment]
+}
+
+func (all *queues) anyWaiting() bool {
+	return slices.ContainsFunc(all.all, func(q *queue) bool { return len(q.waiting) > 0 })
+}
+
+// needingWorker is the queue whose turn it is to start a worker, or nil.
+func (all *queues) needingWorker() *queue {
+	var best *queue
+	for _, q := range all.all {
+		if q.blocker() != nil || len(q.waiting) <= len(q.starting) || (!q.ready || q.cannotGrow) && q.hasProcesses() {
 			continue
 		}
-		if best == nil || l.firstUnserved().rank < best.firstUnserved().rank {
-			best = l
+		if best == nil || q.firstWithoutWorker().rank < best.firstWithoutWorker().rank {
+			best = q
 		}
 	}
 	return best
 }
 
-// awaitedLane is the first that must finish before this one can start, or nil.
-func (l *lane) awaitedLane() *lane {
-	var first *lane
-	for earlier := l.previous; earlier != nil && !earlier.finished; earlier = earlier.previous {
+// blocker is the first queue that must finish before this one can start, or nil.
+func (q *queue) blocker() *queue {
+	var first *queue
+	for earlier := q.previous; earlier != nil && !earlier.finished; earlier = earlier.previous {
 		first = earlier
 	}
 	return first
 }
 
-func (l *lane) firstUnserved() *task {
-	return l.waiting[len(l.starting)]
+func (q *queue) hasProcesses() bool {
+	return q.workers+len(q.starting) > 0
 }
 
-func (l *lane) pop() *task {
-	t := l.waiting[0]
-	l.waiting = l.waiting[1:]
+// firstWithoutWorker is the first task that the workers which are starting will not take.
+func (q *queue) firstWithoutWorker() *task {
+	return q.waiting[len(q.starting)]
+}
+
+func (q *queue) pop() *task {
+	t := q.waiting[0]
+	q.waiting = q.waiting[1:]
 	return t
 }
 
-func (l *lane) pushFront(t *task) {
-	l.waiting = slices.Insert(l.waiting, 0, t)
+func (q *queue) pushFront(t *task) {
+	q.waiting = slices.Insert(q.waiting, 0, t)
 }
 
-// knownFailure is what already stands in the way of t, or nil.
-func (l *lane) knownFailure(t *task) *worker.Reply {
-	if l.loadFailure != nil && t.Item.DefaultImports {
-		return l.loadFailure
+// knownFailure is the failure of the package or of a setup that keeps t from running, or nil.
+func (q *queue) knownFailure(t *task) *worker.Reply {
+	if q.loadFailure != nil && t.Job.DefaultImports {
+		return q.loadFailure
 	}
-	for _, name := range t.Item.Setups {
-		if failure := l.setupFailures[name]; failure != nil {
+	for _, name := range t.Job.Setups {
+		if failure := q.setupFailures[name]; failure != nil {
 			return failure
 		}
 	}

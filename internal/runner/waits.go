@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/pool"
 )
 
 const (
@@ -20,28 +21,29 @@ const (
 	maxNamedPackages = 4
 )
 
-// wait is a worker's start or an item, while it lasts.
+// wait is a worker's start or a job, while it lasts.
 type wait struct {
 	profile, subject string
-	// environment is the one that is starting, or nil for an item.
-	environment Environment
+	// environment is the one that is starting, or nil for a job.
+	environment pool.Environment
 	// precompiling is what the last reminder said was being precompiled.
 	precompiling      string
 	since, last, next time.Time
 }
 
-func (a *announcer) beginWait(process, profile, subject string, environment Environment) {
+func (e *emitter) beginWait(process, profile, subject string, environment pool.Environment) {
 	now := time.Now()
-	a.waits[process] = &wait{profile: profile, subject: subject, environment: environment, since: now, last: now, next: now.Add(firstReminder)}
+	e.waits[process] = &wait{profile: profile, subject: subject, environment: environment, since: now, last: now, next: now.Add(firstReminder)}
 }
 
-func (a *announcer) endWait(process string) {
-	delete(a.waits, process)
+func (e *emitter) endWait(process string) {
+	delete(e.waits, process)
 }
 
-func (a *announcer) remind(now time.Time) {
-	for _, process := range slices.Sorted(maps.Keys(a.waits)) {
-		w := a.waits[process]
+// remind sends a Waiting event for each wait that is due one.
+func (e *emitter) remind(now time.Time) {
+	for _, process := range slices.Sorted(maps.Keys(e.waits)) {
+		w := e.waits[process]
 		if now.Sub(w.last) < shortestSilence {
 			continue
 		}
@@ -57,7 +59,11 @@ func (a *announcer) remind(now time.Time) {
 		}
 		waited := now.Sub(w.since)
 		w.precompiling, w.last, w.next = precompiling, now, now.Add(min(2*waited, longestSilence))
-		a.emit(event.Event{Type: event.Waiting, Profile: w.profile, Text: a.clean(fmt.Sprintf("%s (%v)", subject, waited.Round(time.Second)), maxMessageBytes)})
+		reminder := event.Event{Type: event.Waiting, Profile: w.profile, Text: e.clean(fmt.Sprintf("%s (%v)", subject, waited.Round(time.Second)), maxMessageBytes)}
+		if w.environment != nil {
+			reminder.Subject = e.clean(subject, maxMessageBytes)
+		}
+		e.emit(reminder)
 	}
 }
 

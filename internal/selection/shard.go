@@ -7,30 +7,14 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/suite"
 )
 
-// maxShards is far above the 256 jobs that a GitHub matrix can have.
-const maxShards = 10000
-
 // Part is part Index, counted from 1, of Count.
 type Part struct {
 	Index, Count int
-}
-
-// ParsePart reads K/N.
-func ParsePart(text string) (Part, error) {
-	k, n, _ := strings.Cut(text, "/")
-	index, indexErr := strconv.Atoi(strings.TrimSpace(k))
-	count, countErr := strconv.Atoi(strings.TrimSpace(n))
-	if indexErr != nil || countErr != nil || index < 1 || index > count || count > maxShards {
-		return Part{}, fmt.Errorf("expected K/N, such as 2/4, with K from 1 to N and N at most %d", maxShards)
-	}
-	return Part{index, count}, nil
 }
 
 // Timings are items' durations by id, in whole milliseconds: sums of them are the same on every processor.

@@ -1,24 +1,16 @@
 package inputs
 
 import (
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/jlci/jlci/internal/regiontest"
 )
 
-var update = flag.Bool("update", false, "rewrite the generated parts of the YAML files and the docs")
-
-// generated lists each file's generated regions. A region lies between the comments
-// "begin generated: <title>" and "end generated".
-var generated = map[string]map[string][]string{
+// files has the lines of each generated region, by its file and its title.
+var files = map[string]map[string][]string{
 	"action.yml":                           actionRegions(Root),
 	"actions/build-matrix/action.yml":      actionRegions(BuildMatrix),
 	"actions/run-testitems/action.yml":     actionRegions(RunTestItems),
@@ -29,67 +21,37 @@ var generated = map[string]map[string][]string{
 		"workflow-inputs for run-testitems":     handOverLines(RunTestItems),
 		"workflow-inputs for report-ci-results": handOverLines(ReportResults),
 	},
-	"docs/workflow.md": {
-		"matrix inputs": inputTable(Workflow.Options[:len(matrixOptions)]),
-		"other inputs":  inputTable(Workflow.Options[len(matrixOptions):]),
-	},
-	"docs/actions.md": {
-		"inputs of build-matrix":       inputTable(optionsBeyond(BuildMatrix, Matrix)),
+	"docs/reference/inputs.md": {
+		"matrix inputs":                inputTable(Workflow.Inputs[:len(matrixInputs)]),
+		"other inputs":                 inputTable(Workflow.Inputs[len(matrixInputs):]),
+		"inputs of build-matrix":       inputTable(inputsBeyond(BuildMatrix, Matrix)),
 		"outputs of build-matrix":      outputTable(BuildMatrix),
-		"inputs of run-testitems":      inputTable(RunTestItems.Options),
+		"inputs of run-testitems":      inputTable(RunTestItems.Inputs),
 		"outputs of run-testitems":     outputTable(RunTestItems),
-		"inputs of report-ci-results":  inputTable(ReportResults.Options),
+		"inputs of report-ci-results":  inputTable(ReportResults.Inputs),
 		"outputs of report-ci-results": outputTable(ReportResults),
-		"inputs of run-and-report":     inputTable(optionsBeyond(Root, RunTestItems)),
+		"inputs of run-and-report":     inputTable(inputsBeyond(Root, RunTestItems)),
 		"outputs of run-and-report":    outputTable(Root),
 	},
 }
 
 func TestGeneratedPartsAreCurrent(t *testing.T) {
-	for name, regions := range generated {
+	for name, regions := range files {
 		t.Run(name, func(t *testing.T) {
-			file := filepath.Join("..", "..", "..", name)
-			current, err := os.ReadFile(file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			wanted := string(current)
-			for title, lines := range regions {
-				wanted = fillRegion(t, wanted, title, lines)
-			}
-			if *update {
-				if err := os.WriteFile(file, []byte(wanted), 0o666); err != nil {
-					t.Fatal(err)
-				}
-			} else if diff := cmp.Diff(wanted, string(current)); diff != "" {
-				t.Errorf("out of date; run go generate ./internal/action/inputs (-declared +file):\n%s", diff)
-			}
+			regiontest.Check(t, "../../../"+name, regions)
 		})
 	}
 }
 
-func fillRegion(t *testing.T, content, title string, lines []string) string {
-	region := regexp.MustCompile(`(?m)^( *)(?:#|<!--) begin generated: ` + regexp.QuoteMeta(title) + `(?: -->)?\n((?s:.*?))^ *(?:#|<!--) end generated`)
-	at := region.FindStringSubmatchIndex(content)
-	if at == nil {
-		t.Fatalf("no region %q", title)
-	}
-	var body strings.Builder
-	for _, line := range lines {
-		body.WriteString(content[at[2]:at[3]] + line + "\n")
-	}
-	return content[:at[4]] + body.String() + content[at[5]:]
-}
-
 func actionRegions(action *Surface) map[string][]string {
 	var inputs, outputs []string
-	for _, option := range action.Options {
-		if option.Name == token.Name {
-			option.Default = "${{ github.token }}"
+	for _, input := range action.Inputs {
+		if input.Name == token.Name {
+			input.Default = "${{ github.token }}"
 		}
-		inputs = append(inputs, option.Name+":", "  description: "+strconv.Quote(option.Help))
-		if option.Default != "" {
-			inputs = append(inputs, "  default: "+strconv.Quote(option.Default))
+		inputs = append(inputs, input.Name+":", "  description: "+strconv.Quote(input.Help))
+		if input.Default != "" {
+			inputs = append(inputs, "  default: "+strconv.Quote(input.Default))
 		}
 	}
 	inputs = append(inputs, prefixedLines(action, "")...)
@@ -105,12 +67,12 @@ func actionRegions(action *Surface) map[string][]string {
 
 func workflowInputLines() []string {
 	var lines []string
-	for _, option := range Workflow.Options {
-		kind, value := "string", strconv.Quote(option.Default)
-		if option.Kind.isSwitch && option.Default != "" {
-			kind, value = "boolean", option.Default
+	for _, input := range Workflow.Inputs {
+		kind, value := "string", strconv.Quote(input.Default)
+		if input.Kind.IsSwitch && input.Default != "" {
+			kind, value = "boolean", input.Default
 		}
-		lines = append(lines, fmt.Sprintf("%s: {type: %s, default: %s, description: %q}", option.Name, kind, value, option.Help))
+		lines = append(lines, fmt.Sprintf("%s: {type: %s, default: %s, description: %q}", input.Name, kind, value, input.Help))
 	}
 	// Prefixed switches are strings, so that they can be left unset.
 	return append(lines, prefixedLines(Workflow, `type: string, default: "", `)...)
@@ -120,9 +82,9 @@ func prefixedLines(surface *Surface, fields string) []string {
 	when := map[Trigger]string{DraftPR: "a draft pull request", PR: "a ready pull request", Main: "a push", Manual: "a manual run"}
 	var lines []string
 	for _, trigger := range Triggers {
-		for _, option := range surface.Options {
-			if option.PerTrigger {
-				lines = append(lines, fmt.Sprintf(`%s%s: {%sdescription: "Its value for %s."}`, trigger.Prefix(), option.Name, fields, when[trigger]))
+		for _, input := range surface.Inputs {
+			if input.PerTrigger {
+				lines = append(lines, fmt.Sprintf(`%s%s: {%sdescription: "Its value for %s."}`, trigger.Prefix(), input.Name, fields, when[trigger]))
 			}
 		}
 	}
@@ -132,32 +94,32 @@ func prefixedLines(surface *Surface, fields string) []string {
 // handOverLines blank the action's defaults, which would otherwise win over the workflow's inputs.
 func handOverLines(action *Surface) []string {
 	lines := []string{"workflow-inputs: ${{ toJSON(inputs) }}"}
-	for _, option := range action.Options {
-		if option.sharesWithWorkflow() && option.Default != "" {
-			lines = append(lines, option.Name+`: ""`)
+	for _, input := range action.Inputs {
+		if input.sharesWithWorkflow() && input.Default != "" {
+			lines = append(lines, input.Name+`: ""`)
 		}
 	}
 	return lines
 }
 
-func optionsBeyond(surface, known *Surface) []Option {
-	return slices.DeleteFunc(slices.Clone(surface.Options), func(option Option) bool {
-		_, found := known.Find(option.Name)
+func inputsBeyond(surface, known *Surface) []Input {
+	return slices.DeleteFunc(slices.Clone(surface.Inputs), func(input Input) bool {
+		_, found := known.Find(input.Name)
 		return found
 	})
 }
 
-func inputTable(options []Option) []string {
+func inputTable(inputs []Input) []string {
 	lines := []string{"| Input | Takes | Default | Meaning |", "|---|---|---|---|"}
-	for _, option := range options {
-		name, value := "`"+option.Name+"`", ""
-		if option.PerTrigger {
+	for _, input := range inputs {
+		name, value := "`"+input.Name+"`", ""
+		if input.PerTrigger {
 			name += " †"
 		}
-		if option.Default != "" {
-			value = "`" + option.Default + "`"
+		if input.Default != "" {
+			value = "`" + input.Default + "`"
 		}
-		lines = append(lines, fmt.Sprintf("| %s | %s | %s | %s |", name, option.Kind.takes, value, option.Help))
+		lines = append(lines, fmt.Sprintf("| %s | %s | %s | %s |", name, input.Kind.Takes, value, input.Help))
 	}
 	return lines
 }

@@ -1,4 +1,5 @@
-// Package inputs declares the inputs of jlci's actions and reusable workflow, and works out their values.
+// Package inputs lists the inputs of jlci's actions and reusable workflow, and works out their values. An input that has
+// a flag too comes from the option's declaration; the others are declared here.
 // The input blocks of the YAML files and the tables in the docs are generated from it.
 package inputs
 
@@ -10,18 +11,44 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/jlci/jlci/internal/option"
 )
 
-// Option is one input, without its trigger-prefixed forms.
-type Option struct {
+// Input is one input of a surface, without its trigger-prefixed forms.
+type Input struct {
 	Name    string
 	Default string
 	Help    string
-	Kind    Kind
-	// PerTrigger options also have a form for each trigger, such as pr-filter.
+	Kind    option.Kind
+	// PerTrigger inputs also have a form for each trigger, such as pr-filter.
 	PerTrigger bool
-	// unshared options ignore the workflow input of the same name, which means something else.
-	unshared bool
+	// ignoresWorkflow is set where a workflow input of the same name would mean something else.
+	ignoresWorkflow bool
+}
+
+func (in Input) normalize(value string) string {
+	value = strings.TrimSpace(value)
+	if in.Kind.AnyCase {
+		return strings.ToLower(value)
+	}
+	return value
+}
+
+// check judges the value of one of the input's names.
+func (in Input) check(name, value string) error {
+	if !isSet(value) {
+		return nil
+	}
+	if in.Kind.Accepts != nil && !in.Kind.Accepts(in.normalize(value)) {
+		return fmt.Errorf("input %s is %q; it takes %s", name, value, in.Kind.Takes)
+	}
+	if in.Kind.Parse != nil {
+		if err := in.Kind.Parse(value); err != nil {
+			return fmt.Errorf("input %s takes %s: %w", name, in.Kind.Takes, err)
+		}
+	}
+	return nil
 }
 
 // Output is one output of an action.
@@ -35,45 +62,45 @@ type Output struct {
 // Surface is something that takes inputs: an action, the workflow or a command.
 type Surface struct {
 	Name    string
-	Options []Option
+	Inputs  []Input
 	Outputs []Output
 }
 
-// Find returns the option that an input sets; name may have a trigger's prefix.
-func (s *Surface) Find(name string) (Option, bool) {
-	for _, option := range s.Options {
-		if slices.Contains(option.names(), name) {
-			return option, true
+// Find returns the input of this name, which may have a trigger's prefix.
+func (s *Surface) Find(name string) (Input, bool) {
+	for _, input := range s.Inputs {
+		if slices.Contains(input.names(), name) {
+			return input, true
 		}
 	}
-	return Option{}, false
+	return Input{}, false
 }
 
-// names lists the option's own name, then its prefixed forms.
-func (o Option) names() []string {
-	names := []string{o.Name}
-	if o.PerTrigger {
+// names lists the input's own name, then its prefixed forms.
+func (in Input) names() []string {
+	names := []string{in.Name}
+	if in.PerTrigger {
 		for _, trigger := range Triggers {
-			names = append(names, trigger.Prefix()+o.Name)
+			names = append(names, trigger.Prefix()+in.Name)
 		}
 	}
 	return names
 }
 
-// sharesWithWorkflow reports whether an action's option can take its value from workflow-inputs.
-func (o Option) sharesWithWorkflow() bool {
-	_, declared := Workflow.Find(o.Name)
-	return declared && !o.unshared
+// sharesWithWorkflow reports whether an action's input can take its value from workflow-inputs.
+func (in Input) sharesWithWorkflow() bool {
+	_, declared := Workflow.Find(in.Name)
+	return declared && !in.ignoresWorkflow
 }
 
 // Check refuses an unknown input and a wrong value, also for triggers other than the current one.
 func (s *Surface) Check(given map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		option, known := s.Find(name)
+		input, known := s.Find(name)
 		if !known {
 			return s.unknownInput(name)
 		}
-		if err := option.Kind.check(name, given[name]); err != nil {
+		if err := input.check(name, given[name]); err != nil {
 			return err
 		}
 	}
@@ -83,11 +110,11 @@ func (s *Surface) Check(given map[string]string) error {
 func (s *Surface) unknownInput(name string) error {
 	var plain, similar []string
 	typed := strings.ReplaceAll(strings.ToLower(name), "_", "-")
-	for _, option := range s.Options {
-		plain = append(plain, option.Name)
-		declared := strings.ReplaceAll(option.Name, "_", "-")
+	for _, input := range s.Inputs {
+		plain = append(plain, input.Name)
+		declared := strings.ReplaceAll(input.Name, "_", "-")
 		if len(typed) > 3 && (strings.Contains(declared, typed) || strings.Contains(typed, declared)) {
-			similar = append(similar, option.Name)
+			similar = append(similar, input.Name)
 		}
 	}
 	if len(similar) > 0 {
@@ -96,7 +123,7 @@ func (s *Surface) unknownInput(name string) error {
 	return fmt.Errorf("%s has no input %q; it takes %s", s.Name, name, strings.Join(plain, ", "))
 }
 
-// Resolve checks the surface's own inputs and the workflow's (which may be nil), and gives every option a value:
+// Resolve checks the surface's own inputs and the workflow's (which may be nil), and gives every input a value:
 // the first that is not empty of its own prefixed input, its own plain one, the same two of the workflow, and its default.
 func (s *Surface) Resolve(own, workflow map[string]string, trigger Trigger) (Values, error) {
 	if err := s.Check(own); err != nil {
@@ -106,15 +133,15 @@ func (s *Surface) Resolve(own, workflow map[string]string, trigger Trigger) (Val
 		return nil, err
 	}
 	values := Values{}
-	for _, option := range s.Options {
-		prefixed := trigger.Prefix() + option.Name
-		candidates := []string{own[prefixed], own[option.Name]}
-		if option.sharesWithWorkflow() {
-			candidates = append(candidates, workflow[prefixed], workflow[option.Name])
+	for _, input := range s.Inputs {
+		prefixed := trigger.Prefix() + input.Name
+		candidates := []string{own[prefixed], own[input.Name]}
+		if input.sharesWithWorkflow() {
+			candidates = append(candidates, workflow[prefixed], workflow[input.Name])
 		}
-		values[option.Name] = option.Default
+		values[input.Name] = input.Default
 		if i := slices.IndexFunc(candidates, isSet); i >= 0 {
-			values[option.Name] = option.Kind.normalize(candidates[i])
+			values[input.Name] = input.normalize(candidates[i])
 		}
 	}
 	return values, nil
@@ -124,10 +151,10 @@ func isSet(value string) bool {
 	return strings.TrimSpace(value) != ""
 }
 
-// Values holds the checked value of each option of a surface, under its plain name.
+// Values holds the checked value of each input of a surface, under its plain name.
 type Values map[string]string
 
-// String is an option's value. Asking for one that the surface does not declare is a bug, and panics.
+// String is an input's value. Asking for one that the surface does not declare is a bug, and panics.
 func (v Values) String(name string) string {
 	value, declared := v[name]
 	if !declared {
@@ -141,7 +168,7 @@ func (v Values) Bool(name string) bool {
 	return v.String(name) == "true"
 }
 
-// Int is the value of a whole-number option, or 0 if it has none.
+// Int is the value of a whole-number input, or 0 if it has none.
 func (v Values) Int(name string) int {
 	number, _ := strconv.Atoi(v.String(name))
 	return number

@@ -86,7 +86,7 @@ func TestWrongWorkflowInputFailsTheMatrixWhateverItsTrigger(t *testing.T) {
 		{"shards", "0", "a whole number from 1 to 256"},
 		{"pr-testitem-timeout", "20m", "seconds, or 0 or none"},
 		{"activation-timeout", "-1", "seconds"},
-		{"check-bounds", "no", "yes or auto"},
+		{"check-bounds", "no", "auto or yes"},
 		{"threads", "0", "a count, auto"},
 		{"memory-threshold", "80", "a fraction"},
 		{"memory-threshold", "NaN", "a fraction"},
@@ -110,7 +110,7 @@ func TestWrongWorkflowInputFailsTheMatrixWhateverItsTrigger(t *testing.T) {
 
 func TestRefusedActionInputs(t *testing.T) {
 	for text, want := range (given{
-		`{"timeout": "5"}`:            `run-testitems has no input "timeout"; did you mean testitem-timeout or activation-timeout?`,
+		`{"timeout": "5"}`:            `run-testitems has no input "timeout"; did you mean activation-timeout or testitem-timeout?`,
 		`{"max_workers": "5"}`:        "did you mean max-workers?",
 		`{"pr-filter": "true"}`:       "did you mean filter?",
 		`{"zzz": "5"}`:                "it takes test-path, ",
@@ -128,11 +128,11 @@ func TestRefusedActionInputs(t *testing.T) {
 func TestDeclarationIsSound(t *testing.T) {
 	for _, surface := range []*Surface{Workflow, BuildMatrix, RunTestItems, ReportResults, Root} {
 		seen := map[string]bool{}
-		for _, option := range surface.Options {
-			if err := option.Kind.check(option.Name, option.Default); err != nil {
+		for _, input := range surface.Inputs {
+			if err := input.check(input.Name, input.Default); err != nil {
 				t.Errorf("%s: the default: %v", surface.Name, err)
 			}
-			for _, name := range option.names() {
+			for _, name := range input.names() {
 				if seen[name] {
 					t.Errorf("%s declares %s twice", surface.Name, name)
 				}
@@ -140,13 +140,13 @@ func TestDeclarationIsSound(t *testing.T) {
 			}
 		}
 	}
-	for _, option := range Workflow.Options {
-		read := slices.ContainsFunc([]*Surface{BuildMatrix, RunTestItems, ReportResults, {Options: sideJobOptions}}, func(surface *Surface) bool {
-			own, found := surface.Find(option.Name)
+	for _, input := range Workflow.Inputs {
+		read := slices.ContainsFunc([]*Surface{BuildMatrix, RunTestItems, ReportResults, {Inputs: sideJobInputs}}, func(surface *Surface) bool {
+			own, found := surface.Find(input.Name)
 			return found && own.sharesWithWorkflow()
 		})
 		if !read {
-			t.Errorf("nothing reads the workflow's %s", option.Name)
+			t.Errorf("nothing reads the workflow's %s", input.Name)
 		}
 	}
 	for _, platform := range juliaup.Platforms {

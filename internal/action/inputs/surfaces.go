@@ -4,18 +4,17 @@ import "slices"
 
 // Workflow is the reusable workflow.
 var Workflow = &Surface{
-	Name: "juliaci.yml",
-	Options: slices.Concat(matrixOptions, perTrigger(selectionOptions), []Option{prepScript}, executionOptions,
-		[]Option{coverage.withDefault("true"), lcovPath, junitPath, allowEmpty, baseline, prComment, scope}, sideJobOptions),
+	Name:   "juliaci.yml",
+	Inputs: slices.Concat(matrixInputs, workflowInputsOf(runOptions), []Input{prepScript, baseline, prComment, scope}, sideJobInputs),
 }
 
 // Matrix is the matrix command, whose --with takes these.
-var Matrix = &Surface{Name: "the matrix", Options: matrixOptions}
+var Matrix = &Surface{Name: "the matrix", Inputs: matrixInputs}
 
 // BuildMatrix is the action that works out the legs.
 var BuildMatrix = &Surface{
-	Name:    "build-matrix",
-	Options: slices.Concat(matrixOptions, []Option{prepScript, baseline, scope, token, workflowInputs}),
+	Name:   "build-matrix",
+	Inputs: slices.Concat(matrixInputs, []Input{prepScript, baseline, scope, token, workflowInputs}),
 	Outputs: []Output{
 		{Name: "test-matrix", Help: "A JSON array for `strategy.matrix.include`. Each entry has `os`, `juliaup-channel`, `allow-failure`, `name`, `job-name`, `slug` and `shard`."},
 		{Name: "expected-profiles", Help: "The same legs, for the input of that name of report-ci-results."},
@@ -25,7 +24,7 @@ var BuildMatrix = &Surface{
 	},
 }
 
-var runOptions = slices.Concat(legOptions, selectionOptions, executionOptions, []Option{coverage, lcovPath, junitPath, allowEmpty, annotations})
+var runInputs = slices.Concat(inputsOf(runOptions), legInputs)
 
 var (
 	junitOutput = Output{Name: "junit-path", Help: "The JUnit file, if one was written."}
@@ -36,7 +35,7 @@ var (
 // RunTestItems is the action that runs one leg.
 var RunTestItems = &Surface{
 	Name:    "run-testitems",
-	Options: slices.Concat(runOptions, []Option{workflowInputs}),
+	Inputs:  slices.Concat(runInputs, []Input{workflowInputs}),
 	Outputs: runOutputs,
 }
 
@@ -52,8 +51,8 @@ var countOutputs = []Output{
 
 // ReportResults is the action that merges every leg's results.
 var ReportResults = &Surface{
-	Name:    "report-ci-results",
-	Options: slices.Concat(reportOptions, []Option{lcovPath, junitPath, allowEmpty, annotations, baseline, prComment, scope, token, workflowInputs}),
+	Name:   "report-ci-results",
+	Inputs: slices.Concat(inputsOf(reportOptions), reportInputs, []Input{annotations, baseline, prComment, scope, token, workflowInputs}),
 	Outputs: slices.Concat(countOutputs, []Output{
 		{Name: "lint-error-count", Help: "The number of lint errors."},
 		{Name: "missing-profiles", Help: "The expected legs that were not heard from, with commas between them."},
@@ -66,6 +65,6 @@ var ReportResults = &Surface{
 // Root is the action at the top of the repository, which runs and reports in one step.
 var Root = &Surface{
 	Name:    "run-and-report",
-	Options: slices.Concat(runOptions, []Option{baseline.withDefault("none"), prComment, scope, token, workflowInputs}),
+	Inputs:  slices.Concat(runInputs, []Input{baseline.withDefault("none"), prComment, scope, token, workflowInputs}),
 	Outputs: slices.Concat(runOutputs, countOutputs),
 }

@@ -1,0 +1,78 @@
+// Package action is the body of each GitHub Action: it fills in a command's options from the inputs, and
+// writes the step's outputs, annotations and summary.
+package action
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/action/inputs"
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/github/actions"
+	"github.com/jlci/jlci/internal/julia/install"
+)
+
+// inputsVariable is where an action's YAML puts its toJSON(inputs).
+const inputsVariable = "JLCI_INPUTS"
+
+// action is what the body of an action works with.
+type action struct {
+	// Host's environment holds neither the inputs nor the token. Users' text is written through step.Verbatim.
+	*command.Host
+	inputs inputs.Values
+	step   *actions.Step
+	github actions.Context
+	// singleRun has a report judge one run by itself, though it may be one shard of many.
+	singleRun bool
+}
+
+// Main runs the action that args name, and returns its exit code.
+func Main(ctx context.Context, h *command.Host, args []string) int {
+	h = h.IgnoringClosedPipes()
+	step := actions.NewStep(h.Stdout, h.Getenv)
+	// The error that ends an action belongs on the run's page, and may quote users' text.
+	return command.ExitCode(ctx, run(ctx, h, step, strings.Join(args, " ")), step.Writer(actions.Error))
+}
+
+func run(ctx context.Context, h *command.Host, step *actions.Step, name string) error {
+	surface, body := actionNamed(name)
+	if surface == nil {
+		return fmt.Errorf("no action %q; expected build-matrix, run-testitems, report-ci-results or run-and-report", name)
+	}
+	github, contextErr := step.Context()
+	trigger := inputs.TriggerOf(github.EventName, github.PullRequest != nil && github.PullRequest.Draft)
+	values, err := surface.ResolveJSON(h.Getenv(inputsVariable), trigger)
+	if err := cmp.Or(contextErr, err); err != nil {
+		removeEarlierReports(ctx, surface, h.Getenv(inputsVariable))
+		return err
+	}
+	return body(ctx, &action{Host: &command.Host{Console: h.Console, Env: withoutInputs(h.Env)}, inputs: values, step: step, github: github})
+}
+
+func actionNamed(name string) (*inputs.Surface, func(context.Context, *action) error) {
+	switch name {
+	case inputs.BuildMatrix.Name:
+		return inputs.BuildMatrix, buildMatrixAction
+	case inputs.RunTestItems.Name:
+		return inputs.RunTestItems, runTestItemsAction
+	case inputs.ReportResults.Name:
+		return inputs.ReportResults, reportResultsAction
+	case inputs.Root.Name:
+		return inputs.Root, runAndReportAction
+	}
+	return nil, nil
+}
+
+// withoutInputs also drops INPUT_ variables, which act sets in composite actions although GitHub does not.
+func withoutInputs(env []string) []string {
+	return slices.DeleteFunc(install.Unsetenv(env, inputsVariable), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		input, prefixed := strings.CutPrefix(name, "INPUT_")
+		return prefixed && slices.ContainsFunc(inputs.Root.Inputs, func(declared inputs.Input) bool {
+			return strings.EqualFold(strings.ReplaceAll(declared.Name, "-", "_"), strings.ReplaceAll(input, "-", "_"))
+		})
+	})
+}

@@ -1,0 +1,87 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/jlci/jlci/internal/action/inputs"
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/github/actions"
+	"github.com/jlci/jlci/internal/github/caller"
+)
+
+func buildMatrixAction(ctx context.Context, a *action) error {
+	prepScript := a.inputs.String("github_job_prep_script")
+	if prepScript != "" {
+		if info, err := os.Stat(prepScript); err != nil || info.IsDir() {
+			return fmt.Errorf("input github_job_prep_script is %q, which is not a file; it takes the path of a Julia script in the repository", prepScript)
+		}
+	}
+	sources := caller.Sources{
+		Workflow: filepath.Join(a.github.Workspace, ".github", "workflows", a.github.WorkflowFile),
+		Trigger:  inputs.TriggerOf(a.github.EventName, a.github.PullRequest != nil && a.github.PullRequest.Draft),
+	}
+	m, err := new(command.Catalog).BuildMatrix(ctx, a.Host, ".", a.inputs.String("project-path"), sources.MatrixOptions(a.inputs))
+	if err != nil {
+		return err
+	}
+	for i := range m.Warnings {
+		warning := &m.Warnings[i]
+		if inside, err := filepath.Rel(a.github.Workspace, warning.File); err == nil && warning.File != "" {
+			warning.File = inside
+		}
+		a.step.Annotate(actions.Annotation{Level: actions.Warning, Message: warning.Message, File: filepath.ToSlash(warning.File), Line: warning.Line})
+	}
+	if m.Notice != "" {
+		a.step.Say(actions.Notice, m.Notice)
+	}
+	timingsPath := ""
+	if len(m.Legs) > 0 && a.inputs.Int("shards") > 1 {
+		if timingsPath, err = fetchTimings(ctx, a); err != nil {
+			return err
+		}
+	}
+	legs, legsErr := json.Marshal(m.Legs)
+	profiles, profilesErr := json.Marshal(m.Profiles)
+	if err := cmp.Or(legsErr, profilesErr); err != nil {
+		return err
+	}
+	return cmp.Or(
+		a.step.Verbatim(func(log io.Writer) error {
+			_, err := io.WriteString(log, m.Text())
+			return err
+		}),
+		a.step.AppendSummary(m.Markdown()),
+		a.step.SetOutputs(map[string]string{
+			"test-matrix":            string(legs),
+			"expected-profiles":      string(profiles),
+			"has-legs":               strconv.FormatBool(len(m.Legs) > 0),
+			"timings-path":           timingsPath,
+			"github_job_prep_script": prepScript,
+		}),
+	)
+}
+
+// fetchTimings gives the path of the results that shards are balanced by, or "" if there are none.
+func fetchTimings(ctx context.Context, a *action) (string, error) {
+	// A job may use the action twice.
+	dir, err := os.MkdirTemp(a.github.TempDir, "jlci-timings-")
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, "timings.json")
+	found, notice := a.fetchBaseline(ctx, path)
+	if found || ctx.Err() != nil {
+		return path, ctx.Err()
+	}
+	if notice != "" {
+		a.step.Say(actions.Notice, notice+" Shards are split without timings.")
+	}
+	return "", nil
+}

@@ -1,0 +1,224 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/action/inputs"
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/github/actions"
+	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/output"
+	"github.com/jlci/jlci/internal/paths"
+	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/textfile"
+)
+
+// runFiles are the inputs that name a file for the run to write, with its format. Each is also an output.
+var runFiles = map[string]string{"results-path": "results", "junit-path": "junit", "coverage-lcov-path": "lcov"}
+
+func runTestItemsAction(ctx context.Context, a *action) error {
+	err := a.runItems(ctx)
+	if a.inputs.Bool("annotations") && isVerdict(err) {
+		a.annotateRun()
+	}
+	return cmp.Or(a.allowFailure(err), a.setRunOutputs())
+}
+
+func runAndReportAction(ctx context.Context, a *action) error {
+	runErr := a.runItems(ctx)
+	var reportErr error
+	if ctx.Err() == nil {
+		reportErr = a.reportOwnRun(ctx)
+	}
+	// A red verdict must not hide a report that could not be written.
+	if isVerdict(runErr) {
+		runErr = cmp.Or(reportErr, runErr)
+	}
+	// These come last because the report has outputs of the same names.
+	return cmp.Or(a.allowFailure(runErr), a.setRunOutputs())
+}
+
+// isVerdict tells a command that did its job, green or red, from one that could not.
+func isVerdict(err error) bool {
+	return err == nil || errors.Is(err, command.ErrFailed)
+}
+
+func (a *action) allowFailure(err error) error {
+	if errors.Is(err, command.ErrFailed) && a.inputs.Bool("allow-failure") {
+		a.step.Say(actions.Warning, "The test items failed, which allow-failure permits here.")
+		return nil
+	}
+	return err
+}
+
+// runItems is jlci run. It leaves a results file, and that file's path in the inputs, even if the run cannot start.
+func (a *action) runItems(ctx context.Context) error {
+	refusal := a.prepareRunFiles()
+	if err := a.ensureResultsPath(); err != nil {
+		return err
+	}
+	// All that can be left there is the timings.
+	timings, _ := os.Stat(a.inputs.String("results-path"))
+	err := refusal
+	if err == nil {
+		err = a.runCommand(ctx)
+	}
+	if isVerdict(err) {
+		return err
+	}
+	if now, statErr := os.Stat(a.inputs.String("results-path")); statErr == nil && now.Mode().IsRegular() {
+		if timings == nil || !now.ModTime().Equal(timings.ModTime()) {
+			return err
+		}
+		// The file still holds the timings, and is not this run's.
+		a.inputs["results-path"] = ""
+	}
+	if writeErr := a.writeUnstartedResults(err); writeErr != nil {
+		a.step.Say(actions.Warning, "The results could not be written: "+writeErr.Error())
+	}
+	return err
+}
+
+// prepareRunFiles removes an earlier step's files, which must not pass for this run's. It fails, and forgets the path,
+// where one would replace an input or a source.
+func (a *action) prepareRunFiles() error {
+	// Only the root action has a baseline, and only run-testitems has timings.
+	read := []output.Input{{What: "the file being tested", Path: a.inputs.String("test-path")}, command.TimingsInput(a.inputs["timings-path"])}
+	baseline := a.inputs["baseline"]
+	var refusal error
+	for _, name := range slices.Sorted(maps.Keys(runFiles)) {
+		options := output.Options{Report: []string{runFiles[name] + "=" + a.inputs.String(name)}}
+		for _, file := range options.Files() {
+			isInput, err := file.Check(read)
+			if err == nil && baseline != "" && namesPath(baseline) && paths.Within(output.Resolve(baseline), file.Path) && paths.IsRegularFile(file.Path) {
+				err = file.Refuse("the baseline")
+			}
+			if err == nil && !isInput && paths.IsRegularFile(file.Path) {
+				err = os.Remove(file.Path)
+			}
+			if err != nil {
+				refusal, a.inputs[name] = cmp.Or(refusal, fmt.Errorf("input %s: %w", name, err)), ""
+			}
+		}
+	}
+	return refusal
+}
+
+func (a *action) ensureResultsPath() error {
+	if a.inputs.String("results-path") != "" {
+		return nil
+	}
+	folder, err := os.MkdirTemp(a.github.TempDir, "jlci-")
+	if err == nil {
+		a.inputs["results-path"] = filepath.Join(folder, "results.json")
+	}
+	return err
+}
+
+func (a *action) runCommand(ctx context.Context) error {
+	if hint := unquotedChannelHint(a.inputs.String("juliaup-channel"), a.inputs.String("test-path")); hint != "" {
+		a.step.Say(actions.Warning, hint)
+	}
+	run, err := runOf(a.inputs, a.github)
+	if err != nil {
+		return err
+	}
+	env := a.Env
+	if target := a.inputs.String("cpu-target"); target != "" {
+		env = append(slices.Clone(env), "JULIA_CPU_TARGET="+target)
+	}
+	return a.step.Verbatim(func(log io.Writer) error {
+		return run.Run(ctx, &command.Host{Console: output.Console{Stdout: log, Stderr: log}, Env: env})
+	})
+}
+
+// runOf is the run that the inputs of run-testitems ask for.
+func runOf(values inputs.Values, github actions.Context) (*command.Run, error) {
+	run, err := inputs.Fill[command.Run](values)
+	run.Outputs.Progress, run.Debug = "log", github.Debug
+	if run.Selection.Shard == "" {
+		run.Selection.Timings = ""
+	}
+	forceLatest := values.String("force-latest-compatible-version")
+	run.Workers.ForceLatestCompatible = forceLatest == "true" || forceLatest == "auto" && widensCompat(github.Branch)
+	return &run, err
+}
+
+// widensCompat recognizes the branch of a bot that admits a new version of a dependency, which must then be the one tested.
+func widensCompat(branch string) bool {
+	return strings.HasPrefix(branch, "compathelper/") || strings.HasPrefix(branch, "dependabot/julia")
+}
+
+// writeUnstartedResults records a leg that ran nothing, so that the report can say why.
+func (a *action) writeUnstartedResults(cause error) error {
+	if err := a.ensureResultsPath(); err != nil {
+		return err
+	}
+	leg := result.NamedLeg(a.inputs.String("profile-name"))
+	leg.Root, leg.AllowFailure, leg.RunAttempt, leg.Complete = a.github.Workspace, a.inputs.Bool("allow-failure"), a.github.RunAttempt, false
+	text, err := json.Marshal(result.Result{
+		DefinitionErrors: []result.Diagnostic{{Message: "The run could not start: " + cause.Error()}},
+		Items:            []result.Item{},
+		ProcessOutputs:   map[string]string{},
+		Legs:             []result.Leg{leg},
+	})
+	if err != nil {
+		return err
+	}
+	return textfile.WriteBytes(output.Resolve(a.inputs.String("results-path")), text)
+}
+
+func (a *action) setRunOutputs() error {
+	outputs := map[string]string{}
+	for name := range runFiles {
+		outputs[name] = ""
+		if path := a.inputs.String(name); paths.IsRegularFile(path) {
+			outputs[name] = path
+		}
+	}
+	return a.step.SetOutputs(outputs)
+}
+
+func (a *action) annotateRun() {
+	path := a.inputs.String("results-path")
+	results, err := ingest.ReadResults(path)
+	if err != nil {
+		a.step.Say(actions.Warning, "No annotations: "+err.Error())
+		return
+	}
+	a.annotate(report.Build(report.Input{
+		Files:     []report.File{{Path: path, Kind: report.KindResults, Result: results}},
+		Policy:    result.Policy{SingleRun: true, AllowEmpty: a.inputs.Bool("allow-empty")},
+		Workspace: a.github.Workspace,
+	}))
+}
+
+// reportOwnRun is report-ci-results on the one file that runItems wrote.
+func (a *action) reportOwnRun(ctx context.Context) error {
+	given := map[string]string{}
+	for _, name := range []string{"results-path", "allow-empty", "annotations", "baseline", "pr-comment", "scope", "token"} {
+		given[name] = a.inputs.String(name)
+	}
+	values, err := inputs.ReportResults.Resolve(given, nil, inputs.NoTrigger)
+	if err != nil {
+		return err
+	}
+	reporter := *a
+	reporter.inputs, reporter.singleRun = values, true
+	if values.String("baseline") == "auto" {
+		// Later runs will look for this one's results.
+		return reportResultsAction(ctx, &reporter)
+	}
+	return reporter.report(ctx, "")
+}

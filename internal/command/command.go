@@ -1,0 +1,81 @@
+// Package command has what the command line and the actions both do: a run, a report and a matrix, each from typed
+// options. With them it belongs to the front ends, which alone read settings from the environment and decide exit codes.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/output"
+	"github.com/jlci/jlci/internal/paths"
+	"github.com/jlci/jlci/internal/session"
+)
+
+// The exit codes.
+const (
+	ExitPassed      = 0
+	ExitFailed      = 1
+	ExitUsage       = 2
+	ExitInterrupted = 130
+)
+
+// ErrFailed ends a command whose verdict is red and has already been shown.
+var ErrFailed = errors.New("failed")
+
+// Verdict is nil or ErrFailed.
+func Verdict(passed bool) error {
+	if passed {
+		return nil
+	}
+	return ErrFailed
+}
+
+// ExitCode is the code for the error that ended a command. It prints one that has not been shown.
+func ExitCode(ctx context.Context, err error, stderr io.Writer) int {
+	switch {
+	case err == nil:
+		return ExitPassed
+	case ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))):
+		return ExitInterrupted
+	case errors.Is(err, ErrFailed):
+		return ExitFailed
+	}
+	fmt.Fprintf(stderr, "jlci: %v\n", err)
+	return ExitUsage
+}
+
+// Host is the process that a command runs in. Tests supply their own.
+type Host struct {
+	output.Console
+	Env []string
+}
+
+// Getenv is a variable's value, or "".
+func (h *Host) Getenv(name string) string {
+	return install.Getenv(h.Env, name)
+}
+
+// IgnoringClosedPipes is h with streams that a reader may close early.
+func (h *Host) IgnoringClosedPipes() *Host {
+	return &Host{Console: output.Console{Stdout: output.IgnoreClosedPipe(h.Stdout), Stderr: output.IgnoreClosedPipe(h.Stderr)}, Env: h.Env}
+}
+
+// Terminal is what the variables say about the terminal.
+func (h *Host) Terminal() output.Terminal {
+	return output.Terminal{Dumb: h.Getenv("TERM") == "dumb", NoColor: h.Getenv("NO_COLOR") != ""}
+}
+
+// RepositoryRoot is the workspace in CI, else the git work tree around path, else path's folder.
+func (h *Host) RepositoryRoot(path string) string {
+	return paths.RepositoryRoot(path, h.Getenv("GITHUB_WORKSPACE"))
+}
+
+// SessionConfig is for a session that gets one request.
+func (h *Host) SessionConfig() session.Config {
+	attempt, _ := strconv.Atoi(h.Getenv("GITHUB_RUN_ATTEMPT"))
+	return session.Config{Env: h.Env, Workspace: h.Getenv("GITHUB_WORKSPACE"), RunAttempt: attempt, SingleRun: true}
+}

@@ -1,0 +1,186 @@
+package command
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jlci/jlci/internal/format"
+	"github.com/jlci/jlci/internal/github/actions"
+	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/output"
+	"github.com/jlci/jlci/internal/paths"
+	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/report/markdown"
+	"github.com/jlci/jlci/internal/result"
+)
+
+// Report merges results files into one report.
+type Report struct {
+	Paths []string `arg:"" name:"path" takes:"path" sep:"none" input:"results-path" help:"A file, or a folder searched to any depth, of results JSON, JUnit XML and LCOV."`
+
+	AllowedFailureResultsPath string `name:"allowed-failure-results-path" takes:"path" placeholder:"PATH" input:"" help:"The same for legs that may fail. It need not exist."`
+
+	LintResultsPath string `name:"lint-results-path" takes:"path" placeholder:"PATH" input:"" help:"A file or folder of SARIF lint results. It need not exist."`
+
+	ExpectedProfiles string `name:"expected-profiles" takes:"json-array" placeholder:"JSON" input:"" help:"The legs that must report, as build-matrix gives them: objects with name, allowFailure and optionally shards."`
+
+	Baseline string `name:"baseline" takes:"path" placeholder:"PATH" help:"Earlier results to compare with: a file or a folder."`
+
+	FailOnMissingResults bool `name:"fail-on-missing-results" negatable:"" default:"true" input:"" help:"Fail if results are missing, unreadable or incomplete (the default)."`
+
+	FailOnTestFailures bool `name:"fail-on-test-failures" negatable:"" default:"true" input:"" help:"Fail on failing items and definition errors (the default)."`
+
+	FailOnLintErrors bool `name:"fail-on-lint-errors" negatable:"" default:"true" input:"" help:"Fail on lint errors (the default)."`
+
+	AllowEmpty bool `name:"allow-empty" input:"" workflow:"" help:"Pass even if the results hold no items."`
+
+	Outputs output.Options `embed:""`
+}
+
+// Run writes the report to stdout and to its files.
+func (c *Report) Run(ctx context.Context, h *Host) error {
+	started := time.Now()
+	// A shell's pattern may name an earlier summary, which is about to be removed.
+	absent := c.absentPaths()
+	if err := c.PrepareOutputs(ctx); err != nil {
+		return err
+	}
+	targets, err := c.Outputs.DocumentTargets(h.Console)
+	if err != nil {
+		return err
+	}
+	c.Mark(targets)
+	expected, err := ParseExpectedProfiles(c.ExpectedProfiles)
+	if err != nil {
+		return fmt.Errorf("--expected-profiles: %w", err)
+	}
+	// Outside a workflow the context is empty, and the report has no links.
+	github, _ := actions.NewStep(io.Discard, h.Getenv).Context()
+	here, err := paths.Real(".")
+	if err != nil {
+		return err
+	}
+	var baseline *report.Baseline
+	var absence error
+	if c.Baseline != "" {
+		baseline, absence = LocalBaseline(ctx, c.Baseline, h.RepositoryRoot(here))
+	}
+	in, _, err := c.Gather(ctx, h, github, expected)
+	if err != nil {
+		return err
+	}
+	in.Files = append(in.Files, absent...)
+	in.Baseline, in.NoBaseline = baseline, NoBaseline(absence)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	built := report.Build(in)
+	document := ReportDocument(built, started)
+	document.Markdown = markdown.Render(built, markdown.Options{})
+	if err := targets.Write(document); err != nil {
+		return err
+	}
+	if targets.StdoutFormat() != "markdown" {
+		WriteFindings(h.Stderr, built)
+	}
+	return Verdict(!built.Verdict.Failed)
+}
+
+func (c *Report) absentPaths() []report.File {
+	var absent []report.File
+	for _, path := range c.Paths {
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			absent = append(absent, report.File{Path: path, Err: errors.New("there is no such file or folder")})
+		}
+	}
+	return absent
+}
+
+// Gather reads the files, for the command and the action alike.
+func (c *Report) Gather(ctx context.Context, h *Host, github actions.Context, expected []report.ExpectedProfile) (report.Input, []ingest.Log, error) {
+	here, err := paths.Real(".")
+	if err != nil {
+		return report.Input{}, nil, err
+	}
+	in := report.Input{
+		Expected:  expected,
+		Workspace: h.RepositoryRoot(here),
+		Links:     reportLinks(github),
+		Policy: result.Policy{
+			AllowEmpty:             c.AllowEmpty,
+			NoFailOnMissingResults: !c.FailOnMissingResults,
+			NoFailOnTestFailures:   !c.FailOnTestFailures,
+			NoFailOnLintErrors:     !c.FailOnLintErrors,
+		},
+	}
+	in.WhyLegsMayFail = func(legs []result.Leg) report.Place { return whyLegsMayFail(legs, in.Workspace, github) }
+	request := c.request()
+	request.Expected, request.Workspace, request.NamedFrom = expected, in.Workspace, []string{here}
+	if github.RunID != 0 {
+		request.NamedFrom = append(request.NamedFrom, github.TempDir)
+	}
+	found, err := ingest.Read(ctx, request)
+	if err != nil {
+		return in, nil, err
+	}
+	in.Files = found.Files
+	return in, found.Logs, nil
+}
+
+// ParseExpectedProfiles gives nil for no text, and an empty list for a matrix that was chosen to have no legs.
+func ParseExpectedProfiles(text string) ([]report.ExpectedProfile, error) {
+	if strings.TrimSpace(text) == "" {
+		return nil, nil
+	}
+	var expected []report.ExpectedProfile
+	err := json.Unmarshal([]byte(text), &expected)
+	if err != nil || expected == nil || slices.ContainsFunc(expected, func(p report.ExpectedProfile) bool { return p.Name == "" || p.Shards < 0 }) {
+		return nil, fmt.Errorf(`found %.80q; expected a JSON array such as [{"name": "Default", "allowFailure": false, "shards": 1}]`, text)
+	}
+	return expected, nil
+}
+
+func reportLinks(github actions.Context) report.Links {
+	if github.ServerURL == "" || github.Repository == "" {
+		return report.Links{}
+	}
+	links := report.Links{Repository: strings.TrimSuffix(github.ServerURL, "/") + "/" + github.Repository, Commit: github.SHA}
+	if github.RunID != 0 {
+		links.Run = fmt.Sprintf("%s/actions/runs/%d", links.Repository, github.RunID)
+	}
+	return links
+}
+
+// ReportDocument is what the formats write of a report.
+func ReportDocument(built *report.Report, started time.Time) *format.Document {
+	return &format.Document{
+		Result: built.Result, Failed: built.Verdict.Failed, Policy: built.Policy, LintErrors: built.Lint[:built.Verdict.Counts.LintErrors],
+		RunID: strings.ToLower(rand.Text()), StartedAt: started, Duration: time.Since(started),
+	}
+}
+
+// WriteFindings says in plain text why the verdict is what it is, and what was passed over.
+func WriteFindings(w io.Writer, built *report.Report) {
+	for _, problem := range built.Verdict.Problems {
+		level := "error"
+		if problem.Tolerated {
+			level = "warning"
+		}
+		fmt.Fprintf(w, "%s: %s\n", level, problem)
+	}
+	if note := built.NothingCanFail; note != nil {
+		fmt.Fprintf(w, "warning: %s\n", strings.TrimPrefix(note.Place.String()+": "+note.Message, ": "))
+	}
+	for _, notice := range built.Notices {
+		fmt.Fprintf(w, "notice: %s\n", notice)
+	}
+}

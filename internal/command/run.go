@@ -1,0 +1,77 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/jlci/jlci/internal/output"
+	"github.com/jlci/jlci/internal/session"
+)
+
+// Run runs tests once and writes their reports.
+type Run struct {
+	session.Request `embed:""`
+
+	Outputs output.RunOptions `embed:"" group:"Output"`
+
+	Debug bool `name:"debug" group:"Output" help:"Say on stderr what jlci is doing."`
+}
+
+// Run asks a session of its own for the run.
+func (c *Run) Run(ctx context.Context, h *Host) error {
+	if err := cmp.Or(c.Outputs.Prepare(c.inputs()...), c.Check()); err != nil {
+		return err
+	}
+	reporter, err := c.Outputs.Open(h.Console, h.Terminal(), c.Selection.Timings)
+	if err != nil {
+		return err
+	}
+	request, config := c.Request, h.SessionConfig()
+	request.Workers.Coverage = request.Workers.Coverage || c.Outputs.WantsCoverage()
+	if c.Debug {
+		config.Debug = h.Stderr
+	}
+	s := session.New(config)
+	defer s.Close(ctx)
+	runErr := s.Run(ctx, request, reporter)
+	closeErr := reporter.Close()
+	switch {
+	case closeErr == nil && runErr == nil:
+		return Verdict(reporter.Passed())
+	case closeErr == nil:
+		return runErr
+	// An interruption's exit code would hide that a report is missing, and a broken stream fails both ways.
+	case runErr == nil || ctx.Err() != nil || strings.Contains(closeErr.Error(), runErr.Error()):
+		return closeErr
+	}
+	return errors.Join(runErr, closeErr)
+}
+
+// inputs are the files that no report may replace.
+func (c *Run) inputs() []output.Input {
+	files := []output.Input{
+		{What: "the file being tested", Path: c.Path},
+		{What: "the --worker-init file", Path: c.Workers.WorkerInit},
+		TimingsInput(c.Selection.Timings),
+	}
+	for _, julia := range c.Julia.Commands {
+		files = append(files, output.Input{What: "the --julia-cmd", Path: julia})
+	}
+	// A file may be an argument of its own, or joined to a flag as in --load=FILE and -LFILE.
+	for _, arg := range c.Workers.JuliaArg {
+		if _, value, joined := strings.Cut(arg, "="); joined {
+			arg = value
+		} else if len(arg) > 2 && arg[0] == '-' {
+			arg = arg[2:]
+		}
+		files = append(files, output.Input{What: "named in a --julia-arg", Path: arg})
+	}
+	return files
+}
+
+// TimingsInput lets a run keep its own timings up to date.
+func TimingsInput(path string) output.Input {
+	return output.Input{What: "the file of timings", Path: path, UpdatedBy: "results"}
+}

@@ -1,0 +1,55 @@
+package event
+
+import (
+	"fmt"
+
+	"github.com/jlci/jlci/internal/result"
+)
+
+// reportedCases are the cases that a run's jobs have reported.
+type reportedCases struct {
+	byID map[string]*reportedCase
+	// byJob has, for a job's index, its cases in the order in which they first came.
+	byJob map[int][]*reportedCase
+}
+
+type reportedCase struct {
+	*Item
+	job int
+	// outcomes has an entry for each profile, which is nil where the case was not reported.
+	outcomes []*result.Outcome
+}
+
+func (c *Collector) addCase(job, profile int, e Event) error {
+	if !c.run.Items[job].ReportsCases {
+		return fmt.Errorf("%s for %q, which does not report cases", e.Type, e.Item)
+	}
+	if c.cases.byID == nil {
+		c.cases = reportedCases{byID: map[string]*reportedCase{}, byJob: map[int][]*reportedCase{}}
+	}
+	reported := c.cases.byID[e.Case.ID]
+	if reported == nil {
+		reported = &reportedCase{Item: e.Case, job: job, outcomes: make([]*result.Outcome, len(c.profiles))}
+		c.cases.byID[e.Case.ID], c.cases.byJob[job] = reported, append(c.cases.byJob[job], reported)
+	}
+	if _, isJob := c.jobs[e.Case.ID]; isJob || reported.job != job || reported.outcomes[profile] != nil {
+		return fmt.Errorf("two cases have the id %q", e.Case.ID)
+	}
+	reported.outcomes[profile] = e.Outcome
+	return nil
+}
+
+// of gives the cases of the job with this index.
+func (r reportedCases) of(job int, profiles []result.Leg) []result.Item {
+	var items []result.Item
+	for _, reported := range r.byJob[job] {
+		var outcomes []result.Outcome
+		for i, outcome := range reported.outcomes {
+			if outcome != nil {
+				outcomes = append(outcomes, slot{outcome: outcome}.result(profiles[i].Name))
+			}
+		}
+		items = append(items, reported.withOutcomes(outcomes))
+	}
+	return items
+}

@@ -1,0 +1,87 @@
+package option
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Kind is the set of values that an option takes.
+type Kind struct {
+	// Takes describes the values, to follow the word "takes" or "expected".
+	Takes    string
+	IsSwitch bool
+	// AnyCase says that an input is turned to lower case before it is checked.
+	AnyCase bool
+	// Accepts judges a short value, which an error may quote.
+	Accepts func(string) bool
+	// Parse judges a document, and says what is wrong without quoting it, since it may hold a secret.
+	Parse func(string) error
+}
+
+// The kinds that inputs without a flag use too.
+var (
+	Text   = Kind{Takes: "text"}
+	Path   = Kind{Takes: "a path"}
+	Switch = Kind{Takes: "true or false", IsSwitch: true, AnyCase: true, Accepts: OneOf("true", "false").Accepts}
+)
+
+var (
+	count = Kind{Takes: "a whole number, 0 or more", Accepts: func(value string) bool {
+		number, err := strconv.Atoi(value)
+		return err == nil && number >= 0
+	}}
+	seconds = Kind{Takes: "seconds, or 0 or none for no limit", AnyCase: true, Accepts: func(value string) bool {
+		return new(Seconds).UnmarshalText([]byte(value)) == nil
+	}}
+)
+
+// namedKinds are the values of the tag takes.
+var namedKinds = map[string]Kind{
+	"path":       Path,
+	"expression": {Takes: "a Julia expression"},
+	"json-array": {Takes: "a JSON array"},
+	"threads": {
+		Takes: "a count, auto, or two of them with a comma", AnyCase: true, Accepts: Matches(`(auto|[1-9]\d*)(,(auto|\d+))?`),
+	},
+	"fraction": {Takes: "a fraction from 0 to 1, such as 0.9", Accepts: func(value string) bool {
+		number, err := strconv.ParseFloat(value, 64)
+		return err == nil && number >= 0 && number <= 1
+	}},
+	"shard": {Takes: fmt.Sprintf("K/N, such as 2/4, with K from 1 to N and N at most %d", maxShards), Accepts: func(value string) bool {
+		_, _, ok := ParseShard(value)
+		return ok
+	}},
+	"assignment": {Takes: "NAME=VALUE", Accepts: func(value string) bool { return strings.Index(value, "=") > 0 }},
+	"variables": {Takes: "a JSON object of variables", Parse: func(value string) error {
+		_, err := ParseVariables(value)
+		return err
+	}},
+}
+
+// OneOf takes one of the words.
+func OneOf(words ...string) Kind {
+	last := len(words) - 1
+	return Kind{
+		Takes:   strings.Join(words[:last], ", ") + " or " + words[last],
+		AnyCase: true,
+		Accepts: func(value string) bool { return slices.Contains(words, value) },
+	}
+}
+
+// Between takes a whole number.
+func Between(least, most int) Kind {
+	return Kind{Takes: fmt.Sprintf("a whole number from %d to %d", least, most), Accepts: func(value string) bool {
+		number, err := strconv.Atoi(value)
+		return err == nil && number >= least && number <= most
+	}}
+}
+
+// Matches compiles its pattern on use, which keeps it out of the start-up of every other command.
+func Matches(pattern string) func(string) bool {
+	return func(value string) bool {
+		return regexp.MustCompile(`^(?:` + pattern + `)$`).MatchString(value)
+	}
+}

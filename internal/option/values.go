@@ -1,0 +1,112 @@
+package option
+
+import (
+	"encoding"
+	"fmt"
+	"reflect"
+	"strconv"
+)
+
+// Defaults is a T whose options all have their defaults.
+func Defaults[T any]() T {
+	var options T
+	for _, option := range Of[T]() {
+		if option.Default != "" {
+			if err := option.Set(&options, option.Default); err != nil {
+				panic(err)
+			}
+		}
+	}
+	return options
+}
+
+// Set gives the option a value in the struct that options points to. A repeatable option gets one more.
+func (o Option) Set(options any, text string) (err error) {
+	switch field := reflect.ValueOf(options).Elem().FieldByIndex(o.field).Addr().Interface().(type) {
+	case encoding.TextUnmarshaler:
+		err = field.UnmarshalText([]byte(text))
+	case *string:
+		*field = text
+	case *[]string:
+		*field = append(*field, text)
+	case *bool:
+		*field, err = strconv.ParseBool(text)
+	case *int:
+		*field, err = strconv.Atoi(text)
+	case *float64:
+		*field, err = strconv.ParseFloat(text, 64)
+	default:
+		panic(fmt.Sprintf("an option cannot be a %T", field))
+	}
+	if err != nil {
+		return fmt.Errorf("--%s %q: expected %s", o.Flag, text, o.Kind.Takes)
+	}
+	return nil
+}
+
+// Values are the option's values in the struct that options points to, as they would be typed. An empty string is none.
+func (o Option) Values(options any) []string {
+	switch value := reflect.ValueOf(options).Elem().FieldByIndex(o.field).Interface().(type) {
+	case []string:
+		return value
+	case string:
+		if value == "" {
+			return nil
+		}
+		return []string{value}
+	default:
+		return []string{fmt.Sprint(value)}
+	}
+}
+
+// Check refuses the first value that its option does not take, whichever front end set it.
+func Check[T any](options *T) error {
+	for _, option := range Of[T]() {
+		values := option.Values(options)
+		if len(values) == 0 && option.Default != "" {
+			values = []string{""}
+		}
+		for _, value := range values {
+			if err := option.check(value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (o Option) check(value string) error {
+	if o.Kind.Accepts != nil && !o.Kind.Accepts(value) {
+		if _, err := strconv.ParseFloat(value, 64); err != nil {
+			value = strconv.Quote(value)
+		}
+		return fmt.Errorf("--%s %s: expected %s", o.Flag, value, o.Kind.Takes)
+	}
+	if o.Kind.Parse != nil {
+		if err := o.Kind.Parse(value); err != nil {
+			return fmt.Errorf("--%s: %w", o.Flag, err)
+		}
+	}
+	return nil
+}
+
+// RerunFlags are the flags, one word each, that give the options tagged rerun their values. Defaults are left out.
+func RerunFlags[T any](options *T) []string {
+	defaults := Defaults[T]()
+	var words []string
+	for _, option := range Of[T]() {
+		values := option.Values(options)
+		if !option.Rerun || reflect.DeepEqual(values, option.Values(&defaults)) {
+			continue
+		}
+		for _, value := range values {
+			switch {
+			case option.Kind.IsSwitch && value == "true":
+				words = append(words, "--"+option.Flag)
+			case value != "":
+				words = append(words, "--"+option.Flag+"="+value)
+			}
+		}
+	}
+	return words
+}

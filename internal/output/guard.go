@@ -1,0 +1,126 @@
+package output
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/jlci/jlci/internal/format"
+	"github.com/jlci/jlci/internal/julia/project"
+	"github.com/jlci/jlci/internal/textfile"
+)
+
+// File is a file that the options ask for. Its Format has not been checked yet.
+type File struct {
+	Format string
+	// Name is the place as the user gave it, and Path is resolved.
+	Name, Path string
+}
+
+// Input is a file that a command reads.
+type Input struct {
+	// What completes the sentence "PATH is".
+	What, Path string
+	// UpdatedBy is the format, if any, that may replace the file once it has been read.
+	UpdatedBy string
+}
+
+// Files leaves out stdout, stderr, pipes and devices.
+func (o *Options) Files() []File {
+	var files []File
+	for _, report := range o.reports() {
+		if name, path, _ := strings.Cut(report, "="); path != "" && !isStdout(path) && !isStderr(path) {
+			if file := (target{path: Resolve(path)}); file.replaceable() {
+				files = append(files, File{name, path, file.path})
+			}
+		}
+	}
+	return files
+}
+
+// Prepare comes before all else that can fail or take time. It removes the reports of an earlier run, which
+// would pass for this one's, and fails if an output would replace an input or a source.
+func (o *Options) Prepare(inputs ...Input) error {
+	var refusal error
+	for _, file := range o.Files() {
+		isInput, err := file.Check(inputs)
+		if refusal = cmp.Or(refusal, err); err == nil && !isInput {
+			file.RemoveEarlierReport()
+		}
+	}
+	return refusal
+}
+
+// Check fails if f must not be written. An input that f may update has to stay until then.
+func (f File) Check(inputs []Input) (isInput bool, err error) {
+	for _, input := range inputs {
+		if input.Path == "" || !SameFile(f.Path, Resolve(input.Path)) {
+			continue
+		}
+		if isInput = true; f.Format != input.UpdatedBy {
+			return true, f.Refuse(input.What)
+		}
+	}
+	if f.isSource() {
+		return true, f.Refuse("a source file")
+	}
+	return isInput, nil
+}
+
+// Refuse is the error for a file that is what.
+func (f File) Refuse(what string) error {
+	return fmt.Errorf("%s is %s; write %s to another file", f.Name, what, f.Format)
+}
+
+// SameFile compares resolved paths, which need not exist.
+func SameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return samePath(a, b) || firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+var (
+	// sourceName matches Julia's code, and its projects, manifests, artifacts and preferences.
+	sourceName = regexp.MustCompile(`(?i)\.(jl|toml)$`)
+	// packageEntry matches the files and folders beside a project file that hold what people wrote.
+	packageEntry = regexp.MustCompile(`(?i)^(src|test|ext|deps|docs|benchmark|\.git.*|(readme|licen[cs]e|changelog|news|citation|makefile)(\..*)?)$`)
+)
+
+// isSource goes by the file's name or, for one that holds something other than a report, by its place in a package.
+func (f File) isSource() bool {
+	if sourceName.MatchString(f.Name) || sourceName.MatchString(f.Path) {
+		return true
+	}
+	if head := f.Head(); len(head) == 0 || format.Recognize(head) {
+		return false
+	}
+	for path := f.Path; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if packageEntry.MatchString(filepath.Base(path)) && project.File(filepath.Dir(path)) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// Head is the file's first text, or nothing.
+func (f File) Head() []byte {
+	file, err := os.Open(f.Path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	text, _ := io.ReadAll(io.LimitReader(textfile.Decode(file), 1024))
+	return text
+}
+
+// RemoveEarlierReport leaves any other file, since the command line may yet turn out to be a mistake.
+func (f File) RemoveEarlierReport() {
+	if format.Recognize(f.Head()) && os.Remove(f.Path) != nil {
+		// A file may be writable in a folder that is not.
+		_ = os.Truncate(f.Path, 0)
+	}
+}

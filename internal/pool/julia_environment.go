@@ -1,0 +1,218 @@
+package pool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jlci/jlci/internal/awake"
+	"github.com/jlci/jlci/internal/coverage"
+	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/julia/project"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/sandbox"
+	"github.com/jlci/jlci/internal/secret"
+	"github.com/jlci/jlci/internal/suite"
+	"github.com/jlci/jlci/internal/worker"
+)
+
+// Settings are what all the environments of a run have in common.
+type Settings struct {
+	// Options have been through Prepare.
+	Options
+	CacheDir string
+	Masker   secret.Masker
+	// KeepWorkers says that another run may follow, and reuse the workers.
+	KeepWorkers bool
+	// Debug receives a line for each step taken.
+	Debug func(format string, args ...any)
+}
+
+var errActivationTimeout = errors.New("the activation timeout passed")
+
+// juliaEnvironment is an Environment of real Julia processes.
+type juliaEnvironment struct {
+	*Settings
+	julia *install.Julia
+	flags []string
+	pkg   *suite.Package
+	key   string
+
+	prepare  sync.Once
+	sandbox  *sandbox.Sandbox
+	counters *coverage.Session
+	// filesStamp is from before the first worker loaded anything.
+	filesStamp string
+	// lostCounters is whether a worker ended without writing its coverage.
+	lostCounters atomic.Bool
+}
+
+// NewEnvironment makes the Environment of pkg on julia. Nothing happens until a worker is needed.
+func NewEnvironment(settings *Settings, julia install.Julia, pkg *suite.Package) Environment {
+	e := &juliaEnvironment{Settings: settings, julia: &julia, flags: settings.configure(&julia), pkg: pkg}
+	e.key = keyOf(e)
+	return e
+}
+
+func (e *juliaEnvironment) activationLimit() time.Duration {
+	return time.Duration(e.ActivationTimeout)
+}
+
+func (e *juliaEnvironment) Start(ctx context.Context, name string, loadPackage bool) (startup Startup) {
+	w := &juliaWorker{environment: e, log: &logFile{}}
+	if e.LogDir != "" {
+		w.log.path = filepath.Join(e.LogDir, "process-"+name+".log")
+	}
+	began := time.Now()
+	err := e.boot(ctx, w, &startup)
+	e.Debug("worker %s: Julia %s and the environment of %s took %v", name, e.julia.Version, e.pkg.Name, time.Since(began))
+	if err == nil && e.activate(ctx, w, loadPackage, &startup) {
+		e.Debug("worker %s: ready after %v", name, time.Since(began))
+		startup.Worker = w
+		return startup
+	}
+	startup.Warnings = append(startup.Warnings, w.Stop(ctx)...)
+	startup.Output += w.TakeIdleOutput()
+	var unresolved *sandbox.UnresolvedError
+	switch {
+	case ctx.Err() != nil:
+		startup.Failure = nil
+	case errors.As(err, &unresolved):
+		startup.Failure = e.sandboxFailure(unresolved.Reason, &startup)
+	case errors.Is(err, errActivationTimeout):
+		startup.Failure = e.sandboxFailure(fmt.Sprintf("Timed out after %g s", e.activationLimit().Seconds()), &startup)
+	case err != nil:
+		startup.Err = errors.New(e.Masker.Mask(err.Error()))
+	}
+	return startup
+}
+
+// boot starts Julia. The first worker prepares the sandbox meanwhile, since neither needs the other.
+func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *Startup) error {
+	if e.ActivationTimeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = awake.WithTimeout(ctx, e.activationLimit(), errActivationTimeout)
+		defer cancel()
+	}
+	var preparing sync.WaitGroup
+	var prepareErr, bootErr error
+	e.prepare.Do(func() {
+		if e.Coverage {
+			if e.counters, prepareErr = coverage.Begin(e.julia, e.pkg.Dir, e.CacheDir); prepareErr != nil {
+				return
+			}
+		}
+		preparing.Add(1)
+		go func() {
+			defer preparing.Done()
+			prepareErr = e.prepareSandbox(ctx, w.log, startup)
+		}()
+	})
+	w.process, bootErr = worker.Start(ctx, worker.Config{
+		Julia: e.julia, Flags: e.flags, OwnFlags: e.coverageFlags(), Dir: e.pkg.Dir, CacheDir: e.CacheDir, Masker: e.Masker, Log: w.log,
+	})
+	preparing.Wait()
+	switch {
+	case (bootErr != nil || prepareErr != nil) && ctx.Err() != nil:
+		return context.Cause(ctx)
+	case bootErr != nil:
+		return bootErr
+	}
+	return prepareErr
+}
+
+// coverageFlags are for one process.
+func (e *juliaEnvironment) coverageFlags() []string {
+	if e.counters == nil {
+		return nil
+	}
+	return e.counters.WorkerFlags()
+}
+
+func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, startup *Startup) (err error) {
+	flags := e.flags
+	if e.counters != nil {
+		flags = slices.Concat(flags, e.counters.SandboxFlags())
+	}
+	output := worker.NewTranscript(e.Masker, log)
+	e.sandbox, err = sandbox.Prepare(ctx, sandbox.Request{
+		Julia: e.julia, PackageDir: e.pkg.Dir, JuliaFlags: flags,
+		ForceLatestCompatible: e.ForceLatestCompatible, CacheDir: e.CacheDir, Output: output,
+	})
+	startup.Output = output.Take()
+	if err != nil {
+		return err
+	}
+	if e.key != "" {
+		e.filesStamp = e.stampFiles()
+	}
+	for _, text := range e.sandbox.Warnings {
+		startup.Warnings = append(startup.Warnings, result.Diagnostic{Message: text, URI: e.projectURI()})
+	}
+	return nil
+}
+
+// activate reports whether the worker became ready for jobs.
+func (e *juliaEnvironment) activate(ctx context.Context, w *juliaWorker, loadPackage bool, startup *Startup) bool {
+	reply := w.process.Activate(ctx, worker.Activation{
+		Package: e.pkg, SandboxDir: e.sandbox.Dir, LogLevel: e.LogLevel, InitFile: e.WorkerInit, GCBetweenItems: e.GCBetweenItems,
+	}, e.activationLimit())
+	if reply.Status == result.Passed && loadPackage {
+		startup.Warnings = append(startup.Warnings, reply.Warnings...)
+		reply = w.process.Load(ctx, e.pkg, e.activationLimit())
+		startup.OnlyLoadFailed = true
+	}
+	startup.Warnings = append(startup.Warnings, reply.Warnings...)
+	if reply.Status.Failing() {
+		startup.Failure = &reply
+	}
+	return reply.Status == result.Passed
+}
+
+// sandboxFailure is the outcome of the jobs of a package that has no environment. Pkg's output moves into it.
+func (e *juliaEnvironment) sandboxFailure(reason string, startup *Startup) *worker.Reply {
+	reason = cmp.Or(worker.DamagedCaches(e.julia, reason+startup.Output), reason)
+	message := result.Message{Message: "The test environment of " + e.pkg.Name + " could not be prepared: " + reason, URI: e.projectURI()}
+	reply := &worker.Reply{Messages: []result.Message{message}, Output: startup.Output}
+	startup.Output = ""
+	return reply
+}
+
+func (e *juliaEnvironment) projectURI() string {
+	return result.FileURI(project.File(e.pkg.Dir))
+}
+
+func (e *juliaEnvironment) BuildDir() string {
+	if _, err := os.Stat(filepath.Join(e.pkg.Dir, "deps", "build.jl")); err != nil {
+		return ""
+	}
+	return e.pkg.Dir
+}
+
+func (e *juliaEnvironment) Precompiling(since time.Time) []string {
+	return worker.Precompiling(e.julia, since)
+}
+
+func (e *juliaEnvironment) Finish(ctx context.Context) ([]result.FileCoverage, []result.Diagnostic) {
+	if e.sandbox != nil {
+		defer e.sandbox.Close()
+	}
+	if e.counters == nil {
+		return nil, nil
+	}
+	files, warnings := e.counters.Finish(ctx)
+	if e.lostCounters.Load() {
+		warnings = append(warnings, result.Diagnostic{
+			Message: "coverage of " + e.pkg.Name + " is partial: a worker ended before it could write what it had covered",
+		})
+	}
+	return files, warnings
+}

@@ -1,0 +1,91 @@
+package pool
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
+	"github.com/jlci/jlci/internal/worker"
+)
+
+// juliaWorker is a worker process with its log and the run's rule for when to replace it.
+type juliaWorker struct {
+	environment *juliaEnvironment
+	// process is nil if Julia did not start.
+	process       *worker.Process
+	log           *logFile
+	overThreshold bool
+}
+
+func (w *juliaWorker) Run(ctx context.Context, job *suite.Job, limits worker.Limits, listener worker.Listener) worker.Reply {
+	fmt.Fprintf(w.log, "\n── %s\n", job.ID)
+	reply := w.process.Run(ctx, job, limits, listener)
+	if threshold := w.environment.MemoryThreshold; threshold > 0 && !w.process.Spent() {
+		inUse, warnings := w.process.MemoryInUse(ctx)
+		w.overThreshold = inUse > threshold
+		reply.Warnings = append(reply.Warnings, warnings...)
+	}
+	return reply
+}
+
+func (w *juliaWorker) Usable() bool {
+	return !w.overThreshold && !w.process.Spent()
+}
+
+func (w *juliaWorker) TakeIdleOutput() string {
+	if w.process == nil {
+		return ""
+	}
+	return w.process.TakeIdleOutput()
+}
+
+func (w *juliaWorker) LogFile() string {
+	return w.log.path
+}
+
+func (w *juliaWorker) Stop(ctx context.Context) (warnings []result.Diagnostic) {
+	if w.process != nil {
+		warnings = w.process.Stop(ctx)
+		if w.process.LostCoverage() {
+			w.environment.lostCounters.Store(true)
+		}
+	}
+	if err := w.log.close(); err != nil {
+		return append(warnings, result.Diagnostic{Message: "a process log is incomplete: " + err.Error()})
+	}
+	return warnings
+}
+
+// logFile is created when first written to, and discards everything if it has no path.
+// Several goroutines may write to it. It keeps its first error for close.
+type logFile struct {
+	path string
+	lock sync.Mutex
+	file *os.File
+	err  error
+}
+
+func (l *logFile) Write(text []byte) (int, error) {
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	if l.path != "" && l.file == nil && l.err == nil {
+		l.file, l.err = os.Create(l.path)
+	}
+	if l.file != nil && l.err == nil {
+		_, l.err = l.file.Write(text)
+	}
+	return len(text), nil
+}
+
+func (l *logFile) close() error {
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	if l.file == nil {
+		return l.err
+	}
+	return cmp.Or(l.err, l.file.Close())
+}

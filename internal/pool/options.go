@@ -1,0 +1,84 @@
+package pool
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/option"
+	"github.com/jlci/jlci/internal/paths"
+)
+
+// Options say how each Julia process is started and kept. A worker is reused only under the same ones.
+type Options struct {
+	JuliaArg []string `name:"julia-arg" sep:"none" placeholder:"ARG" rerun:"" help:"Pass an argument to Julia, as in --julia-arg=--depwarn=error."`
+
+	Threads string `name:"threads" takes:"threads" placeholder:"V" rerun:"" input:"" workflow:"" help:"Julia's --threads for each process."`
+
+	WorkerInit string `name:"worker-init" takes:"path" placeholder:"FILE" rerun:"" help:"Julia file to run at each worker's start."`
+
+	CheckBounds string `name:"check-bounds" enum:"auto,yes" default:"auto" rerun:"" input:"" input-default:"yes" workflow:"" help:"yes ignores @inbounds, as Pkg.test does before Julia 1.13. auto honours it, and reuses ordinary precompile caches."`
+
+	LogLevel string `name:"log-level" enum:"debug,info,warn,error" default:"info" input:"test-log-level" workflow:"" help:"The lowest log level shown for the code under test: debug, info, warn or error."`
+
+	// With a default, the input would be a boolean of the workflow, and callers pass it as a string.
+	GCBetweenItems bool `name:"gc-between-testitems" negatable:"" input:"" input-default:"" workflow:"" help:"Collect garbage after each item."`
+
+	MemoryThreshold float64 `name:"memory-threshold" takes:"fraction" placeholder:"FRACTION" input:"" workflow:"" help:"Replace a worker between items when more of the machine's memory than this is in use."`
+
+	ActivationTimeout option.Seconds `name:"activation-timeout" placeholder:"SECONDS" input:"" workflow:"" help:"Limit for resolving, precompiling and loading the package, and for each setup module."`
+
+	ForceLatestCompatible bool `name:"force-latest-compatible-version" rerun:"" help:"Require the newest version that each compat bound admits."`
+
+	Coverage bool `name:"coverage" group:"Running" input:"" workflow:"" workflow-default:"true" help:"Measure line coverage. An LCOV report implies it."`
+
+	LogDir string `name:"log-dir" group:"Output" takes:"path" placeholder:"DIR" input:"" help:"A folder for the full output of every process."`
+}
+
+// Prepare makes the path of the start-up file hold in any folder, and creates the folder for logs.
+func (o *Options) Prepare() error {
+	if o.WorkerInit != "" {
+		path, err := paths.Real(o.WorkerInit)
+		if err != nil {
+			return fmt.Errorf("--worker-init %w", err)
+		}
+		if info, err := os.Stat(path); err != nil || info.IsDir() {
+			return fmt.Errorf("--worker-init %s: expected a Julia file", o.WorkerInit)
+		}
+		o.WorkerInit = path
+	}
+	if o.LogDir != "" {
+		if err := os.MkdirAll(o.LogDir, 0o777); err != nil {
+			return fmt.Errorf("--log-dir: %w", err)
+		}
+	}
+	return nil
+}
+
+// configure returns the flags for julia's workers: those of Pkg.test, then the user's, which win.
+// A Julia from before --threads gets that setting in its environment.
+func (o *Options) configure(julia *install.Julia) []string {
+	flags := []string{"--depwarn=yes"}
+	if julia.AtLeast(1, 10) {
+		flags = append(flags, "--warn-overwrite=yes")
+	}
+	if o.CheckBounds == "yes" {
+		flags = append(flags, "--check-bounds=yes")
+	}
+	defaultPool, _, _ := strings.Cut(o.Threads, ",")
+	switch {
+	case o.Threads == "":
+	case julia.AtLeast(1, 9):
+		flags = append(flags, "--threads="+o.Threads)
+	case julia.AtLeast(1, 5):
+		flags = append(flags, "--threads="+defaultPool)
+	default:
+		count := strings.Replace(defaultPool, "auto", strconv.Itoa(runtime.NumCPU()), 1)
+		julia.Env = append(slices.Clip(julia.Env), "JULIA_NUM_THREADS="+count)
+	}
+	return append(flags, o.JuliaArg...)
+}

@@ -1,0 +1,141 @@
+package runner
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/worker"
+)
+
+// How the cases that a job reports become events. A job is retried whole, and only its last attempt's cases count:
+// cases that each passed in some attempt are no pass. So they are held back for as long as a retry is possible.
+
+// taskCases is what a task's job has reported.
+type taskCases struct {
+	current attemptCases
+	// earlier has the failures, in earlier attempts, of the cases that have not been emitted, by id.
+	earlier map[string][]result.Attempt
+	// jobFailed says that an earlier attempt failed outside its cases.
+	jobFailed bool
+}
+
+// attemptCases are the cases of one attempt.
+type attemptCases struct {
+	count int
+	// failure is the worst status among those that failed, or "".
+	failure result.Status
+	held    []finishedCase
+	// numbers has the last number that each name was given.
+	numbers map[string]int
+}
+
+type finishedCase struct {
+	event.Item
+	result.Attempt
+}
+
+func (d *dispatcher) onCaseFinished(t *task, c worker.Case) {
+	current := &t.cases.current
+	name := d.clean(c.Name, maxLabelBytes)
+	finished := finishedCase{
+		Item:    event.Item{ID: d.caseIDs.next(t, name), Name: name, URI: result.FileURI(cmp.Or(c.File, t.Job.File)), Line: c.Line, Tags: t.Job.Tags},
+		Attempt: d.attemptOf(worker.Reply{Status: c.Status, Messages: c.Messages, Output: c.Output, Duration: c.Duration}),
+	}
+	current.count++
+	if c.Status.Failing() {
+		current.failure = worse(c.Status, current.failure)
+	}
+	current.held = append(current.held, finished)
+	if !d.hasRetries(t) {
+		d.emitHeldCases(t)
+	}
+}
+
+func (d *dispatcher) emitHeldCases(t *task) {
+	for _, c := range t.cases.current.held {
+		failures := t.cases.earlier[c.ID]
+		// As for a job, a skip does not undo a failure.
+		if last := len(failures) - 1; c.Status == result.Skipped && last >= 0 {
+			c.Attempt, failures = failures[last], failures[:last]
+			t.cases.current.failure = worse(c.Status, t.cases.current.failure)
+		}
+		delete(t.cases.earlier, c.ID)
+		d.emit(event.Event{
+			Type: event.CaseFinished, Item: t.Job.ID, Profile: t.Profile, Case: &c.Item,
+			Outcome: outcomeOf(t.Profile, failures, c.Attempt, len(failures)+1), OutputFile: d.longOutputs.save(c.Attempt, ""),
+		})
+	}
+	t.cases.current.held = nil
+}
+
+// recordFailure keeps the failing cases of an attempt that will be retried, and returns the attempt with their failures added.
+func (c *taskCases) recordFailure(job result.Attempt) result.Attempt {
+	c.jobFailed = c.jobFailed || job.Status.Failing()
+	var messages []result.Message
+	for _, held := range c.current.held {
+		if !held.Status.Failing() {
+			continue
+		}
+		if c.earlier == nil {
+			c.earlier = map[string][]result.Attempt{}
+		}
+		c.earlier[held.ID] = append(c.earlier[held.ID], held.Attempt)
+		messages = append(messages, held.Messages...)
+	}
+	job.Status, job.Messages = worse(job.Status, c.current.failure), slices.Concat(messages, job.Messages)
+	return job
+}
+
+// tellAll reports whether the emitted cases can stand for a job whose own code passed: they fail, or they
+// carry every failure of the earlier attempts.
+func (c *taskCases) tellAll() bool {
+	return c.current.count > 0 && (c.current.failure != "" || !c.jobFailed && len(c.earlier) == 0)
+}
+
+// worse is the more severe of a status and a failure, which may be "".
+func worse(status, failure result.Status) result.Status {
+	if failure != "" && failure.Severity() > status.Severity() {
+		return failure
+	}
+	return status
+}
+
+// caseIDs gives each case an id that no job, and no other job's case, has.
+type caseIDs struct {
+	tasks []Task
+	// owners has the id of the job that a case's id belongs to, and "" for a job's own id.
+	owners map[string]string
+}
+
+// next is the job's id and the case's name. A name that the attempt has used before gets #2, #3 and so on.
+func (ids *caseIDs) next(t *task, name string) string {
+	if ids.owners == nil {
+		ids.owners = map[string]string{}
+		for _, planned := range ids.tasks {
+			ids.owners[planned.Job.ID] = ""
+		}
+	}
+	current := &t.cases.current
+	if current.numbers == nil {
+		current.numbers = map[string]int{}
+	}
+	for {
+		current.numbers[name]++
+		numbered := name
+		if number := current.numbers[name]; number > 1 {
+			numbered += "#" + strconv.Itoa(number)
+			// A case may itself be called that.
+			if current.numbers[numbered]++; current.numbers[numbered] > 1 {
+				continue
+			}
+		}
+		id := t.Job.ID + " / " + numbered
+		if owner, taken := ids.owners[id]; !taken || owner == t.Job.ID {
+			ids.owners[id] = t.Job.ID
+			return id
+		}
+	}
+}

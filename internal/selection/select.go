@@ -1,0 +1,217 @@
+package selection
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/jlci/jlci/internal/history"
+	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/option"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
+)
+
+// Options choose among the jobs that were found. All of them must hold.
+type Options struct {
+	Filter string `name:"filter" takes:"expression" placeholder:"EXPR" input:"" workflow:"per-trigger" help:"Only items for which this Julia expression is true. It sees name, tags, filename and package_name."`
+
+	Name []string `name:"name" sep:"none" placeholder:"REGEX" help:"Only items whose name matches."`
+
+	Tag []string `name:"tag" placeholder:"TAG" help:"Only items with this tag. Repeat it to require several."`
+
+	SkipTag []string `name:"skip-tag" placeholder:"TAG" help:"Leave out items with this tag."`
+
+	Failed bool `name:"failed" help:"Only items that failed when they last ran."`
+
+	Shard string `name:"shard" takes:"shard" placeholder:"K/N" input:"" help:"Only part K of N."`
+
+	Timings string `name:"timings" takes:"path" placeholder:"PATH" input:"timings-path" help:"Results file of an earlier run, to balance the shards by. Give every shard the same one."`
+
+	AllowEmpty bool `name:"allow-empty" input:"" workflow:"" help:"Pass when no item is found or selected."`
+}
+
+// Source is what a selection is made from.
+type Source struct {
+	Suite *suite.Suite
+	// History is called only for --failed.
+	History func() history.History
+	// Julias is called only for --filter, and for --failed if PerJulia is set.
+	Julias   func() ([]*install.Julia, error)
+	PerJulia bool
+}
+
+// Selection is the jobs that are to run.
+type Selection struct {
+	Jobs []*suite.Job
+	// Filter describes the options in force, but for the shard. It is empty when there is none.
+	Filter string
+	Shard  *result.Shard
+	// AllowEmpty is --allow-empty, or that the jobs which were selected are all in other shards.
+	AllowEmpty bool
+	// Warnings are in addition to the suite's.
+	Warnings []result.Diagnostic
+
+	// rerun says, under --failed, which of the Julias are to run each job. Where it is nil, all of them are.
+	rerun map[*suite.Job][]bool
+}
+
+// Select applies options, which have been through option.Check.
+func (o *Options) Select(ctx context.Context, source Source) (*Selection, error) {
+	criteria, err := o.criteria()
+	if err != nil {
+		return nil, err
+	}
+	timings, err := o.readTimings()
+	if err != nil {
+		return nil, err
+	}
+	chosen := &Selection{Filter: o.describe(), AllowEmpty: o.AllowEmpty}
+	if chosen.Filter == "" {
+		chosen.Warnings = slices.Clone(source.Suite.OwnFilters)
+	}
+	var past history.History
+	if o.Failed {
+		past = source.History()
+		if chosen.rerun, err = source.failures(past); err != nil {
+			return nil, err
+		}
+	}
+	for _, job := range source.Suite.Jobs {
+		if criteria.Match(job) && (!o.Failed || chosen.rerun[job] != nil) {
+			chosen.Jobs = append(chosen.Jobs, job)
+		}
+	}
+	chosen.Warnings = append(chosen.Warnings, o.whyNothing(source.Suite, criteria, len(past) > 0, len(chosen.rerun) > 0)...)
+	if expression := strings.TrimSpace(o.Filter); expression != "" {
+		julias, err := source.Julias()
+		if err != nil {
+			return nil, err
+		}
+		if chosen.Jobs, err = Filter(ctx, julias[0], expression, chosen.Jobs); err != nil {
+			return nil, fmt.Errorf("the filter `%s` %w", expression, err)
+		}
+	}
+	if index, count, sharded := option.ParseShard(o.Shard); sharded {
+		chosen.Jobs, chosen.Shard = Shard(chosen.Jobs, Part{index, count}, timings)
+		chosen.AllowEmpty = chosen.AllowEmpty || chosen.Shard.Selected > 0
+	}
+	return chosen, nil
+}
+
+// failures has the jobs that one of the Julias is to run again.
+func (source Source) failures(past history.History) (map[*suite.Job][]bool, error) {
+	names := []string{"any"}
+	if source.PerJulia {
+		julias, err := source.Julias()
+		if err != nil {
+			return nil, err
+		}
+		names = nil
+		for _, julia := range julias {
+			names = append(names, history.JuliaName(julia.Version.String(), julia.Arch))
+		}
+	}
+	failures := map[*suite.Job][]bool{}
+	for _, job := range source.Suite.Jobs {
+		if rerun := past[job.ID].Rerun(names); slices.Contains(rerun, true) {
+			failures[job] = rerun
+		}
+	}
+	return failures, nil
+}
+
+// RunsOn reports whether the Julia with this index is to run job.
+func (s *Selection) RunsOn(job *suite.Job, julia int) bool {
+	return s.rerun == nil || s.rerun[job][julia]
+}
+
+// PerJulia reports whether the jobs may differ from one Julia to another.
+func (s *Selection) PerJulia() bool {
+	return s.rerun != nil
+}
+
+func (o *Options) criteria() (Criteria, error) {
+	criteria := Criteria{Tags: tagNames(o.Tag), SkipTags: tagNames(o.SkipTag)}
+	for _, pattern := range o.Name {
+		name, err := regexp.Compile(pattern)
+		if err != nil {
+			return criteria, fmt.Errorf("--name %q: %w", pattern, err)
+		}
+		criteria.Names = append(criteria.Names, name)
+	}
+	return criteria, nil
+}
+
+// tagNames takes a tag with or without the colon that it has in Julia.
+func tagNames(written []string) []string {
+	var names []string
+	for _, tag := range written {
+		if name := strings.TrimPrefix(strings.TrimSpace(tag), ":"); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// readTimings fails if they cannot be read: a shard that went on without them would split differently from the others.
+func (o *Options) readTimings() (Timings, error) {
+	if o.Timings == "" {
+		return nil, nil
+	}
+	if o.Shard == "" {
+		return nil, errors.New("--timings balances shards, so it needs --shard K/N")
+	}
+	earlier, err := ingest.ReadResults(o.Timings)
+	if err != nil {
+		return nil, fmt.Errorf("--timings: %w", err)
+	}
+	return TimingsOf(earlier), nil
+}
+
+// describe writes the selectors as they would be typed, and a lone filter as just its expression.
+func (o *Options) describe() string {
+	var words []string
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			words = append(words, flag, value)
+		}
+	}
+	add("--name", o.Name...)
+	add("--tag", tagNames(o.Tag)...)
+	add("--skip-tag", tagNames(o.SkipTag)...)
+	if o.Failed {
+		words = append(words, "--failed")
+	}
+	expression := strings.TrimSpace(o.Filter)
+	if len(words) == 0 {
+		return expression
+	}
+	if expression != "" {
+		add("--filter", expression)
+	}
+	return shellquote.Join(words...)
+}
+
+// whyNothing warns of selectors that no job could meet, which are likely to be mistakes.
+func (o *Options) whyNothing(found *suite.Suite, criteria Criteria, hasHistory, hasFailures bool) []result.Diagnostic {
+	var warnings []result.Diagnostic
+	for _, tag := range criteria.Tags {
+		if !slices.ContainsFunc(found.Jobs, Criteria{Tags: []string{tag}}.Match) {
+			warnings = append(warnings, result.Diagnostic{Message: fmt.Sprintf("--tag: no item has the tag %q", tag)})
+		}
+	}
+	switch {
+	case o.Failed && !hasHistory:
+		warnings = append(warnings, result.Diagnostic{Message: "--failed: no earlier run of this checkout is on record"})
+	case o.Failed && !hasFailures:
+		warnings = append(warnings, result.Diagnostic{Message: "--failed: none of these items failed when it last ran"})
+	}
+	return warnings
+}

@@ -1,0 +1,101 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/option"
+)
+
+// JuliaOptions say which Julias to start, and with what variables.
+type JuliaOptions struct {
+	Commands []string `name:"julia-cmd" takes:"path" sep:"none" placeholder:"PATH" rerun:"" input:"" help:"The Julia executable, if not julia. Repeat the flag to test on several."`
+
+	Channels []string `name:"juliaup-channel" sep:"none" placeholder:"CHANNEL" rerun:"" input:"" help:"A juliaup channel, such as lts or 1.10; in YAML, quote a number. Repeat the flag to test on several."`
+
+	Env []string `name:"env" takes:"assignment" sep:"none" placeholder:"NAME=VALUE" rerun:"" help:"Set a variable for the tests."`
+
+	EnvJSON string `name:"env-json" takes:"variables" placeholder:"JSON" rerun:"" input:"env" workflow:"per-trigger" help:"Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."`
+}
+
+// testEnv is what Julia runs in: the session's variables, less those that would change the packages it sees.
+func (o *JuliaOptions) testEnv(sessionEnv []string) []string {
+	return o.applyTo(install.Unsetenv(sessionEnv, "JULIA_PROJECT", "JULIA_LOAD_PATH"))
+}
+
+// applyTo returns env with the variables that the options set or remove. They have been through option.Check.
+func (o *JuliaOptions) applyTo(env []string) []string {
+	values, _ := option.ParseVariables(o.EnvJSON)
+	for _, entry := range o.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		values[name] = &value
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		env = install.Unsetenv(env, name)
+		if value := values[name]; value != nil {
+			env = append(env, name+"="+*value)
+		}
+	}
+	return env
+}
+
+// probe finds and identifies each Julia that was asked for; there is at least one.
+// A single --julia-cmd beside channels is the launcher that they are chosen through.
+func (o *JuliaOptions) probe(ctx context.Context, sessionEnv []string) ([]*install.Julia, error) {
+	env := o.testEnv(sessionEnv)
+	cache, err := install.CacheDir(env)
+	if err != nil {
+		return nil, err
+	}
+	executables, launcher := o.Commands, "julia"
+	if len(o.Channels) > 0 && len(executables) == 1 {
+		executables, launcher = nil, executables[0]
+	} else if len(o.Channels) == 0 && len(executables) == 0 {
+		executables = []string{launcher}
+	}
+	var julias []*install.Julia
+	for _, executable := range executables {
+		julia, err := install.Probe(ctx, executable, env, cache)
+		if err != nil {
+			return nil, err
+		}
+		julias = append(julias, julia)
+	}
+	for _, channel := range o.Channels {
+		julia, err := install.Probe(ctx, launcher, append(slices.Clone(env), "JULIAUP_CHANNEL="+channel), cache)
+		if err != nil {
+			return nil, fmt.Errorf("juliaup channel %s: %w", channel, err)
+		}
+		if err := checkChannel(channel, julia); err != nil {
+			return nil, err
+		}
+		julias = append(julias, julia)
+	}
+	// Pkg.test would be called with the session's own load path, unless an option replaces or removes it.
+	loadPath, err := install.ParseLoadPath(install.Getenv(o.applyTo(sessionEnv), "JULIA_LOAD_PATH"))
+	for _, julia := range julias {
+		julia.LoadPath = loadPath
+	}
+	return julias, err
+}
+
+// checkChannel catches a julia that is not juliaup's launcher, and so ignored the channel's version or architecture.
+func checkChannel(channel string, julia *install.Julia) error {
+	wanted, arch, hasArch := strings.Cut(channel, "~")
+	if hasArch && arch != julia.Arch {
+		return fmt.Errorf("juliaup channel %s: %s started a Julia for %s; is it juliaup's launcher?", channel, julia.Path, julia.Arch)
+	}
+	if wanted == "" || strings.Trim(wanted, "0123456789.") != "" {
+		return nil
+	}
+	actual := fmt.Sprintf("%d.%d.%d.", julia.Version.Major(), julia.Version.Minor(), julia.Version.Patch())
+	if strings.HasPrefix(actual, wanted+".") {
+		return nil
+	}
+	return fmt.Errorf("juliaup channel %s: %s started Julia %s; is it juliaup's launcher? (In YAML, quote a version such as \"1.10\".)",
+		channel, julia.Path, julia.Version)
+}

@@ -1,0 +1,46 @@
+package session
+
+import (
+	"errors"
+
+	"github.com/jlci/jlci/internal/option"
+	"github.com/jlci/jlci/internal/pool"
+	"github.com/jlci/jlci/internal/runner"
+	"github.com/jlci/jlci/internal/selection"
+)
+
+// Query says which tests are meant.
+type Query struct {
+	Path string `arg:"" name:"path" takes:"path" optional:"" default:"." input:"test-path" help:"The folder or file to search for test items."`
+
+	Selection selection.Options `embed:"" group:"Selection"`
+	Julia     JuliaOptions      `embed:"" group:"Julia"`
+}
+
+// Request asks for a run. Every front end fills in this one struct, starting from option.Defaults.
+type Request struct {
+	Query `embed:""`
+
+	Workers pool.Options   `embed:"" group:"Julia"`
+	Running runner.Options `embed:"" group:"Running"`
+
+	DryRun bool `name:"dry-run" group:"Running" help:"Select items and report them as skipped."`
+
+	Schedule string `name:"schedule" group:"Running" enum:"duration,contiguous" default:"duration" input:"" workflow:"" help:"duration starts with past failures and long items; contiguous keeps source order."`
+
+	FailOnDetectionError bool `name:"fail-on-detection-error" group:"Running" negatable:"" help:"Run nothing if there is a definition error. It fails the run either way."`
+
+	ProfileName string `name:"profile-name" group:"Running" placeholder:"NAME" input:"" input-default:"Default" help:"This leg's name in the results and the report, if not Default."`
+
+	AllowFailure bool `name:"allow-failure" hidden:"" input:"" help:"Report failures as warnings, and let the step pass."`
+
+	Echo string `name:"output" group:"Output" enum:"issues,all,none" default:"issues" input:"output-mode" workflow:"" help:"Which items' output to show: issues, all or none. The results hold it either way."`
+}
+
+// Check refuses a value that an option does not take, and options that do not go together.
+func (r *Request) Check() error {
+	if r.Running.Stream && r.Running.MaxWorkers > 1 {
+		return errors.New("--stream shows one worker's output, so it cannot go with --max-workers above 1")
+	}
+	return option.Check(r)
+}

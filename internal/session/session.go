@@ -1,0 +1,80 @@
+// Package session takes requests to list or run tests, one after another or at once, and keeps its workers between them.
+// A request goes in and events come out; where they go is the front end's business.
+package session
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log"
+
+	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/history"
+	"github.com/jlci/jlci/internal/pool"
+	"github.com/jlci/jlci/internal/runner"
+)
+
+// Config is what holds for all of a session's requests.
+type Config struct {
+	// Env has the variables that Julia's are made from, as NAME=VALUE.
+	Env []string
+	// Workspace is the repository's root if the front end knows it, or "".
+	Workspace string
+	// RunAttempt is the attempt of the CI run, or 0 outside one.
+	RunAttempt int
+	// SingleRun ends the workers within their run, which then reports what they print as they exit.
+	SingleRun bool
+	// Debug, if not nil, receives a line for each step taken.
+	Debug io.Writer
+}
+
+// Session is safe for concurrent use.
+type Session struct {
+	config  Config
+	log     *log.Logger
+	workers *pool.Pool
+}
+
+// New opens a session, which the caller must close.
+func New(config Config) *Session {
+	s := &Session{config: config, log: log.New(io.Discard, "jlci: ", log.Lmicroseconds|log.Lmsgprefix), workers: pool.New(pool.DefaultSize())}
+	if config.Debug != nil {
+		s.log.SetOutput(config.Debug)
+	}
+	return s
+}
+
+// Run runs the tests that request selects, and reports the events; it does not close reporter. Failing tests are no error.
+// An error before the first event says why the run could not start, and one after it why the run is incomplete.
+func (s *Session) Run(ctx context.Context, request Request, reporter event.Reporter) error {
+	p, err := s.newPlanner(ctx, request)
+	if err != nil {
+		return err
+	}
+	return p.run(ctx, reporter)
+}
+
+func (p *planner) run(ctx context.Context, reporter event.Reporter) error {
+	plan, err := p.plan()
+	if err != nil {
+		return err
+	}
+	recorder := history.NewRecorder(p.cacheDir, p.root)
+	defer recorder.Close()
+	return runner.Run(ctx, plan, p.session.workers, withHistory{reporter, recorder})
+}
+
+// Close stops the workers that were kept, at once if ctx is done. A run that is still going stops its own when it ends.
+func (s *Session) Close(ctx context.Context) {
+	s.workers.Close(ctx)
+}
+
+// withHistory records the outcomes that it passes on.
+type withHistory struct {
+	event.Reporter
+	recorder *history.Recorder
+}
+
+func (w withHistory) Report(e event.Event) error {
+	return errors.Join(w.Reporter.Report(e), w.recorder.Report(e))
+}
