@@ -18,8 +18,8 @@ func TestPathsInAFileAreMadeAbsolute(t *testing.T) {
 		cases = []struct{ dir, written, want string }{
 			{`C:\pkg\P`, "../Near", `C:\pkg\Near`},
 			{`C:\pkg\P`, `..\Near`, `C:\pkg\Near`},
-			{`C:\pkg\P`, `D:\other\Near`, `D:\other\Near`},
-			{`C:\pkg\P`, "D:/other/Near/", `D:\other\Near`},
+			{`C:\pkg\P`, `D:\lib\Near`, `D:\lib\Near`},
+			{`C:\pkg\P`, "D:/lib/Near/", `D:\lib\Near`},
 			{`C:\pkg\P`, `\\host\share\Near`, `\\host\share\Near`},
 			{`\\host\share\P`, `..\Near`, `\\host\share\Near`},
 			{`\\host\share\P`, `..\..\Near`, `\\host\share\Near`},
