@@ -13,9 +13,10 @@ test: tools
 	go mod download
 	go test -vet=off -timeout 22m ./...
 
-# The race detector needs a C compiler, which `make test` does not.
+# The race detector needs a C compiler, which `make test` does not. The session's tests have real workers.
 race:
-	go test -vet=off -race ./internal/runner
+	scripts/install-tools.sh julia-1.10
+	go test -vet=off -race ./internal/runner ./internal/session
 
 lint:
 	scripts/install-tools.sh golangci-lint

@@ -84,7 +84,6 @@ func TestNeverFalselyGreen(t *testing.T) {
 		"src/P.jl":                     "\"doc\"\nmodule P\nexport T\nstruct T end\nmacro testitem(_...) end\n@testitem \"documented\" begin @test false end\nend\n",
 		"test/t.jl":                    "@testitem \"x\" begin @test repr(T()) == \"P.T()\" end\n",
 		"test/syntax.jl":               "@testitem \"b\" begin f(1, ; end\n",
-		"test/runtests.jl":             "using Test\n@testset \"outside\" begin @test false end\n",
 		".julia/packages/Dep/src/a.jl": "@testitem \"vendored\" begin @test false end\n",
 	})
 	testjulia.WriteFiles(t, filepath.Join(dir, "Q"), map[string]string{
@@ -107,7 +106,7 @@ func TestNeverFalselyGreen(t *testing.T) {
 	if got := statuses(r); got != "P documented failed, P x passed, Q x failed" {
 		t.Errorf("got %s\n%s", got, r.output.String())
 	}
-	r.contains(r.output.String(), "syntax.jl:1", "runtests.jl:2", "--failed")
+	r.contains(r.output.String(), "syntax.jl:1", "--failed")
 
 	r = prepare(t, "1.12", dir, "--failed", "--env=FIXED=1", "--skip-tag=none").exits(1)
 	if got := statuses(r); got != "P documented failed, Q x passed" {
@@ -120,6 +119,27 @@ func TestNeverFalselyGreen(t *testing.T) {
 	r = prepare(t, "1.12", filepath.Join(dir, "Q"), `--filter=name == "nothing"`).exits(1)
 	r.contains(r.output.String(), "ound 1, selected 0")
 	prepare(t, "1.12", filepath.Join(dir, "Q"), "--name=nothing", "--allow-empty").exits(0)
+}
+
+// Each of these has one fault beside an item that passes, so nothing else can give the exit code.
+func TestEachFaultAloneDecidesTheVerdict(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		file, text, shown string
+		code              int
+	}{
+		"a syntax error":        {"test/syntax.jl", "@testitem \"b\" begin f(1, ; end\n", "syntax.jl:1", 1},
+		"a failing item in src": {"src/P.jl", "module P\nmacro testitem(_...) end\n@testitem \"b\" begin @test false end\nend\n", "P.jl:3", 1},
+		// jlci does not run it, and can only warn.
+		"a test set outside items": {"test/runtests.jl", "using Test\n@testset \"outside\" begin @test false end\n", "warning: test/runtests.jl:2", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := newPackage(t, t.TempDir(), map[string]string{"test/a.jl": `@testitem "a" begin end`, c.file: c.text})
+			r := prepare(t, "1.10", dir).exits(c.code)
+			r.item("a", result.Passed)
+			r.contains(r.output.String(), c.shown)
+		})
+	}
 }
 
 func TestReTestItemsSemantics(t *testing.T) {

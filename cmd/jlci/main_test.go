@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -66,7 +67,7 @@ func (r *run) start() *run {
 	return r
 }
 
-// exits waits for the run to end with code, and reads its results if it wrote any.
+// exits waits for the run to end with code, and reads its results. Only a run that jlci refused may have none.
 func (r *run) exits(code int) *run {
 	r.Helper()
 	if r.cmd.Process == nil {
@@ -76,10 +77,12 @@ func (r *run) exits(code int) *run {
 	if got := r.cmd.ProcessState.ExitCode(); got != code {
 		r.Fatalf("exit code %d, want %d\n%.5000s", got, code, r.output.String())
 	}
-	if content, err := os.ReadFile(r.file("results.json")); err == nil {
-		if err := json.Unmarshal(content, &r.results); err != nil {
-			r.Fatal(err)
-		}
+	content, err := os.ReadFile(r.file("results.json"))
+	if os.IsNotExist(err) && code == 2 {
+		return r
+	}
+	if err := cmp.Or(err, json.Unmarshal(content, &r.results)); err != nil {
+		r.Fatal(err)
 	}
 	return r
 }

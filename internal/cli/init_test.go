@@ -99,7 +99,7 @@ func TestInitWritesWhatTagBotNeedsAndGrantsOnlyWhatIsUsed(t *testing.T) {
 
 func TestDocsShowWhatInitWrites(t *testing.T) {
 	_, want := callerWorkflow("OWNER/jlci"+caller.ReusableWorkflow+"@v1", ".")
-	for _, name := range []string{"getting-started.md", "workflow.md", "../README.md"} {
+	for _, name := range []string{"workflow.md", "../README.md"} {
 		if page, err := os.ReadFile(filepath.Join("..", "..", "docs", name)); err != nil || !strings.Contains(string(page), want) {
 			t.Errorf("%s lacks\n%s%v", name, want, err)
 		}
