@@ -16,9 +16,10 @@ import (
 
 const prefix = "github.com/jlci/jlci/internal/"
 
-// source is what one package's non-test files import, and what they name in other packages.
+// source is what one package's non-test files import, what they name in other packages, the types
+// that they declare, and their literals.
 type source struct {
-	imports, uses []string
+	imports, uses, types, literals []string
 }
 
 func isTestHelper(pkg string) bool {
@@ -57,10 +58,15 @@ func (s *source) add(file *ast.File) {
 		s.imports = append(s.imports, strings.TrimPrefix(imported, prefix))
 	}
 	for node := range ast.Preorder(file) {
-		if selector, ok := node.(*ast.SelectorExpr); ok {
-			if owner, ok := selector.X.(*ast.Ident); ok {
-				s.uses = append(s.uses, owner.Name+"."+selector.Sel.Name)
+		switch node := node.(type) {
+		case *ast.SelectorExpr:
+			if owner, ok := node.X.(*ast.Ident); ok {
+				s.uses = append(s.uses, owner.Name+"."+node.Sel.Name)
 			}
+		case *ast.TypeSpec:
+			s.types = append(s.types, node.Name.Name)
+		case *ast.BasicLit:
+			s.literals = append(s.literals, node.Value)
 		}
 	}
 }
@@ -111,11 +117,12 @@ func TestDataMovesOneWay(t *testing.T) {
 		"pool":            slices.Concat(reporting, []string{"runner", "event", "discover"}),
 		"worker":          {"pool", "runner", "event", "discover"},
 		"suite":           slices.Concat(running, reporting),
-		"event":           slices.Concat(running, reporting),
-		"result":          slices.Concat(running, reporting, []string{"event"}),
+		"event":           slices.Concat(running, reporting, []string{"ingest", "merge"}),
+		"result":          slices.Concat(running, reporting, []string{"event", "ingest", "merge"}),
 		"output":          running,
-		"format":          running,
-		"ingest":          running,
+		"format":          slices.Concat(running, []string{"output", "report", "ingest", "merge"}),
+		"ingest":          slices.Concat(running, reporting, []string{"merge"}),
+		"merge":           slices.Concat(running, reporting),
 		"report":          running,
 		"report/markdown": running,
 	} {
@@ -126,6 +133,35 @@ func TestDataMovesOneWay(t *testing.T) {
 			if reaches(packages, from, name) {
 				t.Errorf("%s depends on %s", from, name)
 			}
+		}
+	}
+}
+
+// A run is judged where its events are collected for the formats, and a report where it is built. The rest are given the verdict.
+func TestAVerdictIsGivenOnce(t *testing.T) {
+	// report also judges the baseline, which is another run.
+	allowed := map[string]int{"format": 1, "report": 2}
+	for name, pkg := range readPackages(t) {
+		calls := len(slices.DeleteFunc(pkg.uses, func(use string) bool { return use != "result.Judge" }))
+		if calls != allowed[name] {
+			t.Errorf("%s uses result.Judge %d times, want %d", name, calls, allowed[name])
+		}
+	}
+}
+
+func TestOnlyIngestKnowsWhereRunnersCheckOut(t *testing.T) {
+	for name, pkg := range readPackages(t) {
+		knows := slices.ContainsFunc(pkg.literals, func(text string) bool { return strings.Contains(text, "/runner/work") })
+		if knows != (name == "ingest") {
+			t.Errorf("%s has a runner's path: %t", name, knows)
+		}
+	}
+}
+
+func TestOnlyResultHasALeg(t *testing.T) {
+	for name, pkg := range readPackages(t) {
+		if has := slices.Contains(pkg.types, "Leg"); has != (name == "result") && name != "matrix" {
+			t.Errorf("%s declares the type Leg: %t", name, has)
 		}
 	}
 }
@@ -151,7 +187,7 @@ func TestOnlyFrontEndsKnowTheirSurroundings(t *testing.T) {
 
 func TestPurePackagesTouchNothing(t *testing.T) {
 	packages := readPackages(t)
-	for _, name := range []string{"matrix", "result", "report", "report/markdown", "julia/syntax"} {
+	for _, name := range []string{"matrix", "result", "merge", "report", "report/markdown", "julia/syntax"} {
 		for _, imported := range []string{"os", "os/exec", "net/http"} {
 			if slices.Contains(packages[name].imports, imported) {
 				t.Errorf("%s imports %s", name, imported)

@@ -106,7 +106,7 @@ func (a *action) downloadBaselines(ctx context.Context, runID int64) (found base
 			err = cmp.Or(err, fmt.Errorf("the results of run %d: %w", run.ID, errors.Unwrap(readErr)))
 			return nil
 		}
-		return &report.Baseline{Result: command.ForComparison(results), Branch: branch, Label: fmt.Sprintf("run %d", run.ID), URL: run.URL}
+		return &report.Baseline{Result: command.ForComparison(results, a.github.Workspace), Branch: branch, Label: fmt.Sprintf("run %d", run.ID), URL: run.URL}
 	}
 	found.green = read(history.Green)
 	if history.Newest != history.Green {

@@ -50,23 +50,24 @@ func (a *action) report(ctx context.Context, uploads string) error {
 		return fmt.Errorf("input expected-profiles: %w", err)
 	}
 	baselines := a.findBaselines(ctx)
-	in, logs, err := c.Gather(ctx, a.Host, a.github, expected)
+	gathered, err := c.Gather(ctx, a.Host, a.github, expected)
 	if err != nil {
 		return err
 	}
-	in.Policy.SingleRun = a.singleRun
-	in.Baseline, in.Newest = baselines.green, baselines.newest
-	if in.Baseline == nil {
-		in.NoBaseline = command.NoBaseline(baselines.absence)
+	options := gathered.Options
+	options.Policy.SingleRun = a.singleRun
+	options.Baseline, options.Newest = baselines.green, baselines.newest
+	if options.Baseline == nil {
+		options.NoBaseline = command.NoBaseline(baselines.absence)
 	}
-	built := report.Build(in)
+	built := report.Build(gathered.Merged, options)
 	outputs := countOutputs(built)
 
 	// From here on, what fails must not cost the summary.
 	var failures []error
 	if uploads != "" {
 		folder := filepath.Join(uploads, "process-logs")
-		written, err := writeProcessLogs(folder, logs, built.Result.ProcessOutputs)
+		written, err := writeProcessLogs(folder, gathered.Logs, built.Result.ProcessOutputs)
 		if err != nil {
 			built.Notices = append(built.Notices, fmt.Sprintf("Some process logs were not kept: %v.", err))
 		}
@@ -84,7 +85,7 @@ func (a *action) report(ctx context.Context, uploads string) error {
 		}
 	}
 	if a.inputs.Bool("annotations") {
-		a.annotate(built)
+		a.annotate(built.Annotations())
 	}
 	var notices []string
 	if baselines.unexpected {
@@ -121,7 +122,7 @@ func (a *action) reportCommand() (*command.Report, error) {
 func countOutputs(built *report.Report) map[string]string {
 	counts := built.Verdict.Counts
 	outputs := map[string]string{
-		"failed":                 strconv.FormatBool(built.Red),
+		"failed":                 strconv.FormatBool(built.Verdict.FailsWithoutWaivers()),
 		"test-count":             strconv.Itoa(counts.Items),
 		"failed-count":           strconv.Itoa(counts.Failed),
 		"allowed-failure-count":  strconv.Itoa(counts.AllowedFailures),
@@ -138,9 +139,8 @@ func countOutputs(built *report.Report) map[string]string {
 	return outputs
 }
 
-// annotate marks a report's failures on their lines.
-func (a *action) annotate(built *report.Report) {
-	annotations, omitted := built.Annotations()
+// annotate marks failures on their lines.
+func (a *action) annotate(annotations []report.Annotation, omitted int) {
 	for _, annotation := range annotations {
 		a.step.Annotate(actions.Annotation{
 			Level: actions.Level(annotation.Level), Title: annotation.Title, Message: annotation.Message,
@@ -165,7 +165,7 @@ func (a *action) comment(ctx context.Context, built *report.Report) error {
 	comment := api.Comment{
 		PullRequest: pull.Number, HeadSHA: pull.HeadSHA,
 		Workflow: cmp.Or(a.github.WorkflowFile, a.github.Workflow), Scope: a.inputs.String("scope"),
-		EditOnly: when == "on-failure" && !built.Red,
+		EditOnly: when == "on-failure" && !built.Verdict.FailsWithoutWaivers(),
 	}
 	ctx, cancel := context.WithTimeout(ctx, commentTimeout)
 	defer cancel()

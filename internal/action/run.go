@@ -17,6 +17,7 @@ import (
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/github/actions"
 	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/merge"
 	"github.com/jlci/jlci/internal/output"
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/report"
@@ -95,19 +96,14 @@ func (a *action) runItems(ctx context.Context) error {
 func (a *action) prepareRunFiles() error {
 	// Only the root action has a baseline, and only run-testitems has timings.
 	read := []output.Input{{What: "the file being tested", Path: a.inputs.String("test-path")}, command.TimingsInput(a.inputs["timings-path"])}
-	baseline := a.inputs["baseline"]
+	if baseline := a.inputs["baseline"]; namesPath(baseline) {
+		read = append(read, output.Input{What: "the baseline", Path: baseline, Searched: true})
+	}
 	var refusal error
 	for _, name := range slices.Sorted(maps.Keys(runFiles)) {
 		options := output.Options{Report: []string{runFiles[name] + "=" + a.inputs.String(name)}}
 		for _, file := range options.Files() {
-			isInput, err := file.Check(read)
-			if err == nil && baseline != "" && namesPath(baseline) && paths.Within(output.Resolve(baseline), file.Path) && paths.IsRegularFile(file.Path) {
-				err = file.Refuse("the baseline")
-			}
-			if err == nil && !isInput && paths.IsRegularFile(file.Path) {
-				err = os.Remove(file.Path)
-			}
-			if err != nil {
+			if err := file.Prepare(read, output.File.Remove); err != nil {
 				refusal, a.inputs[name] = cmp.Or(refusal, fmt.Errorf("input %s: %w", name, err)), ""
 			}
 		}
@@ -197,11 +193,7 @@ func (a *action) annotateRun() {
 		a.step.Say(actions.Warning, "No annotations: "+err.Error())
 		return
 	}
-	a.annotate(report.Build(report.Input{
-		Files:     []report.File{{Path: path, Kind: report.KindResults, Result: results}},
-		Policy:    result.Policy{SingleRun: true, AllowEmpty: a.inputs.Bool("allow-empty")},
-		Workspace: a.github.Workspace,
-	}))
+	a.annotate(report.AnnotationsOf(merge.Single(results, a.github.Workspace).Result))
 }
 
 // reportOwnRun is report-ci-results on the one file that runItems wrote.

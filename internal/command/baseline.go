@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/merge"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 )
@@ -15,8 +16,13 @@ func LocalBaseline(ctx context.Context, path, workspace string) (*report.Baselin
 	if err != nil {
 		return nil, err
 	}
+	options := merge.Options{Workspace: workspace}
+	files, err := merge.Reconcile(found.Files, options)
+	if err != nil {
+		return nil, err
+	}
 	usable := false
-	for _, file := range found.Files {
+	for _, file := range files {
 		// Against part of a run, all the rest would seem to be new.
 		if file.Err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Path, file.Err)
@@ -26,12 +32,12 @@ func LocalBaseline(ctx context.Context, path, workspace string) (*report.Baselin
 	if !usable {
 		return nil, fmt.Errorf("there are no results at %s", path)
 	}
-	return &report.Baseline{Result: ForComparison(report.Merge(report.Input{Files: found.Files, Workspace: workspace})), Label: path}, nil
+	return &report.Baseline{Result: ForComparison(merge.Files(files, options).Result, workspace), Label: path}, nil
 }
 
-// ForComparison drops what neither a comparison nor the balancing of shards looks at. Baselines are read
-// before this run's files, so that those reuse the memory.
-func ForComparison(r *result.Result) *result.Result {
+// ForComparison gives r the form of merged results, without what neither a comparison nor the balancing of shards looks at.
+// Baselines are read before this run's files, so that those reuse the memory.
+func ForComparison(r *result.Result, workspace string) *result.Result {
 	r.ProcessOutputs = nil
 	for i := range r.Items {
 		for k := range r.Items[i].Profiles {
@@ -39,7 +45,7 @@ func ForComparison(r *result.Result) *result.Result {
 			outcome.Output, outcome.Perf, outcome.EarlierAttempts = nil, nil, nil
 		}
 	}
-	return r
+	return merge.Results(ingest.Normalize(r, workspace))
 }
 
 // NoBaseline is the notice for a baseline that could not be had, or "" for no error.

@@ -11,11 +11,13 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jlci/jlci/internal/format"
 	"github.com/jlci/jlci/internal/github/actions"
 	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/merge"
 	"github.com/jlci/jlci/internal/output"
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/report"
@@ -74,19 +76,16 @@ func (c *Report) Run(ctx context.Context, h *Host) error {
 	if c.Baseline != "" {
 		baseline, absence = LocalBaseline(ctx, c.Baseline, h.RepositoryRoot(here))
 	}
-	in, _, err := c.Gather(ctx, h, github, expected)
+	gathered, err := c.Gather(ctx, h, github, expected, absent...)
 	if err != nil {
 		return err
 	}
-	in.Files = append(in.Files, absent...)
-	in.Baseline, in.NoBaseline = baseline, NoBaseline(absence)
+	gathered.Options.Baseline, gathered.Options.NoBaseline = baseline, NoBaseline(absence)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	built := report.Build(in)
-	document := ReportDocument(built, started)
-	document.Markdown = markdown.Render(built, markdown.Options{})
-	if err := targets.Write(document); err != nil {
+	built := report.Build(gathered.Merged, gathered.Options)
+	if err := targets.Write(ReportDocument(built, started)); err != nil {
 		return err
 	}
 	if targets.StdoutFormat() != "markdown" {
@@ -95,55 +94,65 @@ func (c *Report) Run(ctx context.Context, h *Host) error {
 	return Verdict(!built.Verdict.Failed)
 }
 
-func (c *Report) absentPaths() []report.File {
-	var absent []report.File
+func (c *Report) absentPaths() []ingest.File {
+	var absent []ingest.File
 	for _, path := range c.Paths {
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-			absent = append(absent, report.File{Path: path, Err: errors.New("there is no such file or folder")})
+			absent = append(absent, ingest.File{Path: path, Err: errors.New("there is no such file or folder")})
 		}
 	}
 	return absent
 }
 
-// Gather reads the files, for the command and the action alike.
-func (c *Report) Gather(ctx context.Context, h *Host, github actions.Context, expected []report.ExpectedProfile) (report.Input, []ingest.Log, error) {
+// Gathered is what a report is built from.
+type Gathered struct {
+	Merged *merge.Merged
+	// Options lack the baselines.
+	Options report.Options
+	Logs    []ingest.Log
+}
+
+// Gather reads and merges the files, for the command and the action alike. It lists extra among them.
+func (c *Report) Gather(ctx context.Context, h *Host, github actions.Context, expected []merge.ExpectedProfile, extra ...ingest.File) (*Gathered, error) {
 	here, err := paths.Real(".")
 	if err != nil {
-		return report.Input{}, nil, err
+		return nil, err
 	}
-	in := report.Input{
-		Expected:  expected,
-		Workspace: h.RepositoryRoot(here),
-		Links:     reportLinks(github),
+	workspace := h.RepositoryRoot(here)
+	request := c.request()
+	request.Workspace, request.NamedFrom = workspace, []string{here}
+	if github.RunID != 0 {
+		request.NamedFrom = append(request.NamedFrom, github.TempDir)
+	}
+	found, err := ingest.Read(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	logs, options := found.Logs, merge.Options{Expected: expected, Workspace: workspace}
+	files, err := merge.Reconcile(append(found.Files, extra...), options)
+	if err != nil {
+		return nil, err
+	}
+	return &Gathered{Merged: merge.Files(files, options), Logs: logs, Options: report.Options{
+		Links: reportLinks(github),
 		Policy: result.Policy{
 			AllowEmpty:             c.AllowEmpty,
 			NoFailOnMissingResults: !c.FailOnMissingResults,
 			NoFailOnTestFailures:   !c.FailOnTestFailures,
 			NoFailOnLintErrors:     !c.FailOnLintErrors,
 		},
-	}
-	in.WhyLegsMayFail = func(legs []result.Leg) report.Place { return whyLegsMayFail(legs, in.Workspace, github) }
-	request := c.request()
-	request.Expected, request.Workspace, request.NamedFrom = expected, in.Workspace, []string{here}
-	if github.RunID != 0 {
-		request.NamedFrom = append(request.NamedFrom, github.TempDir)
-	}
-	found, err := ingest.Read(ctx, request)
-	if err != nil {
-		return in, nil, err
-	}
-	in.Files = found.Files
-	return in, found.Logs, nil
+		WhyLegsMayFail: func(legs []result.Leg) report.Place { return whyLegsMayFail(legs, workspace, github) },
+	}}, nil
 }
 
 // ParseExpectedProfiles gives nil for no text, and an empty list for a matrix that was chosen to have no legs.
-func ParseExpectedProfiles(text string) ([]report.ExpectedProfile, error) {
+func ParseExpectedProfiles(text string) ([]merge.ExpectedProfile, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, nil
 	}
-	var expected []report.ExpectedProfile
+	var expected []merge.ExpectedProfile
 	err := json.Unmarshal([]byte(text), &expected)
-	if err != nil || expected == nil || slices.ContainsFunc(expected, func(p report.ExpectedProfile) bool { return p.Name == "" || p.Shards < 0 }) {
+	if err != nil || expected == nil || slices.ContainsFunc(expected, func(p merge.ExpectedProfile) bool { return p.Name == "" || p.Shards < 0 }) {
 		return nil, fmt.Errorf(`found %.80q; expected a JSON array such as [{"name": "Default", "allowFailure": false, "shards": 1}]`, text)
 	}
 	return expected, nil
@@ -162,10 +171,15 @@ func reportLinks(github actions.Context) report.Links {
 
 // ReportDocument is what the formats write of a report.
 func ReportDocument(built *report.Report, started time.Time) *format.Document {
-	return &format.Document{
-		Result: built.Result, Failed: built.Verdict.Failed, Policy: built.Policy, LintErrors: built.Lint[:built.Verdict.Counts.LintErrors],
+	document := &format.Document{
+		Result: built.Result, Verdict: built.Verdict,
 		RunID: strings.ToLower(rand.Text()), StartedAt: started, Duration: time.Since(started),
+		Markdown: sync.OnceValue(func() string { return markdown.Render(built, markdown.Options{}) }),
 	}
+	for _, note := range built.Lint[:built.Verdict.Counts.LintErrors] {
+		document.LintErrors = append(document.LintErrors, result.Diagnostic{Message: note.Message, URI: note.Place.Path, Line: note.Place.Line})
+	}
+	return document
 }
 
 // WriteFindings says in plain text why the verdict is what it is, and what was passed over.

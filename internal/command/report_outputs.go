@@ -3,14 +3,14 @@ package command
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
+	"sync"
 
 	"github.com/jlci/jlci/internal/format"
 	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/output"
 	"github.com/jlci/jlci/internal/paths"
-	"github.com/jlci/jlci/internal/report"
-	"github.com/jlci/jlci/internal/result"
 )
 
 // request says which files the report reads and writes.
@@ -19,7 +19,7 @@ func (c *Report) request() ingest.Request {
 		Results: c.Paths, AllowedFailures: c.AllowedFailureResultsPath, Lint: c.LintResultsPath,
 		Exclude: []string{c.Baseline},
 	}
-	kinds := map[string]report.Kind{"results": report.KindResults, "junit": report.KindJUnit, "lcov": report.KindLCOV}
+	kinds := map[string]ingest.Kind{"results": ingest.KindResults, "junit": ingest.KindJUnit, "lcov": ingest.KindLCOV}
 	for _, file := range c.Outputs.Files() {
 		request.Outputs = append(request.Outputs, ingest.Output{Path: file.Name, Kind: kinds[file.Format]})
 	}
@@ -27,52 +27,60 @@ func (c *Report) request() ingest.Request {
 }
 
 // PrepareOutputs is output.Options.Prepare for a command whose inputs are found by a search. A file that may be
-// one of them stays, and ingest.Read decides about it.
+// one of them stays, and merge.Reconcile decides about it.
 func (c *Report) PrepareOutputs(ctx context.Context) error {
-	// A search that was cut off would not know an input.
+	// A search that was cancelled could miss an input.
 	ctx = context.WithoutCancel(ctx)
+	request := c.request()
+	withBaseline := request
+	withBaseline.Exclude = nil
+	isInput, isInputOrBaseline := searchOnce(ctx, request), searchOnce(ctx, withBaseline)
+	isInBaseline := searchOnce(ctx, ingest.Request{Results: []string{c.Baseline}, Outputs: request.Outputs})
 	var refusal error
 	for _, file := range c.Outputs.Files() {
-		isInput, err := file.Check(nil)
+		keep, err := file.Check(nil)
 		if err == nil && format.IsEventLog(file.Head()) {
 			err = file.Refuse("a run's event log")
 		}
 		if err == nil && paths.IsRegularFile(file.Path) {
-			isInput, err = c.checkBaseline(ctx, file)
-			isInput = isInput || ingest.Needs(ctx, c.request(), file.Path)
+			keep, err = c.checkBaseline(file, isInBaseline, isInputOrBaseline)
+			keep = keep || isInput(file)
 		}
-		if refusal = cmp.Or(refusal, err); err == nil && !isInput {
+		if refusal = cmp.Or(refusal, err); err == nil && !keep {
 			file.RemoveEarlierReport()
 		}
 	}
 	return refusal
 }
 
+// searchOnce gives a test of whether an output is among request's inputs. The search is made at its first use.
+func searchOnce(ctx context.Context, request ingest.Request) func(output.File) bool {
+	inputs := sync.OnceValue(func() []os.FileInfo { return ingest.InputsAmongOutputs(ctx, request) })
+	return func(file output.File) bool {
+		info, err := os.Stat(file.Path)
+		return err == nil && slices.ContainsFunc(inputs(), func(input os.FileInfo) bool { return os.SameFile(input, info) })
+	}
+}
+
 // checkBaseline lets a report's results be the next one's baseline, and nothing else replace a baseline.
-func (c *Report) checkBaseline(ctx context.Context, file output.File) (isInput bool, err error) {
+func (c *Report) checkBaseline(file output.File, isInBaseline, isInput func(output.File) bool) (isBaseline bool, err error) {
 	if c.Baseline == "" {
 		return false, nil
 	}
-	if paths.Within(output.Resolve(c.Baseline), file.Path) {
+	if baseline := output.Resolve(c.Baseline); paths.Within(baseline, file.Path) {
 		if earlier, err := ingest.ReadResults(file.Path); err == nil {
-			if file.Format == "results" && (earlier.IsMerged() || c.rollsBaseline(ctx, file, earlier)) {
+			// Results that are not merged must be the very file that was named as the baseline, and not a failed leg among the inputs.
+			if file.Format == "results" && (earlier.IsMerged() ||
+				output.SameFile(baseline, file.Path) && (len(ingest.Normalize(earlier, "").FailedLegs()) == 0 || !isInput(file))) {
 				return true, nil
 			}
 			return true, file.Refuse("the baseline")
 		}
 	}
-	if ingest.Needs(ctx, ingest.Request{Results: []string{c.Baseline}}, file.Path) {
+	if isInBaseline(file) {
 		return true, file.Refuse("the baseline")
 	}
 	return false, nil
-}
-
-// rollsBaseline reports whether file is the very file that was named as the baseline, and no failed leg among the inputs.
-func (c *Report) rollsBaseline(ctx context.Context, file output.File, earlier *result.Result) bool {
-	request := c.request()
-	request.Exclude = nil
-	return output.SameFile(output.Resolve(c.Baseline), file.Path) &&
-		(len(result.Adopt(earlier, "").FailedLegs()) == 0 || !ingest.Needs(ctx, request, file.Path))
 }
 
 // Mark has the files say that a report wrote them, where a later report could take them for a leg's.

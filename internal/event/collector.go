@@ -25,7 +25,7 @@ type Collector struct {
 	cases    reportedCases
 	outputs  map[string]*strings.Builder
 	warnings []result.Diagnostic
-	coverage []*result.Result
+	coverage []result.FileCoverage
 	finished bool
 	complete bool
 }
@@ -72,7 +72,7 @@ func (c *Collector) Report(e Event) error {
 	case Warning:
 		c.warnings = append(c.warnings, *e.Warning)
 	case Coverage:
-		c.coverage = append(c.coverage, &result.Result{Coverage: e.Coverage})
+		c.coverage = append(c.coverage, e.Coverage...)
 	case RunFinished:
 		c.finished = true
 		c.complete = *e.Complete && !slices.ContainsFunc(c.slots, slot.isOpen)
@@ -229,7 +229,7 @@ func (c *Collector) Result() *result.Result {
 		return r
 	}
 	r.DefinitionErrors, r.Warnings = slices.Clone(c.run.DefinitionErrors), slices.Clone(c.warnings)
-	r.Coverage = result.Merge(c.coverage...).Coverage
+	r.Coverage = result.SumCoverage(result.RootsOf(nil), c.coverage)
 	r.Legs = slices.Clone(c.run.Profiles)
 	for i := range r.Legs {
 		r.Legs[i].Complete = c.complete

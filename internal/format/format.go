@@ -10,15 +10,14 @@ import (
 	"time"
 
 	"github.com/jlci/jlci/internal/event"
-	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 )
 
 // Format is a stream or a document: exactly one of its two functions is set.
 type Format struct {
 	Name string
-	// Stream writes as events come. It is given a whole run that an event.Collector accepts, or no event at all.
-	Stream func(io.Writer, Options) event.Reporter
+	// Stream writes as events come. It is given every event of a run, each after the Run has accepted it, or no event at all.
+	Stream func(io.Writer, *Run, Options) event.Reporter
 	// Document writes finished results, of one run or of many legs.
 	Document func(io.Writer, *Document, Options) error
 }
@@ -26,7 +25,7 @@ type Format struct {
 // All is every format.
 var All = []Format{
 	{Name: "human", Stream: newHuman},
-	{Name: "jsonl", Stream: func(w io.Writer, _ Options) event.Reporter { return event.NewLogWriter(w) }},
+	{Name: "jsonl", Stream: func(w io.Writer, _ *Run, _ Options) event.Reporter { return event.NewLogWriter(w) }},
 	{Name: "tap", Stream: newTAP},
 	{Name: "teamcity", Stream: newTeamCity},
 	{Name: "results", Document: writeResults},
@@ -52,31 +51,35 @@ type Options struct {
 // Document is finished results with their verdict.
 type Document struct {
 	Result    *result.Result
-	Failed    bool
+	Verdict   result.Verdict
 	RunID     string
 	StartedAt time.Time
 	Duration  time.Duration
-	// Markdown is the summary of a merged report. Where it is empty, one is made of Result and Policy.
-	Markdown string
-	Policy   result.Policy
-	// LintErrors are the findings that Policy counts.
-	LintErrors []report.Note
+	// Markdown renders the summary, which is a report's work.
+	Markdown func() string
+	// LintErrors are the findings that Verdict counts.
+	LintErrors []result.Diagnostic
 }
 
-// DocumentOf is the document of a run that has started.
-func DocumentOf(run *event.Collector) *Document {
-	document := &Document{Result: run.Result(), RunID: run.Run().ID, Policy: run.Policy()}
-	document.StartedAt, document.Duration = run.Span()
-	document.Failed = result.Judge(document.Result, document.Policy).Failed
-	return document
+// Run collects the events of one run for all its formats, so that it is judged once.
+type Run struct {
+	event.Collector
+	document *Document
+}
+
+// Document is for a run that has finished. It has no Markdown.
+func (r *Run) Document() *Document {
+	if r.document == nil {
+		r.document = &Document{Result: r.Result(), RunID: r.Run().ID}
+		r.document.StartedAt, r.document.Duration = r.Span()
+		r.document.Verdict = result.Judge(r.document.Result, r.Policy())
+	}
+	return r.document
 }
 
 // failingProblems are the runProblems that fail the document.
 func (d *Document) failingProblems() []result.Problem {
-	if !d.Failed {
-		return nil
-	}
-	return slices.DeleteFunc(runProblems(result.Judge(d.Result, d.Policy)), func(p result.Problem) bool { return p.Tolerated })
+	return slices.DeleteFunc(runProblems(d.Verdict), func(p result.Problem) bool { return p.Tolerated })
 }
 
 // Find picks a format by name from formats.

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/merge"
+	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/report/markdown"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -105,18 +108,24 @@ func render(t *testing.T, name string, events []event.Event, options Options) st
 		t.Fatal(err)
 	}
 	var out bytes.Buffer
-	var folder event.Collector
-	var reporter event.Reporter = &folder
+	var run Run
+	reporters := []event.Reporter{&run}
 	if f.Stream != nil {
-		reporter = f.Stream(&out, options)
+		reporters = append(reporters, f.Stream(&out, &run, options))
 	}
 	for _, e := range events {
-		if err := reporter.Report(e); err != nil {
-			t.Fatal(err)
+		for _, reporter := range reporters {
+			if err := reporter.Report(e); err != nil {
+				t.Fatal(err)
+			}
 		}
 	}
-	if err = reporter.Close(); f.Document != nil {
-		err = f.Document(&out, DocumentOf(&folder), options)
+	if err = reporters[len(reporters)-1].Close(); f.Document != nil {
+		document := run.Document()
+		document.Markdown = func() string {
+			return markdown.Render(report.Build(merge.Single(document.Result, ""), report.Options{Policy: run.Policy()}), markdown.Options{})
+		}
+		err = f.Document(&out, document, options)
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -43,8 +43,8 @@ func (o Options) paint(s style, text string) string {
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 }
 
-func newHuman(w io.Writer, options Options) event.Reporter {
-	h := &human{stream: stream{out: w}, options: options, shown: map[[sha256.Size]byte]string{}, streamed: map[task]bool{}}
+func newHuman(w io.Writer, run *Run, options Options) event.Reporter {
+	h := &human{stream: stream{out: w, collector: run}, options: options, shown: map[[sha256.Size]byte]string{}, streamed: map[task]bool{}}
 	if options.BarWidth != nil {
 		h.bar = newProgressBar(w, options)
 		h.out = h.bar

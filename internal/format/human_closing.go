@@ -14,8 +14,8 @@ import (
 const maxRecapLines = 20
 
 func (h *human) closing() {
-	r := h.collector.Result()
-	verdict := result.Judge(r, h.collector.Policy())
+	document := h.collector.Document()
+	r, verdict := document.Result, document.Verdict
 	h.gap()
 	h.recap(r)
 	h.gap()
@@ -49,8 +49,7 @@ func (h *human) closing() {
 	if len(r.Warnings) > 0 {
 		counts = append(counts, h.options.paint(yellow, result.Plural(len(r.Warnings), "warning")))
 	}
-	_, elapsed := h.collector.Span()
-	h.line(fmt.Sprintf("%s in %s: %s", word, shortDuration(elapsed), strings.Join(counts, ", ")))
+	h.line(fmt.Sprintf("%s in %s: %s", word, shortDuration(document.Duration), strings.Join(counts, ", ")))
 	if verdict.Counts.Failed+verdict.Counts.AllowedFailures > 0 && h.run.Rerun != "" {
 		h.line("Run the failures again with: " + h.options.paint(bold, plain(h.run.Rerun)))
 	}

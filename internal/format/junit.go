@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -51,7 +50,7 @@ func (c junitCounts) String() string {
 }
 
 func writeJUnit(w io.Writer, document *Document, options Options) error {
-	roots := result.RootsOf(document.Result.Legs)
+	roots := document.Result.Roots()
 	suites := junitSuites(document, roots)
 	write := func(w io.Writer, limits junitLimits) error {
 		return (&junitWriter{out: bufio.NewWriter(w), roots: roots, limits: limits, marked: options.Marked}).write(suites)
@@ -82,8 +81,8 @@ func junitSuites(document *Document, roots *result.Roots) []junitSuite {
 		}
 	}
 	for _, problem := range document.failingProblems() {
-		// A report without tests speaks for itself, though one empty leg does not, and lint is not a test.
-		if (problem.Kind != result.NoItems || problem.Subject != "") && problem.Kind != result.LintErrors {
+		// A problem of a leg or a file needs a case. That there are no tests at all shows by itself, and lint is not a test.
+		if (problem.Kind != result.NoItems || problem.Subject != "") && problem.Kind != result.NoResults && problem.Kind != result.LintErrors {
 			add("Incomplete results", junitCase{name: cmp.Or(problem.Subject, "jlci"), outcome: errored(result.Message{Message: problem.Message})})
 		}
 	}
@@ -115,7 +114,7 @@ func (j *junitWriter) write(suites []junitSuite) error {
 	}
 	fmt.Fprintln(j.out, `<?xml version="1.0" encoding="UTF-8"?>`)
 	if j.marked {
-		fmt.Fprintln(j.out, report.JUnitMark)
+		fmt.Fprintln(j.out, result.JUnitMark)
 	}
 	fmt.Fprintf(j.out, "<testsuites %v>\n", total)
 	for _, suite := range suites {

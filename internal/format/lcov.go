@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -16,7 +15,7 @@ import (
 var ErrNoCoverage = errors.New("there is no coverage data")
 
 func writeLCOV(w io.Writer, document *Document, options Options) error {
-	roots := result.RootsOf(document.Result.Legs)
+	roots := document.Result.Roots()
 	out := bufio.NewWriter(w)
 	records := 0
 	for _, file := range document.Result.Coverage {
@@ -24,7 +23,7 @@ func writeLCOV(w io.Writer, document *Document, options Options) error {
 			continue
 		}
 		if records++; records == 1 && options.Marked {
-			fmt.Fprintln(out, report.LCOVMark)
+			fmt.Fprintln(out, result.LCOVMark)
 		}
 		path, _ := roots.Relative(file.URI)
 		fmt.Fprintf(out, "SF:%s\n", lcovPath.Replace(strings.ToValidUTF8(path, "\uFFFD")))

@@ -13,7 +13,7 @@ import (
 type stream struct {
 	out       io.Writer
 	text      bytes.Buffer
-	collector event.Collector
+	collector *Run
 	run       *event.Run
 	// items has the jobs and the cases so far, by id.
 	items map[string]*event.Item
@@ -31,11 +31,8 @@ func taskOf(e event.Event) task {
 	return task{e.Item, e.Profile}
 }
 
-// handle records e, and sends out what write prints for it.
+// handle notes the items that e names, and sends out what write prints for it.
 func (s *stream) handle(e event.Event, write func(event.Event)) error {
-	if err := s.collector.Report(e); err != nil {
-		return err
-	}
 	if e.Type == event.RunStarted {
 		s.run, s.roots = e.Run, result.RootsOf(e.Run.Profiles)
 		s.items = make(map[string]*event.Item, len(e.Run.Items))
@@ -68,8 +65,4 @@ func (s *stream) title(t task) string {
 
 func (s *stream) itemPlace(t task) string {
 	return place(s.roots, s.items[t.item].URI, s.items[t.item].Line)
-}
-
-func (s *stream) verdict() result.Verdict {
-	return result.Judge(s.collector.Result(), s.collector.Policy())
 }

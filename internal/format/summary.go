@@ -57,8 +57,8 @@ func writeSummary(w io.Writer, document *Document, options Options) error {
 		Status: "passed", RunID: document.RunID, Problems: []string{}, Tests: []summaryTest{},
 		StartedAt: document.StartedAt.UTC().Format(time.RFC3339), DurationMs: document.Duration.Milliseconds(),
 	}
-	roots, mayFail := result.RootsOf(r.Legs), r.MayFail()
-	if document.Failed {
+	roots, mayFail := r.Roots(), r.MayFail()
+	if document.Verdict.Failed {
 		s.Status = "failed"
 	}
 	for _, definition := range r.DefinitionErrors {
@@ -67,8 +67,8 @@ func writeSummary(w io.Writer, document *Document, options Options) error {
 	for _, problem := range document.failingProblems() {
 		s.Problems = append(s.Problems, problem.String())
 		if problem.Kind == result.LintErrors {
-			for _, note := range document.LintErrors {
-				s.Problems = append(s.Problems, describeDiagnostic(roots, result.Diagnostic{Message: note.Message, URI: note.Place.Path, Line: note.Place.Line}))
+			for _, finding := range document.LintErrors {
+				s.Problems = append(s.Problems, describeDiagnostic(roots, finding))
 			}
 		}
 	}

@@ -25,7 +25,7 @@ func TestSummaryKeysByTheirDocumentedPaths(t *testing.T) {
 	flaky := on("a", result.Passed, 1)
 	flaky.Flaky = true
 	document := &Document{
-		Failed: true, RunID: "run", StartedAt: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), Duration: 1500 * time.Millisecond,
+		Verdict: result.Verdict{Failed: true}, RunID: "run", StartedAt: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), Duration: 1500 * time.Millisecond,
 		Result: &result.Result{
 			Legs: []result.Leg{
 				{Name: "a", Root: "/repo", Complete: true}, {Name: "b", Root: "/repo", Complete: true},

@@ -18,7 +18,9 @@ type tap struct {
 
 var tapEscaper = strings.NewReplacer(`\`, `\\`, "#", `\#`)
 
-func newTAP(w io.Writer, _ Options) event.Reporter { return &tap{stream: stream{out: w}} }
+func newTAP(w io.Writer, run *Run, _ Options) event.Reporter {
+	return &tap{stream: stream{out: w, collector: run}}
+}
 
 func (t *tap) Report(e event.Event) error { return t.handle(e, t.write) }
 
@@ -46,7 +48,7 @@ func (t *tap) write(e event.Event) {
 			t.item(taskOf(e), e.Outcome)
 		}
 	case event.RunFinished:
-		for _, problem := range runProblems(t.verdict()) {
+		for _, problem := range runProblems(t.collector.Document().Verdict) {
 			if !problem.Tolerated {
 				t.printf("Bail out! %s\n", tapEscaper.Replace(oneLine(problem.String())))
 				return

@@ -20,8 +20,8 @@ type teamCity struct {
 var teamCityEscaper = strings.NewReplacer(
 	"|", "||", "'", "|'", "[", "|[", "]", "|]", "\n", "|n", "\r", "|r", "\u2028", "|0x2028", "\u2029", "|0x2029")
 
-func newTeamCity(w io.Writer, _ Options) event.Reporter {
-	return &teamCity{stream: stream{out: w}, flows: map[task]string{}}
+func newTeamCity(w io.Writer, run *Run, _ Options) event.Reporter {
+	return &teamCity{stream: stream{out: w, collector: run}, flows: map[task]string{}}
 }
 
 func (t *teamCity) Report(e event.Event) error { return t.handle(e, t.write) }
@@ -48,7 +48,7 @@ func (t *teamCity) write(e event.Event) {
 			t.finish(taskOf(e), e.Outcome)
 		}
 	case event.RunFinished:
-		for _, problem := range runProblems(t.verdict()) {
+		for _, problem := range runProblems(t.collector.Document().Verdict) {
 			if problem.Tolerated {
 				t.warn(t.run.ID, problem.String())
 			} else {

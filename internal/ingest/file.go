@@ -13,7 +13,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/textfile"
 )
@@ -39,28 +38,28 @@ const errUnknownKind = otherFile("it is not results JSON, JUnit XML, LCOV or SAR
 
 // openings recognise a file whatever its name. SARIF is told from results once it is parsed.
 var openings = []struct {
-	kind    report.Kind
+	kind    Kind
 	pattern *regexp.Regexp
 }{
-	{report.KindResults, regexp.MustCompile(`^\s*\{\s*"(definition_errors|testitems|process_outputs)"`)},
-	{report.KindJUnit, regexp.MustCompile(`(?s)^\s*(<[?!].*?>\s*)*<testsuites?\b`)},
-	{report.KindLCOV, regexp.MustCompile(`^\s*(#.*\s+)*(TN|SF):`)},
+	{KindResults, regexp.MustCompile(`^\s*\{\s*"(definition_errors|testitems|process_outputs)"`)},
+	{KindJUnit, regexp.MustCompile(`(?s)^\s*(<[?!].*?>\s*)*<testsuites?\b`)},
+	{KindLCOV, regexp.MustCompile(`^\s*(#.*\s+)*(TN|SF):`)},
 }
 
 // ownLCOVOpening is a path from the repository root, and its lines at once.
-var ownLCOVOpening = regexp.MustCompile(`^\s*(` + report.LCOVMark + `\s+)?SF:[^/:\n][^:\n]*\nDA:`)
+var ownLCOVOpening = regexp.MustCompile(`^\s*(` + result.LCOVMark + `\s+)?SF:[^/:\n][^:\n]*\nDA:`)
 
-func kindByExtension(path string) report.Kind {
-	return map[string]report.Kind{
-		".json": report.KindResults, ".xml": report.KindJUnit, ".sarif": report.KindSARIF,
-		".info": report.KindLCOV, ".lcov": report.KindLCOV,
+func kindByExtension(path string) Kind {
+	return map[string]Kind{
+		".json": KindResults, ".xml": KindJUnit, ".sarif": KindSARIF,
+		".info": KindLCOV, ".lcov": KindLCOV,
 	}[strings.ToLower(filepath.Ext(path))]
 }
 
 // ReadResults reads one results file, whatever its name.
 func ReadResults(path string) (*result.Result, error) {
 	var buffer bytes.Buffer
-	file := &source{location: path, File: report.File{Kind: report.KindResults}}
+	file := &source{location: path, File: File{Kind: KindResults}}
 	err := file.load(&buffer)
 	if err == nil {
 		file.Result, err = parseResults(dropIndentation(buffer.Bytes()))
@@ -68,7 +67,7 @@ func ReadResults(path string) (*result.Result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	newSharedText().share(file.Result)
+	new(interner).intern(file.Result)
 	return file.Result, nil
 }
 
@@ -82,9 +81,8 @@ func (s *source) read(buffer *bytes.Buffer, workspace string) {
 	switch {
 	case errors.As(err, &other):
 		s.Kind, s.Notice = "", other.Error()
-	case s.role == lintOnly && s.Kind != report.KindSARIF && !s.mayBeDamagedSARIF(err, buffer.Bytes()):
-		s.File = report.File{Path: s.Path, Size: s.Size, SHA256: s.SHA256, Notice: "it is not SARIF, and lies among the lint results"}
-		s.cases = nil
+	case s.role == lintOnly && s.Kind != KindSARIF && !s.mayBeDamagedSARIF(err, buffer.Bytes()):
+		s.File = File{Path: s.Path, Size: s.Size, SHA256: s.SHA256, Notice: "it is not SARIF, and lies among the lint results"}
 	default:
 		s.Err = err
 	}
@@ -92,7 +90,7 @@ func (s *source) read(buffer *bytes.Buffer, workspace string) {
 
 // mayBeDamagedSARIF tells a linter's broken .json from the other files that may lie with lint results.
 func (s *source) mayBeDamagedSARIF(err error, text []byte) bool {
-	return err != nil && (s.named || s.Kind == report.KindResults &&
+	return err != nil && (s.Named || s.Kind == KindResults &&
 		(errors.Is(err, errEmpty) || errors.Is(err, errJSONCut) || bytes.Contains(text, []byte(`"runs"`))))
 }
 
@@ -120,7 +118,7 @@ func (s *source) load(buffer *bytes.Buffer) error {
 			s.Kind = opening.kind
 		}
 	}
-	if s.Kind == "" && !s.named {
+	if s.Kind == "" && !s.Named {
 		return errUnknownKind
 	}
 	if s.Size > maxFileSize {
@@ -142,26 +140,26 @@ func (s *source) load(buffer *bytes.Buffer) error {
 
 func (s *source) parse(text []byte, workspace string) (err error) {
 	// A file that was asked for by name is meant to be read, even if too little is left of it to recognise.
-	s.Kind = cmp.Or(s.Kind, map[byte]report.Kind{'{': report.KindResults, '<': report.KindJUnit}[bytes.TrimSpace(text)[0]])
+	s.Kind = cmp.Or(s.Kind, map[byte]Kind{'{': KindResults, '<': KindJUnit}[bytes.TrimSpace(text)[0]])
 	switch s.Kind {
-	case report.KindResults:
+	case KindResults:
 		text = dropIndentation(text)
 		if s.Result, err = parseResults(text); errors.Is(err, errIsSARIF) {
-			s.Kind = report.KindSARIF
+			s.Kind = KindSARIF
 			return s.parse(text, workspace)
 		}
-	case report.KindJUnit:
-		s.cases, err = parseJUnit(text)
-		s.marked = bytes.Contains(text[:min(len(text), openingSize)], []byte(report.JUnitMark))
-	case report.KindLCOV:
-		s.marked = bytes.HasPrefix(text, []byte(report.LCOVMark))
-		s.inOwnLayout = ownLCOVOpening.Match(text[:min(len(text), openingSize)]) && bytes.Contains(text, []byte("\nLH:"))
-		s.textDigest = fmt.Sprintf("text %x", sha256.Sum256(bytes.ReplaceAll(bytes.TrimSpace(text), []byte("\r"), nil)))
+	case KindJUnit:
+		s.Cases, err = parseJUnit(text)
+		s.Marked = bytes.Contains(text[:min(len(text), openingSize)], []byte(result.JUnitMark))
+	case KindLCOV:
+		s.Marked = bytes.HasPrefix(text, []byte(result.LCOVMark))
+		s.InOwnLayout = ownLCOVOpening.Match(text[:min(len(text), openingSize)]) && bytes.Contains(text, []byte("\nLH:"))
+		s.TextDigest = fmt.Sprintf("text %x", sha256.Sum256(bytes.ReplaceAll(bytes.TrimSpace(text), []byte("\r"), nil)))
 		// Many things end in .info.
 		if s.Result, err = parseLCOV(text); errors.Is(err, errNotLCOV) && !strings.Contains(strings.ToLower(filepath.Base(s.location)), "cov") {
 			return errUnknownKind
 		}
-	case report.KindSARIF:
+	case KindSARIF:
 		s.Lint, err = parseSARIF(text, workspace)
 	default:
 		err = errUnknownKind

@@ -6,8 +6,9 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"time"
 
-	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/result"
 )
 
 // mostReaders bounds how many files' text is in memory at once.
@@ -24,17 +25,60 @@ type Request struct {
 	// Exclude holds what a search must not take for a leg, such as the baseline.
 	Exclude []string
 	Outputs []Output
-	// Expected gives a leg to JUnit files whose path names one.
-	Expected []report.ExpectedProfile
 	// Workspace is the repository root on this machine.
 	Workspace string
 	// NamedFrom holds folders that are left out of the absolute paths by which the report names files.
 	NamedFrom []string
 }
 
+// Kind is what a file turned out to be.
+type Kind string
+
+// The kinds of file. One that is something else has none.
+const (
+	KindResults Kind = "results"
+	KindJUnit   Kind = "JUnit"
+	KindLCOV    Kind = "LCOV"
+	KindSARIF   Kind = "SARIF"
+	// KindLogs stands for all the process logs in a folder.
+	KindLogs Kind = "logs"
+)
+
+// File is a file that was looked at. Its Kind decides which of Result, Cases and Lint it has, unless it has an Err or a Notice.
+type File struct {
+	// Path is how a report names the file.
+	Path     string
+	Size     int64
+	SHA256   string
+	Modified time.Time
+	Kind     Kind
+	// AllowFailure is set for a file from the folder of legs that may fail.
+	AllowFailure bool
+	// Named is set for a file that was asked for by its own path.
+	Named bool
+	// Output is set for a file that the report would replace.
+	Output *Output
+
+	// Result is as the file has it: it may lack legs, and its URIs may be paths from the repository root.
+	// That of an LCOV file has only Coverage. A JUnit file has none until its leg is known; see JUnitResult.
+	Result *result.Result
+	Cases  []Case
+	Lint   []result.Finding
+	// Marked is set for JUnit or LCOV that starts with a report's mark.
+	Marked bool
+	// InOwnLayout is set for LCOV that jlci could have written. TextDigest is the same for LCOV files that differ only in their line ends.
+	InOwnLayout bool
+	TextDigest  string
+
+	// Err is why the file could not be read, without its path.
+	Err error
+	// Notice is why the file was ignored, without its path.
+	Notice string
+}
+
 // Found is what a search came upon.
 type Found struct {
-	Files []report.File
+	Files []File
 	Logs  []Log
 }
 
@@ -45,21 +89,20 @@ type Log struct {
 	Name string
 }
 
-// Read finds and reads every file. What is wrong with one is in its entry; the only errors are ctx's, and that
-// an output would replace an input.
+// Read finds and reads every file. What is wrong with one is in its entry; the only error is ctx's.
 func Read(ctx context.Context, request Request) (*Found, error) {
 	search := find(ctx, request)
 	queue := make(chan *source)
-	shared := newSharedText()
 	var readers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), mostReaders) {
 		readers.Add(1)
 		go func() {
 			defer readers.Done()
 			var buffer bytes.Buffer
+			var names interner
 			for source := range queue {
 				source.read(&buffer, request.Workspace)
-				shared.share(source.Result)
+				names.intern(source.Result)
 			}
 		}()
 	}
@@ -73,12 +116,10 @@ func Read(ctx context.Context, request Request) (*Found, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	inputs, outputs := splitOutputs(search.sources)
-	setAsideRepeats(inputs)
-	setAsideMerged(inputs, request.Workspace)
-	attributeJUnit(inputs, request.Expected)
-	if err := passOverOutputs(outputs, inputs, request.Workspace); err != nil {
-		return nil, err
+	found := &Found{Logs: search.logs}
+	for _, source := range search.sources {
+		found.Files = append(found.Files, source.File)
 	}
-	return &Found{Files: append(condenseNotices(search.sources), search.logFolders...), Logs: search.logs}, nil
+	found.Files = append(found.Files, search.logFolders...)
+	return found, nil
 }

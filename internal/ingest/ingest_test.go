@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
@@ -45,7 +45,7 @@ func folderOf(t *testing.T, files map[string]string) string {
 }
 
 // readIn searches dir, or what request says, and gives the files by their path from dir.
-func readIn(t *testing.T, dir string, request Request) map[string]report.File {
+func readIn(t *testing.T, dir string, request Request) map[string]File {
 	t.Helper()
 	if request.NamedFrom = []string{dir}; request.Results == nil {
 		request.Results = []string{dir}
@@ -54,7 +54,7 @@ func readIn(t *testing.T, dir string, request Request) map[string]report.File {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files := map[string]report.File{}
+	files := map[string]File{}
 	for _, file := range found.Files {
 		if _, twice := files[file.Path]; twice {
 			t.Errorf("%s was read twice", file.Path)
@@ -64,14 +64,14 @@ func readIn(t *testing.T, dir string, request Request) map[string]report.File {
 	return files
 }
 
-func readOne(t *testing.T, name, content string) report.File {
+func readOne(t *testing.T, name, content string) File {
 	t.Helper()
 	return readIn(t, folderOf(t, map[string]string{name: content}), Request{})[name]
 }
 
 func equal(t *testing.T, what string, want, got any) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.AllowUnexported(Case{})); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
@@ -79,7 +79,7 @@ func equal(t *testing.T, what string, want, got any) {
 func TestFilesAsToolsSaveThemReadTheSame(t *testing.T) {
 	for name, sample := range samples {
 		clean := readOne(t, name, sample)
-		if clean.Err != nil || clean.Result == nil && clean.Lint == nil {
+		if clean.Err != nil || clean.Result == nil && clean.Cases == nil && clean.Lint == nil {
 			t.Fatalf("%s: %+v", name, clean)
 		}
 		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.Replace(sample, "UTF-8", "UTF-16", 1))
@@ -87,19 +87,19 @@ func TestFilesAsToolsSaveThemReadTheSame(t *testing.T) {
 			"BOM": "\uFEFF" + sample, "CRLF": strings.ReplaceAll(sample, "\n", "\r\n"), "UTF-16": utf16, "blank lines": "\n\n" + sample + "\n \n",
 		} {
 			got := readOne(t, strings.ToUpper(name), content)
-			equal(t, name+" with "+form, report.File{
-				Path: strings.ToUpper(name), Kind: clean.Kind, Result: clean.Result, Lint: clean.Lint,
-				Size: int64(len(content)), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(content))),
-			}, got)
+			want := clean
+			want.Path, want.Size, want.SHA256 = strings.ToUpper(name), int64(len(content)), fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
+			want.Modified = got.Modified
+			equal(t, name+" with "+form, want, got)
 		}
 	}
 }
 
 func TestContentTellsAFileWhateverItsName(t *testing.T) {
-	equal(t, "results", report.KindResults, readOne(t, "leg.txt", resultsSample).Kind)
-	equal(t, "JUnit", report.KindJUnit, readOne(t, "report", junitSample).Kind)
-	equal(t, "LCOV", report.KindLCOV, readOne(t, "coverage.dat", lcovSample).Kind)
-	equal(t, "SARIF", report.KindSARIF, readOne(t, "lint.sarif.json", sarifSample).Kind)
+	equal(t, "results", KindResults, readOne(t, "leg.txt", resultsSample).Kind)
+	equal(t, "JUnit", KindJUnit, readOne(t, "report", junitSample).Kind)
+	equal(t, "LCOV", KindLCOV, readOne(t, "coverage.dat", lcovSample).Kind)
+	equal(t, "SARIF", KindSARIF, readOne(t, "lint.sarif.json", sarifSample).Kind)
 }
 
 func TestACutAtAnyByteIsDamage(t *testing.T) {
@@ -162,14 +162,6 @@ func TestOtherFilesGetANotice(t *testing.T) {
 		if file := readOne(t, name, content); file.Notice == "" || file.Err != nil || file.Result != nil {
 			t.Errorf("%s: %+v", name, file)
 		}
-	}
-	many := map[string]string{}
-	for i := range 50 {
-		many[fmt.Sprintf("%02d.txt", i)] = "text"
-	}
-	files := readIn(t, folderOf(t, many), Request{})
-	if len(files) != mostNotices+1 || files["05.txt and 44 more"].Notice == "" {
-		t.Errorf("got %v", files)
 	}
 }
 
@@ -267,12 +259,12 @@ func TestSARIF(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "findings", []report.Finding{
-		{Level: report.LevelError, Message: "lint did not run to its end"},
-		{Level: report.LevelError, Rule: "R", Message: "by the rule's level", URI: "src/a b.jl", Line: 3, Column: 2},
-		{Level: report.LevelNotice, Rule: "R", Message: "unused x", URI: "listed.jl", Line: 3, Column: 2},
-		{Level: report.LevelWarning, Message: "by default", URI: "lib/c.jl", Line: 3, Column: 2},
-		{Level: report.LevelError, Message: "disputed", URI: "d.jl", Line: 3, Column: 2},
+	equal(t, "findings", []result.Finding{
+		{Level: result.LevelError, Message: "lint did not run to its end"},
+		{Level: result.LevelError, Rule: "R", Message: "by the rule's level", URI: "src/a b.jl", Line: 3, Column: 2},
+		{Level: result.LevelNotice, Rule: "R", Message: "unused x", URI: "listed.jl", Line: 3, Column: 2},
+		{Level: result.LevelWarning, Message: "by default", URI: "lib/c.jl", Line: 3, Column: 2},
+		{Level: result.LevelError, Message: "disputed", URI: "d.jl", Line: 3, Column: 2},
 	}, findings)
 }
 
@@ -284,13 +276,15 @@ func FuzzParse(f *testing.F) {
 		if strings.TrimSpace(text) == "" {
 			return
 		}
-		for _, kind := range []report.Kind{report.KindResults, report.KindJUnit, report.KindLCOV, report.KindSARIF} {
-			file := &source{File: report.File{Kind: kind}}
+		for _, kind := range []Kind{KindResults, KindJUnit, KindLCOV, KindSARIF} {
+			file := &source{File: File{Kind: kind}}
 			if file.parse([]byte(text), "/w") != nil {
 				continue
 			}
-			attributeJUnit([]*source{file}, nil)
-			if file.Result == nil && file.Kind != report.KindSARIF {
+			if file.Kind == KindJUnit {
+				file.Result = JUnitResult(file.Cases, "Default")
+			}
+			if file.Result == nil && file.Kind != KindSARIF {
 				t.Errorf("as %s it gives neither a result nor an error", kind)
 			}
 		}
@@ -301,6 +295,6 @@ func TestASARIFRuleOfAnExtensionGivesItsLevel(t *testing.T) {
 	file := readOne(t, "a.sarif", `{"version": "2.1.0", "runs": [{
 		"tool": {"driver": {"rules": [{"id": "mild"}]}, "extensions": [{"rules": [{"id": "grave", "defaultConfiguration": {"level": "error"}}]}]},
 		"results": [{"ruleId": "grave"}, {"rule": {"id": "grave"}}, {"ruleIndex": 0, "rule": {"toolComponent": {"index": 0}}}, {"rule": {"index": 0}}]}]}`)
-	grave := report.Finding{Level: report.LevelError, Rule: "grave"}
-	equal(t, "findings", []report.Finding{grave, grave, grave, {Level: report.LevelWarning, Rule: "mild"}}, file.Lint)
+	grave := result.Finding{Level: result.LevelError, Rule: "grave"}
+	equal(t, "findings", []result.Finding{grave, grave, grave, {Level: result.LevelWarning, Rule: "mild"}}, file.Lint)
 }

@@ -13,49 +13,49 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// testCase is a <testcase>, with the attempts that other cases held folded in.
-type testCase struct {
-	name, uri, id string
+// Case is a <testcase>, with the attempts that other cases held folded in.
+type Case struct {
+	Name, URI, ID string
 	line          int
-	// isItem is set if id is that of a test item.
+	// isItem is set if ID is that of a test item.
 	isItem bool
-	// outcome has a profile name only if the file gave one.
-	outcome result.Outcome
+	// Outcome has a profile name only if the file gave one.
+	Outcome result.Outcome
 	// duration is that of the last attempt alone.
 	duration *float64
 	// retryKey is the same for the attempts of one test, where a tool writes a case for each.
 	retryKey string
-	// suite is the outermost one around it.
-	suite string
+	// Suite is the outermost one around it.
+	Suite string
 }
 
-func (c testCase) failing() bool {
-	return c.outcome.Status.Failing()
+func (c Case) failing() bool {
+	return c.Outcome.Status.Failing()
 }
 
 // ending is c with a status, and a message unless that is empty.
-func (c testCase) ending(status result.Status, message string) testCase {
-	if c.outcome.Status = status; message != "" {
-		c.outcome.Messages = []result.Message{{Message: message}}
+func (c Case) ending(status result.Status, message string) Case {
+	if c.Outcome.Status = status; message != "" {
+		c.Outcome.Messages = []result.Message{{Message: message}}
 	}
 	return c
 }
 
 // The suites in which jlci writes what is not a test. juliati has the first too.
 const (
-	definitionErrorsSuite = "Definition errors"
-	incompleteSuite       = "Incomplete results"
+	DefinitionErrorsSuite = "Definition errors"
+	IncompleteSuite       = "Incomplete results"
 )
 
 type junitReader struct {
-	cases []testCase
+	cases []Case
 	// faults counts the failure elements so far, whatever came of them.
 	faults int
 	// parents are the suites of the current root, innermost first.
 	parents []parent
 }
 
-func parseJUnit(text []byte) ([]testCase, error) {
+func parseJUnit(text []byte) ([]Case, error) {
 	document, err := parseXML(text, "testsuites", "testsuite")
 	if err != nil {
 		return nil, err
@@ -79,20 +79,20 @@ func (r *junitReader) readSuite(suite *element, suites []string, file string) {
 	file = cmp.Or(suite.attribute("file"), suite.attribute("filepath"), sourceFile(name), file)
 	first, faults := len(r.cases), r.faults
 	r.readChildren(suite, suites, file)
-	own := testCase{name: cmp.Or(strings.Join(suites, " / "), name, "test suite"), uri: sourceURI(file)}
-	own.outcome = result.Outcome{Status: result.Errored, Attempts: 1, Duration: milliseconds(suite)}
+	own := Case{Name: cmp.Or(strings.Join(suites, " / "), name, "test suite"), URI: sourceURI(file)}
+	own.Outcome = result.Outcome{Status: result.Errored, Attempts: 1, Duration: milliseconds(suite)}
 	declared := suite.number("failures") + suite.number("errors")
 	switch direct := suite.named("failure", "error"); {
 	case len(direct) > 0:
 		r.faults += len(direct)
-		own.outcome.Messages, own.outcome.Output = describeFaults(direct, file)
+		own.Outcome.Messages, own.Outcome.Output = describeFaults(direct, file)
 	case declared > 0 && r.faults == faults:
 		r.faults++
-		own.outcome.Messages = []result.Message{{Message: fmt.Sprintf("The file counts %s here, but lists no test that failed.", result.Plural(declared, "failure"))}}
-		own.outcome.Output = output(suite)
+		own.Outcome.Messages = []result.Message{{Message: fmt.Sprintf("The file counts %s here, but lists no test that failed.", result.Plural(declared, "failure"))}}
+		own.Outcome.Output = output(suite)
 	default:
 		if suite.name == "testsuite" {
-			r.parents = append(r.parents, parent{own, slices.ContainsFunc(r.cases[first:], testCase.failing)})
+			r.parents = append(r.parents, parent{own, slices.ContainsFunc(r.cases[first:], Case.failing)})
 		}
 		return
 	}
@@ -130,20 +130,20 @@ func (r *junitReader) readCase(e *element, suites []string, file string) {
 	}
 	class := e.attribute("classname")
 	file = cmp.Or(e.attribute("file"), sourceFile(class), file)
-	c := testCase{name: e.attribute("name"), line: e.number("line"), retryKey: properties["dd_tags[test.id]"]}
+	c := Case{Name: e.attribute("name"), line: e.number("line"), retryKey: properties["dd_tags[test.id]"]}
 	if c.retryKey != "" { // ReTestItems writes attributes as Julia string literals.
 		unquote := strings.NewReplacer(`\\`, `\`, `\$`, "$", `\n`, "\n", `\t`, "\t")
-		c.name, file = unquote.Replace(c.name), unquote.Replace(file)
+		c.Name, file = unquote.Replace(c.Name), unquote.Replace(file)
 	}
-	c.uri = sourceURI(file)
+	c.URI = sourceURI(file)
 	if len(suites) > 0 {
-		c.suite = suites[0]
+		c.Suite = suites[0]
 	}
-	c.identify(e.attribute("id"), class, suites, properties["profile"] != "" && c.suite == class)
-	c.outcome = outcomeOf(e, c.uri)
-	c.outcome.ProfileName, c.duration = properties["profile"], c.outcome.Duration
-	c.outcome.Flaky = c.outcome.Flaky || c.outcome.Status == result.Passed && properties["flaky"] == "true"
-	if c.failing() || c.outcome.Flaky || len(e.named("failure", "error")) > 0 {
+	c.identify(e.attribute("id"), class, suites, properties["profile"] != "" && c.Suite == class)
+	c.Outcome = outcomeOf(e, c.URI)
+	c.Outcome.ProfileName, c.duration = properties["profile"], c.Outcome.Duration
+	c.Outcome.Flaky = c.Outcome.Flaky || c.Outcome.Status == result.Passed && properties["flaky"] == "true"
+	if c.failing() || c.Outcome.Flaky || len(e.named("failure", "error")) > 0 {
 		r.faults++
 	}
 	if last := len(r.cases) - 1; last >= 0 && c.retries(r.cases[last]) {
@@ -157,44 +157,44 @@ func (r *junitReader) readCase(e *element, suites []string, file string) {
 
 // identify leaves a test item to be known as it is in results JSON: by its id, or by file and name.
 // So it does any case that jlci wrote. Another test's name is unique only within its file, class and suites.
-func (c *testCase) identify(id, class string, suites []string, byJlci bool) {
+func (c *Case) identify(id, class string, suites []string, byJlci bool) {
 	if strings.Contains(id, ".jl::") || byJlci && strings.Contains(id, "::") {
-		c.id, c.isItem = id, true
+		c.ID, c.isItem = id, true
 		return
 	}
 	context := slices.DeleteFunc(slices.Clone(suites), func(suite string) bool { return sourceFile(suite) != "" })
-	if strings.HasSuffix(c.uri, ".jl") && len(context) == 0 && (class == "" || sourceFile(class) != "") {
+	if strings.HasSuffix(c.URI, ".jl") && len(context) == 0 && (class == "" || sourceFile(class) != "") {
 		return
 	}
-	c.id = strings.Join(slices.Concat(suites, []string{class, c.name}), "::")
-	if c.uri != "" { // The rest of the path may differ between legs.
-		c.id += " in " + path.Base(c.uri)
+	c.ID = strings.Join(slices.Concat(suites, []string{class, c.Name}), "::")
+	if c.URI != "" { // The rest of the path may differ between legs.
+		c.ID += " in " + path.Base(c.URI)
 	}
 	switch {
-	case class == c.name:
+	case class == c.Name:
 		context = nil
 	case class != "" && class != "test" && sourceFile(class) == "": // Node calls every class "test".
 		context = []string{class}
 	}
-	c.name = strings.Join(append(context, c.name), " / ")
+	c.Name = strings.Join(append(context, c.Name), " / ")
 }
 
 // retries is true only where the file says so. Two cases that merely share a name may be two tests,
 // and the second's passing must not hide the first's failure.
-func (c *testCase) retries(previous testCase) bool {
-	return c.retryKey != "" && c.retryKey == previous.retryKey && c.name == previous.name && c.uri == previous.uri && previous.failing()
+func (c *Case) retries(previous Case) bool {
+	return c.retryKey != "" && c.retryKey == previous.retryKey && c.Name == previous.Name && c.URI == previous.URI && previous.failing()
 }
 
-func (c *testCase) follow(previous testCase) {
-	earlier := previous.outcome
-	if earlier.Duration != nil && c.outcome.Duration != nil {
-		total := *c.outcome.Duration + *earlier.Duration
-		c.outcome.Duration = &total
+func (c *Case) follow(previous Case) {
+	earlier := previous.Outcome
+	if earlier.Duration != nil && c.Outcome.Duration != nil {
+		total := *c.Outcome.Duration + *earlier.Duration
+		c.Outcome.Duration = &total
 	}
 	last := result.Attempt{Status: earlier.Status, Duration: previous.duration, Messages: earlier.Messages, Output: earlier.Output}
-	c.outcome.EarlierAttempts = append(earlier.EarlierAttempts, last) //nolint:gocritic // earlier is discarded
-	c.outcome.Attempts += earlier.Attempts
-	c.outcome.Flaky = c.outcome.Status == result.Passed
+	c.Outcome.EarlierAttempts = append(earlier.EarlierAttempts, last) //nolint:gocritic // earlier is discarded
+	c.Outcome.Attempts += earlier.Attempts
+	c.Outcome.Flaky = c.Outcome.Status == result.Passed
 }
 
 func outcomeOf(e *element, uri string) result.Outcome {

@@ -82,10 +82,10 @@ func locatedMessage(text, uri string) result.Message {
 	for _, match := range append(juliaPlace.FindAllStringSubmatch(window, 1), anyPlace.FindAllStringSubmatch(window, -1)...) {
 		found := sourceURI(match[1])
 		line, _ := strconv.Atoi(match[2])
-		if uri != "" && sameFile(found, uri) {
+		if uri != "" && result.MayBeSameFile(found, uri) {
 			message.URI, message.Line = uri, line
 			// The test's own path may start at a package within the repository.
-			if fromRoot, inside := result.RootsOf(nil).Relative(found); inside && len(fromRoot) > len(uri) {
+			if fromRoot, inside := rootsIn(found).Relative(found); inside && len(fromRoot) > len(uri) {
 				message.URI = fromRoot
 			}
 			break
@@ -97,8 +97,10 @@ func locatedMessage(text, uri string) result.Message {
 	return message
 }
 
-// sameFile reports whether two paths or URIs can be one file, given that either may start further down.
-func sameFile(a, b string) bool {
-	a, b = "/"+strings.TrimPrefix(result.URIPath(a), "/"), "/"+strings.TrimPrefix(result.URIPath(b), "/")
-	return strings.HasSuffix(a, b) || strings.HasSuffix(b, a)
+// rootsIn knows only the root that uri itself shows, if it shows one.
+func rootsIn(uri string) *result.Roots {
+	if root := RunnerRoot(result.URIPath(uri)); root != "" {
+		return result.RootsOf(nil, root)
+	}
+	return result.RootsOf(nil)
 }

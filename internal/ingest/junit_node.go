@@ -15,12 +15,12 @@ var nodeTotal = regexp.MustCompile(`^ (suites|pass|fail|cancelled) (\d+) $`)
 
 // parent is a <testsuite>, which may stand for a test.
 type parent struct {
-	testCase
+	Case
 	holdsFailure bool
 }
 
 // nodeParents makes cases of the tests that root's totals count beyond cases. It gives none for another tool's file.
-func nodeParents(root *element, cases []testCase, parents []parent) []testCase {
+func nodeParents(root *element, cases []Case, parents []parent) []Case {
 	totals := map[string]int{}
 	for _, comment := range root.comments {
 		if match := nodeTotal.FindStringSubmatch(comment); match != nil {
@@ -32,16 +32,16 @@ func nodeParents(root *element, cases []testCase, parents []parent) []testCase {
 	}
 	passed, failed := totals["pass"], totals["fail"]+totals["cancelled"]
 	for _, c := range cases {
-		if c.outcome.Status == result.Passed {
+		if c.Outcome.Status == result.Passed {
 			passed--
 		} else if c.failing() {
 			failed--
 		}
 	}
-	var tests, quiet []testCase
+	var tests, quiet []Case
 	for _, p := range parents {
 		if !p.holdsFailure {
-			quiet = append(quiet, p.testCase)
+			quiet = append(quiet, p.Case)
 		} else if failed > 0 {
 			tests = append(tests, p.ending(result.Failed, "A subtest failed."))
 			failed--
@@ -51,8 +51,8 @@ func nodeParents(root *element, cases []testCase, parents []parent) []testCase {
 	add := func(count int, status result.Status, message string) {
 		ended := quiet
 		if count != len(quiet) {
-			nameless := testCase{name: "a test with subtests", id: "::a test with subtests", outcome: result.Outcome{Attempts: 1}}
-			ended = slices.Repeat([]testCase{nameless}, min(max(count, 0), len(quiet)+1))
+			nameless := Case{Name: "a test with subtests", ID: "::a test with subtests", Outcome: result.Outcome{Attempts: 1}}
+			ended = slices.Repeat([]Case{nameless}, min(max(count, 0), len(quiet)+1))
 		}
 		for _, c := range ended {
 			tests = append(tests, c.ending(status, message))

@@ -2,20 +2,18 @@ package ingest
 
 import (
 	"fmt"
-	"strings"
 	"testing"
-
-	"github.com/jlci/jlci/internal/report"
 )
 
 // describe is a line for each item: its name, status and attempts, and each message with its place.
-func describe(t *testing.T, file report.File) []string {
+func describe(t *testing.T, file File) []string {
 	t.Helper()
-	if file.Result == nil {
-		t.Fatalf("no result: %+v", file)
+	if file.Err != nil {
+		t.Fatal(file.Err)
 	}
+	converted := JUnitResult(file.Cases, "Default")
 	var lines []string
-	for _, item := range file.Result.Items {
+	for _, item := range converted.Items {
 		outcome := item.Profiles[0]
 		line := fmt.Sprintf("%s: %s", item.Name, outcome.Status)
 		if outcome.Attempts > 1 {
@@ -26,7 +24,7 @@ func describe(t *testing.T, file report.File) []string {
 		}
 		lines = append(lines, line)
 	}
-	for _, problem := range file.Result.DefinitionErrors {
+	for _, problem := range converted.DefinitionErrors {
 		lines = append(lines, fmt.Sprintf("%s:%d:%d %s", problem.URI, problem.Line, problem.Column, problem.Message))
 	}
 	return lines
@@ -106,68 +104,6 @@ func TestEachAttemptKeepsItsOwnDuration(t *testing.T) {
 	for _, seconds := range []string{"1", "2", "4"} {
 		cases += `<testcase name="a" time="` + seconds + `"><properties><property name="dd_tags[test.id]" value="a"/></properties><failure/></testcase>`
 	}
-	outcome := readOne(t, "junit.xml", "<testsuite>"+cases+"</testsuite>").Result.Items[0].Profiles[0]
+	outcome := readOne(t, "junit.xml", "<testsuite>"+cases+"</testsuite>").Cases[0].Outcome
 	equal(t, "durations", []float64{1000, 2000, 7000}, []float64{*outcome.EarlierAttempts[0].Duration, *outcome.EarlierAttempts[1].Duration, *outcome.Duration})
-}
-
-func TestCasesThatShareANameAreCountedApart(t *testing.T) {
-	file := readOne(t, "junit.xml", `<testsuites>
-		<testcase name="a" file="/w/x.js"/><testcase name="a" file="/w/y.js"/><testcase name="a" file="/w/lib/y.js"/>
-		<testsuite name="test/a.jl"><testsuite name="set"><testcase name="b"/><testcase name="b"/></testsuite></testsuite></testsuites>`)
-	equal(t, "items", 5, report.Build(report.Input{Files: []report.File{file}}).Verdict.Counts.Items)
-}
-
-func TestJUnitBelongsToItsLegOrItsFolder(t *testing.T) {
-	const foreign = `<testsuite><testcase name="a"/></testsuite>`
-	files := readIn(t, folderOf(t, map[string]string{
-		"beside/leg.json": resultsSample, "beside/junit.xml": foreign, "alone/deep/junit.xml": foreign, "1.10-x64-macos/junit.xml": foreign,
-		"own/junit.xml": `<testsuite><testcase name="a"><properties><property name="profile" value="Mine"/></properties></testcase></testsuite>`,
-	}), Request{Expected: []report.ExpectedProfile{{Name: "Julia 1.10~x64:macos"}}})
-	for path, want := range map[string]string{
-		"beside/junit.xml": "Linux", "alone/deep/junit.xml": "alone/deep", "1.10-x64-macos/junit.xml": "Julia 1.10~x64:macos", "own/junit.xml": "Mine",
-	} {
-		equal(t, path, want, files[path].Result.Items[0].Profiles[0].ProfileName)
-	}
-}
-
-func TestOnlyWhatRepeatsAResultsFileIsSetAside(t *testing.T) {
-	onProfile := func(name string) string {
-		return strings.Replace(junitSample, "<failure", `<properties><property name="profile" value="`+name+`"/></properties><failure`, 1)
-	}
-	green := strings.Replace(resultsSample, `"failed"`, `"passed"`, 1)
-	const cutOff = `<testsuite name="Incomplete results"><testcase name="Linux"><error/></testcase></testsuite>`
-	for _, c := range []struct {
-		what, results, path, content string
-		repeats                      bool
-	}{
-		{"JUnit beside its results", resultsSample, "leg/junit.xml", junitSample, true},
-		{"JUnit that names the profile", resultsSample, "junit/a.xml", onProfile("Linux"), true},
-		{"JUnit of another folder", resultsSample, "other/junit.xml", junitSample, false},
-		{"JUnit of another profile", resultsSample, "leg/junit.xml", onProfile("Windows"), false},
-		{"JUnit that is worse", green, "leg/junit.xml", junitSample, false},
-		{"JUnit with one more case", resultsSample, "leg/junit.xml", junitSample + `<testsuite><testcase name="b"/></testsuite>`, false},
-		{"JUnit of a run that was cut off", strings.Replace(resultsSample, "true", "false", 1), "leg/junit.xml", junitSample + cutOff, true},
-		{"JUnit that alone says so", resultsSample, "leg/junit.xml", junitSample + cutOff, false},
-		{"JUnit that alone has a definition error", resultsSample, "leg/junit.xml", strings.Replace(cutOff, "Incomplete results", "Definition errors", 1), false},
-		{"LCOV of the same hits", resultsSample, "leg/lcov.info", lcovSample, true},
-		{"LCOV of other hits", resultsSample, "leg/lcov.info", strings.Replace(lcovSample, "3,0", "3,1", 1), false},
-		{"LCOV of another file", resultsSample, "leg/lcov.info", strings.Replace(lcovSample, "src/", "ext/", 1), false},
-		{"empty LCOV", resultsSample, "leg/lcov.info", "", false},
-	} {
-		file := readIn(t, folderOf(t, map[string]string{"leg/results.json": c.results, c.path: c.content}), Request{})[c.path]
-		if setAside := file.Result == nil && file.Err == nil; setAside != c.repeats || (file.Remark == "repeats leg/results.json") != c.repeats {
-			t.Errorf("%s: %+v", c.what, file)
-		}
-	}
-}
-
-func TestLCOVOfSeveralLegsIsNotAddedToTheirResults(t *testing.T) {
-	other, sum := strings.ReplaceAll(resultsSample, "Linux", "Windows"), strings.Replace(lcovSample, "2,3", "2,6", 1)
-	for path, files := range map[string]map[string]string{
-		"out/lcov.info": {"a/r.json": resultsSample, "b/r.json": other},
-		"a/lcov.info":   {"a/1.json": resultsSample, "a/2.json": other, "b/r.json": strings.ReplaceAll(resultsSample, "Linux", "macOS")},
-	} {
-		files[path] = sum
-		equal(t, path, "repeats the sum of the results files", readIn(t, folderOf(t, files), Request{})[path].Remark)
-	}
 }

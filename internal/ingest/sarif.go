@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -65,7 +64,7 @@ type (
 	}
 )
 
-func parseSARIF(text []byte, workspace string) ([]report.Finding, error) {
+func parseSARIF(text []byte, workspace string) ([]result.Finding, error) {
 	var log struct{ Runs []sarifRun }
 	if err := json.Unmarshal(text, &log); err != nil {
 		return nil, explainJSON(text, err)
@@ -73,11 +72,11 @@ func parseSARIF(text []byte, workspace string) ([]report.Finding, error) {
 	if log.Runs == nil {
 		return nil, errors.New(`it has no list of "runs", as SARIF must`)
 	}
-	var findings []report.Finding
+	var findings []result.Finding
 	for _, run := range log.Runs {
 		for _, invocation := range run.Invocations {
 			if ok := invocation.ExecutionSuccessful; ok != nil && !*ok {
-				findings = append(findings, report.Finding{Level: report.LevelError, Message: cmp.Or(run.Tool.Driver.Name, "The linter") + " did not run to its end"})
+				findings = append(findings, result.Finding{Level: result.LevelError, Message: cmp.Or(run.Tool.Driver.Name, "The linter") + " did not run to its end"})
 			}
 		}
 		rules := map[string]sarifRule{}
@@ -104,8 +103,8 @@ func (r sarifResult) stands() bool {
 	return r.Kind != "pass" && r.Kind != "notApplicable" && r.BaselineState != "absent" && (len(r.Suppressions) == 0 || disputed)
 }
 
-func (run *sarifRun) finding(entry sarifResult, rule sarifRule, workspace string) report.Finding {
-	finding := report.Finding{Rule: cmp.Or(entry.RuleID, rule.ID), Message: cmp.Or(entry.Message.Text, rule.MessageStrings[entry.Message.ID].Text)}
+func (run *sarifRun) finding(entry sarifResult, rule sarifRule, workspace string) result.Finding {
+	finding := result.Finding{Rule: cmp.Or(entry.RuleID, rule.ID), Message: cmp.Or(entry.Message.Text, rule.MessageStrings[entry.Message.ID].Text)}
 	var placeholders []string
 	for i, argument := range entry.Message.Arguments {
 		placeholders = append(placeholders, fmt.Sprintf("{%d}", i), argument)
@@ -119,11 +118,11 @@ func (run *sarifRun) finding(entry sarifResult, rule sarifRule, workspace string
 	}
 	switch strings.ToLower(level) {
 	case "error":
-		finding.Level = report.LevelError
+		finding.Level = result.LevelError
 	case "note", "none":
-		finding.Level = report.LevelNotice
+		finding.Level = result.LevelNotice
 	default:
-		finding.Level = report.LevelWarning
+		finding.Level = result.LevelWarning
 	}
 	if len(entry.Locations) > 0 {
 		place := entry.Locations[0].PhysicalLocation

@@ -9,24 +9,16 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
-	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/paths"
 )
 
-const (
-	// maxEntries is how many files and folders a search looks at.
-	maxEntries = 100_000
-	// mostNotices is how many unused files get a notice each.
-	mostNotices = 5
-)
+// maxEntries is how many files and folders a search looks at.
+const maxEntries = 100_000
 
-// kindLogs stands for a folder's process logs in the list of files.
-const kindLogs report.Kind = "logs"
-
-const ownFileNotice = "it is this report's own output or baseline"
+// OwnFileNotice is the Notice of a file that a report must not take for a leg's.
+const OwnFileNotice = "it is this report's own output or baseline"
 
 var errProcessLog = errors.New("it is a process log")
 
@@ -39,23 +31,11 @@ const (
 	lintOnly
 )
 
-// source is a file on its way into the report.
+// source is a File that is still being found or read.
 type source struct {
-	report.File
+	File
 	location string
 	role     role
-	// named is set for a file that was asked for by its own path.
-	named bool
-	// marked is set for JUnit or LCOV that a report wrote into a folder that it searched.
-	marked bool
-	// inOwnLayout is set for LCOV that jlci could have written, and textDigest is the same for copies of one with other line ends.
-	inOwnLayout bool
-	textDigest  string
-	// output is set for a file that the report would replace.
-	output   *Output
-	modified time.Time
-	// cases are those of a JUnit file, whose Result cannot be made until its leg is known.
-	cases []testCase
 }
 
 type search struct {
@@ -67,7 +47,7 @@ type search struct {
 	entries    int
 	sources    []*source
 	logs       []Log
-	logFolders []report.File
+	logFolders []File
 }
 
 type root struct {
@@ -122,18 +102,18 @@ func realPath(path string) string {
 // visit takes in the file or folder at location, whose path without links is real.
 func (s *search) visit(ctx context.Context, from root, location, real string) {
 	found := &source{
-		File:     report.File{Path: s.name(location), AllowFailure: from.role == mayFail},
-		location: location, role: from.role, named: location == from.path,
+		File:     File{Path: s.name(location), AllowFailure: from.role == mayFail, Named: location == from.path},
+		location: location, role: from.role,
 	}
 	info, err := os.Stat(location)
 	if err == nil {
-		found.output, found.modified = s.outputAt(info), info.ModTime()
+		found.Output, found.Modified = s.outputAt(info), info.ModTime()
 	}
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && found.named:
+	case errors.Is(err, fs.ErrNotExist) && found.Named:
 		return
-	case s.excluded[real] && !found.named:
-		found.Notice = ownFileNotice
+	case s.excluded[real] && !found.Named:
+		found.Notice = OwnFileNotice
 	case errors.Is(err, fs.ErrNotExist) && kindByExtension(location) == "":
 		found.Notice = "it is a link to nothing"
 	case err != nil:
@@ -142,11 +122,11 @@ func (s *search) visit(ctx context.Context, from root, location, real string) {
 		if found.Err = s.visitFolder(ctx, from, location, real); found.Err == nil {
 			return
 		}
-	case found.named: // which may be a pipe
+	case found.Named: // which may be a pipe
 	case !info.Mode().IsRegular():
 		found.Notice = "it is not a regular file"
 	case strings.EqualFold(filepath.Ext(location), ".log") && from.role != lintOnly:
-		if found.output == nil {
+		if found.Output == nil {
 			s.addLog(from, found, info.Size())
 			return
 		}
@@ -187,14 +167,15 @@ func (s *search) addLog(from root, log *source, size int64) {
 	s.logs = append(s.logs, Log{Path: log.location, Name: name})
 	pattern := path.Join(path.Dir(log.Path), "*.log")
 	if last := len(s.logFolders) - 1; last < 0 || s.logFolders[last].Path != pattern {
-		s.logFolders = append(s.logFolders, report.File{Path: pattern, Kind: kindLogs, AllowFailure: log.AllowFailure})
+		s.logFolders = append(s.logFolders, File{Path: pattern, Kind: KindLogs, AllowFailure: log.AllowFailure})
 	}
 	s.logFolders[len(s.logFolders)-1].Size += size
 }
 
 func (s *search) name(location string) string {
 	for _, folder := range s.namedFrom {
-		if inside, err := filepath.Rel(folder, location); err == nil && filepath.IsAbs(location) && filepath.IsLocal(inside) {
+		if filepath.IsAbs(location) && paths.Within(folder, location) {
+			inside, _ := filepath.Rel(folder, location)
 			return filepath.ToSlash(inside)
 		}
 	}
@@ -207,23 +188,4 @@ func withoutPath(err error) error {
 		return failure.Err
 	}
 	return err
-}
-
-// condenseNotices lists the sources. Past the first few unused files, the rest share one notice.
-func condenseNotices(sources []*source) []report.File {
-	var files, unused []report.File
-	for _, source := range sources {
-		if source.Notice == "" {
-			files = append(files, source.File)
-		} else {
-			unused = append(unused, source.File)
-		}
-	}
-	if rest := len(unused) - mostNotices; rest > 1 {
-		unused = append(unused[:mostNotices], report.File{
-			Path:   fmt.Sprintf("%s and %d more", unused[mostNotices].Path, rest-1),
-			Notice: "they are not input for this report either",
-		})
-	}
-	return slices.Concat(files, unused)
 }

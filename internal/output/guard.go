@@ -11,6 +11,7 @@ import (
 
 	"github.com/jlci/jlci/internal/format"
 	"github.com/jlci/jlci/internal/julia/project"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/textfile"
 )
 
@@ -27,6 +28,8 @@ type Input struct {
 	What, Path string
 	// UpdatedBy is the format, if any, that may replace the file once it has been read.
 	UpdatedBy string
+	// Searched is set if Path may be a folder. The input is then every file that exists at or under it.
+	Searched bool
 }
 
 // Files leaves out stdout, stderr, pipes and devices.
@@ -47,18 +50,26 @@ func (o *Options) Files() []File {
 func (o *Options) Prepare(inputs ...Input) error {
 	var refusal error
 	for _, file := range o.Files() {
-		isInput, err := file.Check(inputs)
-		if refusal = cmp.Or(refusal, err); err == nil && !isInput {
-			file.RemoveEarlierReport()
-		}
+		refusal = cmp.Or(refusal, file.Prepare(inputs, func(f File) error {
+			f.RemoveEarlierReport()
+			return nil
+		}))
 	}
 	return refusal
+}
+
+// Prepare fails if f must not be written. Otherwise it calls remove, unless f is an input that it may update.
+func (f File) Prepare(inputs []Input, remove func(File) error) error {
+	if isInput, err := f.Check(inputs); isInput || err != nil {
+		return err
+	}
+	return remove(f)
 }
 
 // Check fails if f must not be written. An input that f may update has to stay until then.
 func (f File) Check(inputs []Input) (isInput bool, err error) {
 	for _, input := range inputs {
-		if input.Path == "" || !SameFile(f.Path, Resolve(input.Path)) {
+		if input.Path == "" || input.Searched || !SameFile(f.Path, Resolve(input.Path)) {
 			continue
 		}
 		if isInput = true; f.Format != input.UpdatedBy {
@@ -67,6 +78,11 @@ func (f File) Check(inputs []Input) (isInput bool, err error) {
 	}
 	if f.isSource() {
 		return true, f.Refuse("a source file")
+	}
+	for _, input := range inputs {
+		if input.Searched && input.Path != "" && paths.Within(Resolve(input.Path), f.Path) && paths.IsRegularFile(f.Path) {
+			return true, f.Refuse(input.What)
+		}
 	}
 	return isInput, nil
 }
@@ -115,6 +131,14 @@ func (f File) Head() []byte {
 	defer file.Close()
 	text, _ := io.ReadAll(io.LimitReader(textfile.Decode(file), 1024))
 	return text
+}
+
+// Remove removes the file, whatever it holds, if it exists.
+func (f File) Remove() error {
+	if !paths.IsRegularFile(f.Path) {
+		return nil
+	}
+	return os.Remove(f.Path)
 }
 
 // RemoveEarlierReport leaves any other file, since the command line may yet turn out to be a mistake.

@@ -7,13 +7,16 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"golang.org/x/term"
 
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/format"
 	"github.com/jlci/jlci/internal/ingest"
-	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/merge"
+	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/report/markdown"
 )
 
 // RunOptions are those of the commands that have events: run and replay.
@@ -35,7 +38,7 @@ type Reporter struct {
 	targets  *Targets
 	// timings is the path of the results that the run was split by, if any.
 	timings string
-	run     event.Collector
+	run     format.Run
 	streams []*stream
 	// failures are for Close to return: one report that fails must not stop the others.
 	failures []error
@@ -104,7 +107,7 @@ func (r *Reporter) start() {
 			r.failures = append(r.failures, t.explain(err))
 			continue
 		}
-		r.streams = append(r.streams, &stream{target: t, reporter: t.format.Stream(w, r.options(w)), finish: finish})
+		r.streams = append(r.streams, &stream{target: t, reporter: t.format.Stream(w, &r.run, r.options(w)), finish: finish})
 	}
 }
 
@@ -114,7 +117,7 @@ func (t target) keepAsUnfinished() {
 	if err != nil {
 		return
 	}
-	earlier = result.Adopt(earlier, "")
+	earlier = ingest.Normalize(earlier, "")
 	for i := range earlier.Legs {
 		earlier.Legs[i].Complete, earlier.Legs[i].AllowFailure = false, false
 	}
@@ -175,8 +178,12 @@ func (r *Reporter) Close() error {
 	for _, s := range r.streams {
 		r.failures = append(r.failures, s.target.explain(s.reporter.Close()), s.finish())
 	}
-	document := format.DocumentOf(&r.run)
-	r.passed = !document.Failed
+	document := r.run.Document()
+	document.Markdown = sync.OnceValue(func() string {
+		built := report.Build(merge.Single(document.Result, ""), report.Options{Policy: r.run.Policy()})
+		return markdown.Render(built, markdown.Options{})
+	})
+	r.passed = !document.Verdict.Failed
 	return errors.Join(append(r.failures, r.targets.Write(document))...)
 }
 

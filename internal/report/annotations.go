@@ -18,11 +18,18 @@ const (
 
 // Annotation is a note on a line of the repository. Path is empty if it has no such line.
 type Annotation struct {
-	Level   Level
+	Level   result.Level
 	Title   string
 	Message string
 	Path    string
 	Line    int
+}
+
+// AnnotationsOf is the Annotations of one run's results, for a caller that has the run's verdict and needs no report.
+func AnnotationsOf(merged *result.Result) (chosen []Annotation, omitted int) {
+	v := newView(merged, result.Verdict{})
+	r := Report{Failures: findFailures(v, newHistory(v)), DefinitionErrors: v.notes(merged.DefinitionErrors, result.LevelError)}
+	return r.Annotations()
 }
 
 // Annotations chooses what to annotate within GitHub's caps, and counts what that leaves out.
@@ -33,7 +40,7 @@ func (r *Report) Annotations() (chosen []Annotation, omitted int) {
 		round int
 	}
 	type file struct {
-		level Level
+		level result.Level
 		path  string
 	}
 	var candidates []candidate
@@ -55,7 +62,7 @@ func (r *Report) Annotations() (chosen []Annotation, omitted int) {
 		add(Annotation{Level: note.Level, Title: "Definition error", Message: note.Message}, note.Place)
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.round, b.round) })
-	taken := map[Level]int{}
+	taken := map[result.Level]int{}
 	for _, c := range candidates {
 		if taken[c.Level]++; taken[c.Level] <= annotationsPerLevel {
 			c.Title, c.Message = plaintext.Shorten(strings.Join(strings.Fields(plaintext.Of(c.Title)), " "), titleBytes), plaintext.Shorten(c.Message, annotationBytes)
@@ -66,9 +73,9 @@ func (r *Report) Annotations() (chosen []Annotation, omitted int) {
 }
 
 func (f *Failure) annotation() Annotation {
-	a := Annotation{Level: LevelError, Title: f.Items[0].Name, Message: cmp.Or(f.Variants[0].Text, f.Verb())}
+	a := Annotation{Level: result.LevelError, Title: f.Items[0].Name, Message: cmp.Or(f.Variants[0].Text, f.Verb())}
 	if f.MayFail {
-		a.Level = LevelWarning
+		a.Level = result.LevelWarning
 	}
 	if others := len(f.Items) - 1; others > 0 {
 		a.Title += " and " + result.Plural(others, "other item")

@@ -6,6 +6,17 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
+// Baseline is an earlier run.
+type Baseline struct {
+	// Result is merged.
+	Result *result.Result
+	// Branch is the branch that it ran on, if that is known.
+	Branch string
+	// Label names it in a few words, such as "run 1234" or a path, and URL is its page, if it has one.
+	Label string
+	URL   string
+}
+
 // Age is how a failure stands to the base branch. Failures are listed in this order.
 type Age int
 
@@ -30,11 +41,12 @@ type earlier struct {
 	items map[string]*result.Item
 }
 
-func lineUp(baseline *Baseline, now *view, workspace string) *earlier {
+func alignBaseline(baseline *Baseline, now *view) *earlier {
 	if baseline == nil || baseline.Result == nil {
 		return nil
 	}
-	merged := result.Merge(result.Adopt(baseline.Result, workspace))
+	merged := baseline.Result
+	// Its verdict is not stored with it, and says which of its legs were incomplete.
 	e := &earlier{view: newView(merged, result.Judge(merged, result.Policy{})), Baseline: baseline, items: map[string]*result.Item{}}
 	for i := range merged.Items {
 		e.items[merged.Items[i].Identity(e.roots)] = &merged.Items[i]
@@ -46,35 +58,35 @@ func lineUp(baseline *Baseline, now *view, workspace string) *earlier {
 }
 
 // matchLeg finds a leg by Julia minor, architecture and OS. Names decide among several such, and where those are not known.
-func matchLeg(leg Leg, siblings, candidates []Leg) int {
+func matchLeg(leg LegSummary, siblings, candidates []LegSummary) int {
 	if leg.Missing {
 		return -1
 	}
-	alike := func(other Leg) bool {
+	alike := func(other LegSummary) bool {
 		return !other.Missing && other.minor == leg.minor && other.Arch == leg.Arch && other.OS == leg.OS
 	}
-	taken := func(other Leg) bool {
-		return slices.ContainsFunc(siblings, func(sibling Leg) bool { return sibling.Name == other.Name && sibling.minor == other.minor })
+	taken := func(other LegSummary) bool {
+		return slices.ContainsFunc(siblings, func(sibling LegSummary) bool { return sibling.Name == other.Name && sibling.minor == other.minor })
 	}
-	if at := slices.IndexFunc(candidates, func(other Leg) bool { return other.Name == leg.Name && !other.Missing }); at >= 0 {
+	if at := slices.IndexFunc(candidates, func(other LegSummary) bool { return other.Name == leg.Name && !other.Missing }); at >= 0 {
 		if other := candidates[at]; alike(other) || leg.minor == "" || other.minor == "" {
 			return at
 		}
 	}
 	// One of the two runs may have had to tell the Julias of this profile apart.
-	for _, fits := range []func(Leg) bool{
-		func(other Leg) bool { return alike(other) && other.Julia == leg.Julia },
-		func(other Leg) bool { return alike(other) && !taken(other) },
-		func(other Leg) bool { return !other.Missing && other.minor == "" },
+	for _, fits := range []func(LegSummary) bool{
+		func(other LegSummary) bool { return alike(other) && other.Julia == leg.Julia },
+		func(other LegSummary) bool { return alike(other) && !taken(other) },
+		func(other LegSummary) bool { return !other.Missing && other.minor == "" },
 	} {
-		if at := slices.IndexFunc(candidates, func(other Leg) bool { return other.profile == leg.profile && fits(other) }); at >= 0 {
+		if at := slices.IndexFunc(candidates, func(other LegSummary) bool { return other.profile == leg.profile && fits(other) }); at >= 0 {
 			return at
 		}
 	}
 	if leg.minor == "" {
 		return -1
 	}
-	return slices.IndexFunc(candidates, func(other Leg) bool { return alike(other) && !taken(other) })
+	return slices.IndexFunc(candidates, func(other LegSummary) bool { return alike(other) && !taken(other) })
 }
 
 // outcome is the earlier result of an item on what is now the given leg, or nil.

@@ -14,9 +14,9 @@ func onMain(runs ...*reporttest.Run) *report.Baseline {
 }
 
 func against(baseline, newest *report.Baseline, runs ...*reporttest.Run) *report.Report {
-	in := reporttest.Input(runs...)
+	in := reporttest.RequestFor(runs...)
 	in.Baseline, in.Newest = baseline, newest
-	return report.Build(in)
+	return in.Build()
 }
 
 func names(items []report.ItemRef) []string {

@@ -31,7 +31,7 @@ type CoveredFile struct {
 }
 
 func summarizeCoverage(r *result.Result) *Coverage {
-	roots := result.RootsOf(r.Legs)
+	roots := r.Roots()
 	var all Coverage
 	for _, file := range r.Coverage {
 		var lines Lines

@@ -83,7 +83,7 @@ type grouper struct {
 
 func findFailures(v *view, h *history) []Failure {
 	g := grouper{view: v, history: h, byCause: map[cause]*group{}}
-	g.rank = IndexLegs(slices.SortedStableFunc(slices.Values(v.legs), func(a, b Leg) int {
+	g.rank = IndexLegs(slices.SortedStableFunc(slices.Values(v.legs), func(a, b LegSummary) int {
 		return cmp.Or(falseFirst(a.MayFail, b.MayFail), falseFirst(a.Julia == "", b.Julia == ""), compareJulias(b.Julia, a.Julia))
 	}))
 	for i := range v.result.Items {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/jlci/jlci/internal/merge"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/report/reporttest"
 	"github.com/jlci/jlci/internal/result"
@@ -271,9 +272,9 @@ func TestWhere(t *testing.T) {
 	equal(t, build(linux().Fail("x", 2)).Failures[0].Where, "")
 	equal(t, build(reporttest.NewRun("1.10.2", "linux", "x64").Fail("x", 2), reporttest.NewRun("1.10.12", "linux", "x64").Pass("x")).Failures[0].Where, "Julia 1.10.2 only")
 
-	in := reporttest.Input(linux().Fail("x", 2), windows().Fail("x", 2))
-	in.Expected = []report.ExpectedProfile{{Name: "absent"}}
-	equal(t, report.Build(in).Failures[0].Where, "every leg that reported")
+	in := reporttest.RequestFor(linux().Fail("x", 2), windows().Fail("x", 2))
+	in.Expected = []merge.ExpectedProfile{{Name: "absent"}}
+	equal(t, in.Build().Failures[0].Where, "every leg that reported")
 }
 
 func TestReproduceCommandIsInertAndSelectsTheItem(t *testing.T) {
@@ -305,13 +306,13 @@ func TestAnnotationsAreSpreadOverFiles(t *testing.T) {
 	allowed := windows().Fail("allowed", 2)
 	allowed.Leg().AllowFailure = true
 	chosen, omitted := build(run, allowed).Annotations()
-	files, levels := map[string]bool{}, map[report.Level]int{}
+	files, levels := map[string]bool{}, map[result.Level]int{}
 	for _, a := range chosen {
 		files[a.Path] = true
 		levels[a.Level]++
 		equal(t, len(a.Message) <= 4096, true)
 	}
-	equal(t, levels, map[report.Level]int{report.LevelError: 10, report.LevelWarning: 1})
+	equal(t, levels, map[result.Level]int{result.LevelError: 10, result.LevelWarning: 1})
 	equal(t, []int{len(files), omitted}, []int{7, 50})
 }
 
@@ -321,6 +322,6 @@ func TestPathsStartAtTheRepositoryRoot(t *testing.T) {
 	run.Add("lib/Foo/test/a (1).jl", "x", result.Failed, run.Unequal("lib/Foo/test/a (1).jl", 6, "f()", "1", "2"))
 	r := build(run)
 	chosen, _ := r.Annotations()
-	equal(t, chosen, []report.Annotation{{Level: report.LevelError, Title: "x", Message: "Expression: f() == 2\n Evaluated: 1 == 2", Path: "lib/Foo/test/a (1).jl", Line: 6}})
+	equal(t, chosen, []report.Annotation{{Level: result.LevelError, Title: "x", Message: "Expression: f() == 2\n Evaluated: 1 == 2", Path: "lib/Foo/test/a (1).jl", Line: 6}})
 	equal(t, r.Links.To(r.Failures[0].Place), "https://github.com/OWNER/P/blob/c0ffee/lib/Foo/test/a%20%281%29.jl#L6")
 }

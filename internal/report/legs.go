@@ -9,8 +9,8 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// Leg is a profile, with all its shards.
-type Leg struct {
+// LegSummary describes and counts all the result.Leg entries of one name, such as a leg's shards.
+type LegSummary struct {
 	Name string
 	// Julia is the version or channel in the leg's name, or else the version that ran.
 	Julia string
@@ -30,7 +30,7 @@ type Leg struct {
 }
 
 // Platform is the leg's system and architecture.
-func (l Leg) Platform() string {
+func (l LegSummary) Platform() string {
 	if l.OS == "" || l.Arch == "" {
 		return l.OS + l.Arch
 	}
@@ -69,15 +69,15 @@ func compareJulias(a, b string) int {
 }
 
 // ComparePlatforms orders legs by system, then by architecture.
-func ComparePlatforms(a, b Leg) int {
+func ComparePlatforms(a, b LegSummary) int {
 	order := []string{"FreeBSD", "macOS", "Windows", "Linux", "aarch64", "x86", "x64"}
 	rank := func(name string) int { return -slices.Index(order, name) }
 	return cmp.Or(cmp.Compare(rank(a.OS), rank(b.OS)), cmp.Compare(a.OS, b.OS), cmp.Compare(rank(a.Arch), rank(b.Arch)), cmp.Compare(a.Arch, b.Arch))
 }
 
 // describeLegs lists a result's profiles in reading order, each with its counts.
-func describeLegs(r *result.Result, verdict result.Verdict) []Leg {
-	var legs []Leg
+func describeLegs(r *result.Result, verdict result.Verdict) []LegSummary {
+	var legs []LegSummary
 	mayFail := r.MayFail()
 	for start := 0; start < len(r.Legs); {
 		end := start + 1
@@ -89,13 +89,13 @@ func describeLegs(r *result.Result, verdict result.Verdict) []Leg {
 		legs = append(legs, leg)
 		start = end
 	}
-	slices.SortFunc(legs, func(a, b Leg) int {
+	slices.SortFunc(legs, func(a, b LegSummary) int {
 		return cmp.Or(compareJulias(a.Julia, b.Julia), ComparePlatforms(a, b), cmp.Compare(a.Name, b.Name))
 	})
 	for i := range legs {
 		leg := &legs[i]
 		leg.series = minorOf(leg.Julia)
-		if slices.ContainsFunc(legs, func(other Leg) bool {
+		if slices.ContainsFunc(legs, func(other LegSummary) bool {
 			return other.Julia != leg.Julia && len(other.Julia) > len(leg.series) && other.Julia[:len(leg.series)+1] == leg.series+"."
 		}) {
 			leg.series = leg.Julia
@@ -118,7 +118,7 @@ func describeLegs(r *result.Result, verdict result.Verdict) []Leg {
 }
 
 // describeLeg sums up the entries that share a name. What they disagree on is not known.
-func describeLeg(entries []result.Leg) Leg {
+func describeLeg(entries []result.Leg) LegSummary {
 	heard := slices.DeleteFunc(slices.Clone(entries), func(entry result.Leg) bool { return entry.Missing })
 	missing := len(heard) == 0
 	if missing {
@@ -142,14 +142,14 @@ func describeLeg(entries []result.Leg) Leg {
 	for _, entry := range heard {
 		filters = append(filters, entry.Filter)
 	}
-	return Leg{
+	return LegSummary{
 		Name: named.Name, Julia: cmp.Or(named.JuliaVersion, version), minor: minorOf(cmp.Or(version, named.JuliaVersion)),
 		OS: cmp.Or(osNames[os], os), Arch: cmp.Or(agreed(func(l result.Leg) string { return l.Arch }), named.Arch),
 		Missing: missing, profile: heard[0].ProfileName(), filter: slices.Max(filters),
 	}
 }
 
-func (l *Leg) count(outcome *result.Outcome) {
+func (l *LegSummary) count(outcome *result.Outcome) {
 	switch outcome.Status {
 	case result.Passed:
 		l.Passed++
@@ -164,7 +164,7 @@ func (l *Leg) count(outcome *result.Outcome) {
 }
 
 // IndexLegs maps each leg's name to its position.
-func IndexLegs(legs []Leg) map[string]int {
+func IndexLegs(legs []LegSummary) map[string]int {
 	index := make(map[string]int, len(legs))
 	for i, leg := range legs {
 		index[leg.Name] = i

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/jlci/jlci/internal/merge"
 	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
 // Note is a definition error, a warning or a lint finding.
 type Note struct {
-	Level   Level
+	Level   result.Level
 	Place   Place
 	Rule    string
 	Message string
@@ -37,33 +38,25 @@ const (
 	slowMilliseconds = 1000
 )
 
-func (v *view) notes(diagnostics []result.Diagnostic, level Level) []Note {
+func (v *view) notes(diagnostics []result.Diagnostic, level result.Level) []Note {
 	var notes []Note
 	for _, d := range diagnostics {
 		note := Note{Level: level, Place: locate(v.roots, d.URI, d.Line), Message: v.roots.Strip(plaintext.Of(d.Message))}
 		if d.AllowFailure {
-			note.Level = LevelWarning
+			note.Level = result.LevelWarning
 		}
 		notes = append(notes, note)
 	}
 	return notes
 }
 
-// lintNotes lists each finding once, the most serious first.
-func lintNotes(files []File, legs []result.Leg, workspace string) []Note {
-	roots := result.RootsOf(append(slices.Clone(legs), result.Leg{Root: workspace}))
-	seen := map[Finding]bool{}
+// lintNotes puts the most serious findings first.
+func lintNotes(findings []merge.Finding) []Note {
 	var notes []Note
-	for _, file := range files {
-		for _, finding := range file.Lint {
-			note := Note{finding.Level, locate(roots, finding.URI, finding.Line), finding.Rule, plaintext.Of(finding.Message)}
-			if finding.URI = note.Place.Path; !seen[finding] {
-				seen[finding] = true
-				notes = append(notes, note)
-			}
-		}
+	for _, f := range findings {
+		notes = append(notes, Note{f.Level, Place{f.Path, max(f.Line, 0), f.InRepository}, f.Rule, plaintext.Of(f.Message)})
 	}
-	rank := map[Level]int{LevelError: -2, LevelWarning: -1}
+	rank := map[result.Level]int{result.LevelError: -2, result.LevelWarning: -1}
 	slices.SortFunc(notes, func(a, b Note) int {
 		return cmp.Or(cmp.Compare(rank[a.Level], rank[b.Level]), comparePlaces(a.Place, b.Place), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
 	})

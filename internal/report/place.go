@@ -33,6 +33,18 @@ func comparePlaces(a, b Place) int {
 	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 }
 
+// Links is what a report needs to point at things. Any field may be empty.
+type Links struct {
+	// Repository is a URL such as https://github.com/OWNER/REPO.
+	Repository string
+	Commit     string
+	// Run is the URL of the workflow run.
+	Run string
+	// LogsArtifact names the artifact with the full process logs, and LogsURL is its address.
+	LogsArtifact string
+	LogsURL      string
+}
+
 // To is the address of a place at this commit, or "" if it has none.
 func (l Links) To(p Place) string {
 	if l.Repository == "" || l.Commit == "" || !p.InRepository {

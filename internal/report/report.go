@@ -1,21 +1,36 @@
+// Package report presents merged results: it groups their failures and compares them with a baseline.
+// It reads no file and calls no service.
 package report
 
 import (
 	"cmp"
 
+	"github.com/jlci/jlci/internal/merge"
 	"github.com/jlci/jlci/internal/result"
 )
+
+// Options say what a report needs to know besides the merged results.
+type Options struct {
+	// Policy is passed on to result.Judge, with LintErrors counted from the findings.
+	Policy result.Policy
+	Links  Links
+	// WhyLegsMayFail, if set, is asked for a place to point at when all the legs may fail. It may give none.
+	WhyLegsMayFail func([]result.Leg) Place
+
+	// Baseline is the run to compare with, and Newest the base branch's newest run whatever its verdict.
+	// Without Newest, Baseline also says which failures are old.
+	Baseline *Baseline
+	Newest   *Baseline
+	// NoBaseline is one sentence on why Baseline is nil. It is empty if none was asked for.
+	NoBaseline string
+}
 
 // Report is everything that a summary, a comment or an annotation says.
 type Report struct {
 	// Result is the merged results. Written out and read back alone, they give this report again, less its lint and files.
 	Result  *result.Result
 	Verdict result.Verdict
-	// Policy is the input's, with what the files and the expected legs add to it.
-	Policy result.Policy
-	// Red is whether the verdict would have failed with no no-fail-on switch.
-	Red  bool
-	Legs []Leg
+	Legs    []LegSummary
 	// MissingProfiles names the legs from which nothing, or not every shard, arrived.
 	MissingProfiles []string
 
@@ -39,32 +54,22 @@ type Report struct {
 	// Notices are sentences for the reader. A caller may add its own, and fill in Links, before rendering.
 	Notices []string
 	Links   Links
-	Files   []ListedFile
+	Files   []merge.ListedFile
 }
 
-// ListedFile is a file that was looked at, and what came of it.
-type ListedFile struct {
-	Path   string
-	Size   int64
-	SHA256 string
-	Kind   Kind
-	// Remark says why the file does not count, if it does not.
-	Remark string
-}
-
-// Build makes the report.
-func Build(in Input) *Report {
-	r := &Report{Links: in.Links, NoBaseline: in.NoBaseline}
-	counted := r.admit(in.Files)
-	r.Result = merge(counted, in)
-	r.Lint = lintNotes(counted, r.Result.Legs, in.Workspace)
-	r.judge(in)
-	r.warnIfNothingCanFail(counted, in)
+// Build judges merged and makes its report. It may add a warning to merged.Result.
+func Build(merged *merge.Merged, options Options) *Report {
+	r := &Report{
+		Result: merged.Result, Lint: lintNotes(merged.Lint), Files: merged.Files, Notices: merged.Notices,
+		Links: options.Links, NoBaseline: options.NoBaseline,
+	}
+	r.judge(options.Policy, merged.NoLegsExpected)
+	r.warnIfNothingCanFail(merged.FirstResultPath, options)
 
 	now := newView(r.Result, r.Verdict)
 	r.Legs = now.legs
-	r.DefinitionErrors = now.notes(r.Result.DefinitionErrors, LevelError)
-	r.Warnings = now.notes(r.Result.Warnings, LevelWarning)
+	r.DefinitionErrors = now.notes(r.Result.DefinitionErrors, result.LevelError)
+	r.Warnings = now.notes(r.Result.Warnings, result.LevelWarning)
 	if r.NothingCanFail != nil {
 		r.Warnings[0] = *r.NothingCanFail
 	}
@@ -72,11 +77,7 @@ func Build(in Input) *Report {
 	r.Slowest = now.slowest()
 	r.Coverage = summarizeCoverage(r.Result)
 
-	baseline := lineUp(in.Baseline, now, in.Workspace)
-	newest := baseline
-	if in.Newest != nil && (in.Baseline == nil || in.Newest.Result != in.Baseline.Result) {
-		newest = lineUp(in.Newest, now, in.Workspace)
-	}
+	baseline, newest := alignBaseline(options.Baseline, now), alignBaseline(options.Newest, now)
 	history := newHistory(now, newest, baseline)
 	r.Failures, r.Fixed = findFailures(now, history), history.fixed()
 	if len(history.runs) > 0 {
@@ -88,20 +89,15 @@ func Build(in Input) *Report {
 	return r
 }
 
-func (r *Report) judge(in Input) {
-	policy := in.Policy
-	policy.AllowEmpty = policy.AllowEmpty || in.Expected != nil && len(in.Expected) == 0
+func (r *Report) judge(policy result.Policy, noLegsExpected bool) {
+	policy.AllowEmpty = policy.AllowEmpty || noLegsExpected
 	policy.LintErrors = 0
 	for _, note := range r.Lint {
-		if note.Level == LevelError {
+		if note.Level == result.LevelError {
 			policy.LintErrors++
 		}
 	}
-	r.Policy, r.Verdict = policy, result.Judge(r.Result, policy)
-	r.Red = r.Verdict.Failed
-	if strict := (result.Policy{SingleRun: policy.SingleRun, AllowEmpty: policy.AllowEmpty, LintErrors: policy.LintErrors}); strict != policy {
-		r.Red = result.Judge(r.Result, strict).Failed
-	}
+	r.Verdict = result.Judge(r.Result, policy)
 	for _, problem := range r.Verdict.Problems {
 		if problem.Kind == result.MissingLeg || problem.Kind == result.MissingShard {
 			r.MissingProfiles = append(r.MissingProfiles, problem.Subject)

@@ -6,14 +6,14 @@ import "github.com/jlci/jlci/internal/result"
 type view struct {
 	result  *result.Result
 	roots   *result.Roots
-	legs    []Leg
+	legs    []LegSummary
 	index   map[string]int
 	reader  *reader
 	locator *locator
 }
 
 func newView(merged *result.Result, verdict result.Verdict) *view {
-	roots, legs := result.RootsOf(merged.Legs), describeLegs(merged, verdict)
+	roots, legs := merged.Roots(), describeLegs(merged, verdict)
 	return &view{merged, roots, legs, IndexLegs(legs), newReader(roots), newLocator(legs)}
 }
 

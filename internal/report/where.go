@@ -16,12 +16,12 @@ const listedLegs = 6
 
 // locator says where something happened in the fewest true words.
 type locator struct {
-	legs  []Leg
+	legs  []LegSummary
 	heard legSet
 	known map[string]string
 }
 
-func newLocator(legs []Leg) *locator {
+func newLocator(legs []LegSummary) *locator {
 	l := &locator{legs: legs, heard: make(legSet, len(legs)), known: map[string]string{}}
 	for i, leg := range legs {
 		if !leg.Missing {
@@ -81,13 +81,13 @@ func fewestWords(candidates []string) string {
 }
 
 // trait is something that legs have in common, or "" where it is not known.
-type trait func(Leg) string
+type trait func(LegSummary) string
 
-func julia(l Leg) string        { return l.series }
-func system(l Leg) string       { return l.OS }
-func architecture(l Leg) string { return l.Arch }
+func julia(l LegSummary) string        { return l.series }
+func system(l LegSummary) string       { return l.OS }
+func architecture(l LegSummary) string { return l.Arch }
 
-func wordSize(l Leg) string {
+func wordSize(l LegSummary) string {
 	switch l.Arch {
 	case "x86":
 		return "32-bit"
@@ -101,7 +101,7 @@ func wordSize(l Leg) string {
 func (l *locator) name(set legSet) string {
 	var candidates []string
 	for _, version := range [][]trait{nil, {julia}} {
-		for _, platform := range [][]trait{nil, {system}, {wordSize}, {architecture}, {wordSize, system}, {Leg.Platform}} {
+		for _, platform := range [][]trait{nil, {system}, {wordSize}, {architecture}, {wordSize, system}, {LegSummary.Platform}} {
 			values, exact := l.project(set, slices.Concat(version, platform))
 			if !exact {
 				continue

@@ -5,6 +5,15 @@ import (
 	"strings"
 )
 
+// A report that writes JUnit or LCOV into a folder that it reads starts the file with one of these, to recognise it next time.
+const (
+	JUnitMark = "<!-- Merged by jlci report -->"
+	LCOVMark  = "TN:jlci_report"
+)
+
+// ProcessLabel stands between a leg's name and the id of one of its processes, in merged results.
+const ProcessLabel = ", process "
+
 // IsMerged reports whether r is known to be a report's and not one run's. A file without the mark may still show
 // it by what only a merge writes. One that was merged from a single run may show nothing.
 func (r *Result) IsMerged() bool {
@@ -12,7 +21,7 @@ func (r *Result) IsMerged() bool {
 		return true
 	}
 	for id := range r.ProcessOutputs {
-		if strings.Contains(id, processLabel) {
+		if strings.Contains(id, ProcessLabel) {
 			return true
 		}
 	}
@@ -20,7 +29,7 @@ func (r *Result) IsMerged() bool {
 		// One run has several legs only on several Julias, and then names each after its own.
 		named := NamedLeg(leg.Name)
 		ownName := named.JuliaVersion != "" && named.JuliaVersion == leg.JuliaVersion && strings.HasSuffix(leg.Name, ":"+leg.OS)
-		return leg.Missing || leg.Empty || leg.shard().Items > 0 || len(r.Legs) > 1 && !ownName
+		return leg.Missing || leg.Empty || leg.ShardOrZero().Items > 0 || len(r.Legs) > 1 && !ownName
 	})
 }
 

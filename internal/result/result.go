@@ -16,6 +16,8 @@ type Result struct {
 	Unreadable []Diagnostic `json:"unreadable_files,omitempty"`
 	// Merged marks a file that a report wrote. See IsMerged.
 	Merged bool `json:"merged,omitempty"`
+	// InferredRoots are repository roots that the reader of a file recognised in its paths, whether or not a leg has them.
+	InferredRoots []string `json:"-"`
 }
 
 // Diagnostic is a definition error or a warning. URI is empty and Line 0 when it has no place.

@@ -6,14 +6,12 @@ import (
 	"strings"
 )
 
-// hostedLayout matches where GitHub's runners check a repository R out: a fixed folder, then R/R.
-var hostedLayout = regexp.MustCompile(`^(?:/home/runner/work|/Users/runner/work|[A-Z]:/a|/__w)/([^/]+)/([^/]+)/`)
-
 // Roots turns the URIs of a Result, whose legs may have had different roots, into repository paths.
 // It is not safe for concurrent use.
 type Roots struct {
-	roots []string
-	known map[string]repositoryPath
+	// roots and fallbacks end in a slash.
+	roots, fallbacks []string
+	known            map[string]repositoryPath
 	// inText matches a root in free text, and captures the rest of that path.
 	inText *regexp.Regexp
 }
@@ -23,18 +21,26 @@ type repositoryPath struct {
 	inside bool
 }
 
-// RootsOf collects the roots of legs.
-func RootsOf(legs []Leg) *Roots {
-	var roots []string
+// Roots collects the roots of r's legs, and its InferredRoots.
+func (r *Result) Roots() *Roots {
+	return RootsOf(r.Legs, r.InferredRoots...)
+}
+
+// RootsOf collects the roots of legs. The fallbacks are Slashed roots for the paths that lie under none of those.
+func RootsOf(legs []Leg, fallbacks ...string) *Roots {
+	var roots, slashed []string
+	for _, root := range fallbacks {
+		slashed = append(slashed, root+"/")
+	}
 	for _, leg := range legs {
 		if leg.Root != "" {
 			roots = append(roots, strings.TrimSuffix(Slashed(strings.ToValidUTF8(leg.Root, "\uFFFD")), "/")+"/")
 		}
 	}
-	// In descending order a folder comes before those that hold it.
+	// In descending order a folder comes before its parents.
 	slices.Sort(roots)
 	slices.Reverse(roots)
-	return &Roots{roots: slices.Compact(roots), known: map[string]repositoryPath{}}
+	return &Roots{roots: slices.Compact(roots), fallbacks: slashed, known: map[string]repositoryPath{}}
 }
 
 // Relative is the path of uri from the repository root, with slashes; a relative path is one already.
@@ -49,17 +55,14 @@ func (r *Roots) Relative(uri string) (string, bool) {
 }
 
 func (r *Roots) find(path string) repositoryPath {
-	if !isAbsolute(path) {
+	if !IsAbsolute(path) {
 		path = strings.TrimPrefix(strings.ReplaceAll(path, `\`, "/"), "./")
 		return repositoryPath{path, path != "" && !strings.HasPrefix(path, "../")}
 	}
-	for _, root := range r.roots {
+	for _, root := range slices.Concat(r.roots, r.fallbacks) {
 		if rest, ok := strings.CutPrefix(path, root); ok {
 			return repositoryPath{rest, true}
 		}
-	}
-	if root := hostedRoot(path); root != "" {
-		return repositoryPath{path[len(root)+1:], true}
 	}
 	return repositoryPath{path, false}
 }
@@ -91,18 +94,3 @@ func (r *Roots) Strip(text string) string {
 }
 
 var backslashes = strings.NewReplacer(`\\`, "/", `\`, "/")
-
-func isFileURI(uri string) bool {
-	return strings.HasPrefix(uri, "file:")
-}
-
-func isAbsolute(slashed string) bool {
-	return strings.HasPrefix(slashed, "/") || drivePath.MatchString(slashed)
-}
-
-func hostedRoot(path string) string {
-	if match := hostedLayout.FindStringSubmatch(path); match != nil && match[1] == match[2] {
-		return strings.TrimSuffix(match[0], "/")
-	}
-	return ""
-}

@@ -1,7 +1,5 @@
 package result
 
-import "cmp"
-
 // Status is how an item ended.
 type Status string
 
@@ -42,8 +40,4 @@ func (s Status) Severity() int {
 // Known reports whether s is one of the statuses of the results file.
 func (s Status) Known() bool {
 	return s.Severity() <= Crash.Severity()
-}
-
-func compareStatuses(a, b Status) int {
-	return cmp.Or(cmp.Compare(a.Severity(), b.Severity()), cmp.Compare(a, b))
 }

@@ -61,3 +61,26 @@ func RelativePath(root, uri string) (string, bool) {
 	}
 	return strings.CutPrefix(path, strings.TrimSuffix(Slashed(root), "/")+"/")
 }
+
+// IsAbsolute reports whether a Slashed path of any system is absolute.
+func IsAbsolute(slashed string) bool {
+	return strings.HasPrefix(slashed, "/") || drivePath.MatchString(slashed)
+}
+
+// PreferredURI chooses one of two spellings of a file, whatever their order: a file: URI before a path, and either before "".
+func PreferredURI(a, b string) string {
+	aIsURI, bIsURI := strings.HasPrefix(a, "file:"), strings.HasPrefix(b, "file:")
+	switch {
+	case b == "" || aIsURI && !bIsURI:
+		return a
+	case a == "" || bIsURI && !aIsURI:
+		return b
+	}
+	return min(a, b)
+}
+
+// MayBeSameFile reports whether two paths or URIs can be one file, given that either may lack its leading folders.
+func MayBeSameFile(a, b string) bool {
+	a, b = "/"+strings.TrimPrefix(URIPath(a), "/"), "/"+strings.TrimPrefix(URIPath(b), "/")
+	return strings.HasSuffix(a, b) || strings.HasSuffix(b, a)
+}

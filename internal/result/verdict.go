@@ -52,12 +52,25 @@ const (
 	DefinitionErrors
 	LintErrors
 	NoItems
+	NoResults
 	MissingLeg
 	MissingShard
 	IncompleteLeg
 	UnsoundShards
 	UnreadableFile
 )
+
+func (p Policy) waives(kind ProblemKind) bool {
+	switch kind {
+	case FailingItems, DefinitionErrors:
+		return p.NoFailOnTestFailures
+	case LintErrors:
+		return p.NoFailOnLintErrors
+	case NoResults, MissingLeg, MissingShard, IncompleteLeg, UnreadableFile:
+		return p.NoFailOnMissingResults
+	}
+	return false
+}
 
 // Problem is something that fails the verdict or, if it is Tolerated, only warns.
 type Problem struct {
@@ -66,6 +79,13 @@ type Problem struct {
 	Subject   string
 	Message   string
 	Tolerated bool
+	// Waived is set if it is Tolerated only because of one of the Policy's NoFailOn switches.
+	Waived bool
+}
+
+// FailsWithoutWaivers reports whether the verdict would have failed with none of the Policy's NoFailOn switches.
+func (v Verdict) FailsWithoutWaivers() bool {
+	return v.Failed || slices.ContainsFunc(v.Problems, func(p Problem) bool { return p.Waived })
 }
 
 func (p Problem) String() string {
@@ -106,8 +126,10 @@ type judge struct {
 	itemsRun map[string]int // by profile name
 }
 
-func (j *judge) add(kind ProblemKind, subject string, tolerated bool, format string, args ...any) {
-	j.Problems = append(j.Problems, Problem{kind, subject, fmt.Sprintf(format, args...), tolerated})
+// add records a problem. mayFail is whether it concerns only legs that may fail.
+func (j *judge) add(kind ProblemKind, subject string, mayFail bool, format string, args ...any) {
+	waived := !mayFail && j.policy.waives(kind)
+	j.Problems = append(j.Problems, Problem{kind, subject, fmt.Sprintf(format, args...), mayFail || waived, waived})
 }
 
 func (j *judge) items() {
@@ -149,7 +171,7 @@ func (j *judge) items() {
 		}
 	}
 	if counts.Failed > 0 {
-		j.add(FailingItems, "", j.policy.NoFailOnTestFailures, "%s failed", Plural(counts.Failed, "test item"))
+		j.add(FailingItems, "", false, "%s failed", Plural(counts.Failed, "test item"))
 	}
 	if counts.AllowedFailures > 0 {
 		j.add(FailingItems, "", true, "%s failed on legs that may fail", Plural(counts.AllowedFailures, "test item"))
@@ -161,14 +183,14 @@ func (j *judge) definitions() {
 	j.Counts.DefinitionErrors = len(errors)
 	if len(errors) > 0 {
 		allowed := j.result.EveryLegMayFail() || !slices.ContainsFunc(errors, func(d Diagnostic) bool { return !d.AllowFailure })
-		j.add(DefinitionErrors, "", allowed || j.policy.NoFailOnTestFailures, "%s", Plural(len(errors), "definition error"))
+		j.add(DefinitionErrors, "", allowed, "%s", Plural(len(errors), "definition error"))
 	}
 }
 
 func (j *judge) lint() {
 	j.Counts.LintErrors = j.policy.LintErrors
 	if j.policy.LintErrors > 0 {
-		j.add(LintErrors, "", j.policy.NoFailOnLintErrors, "%s", Plural(j.policy.LintErrors, "lint error"))
+		j.add(LintErrors, "", false, "%s", Plural(j.policy.LintErrors, "lint error"))
 	}
 }
 
@@ -186,7 +208,7 @@ func (j *judge) emptiness() {
 	case j.policy.SingleRun:
 		j.add(NoItems, "", j.result.EveryLegMayFail(), "no test items ran")
 	case emptyShard || !slices.ContainsFunc(legs, func(leg Leg) bool { return !leg.Missing }):
-		j.add(NoItems, "", j.policy.NoFailOnMissingResults, "no test results were found")
+		j.add(NoResults, "", false, "no test results were found")
 	default:
 		j.add(NoItems, "", false, "no test items ran")
 	}

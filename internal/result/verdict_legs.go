@@ -23,18 +23,14 @@ func (j *judge) legs() {
 		j.profile(name, byName[name])
 	}
 	for _, file := range j.result.Unreadable {
-		j.add(UnreadableFile, URIPath(file.URI), file.AllowFailure || j.policy.NoFailOnMissingResults, "%s", file.Message)
+		j.add(UnreadableFile, URIPath(file.URI), file.AllowFailure, "%s", file.Message)
 	}
-}
-
-func (j *judge) tolerates(name string) bool {
-	return j.mayFail[name] || j.policy.NoFailOnMissingResults
 }
 
 func (j *judge) profile(name string, legs []Leg) {
 	heard := slices.DeleteFunc(slices.Clone(legs), func(leg Leg) bool { return leg.Missing })
 	if len(heard) == 0 {
-		j.add(MissingLeg, name, j.tolerates(name), "no results arrived")
+		j.add(MissingLeg, name, j.mayFail[name], "no results arrived")
 		return
 	}
 	before := len(j.Problems)
@@ -42,9 +38,9 @@ func (j *judge) profile(name string, legs []Leg) {
 		switch {
 		case leg.Complete:
 		case leg.Shard != nil:
-			j.add(IncompleteLeg, name, j.tolerates(name), "shard %d/%d stopped before it had finished", leg.Shard.Index, leg.Shard.Count)
+			j.add(IncompleteLeg, name, j.mayFail[name], "shard %d/%d stopped before it had finished", leg.Shard.Index, leg.Shard.Count)
 		default:
-			j.add(IncompleteLeg, name, j.tolerates(name), "the run stopped before it had finished")
+			j.add(IncompleteLeg, name, j.mayFail[name], "the run stopped before it had finished")
 		}
 	}
 	if j.policy.SingleRun {
@@ -144,7 +140,7 @@ func (j *judge) allPresent(name string, shards []Shard) bool {
 	if absent > len(listed) {
 		list += " and " + strconv.Itoa(absent-len(listed)) + " more"
 	}
-	j.add(MissingShard, name, j.tolerates(name), "no results arrived from shard %s", list)
+	j.add(MissingShard, name, j.mayFail[name], "no results arrived from shard %s", list)
 	return false
 }
 
@@ -175,7 +171,7 @@ func (j *judge) ranOnce(name string, shards []Shard, alone bool) {
 func (j *judge) expectedSplit(name string, legs []Leg) {
 	for _, leg := range legs {
 		if leg.Missing && leg.Shard != nil {
-			j.add(MissingShard, name, j.tolerates(name), "%d shards were expected, but its results are not split that way", leg.Shard.Count)
+			j.add(MissingShard, name, j.mayFail[name], "%d shards were expected, but its results are not split that way", leg.Shard.Count)
 			return
 		}
 	}

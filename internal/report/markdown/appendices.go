@@ -29,8 +29,8 @@ func (p *page) items() string {
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.rank, a.rank) })
 
-	legs := slices.DeleteFunc(slices.Clone(p.Legs), func(leg report.Leg) bool { return leg.Missing })
-	index, roots := report.IndexLegs(legs), result.RootsOf(p.Result.Legs)
+	legs := slices.DeleteFunc(slices.Clone(p.Legs), func(leg report.LegSummary) bool { return leg.Missing })
+	index, roots := report.IndexLegs(legs), p.Result.Roots()
 	heads := []string{"Item", "File"}
 	for _, leg := range legs {
 		heads = append(heads, column(leg, legs))
@@ -53,8 +53,8 @@ func (p *page) items() string {
 }
 
 // column heads a leg by version and platform, if those tell it from the others.
-func column(leg report.Leg, legs []report.Leg) string {
-	if leg.Julia == "" || leg.OS == "" || slices.ContainsFunc(legs, func(other report.Leg) bool {
+func column(leg report.LegSummary, legs []report.LegSummary) string {
+	if leg.Julia == "" || leg.OS == "" || slices.ContainsFunc(legs, func(other report.LegSummary) bool {
 		return other.Name != leg.Name && other.Julia == leg.Julia && other.OS == leg.OS && other.Arch == leg.Arch
 	}) {
 		return text(leg.Name)
@@ -74,7 +74,7 @@ func interest(outcome *result.Outcome) int {
 	return 0
 }
 
-func mark(outcome *result.Outcome, leg report.Leg) string {
+func mark(outcome *result.Outcome, leg report.LegSummary) string {
 	return [...]string{iconPassed, iconSkipped, iconFlaky, icon(leg.MayFail)}[interest(outcome)]
 }
 

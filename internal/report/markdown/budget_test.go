@@ -7,17 +7,18 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/report/reporttest"
 	"github.com/jlci/jlci/internal/result"
 )
 
 func reportOf(runs ...*reporttest.Run) *report.Report {
-	in := reporttest.Input()
+	in := reporttest.RequestFor()
 	for _, run := range runs {
-		in.Files = append(in.Files, report.File{Result: &run.Result})
+		in.Add(ingest.File{Result: &run.Result})
 	}
-	return report.Build(in)
+	return in.Build()
 }
 
 func TestTwoHundredFailuresOnThirtyLegs(t *testing.T) {

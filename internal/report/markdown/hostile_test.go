@@ -15,6 +15,8 @@ import (
 	"github.com/yuin/goldmark/extension"
 	rendering "github.com/yuin/goldmark/renderer/html"
 
+	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/merge"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/report/reporttest"
 	"github.com/jlci/jlci/internal/result"
@@ -58,10 +60,10 @@ func everywhere(s string) string {
 		run.Coverage = []result.FileCoverage{{URI: run.URI(path), Coverage: []*int64{&miss}}}
 		run.ProcessOutputs = map[string]string{s: word}
 	}
-	in := reporttest.Input(runs...)
-	in.Baseline = &report.Baseline{Result: &reporttest.NewRun("1.12.7", "linux", "x64").Pass(s + "2").Result, Branch: s, Label: s}
-	in.Files = append(in.Files, report.File{Path: s, Err: errors.New(s)}, report.File{Path: s + "2", Notice: s},
-		report.File{Path: "lint", Lint: []report.Finding{{Level: report.LevelError, Rule: s, Message: s}}})
+	in := reporttest.RequestFor(runs...)
+	in.Baseline = &report.Baseline{Result: merge.Single(&reporttest.NewRun("1.12.7", "linux", "x64").Pass(s+"2").Result, "").Result, Branch: s, Label: s}
+	in.Add(ingest.File{Path: s, Err: errors.New(s)}, ingest.File{Path: s + "2", Notice: s},
+		ingest.File{Path: "lint", Lint: []result.Finding{{Level: result.LevelError, Rule: s, Message: s}}})
 	return summary(in)
 }
 
@@ -96,7 +98,7 @@ func TestHostileTextIsShownAsItIs(t *testing.T) {
 	const name = `a\|b <table> <!-- @someone`
 	run := reporttest.NewRun("1.12.7", "linux", "x64")
 	run.Add("test/a.jl", name, result.Errored, run.Thrown("test/a.jl", 2, "```\n\x1b[31mred\x00\n::error::x"))
-	page := toHTML(t, summary(reporttest.Input(run)))
+	page := toHTML(t, summary(reporttest.RequestFor(run)))
 	escaped := "<code>" + html.EscapeString(name) + "</code>"
 	for _, want := range []string{"<h4>❌ " + escaped + "</h4>", escaped + "</td>", "```\nred␀\n::error::x\n</code>"} {
 		if !strings.Contains(page, want) {

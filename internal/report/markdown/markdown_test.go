@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/merge"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/report/reporttest"
 	"github.com/jlci/jlci/internal/result"
@@ -34,12 +36,12 @@ func golden(t *testing.T, name, got string) {
 	}
 }
 
-func summary(in report.Input) string {
-	return Render(report.Build(in), Options{})
+func summary(in *reporttest.Request) string {
+	return Render(in.Build(), Options{})
 }
 
 // named gives the results files names and digests that do not change with the results format.
-func named(in report.Input) report.Input {
+func named(in *reporttest.Request) *reporttest.Request {
 	for i := range in.Files {
 		if file := &in.Files[i]; file.Result != nil {
 			file.Path, file.Size, file.SHA256 = fmt.Sprintf("leg-%d.json", i), 1234, fmt.Sprintf("%064x", i)
@@ -53,7 +55,7 @@ func threeRuns() []*reporttest.Run {
 }
 
 // eventful has something for every section.
-func eventful() report.Input {
+func eventful() *reporttest.Request {
 	runs := threeRuns()
 	for _, run := range runs {
 		leg, hit, miss, output := run.Leg(), int64(1), int64(0), "opening\n"
@@ -73,10 +75,10 @@ func eventful() report.Input {
 		run.Coverage = []result.FileCoverage{{URI: run.URI("src/P.jl"), Coverage: []*int64{&hit, &hit, &miss}}}
 		run.ProcessOutputs = map[string]string{"1": "Precompiling P\n"}
 	}
-	in := reporttest.Input(runs...)
-	in.Files = append(in.Files, report.File{Path: "cut.json", Err: errors.New("cut short at byte 10")})
+	in := reporttest.RequestFor(runs...)
+	in.Add(ingest.File{Path: "cut.json", Err: errors.New("cut short at byte 10")})
 	allowed := true
-	in.Expected = []report.ExpectedProfile{{Name: "Julia 1.6.7~x64:ubuntu-latest"}, {Name: "Julia rc~x64:ubuntu-latest", AllowFailure: &allowed}}
+	in.Expected = []merge.ExpectedProfile{{Name: "Julia 1.6.7~x64:ubuntu-latest"}, {Name: "Julia rc~x64:ubuntu-latest", AllowFailure: &allowed}}
 	return in
 }
 
@@ -85,7 +87,7 @@ func TestGreen(t *testing.T) {
 	for _, run := range runs {
 		run.Pass("a", "b").Leg().Filter = "--tag fast"
 	}
-	in := reporttest.Input(runs...)
+	in := reporttest.RequestFor(runs...)
 	in.NoBaseline = "No earlier run on main to compare with."
 	golden(t, "green", summary(named(in)))
 }
@@ -96,13 +98,13 @@ func TestRed(t *testing.T) {
 		run.Pass("skipped", "gone").Fail("downloads", 3).Fail("mended", 4).Pass("slow")
 		run.Add("test/a.jl", "sizes", result.Failed, run.Unequal("test/a.jl", 5, "sizeof(Int)", "8", "2"))
 	}
-	in.Baseline = &report.Baseline{Result: report.Build(reporttest.Input(before...)).Result, Branch: "main", Label: "run 41", URL: "https://github.com/OWNER/P/actions/runs/41"}
+	in.Baseline = &report.Baseline{Result: reporttest.RequestFor(before...).Build().Result, Branch: "main", Label: "run 41", URL: "https://github.com/OWNER/P/actions/runs/41"}
 	in.Links.Run = "https://github.com/OWNER/P/actions/runs/42"
-	in.Files = append(in.Files, report.File{Path: "notes.txt", Notice: "not a results file"}, report.File{Path: "lint.sarif", Kind: report.KindSARIF, Lint: []report.Finding{
-		{Level: report.LevelError, Rule: "syntax", Message: "unexpected end", URI: "src/P.jl", Line: 8}, {Level: report.LevelNotice, Message: "unused argument"},
+	in.Add(ingest.File{Path: "notes.txt", Notice: "not a results file"}, ingest.File{Path: "lint.sarif", Kind: ingest.KindSARIF, Lint: []result.Finding{
+		{Level: result.LevelError, Rule: "syntax", Message: "unexpected end", URI: "src/P.jl", Line: 8}, {Level: result.LevelNotice, Message: "unused argument"},
 	}})
 	golden(t, "red", summary(named(in)))
-	comment := Render(report.Build(in), Options{Limit: CommentLimit, Comment: true})
+	comment := Render(in.Build(), Options{Limit: CommentLimit, Comment: true})
 	if strings.Contains(comment, "SHA-256") || !strings.HasSuffix(comment, "[Full report]("+in.Links.Run+")\n") {
 		t.Errorf("a comment has no appendices and links to the run:\n%s", comment)
 	}
@@ -116,10 +118,12 @@ func TestMergedResultsReadBackGiveTheSameReport(t *testing.T) {
 	foreign.Fail("older", 31).Items, foreign.Legs = foreign.Items[1:], nil
 	in.Files = append(in.Files, sharded.File(), foreign.File())
 	in.Files[len(in.Files)-1].AllowFailure = true
-	first := report.Build(in)
-	second := report.Build(report.Input{Files: []report.File{reporttest.FileOf(first.Result)}, Links: in.Links})
+	first := in.Build()
+	second := (&reporttest.Request{Files: []merge.File{reporttest.FileOf(first.Result)}, Options: report.Options{Links: in.Links}}).Build()
 	first.Files, second.Files = nil, nil
-	if diff := cmp.Diff(first, second, cmp.AllowUnexported(report.Leg{})); diff != "" {
+	// A root that no path of the merged results shows is not inferred again.
+	first.Result.InferredRoots, second.Result.InferredRoots = nil, nil
+	if diff := cmp.Diff(first, second, cmp.AllowUnexported(report.LegSummary{})); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -129,12 +133,12 @@ func TestHeadlines(t *testing.T) {
 	allowed, skipping := reporttest.NewRun("1.13.0", "linux", "x64").Fail("b", 2), leg()
 	allowed.Leg().AllowFailure = true
 	skipping.Add("test/a.jl", "a", result.Skipped)
-	tolerated := reporttest.Input(leg().Fail("a", 2))
+	tolerated := reporttest.RequestFor(leg().Fail("a", 2))
 	tolerated.Policy.NoFailOnTestFailures = true
-	for want, in := range map[string]report.Input{
-		"❌ No test items ran":                    reporttest.Input(leg()),
-		"✅ 0 passed, 1 skipped":                  reporttest.Input(skipping),
-		"✅ 1 passed, 1 allowed failure · 2 legs": reporttest.Input(leg().Pass("a"), allowed),
+	for want, in := range map[string]*reporttest.Request{
+		"❌ No test items ran":                    reporttest.RequestFor(leg()),
+		"✅ 0 passed, 1 skipped":                  reporttest.RequestFor(skipping),
+		"✅ 1 passed, 1 allowed failure · 2 legs": reporttest.RequestFor(leg().Pass("a"), allowed),
 		"⚠️ 1 failed, 0 passed":                  tolerated,
 	} {
 		if got, _, _ := strings.Cut(summary(in), "\n"); got != "## "+want {
@@ -146,7 +150,7 @@ func TestHeadlines(t *testing.T) {
 // BenchmarkReport is 30 legs of passing items, and a few failures.
 func BenchmarkReport(b *testing.B) {
 	for _, items := range []int{5000, 50000} {
-		var in report.Input
+		in := reporttest.RequestFor()
 		for _, run := range reporttest.Matrix("1.6.7", "1.9.4", "1.10.12", "1.11.7", "1.12.7") {
 			for i := range items {
 				if name := fmt.Sprint("item ", i); i%100 == 0 {
@@ -155,7 +159,7 @@ func BenchmarkReport(b *testing.B) {
 					run.Pass(name)
 				}
 			}
-			in.Files = append(in.Files, report.File{Result: &run.Result})
+			in.Add(ingest.File{Result: &run.Result})
 		}
 		b.Run(fmt.Sprint(items), func(b *testing.B) {
 			b.ReportAllocs()

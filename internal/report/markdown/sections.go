@@ -7,6 +7,7 @@ import (
 
 	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/result"
 )
 
 // The most that is shown of lists other than the failures, so that a green run fits on a screen.
@@ -26,7 +27,7 @@ func (p *page) section(title string, rows int, row func(i int) string) string {
 }
 
 func (p *page) note(note report.Note) string {
-	row := "- " + map[report.Level]string{report.LevelError: iconFailed, report.LevelWarning: iconWarning, report.LevelNotice: "ℹ️"}[note.Level] + " "
+	row := "- " + map[result.Level]string{result.LevelError: iconFailed, result.LevelWarning: iconWarning, result.LevelNotice: "ℹ️"}[note.Level] + " "
 	if note.Place.Path != "" {
 		row += p.place(note.Place) + " "
 	}

@@ -62,7 +62,7 @@ func (p *page) headline() string {
 	switch {
 	case p.Verdict.Failed:
 		return "## " + iconFailed + " " + line + "\n\n"
-	case p.Red:
+	case p.Verdict.FailsWithoutWaivers():
 		return "## " + iconWarning + " " + line + "\n\nThis would have failed, but the report was told to tolerate it.\n\n"
 	}
 	return "## " + iconPassed + " " + line + "\n\n"
@@ -125,7 +125,7 @@ func (p *page) grid() string {
 	for _, leg := range p.Legs {
 		sharing[position{leg.Julia, leg.Platform()}]++
 	}
-	var placed, others []report.Leg
+	var placed, others []report.LegSummary
 	var julias, platforms []string
 	cells := map[position]string{}
 	for _, leg := range p.Legs {
@@ -164,7 +164,7 @@ func (p *page) grid() string {
 	}})
 }
 
-func cell(leg report.Leg) string {
+func cell(leg report.LegSummary) string {
 	var words string
 	switch {
 	case leg.Missing && !leg.MayFail:

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/merge"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 )
@@ -96,26 +98,47 @@ func (r *Run) Thrown(path string, line int, text string) result.Message {
 }
 
 // File is the run as it is after being written and read.
-func (r *Run) File() report.File {
+func (r *Run) File() merge.File {
 	return FileOf(&r.Result)
 }
 
 // FileOf is a result as it is after being written and read.
-func FileOf(r *result.Result) report.File {
+func FileOf(r *result.Result) merge.File {
 	data, err := json.Marshal(r)
 	digest := fmt.Sprintf("%x", sha256.Sum256(data))
-	file := report.File{Path: digest[:8] + ".json", Size: int64(len(data)), SHA256: digest, Kind: report.KindResults, Err: err}
+	file := ingest.File{Path: digest[:8] + ".json", Size: int64(len(data)), SHA256: digest, Kind: ingest.KindResults, Err: err}
 	if err == nil {
 		file.Err = json.Unmarshal(data, &file.Result)
 	}
-	return file
+	return merge.File{File: file}
 }
 
-// Input is the input of a report of runs.
-func Input(runs ...*Run) report.Input {
-	in := report.Input{Links: report.Links{Repository: "https://github.com/OWNER/P", Commit: "c0ffee"}}
+// Request is all that a test makes a report from.
+type Request struct {
+	report.Options
+	Files     []merge.File
+	Expected  []merge.ExpectedProfile
+	Workspace string
+}
+
+// RequestFor is the request for a report of runs.
+func RequestFor(runs ...*Run) *Request {
+	request := &Request{}
+	request.Links = report.Links{Repository: "https://github.com/OWNER/P", Commit: "c0ffee"}
 	for _, run := range runs {
-		in.Files = append(in.Files, run.File())
+		request.Files = append(request.Files, run.File())
 	}
-	return in
+	return request
+}
+
+// Add adds files.
+func (r *Request) Add(files ...ingest.File) {
+	for _, file := range files {
+		r.Files = append(r.Files, merge.File{File: file})
+	}
+}
+
+// Build merges the files and makes their report.
+func (r *Request) Build() *report.Report {
+	return report.Build(merge.Files(r.Files, merge.Options{Expected: r.Expected, Workspace: r.Workspace}), r.Options)
 }

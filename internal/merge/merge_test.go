@@ -1,4 +1,4 @@
-package report_test
+package merge_test
 
 import (
 	"errors"
@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/merge"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/report/reporttest"
 	"github.com/jlci/jlci/internal/result"
@@ -17,7 +19,7 @@ func linux() *reporttest.Run   { return reporttest.NewRun("1.12.7", "linux", "x6
 func windows() *reporttest.Run { return reporttest.NewRun("1.6.7", "windows", "x86") }
 
 func build(runs ...*reporttest.Run) *report.Report {
-	return report.Build(reporttest.Input(runs...))
+	return reporttest.RequestFor(runs...).Build()
 }
 
 func equal[T any](t *testing.T, got, want T) {
@@ -36,10 +38,10 @@ func problems(r *report.Report) []string {
 }
 
 func TestOneGoodOneCutShortOneAbsent(t *testing.T) {
-	in := reporttest.Input(linux().Pass("a"))
-	in.Files = append(in.Files, report.File{Path: "julia-1.6.7-x86-windows-latest.json", Err: errors.New("cut short")})
-	in.Expected = []report.ExpectedProfile{{Name: linux().Leg().Name}, {Name: windows().Leg().Name}, {Name: "Julia rc~x64:macos-26"}}
-	r := report.Build(in)
+	in := reporttest.RequestFor(linux().Pass("a"))
+	in.Add(ingest.File{Path: "julia-1.6.7-x86-windows-latest.json", Err: errors.New("cut short")})
+	in.Expected = []merge.ExpectedProfile{{Name: linux().Leg().Name}, {Name: windows().Leg().Name}, {Name: "Julia rc~x64:macos-26"}}
+	r := in.Build()
 	equal(t, r.Verdict.Failed, true)
 	equal(t, problems(r), []string{
 		"Julia 1.6.7~x86:windows-latest: no results arrived", "Julia rc~x64:macos-26: no results arrived", "julia-1.6.7-x86-windows-latest.json: cut short",
@@ -47,13 +49,13 @@ func TestOneGoodOneCutShortOneAbsent(t *testing.T) {
 	equal(t, r.MissingProfiles, []string{"Julia 1.6.7~x86:windows-latest", "Julia rc~x64:macos-26"})
 
 	in.Expected = nil
-	r = report.Build(in)
+	r = in.Build()
 	equal(t, r.Verdict.Failed, true)
 	equal(t, problems(r), []string{"julia-1.6.7-x86-windows-latest.json: cut short"})
 
 	in.Policy.NoFailOnMissingResults = true
-	r = report.Build(in)
-	equal(t, []bool{r.Verdict.Failed, r.Red}, []bool{false, true})
+	r = in.Build()
+	equal(t, []bool{r.Verdict.Failed, r.Verdict.FailsWithoutWaivers()}, []bool{false, true})
 }
 
 func TestWhoDecidesThatALegMayFail(t *testing.T) {
@@ -68,18 +70,18 @@ func TestWhoDecidesThatALegMayFail(t *testing.T) {
 		failing, misdefined := windows().Fail("a", 2), windows()
 		misdefined.DefinitionErrors = []result.Diagnostic{{Message: "no body"}}
 		failing.Leg().AllowFailure, misdefined.Leg().AllowFailure = c.own, c.own
-		files := map[string]report.File{"failure": failing.File(), "definition error": misdefined.File()}
+		files := map[string]merge.File{"failure": failing.File(), "definition error": misdefined.File()}
 		if !c.own {
-			files["damage"] = report.File{Path: "results/1.6.7-x86-windows-latest/r.json", Err: errors.New("cut short")}
+			files["damage"] = merge.File{File: ingest.File{Path: "results/1.6.7-x86-windows-latest/r.json", Err: errors.New("cut short")}}
 		}
 		for kind, file := range files {
 			file.AllowFailure = c.folder
-			in := reporttest.Input(linux().Pass("a"))
+			in := reporttest.RequestFor(linux().Pass("a"))
 			in.Files = append(in.Files, file)
 			if c.expected != nil {
-				in.Expected = []report.ExpectedProfile{{Name: windows().Leg().Name, AllowFailure: c.expected}}
+				in.Expected = []merge.ExpectedProfile{{Name: windows().Leg().Name, AllowFailure: c.expected}}
 			}
-			if got := report.Build(in).Verdict.Failed; got != c.red {
+			if got := in.Build().Verdict.Failed; got != c.red {
 				t.Errorf("%s, %+v: failed = %v", kind, c, got)
 			}
 		}
@@ -87,8 +89,8 @@ func TestWhoDecidesThatALegMayFail(t *testing.T) {
 }
 
 func TestAMatrixWithNoLegsMayBeEmpty(t *testing.T) {
-	equal(t, report.Build(report.Input{Expected: []report.ExpectedProfile{}}).Verdict.Failed, false)
-	equal(t, report.Build(report.Input{}).Verdict.Failed, true)
+	equal(t, (&reporttest.Request{Expected: []merge.ExpectedProfile{}}).Build().Verdict.Failed, false)
+	equal(t, (&reporttest.Request{}).Build().Verdict.Failed, true)
 }
 
 func TestALaterAttemptReplacesOnlyTheSameWork(t *testing.T) {
@@ -112,7 +114,7 @@ func TestALaterAttemptReplacesOnlyTheSameWork(t *testing.T) {
 		if r.Verdict.Failed != c.red || len(r.Result.Items[0].Profiles) != 2 {
 			t.Errorf("%s: failed = %v, with %d results", name, r.Verdict.Failed, len(r.Result.Items[0].Profiles))
 		}
-		replaced := slices.ContainsFunc(r.Files, func(f report.ListedFile) bool { return strings.HasPrefix(f.Remark, "replaced by attempt 2") })
+		replaced := slices.ContainsFunc(r.Files, func(f merge.ListedFile) bool { return strings.HasPrefix(f.Remark, "replaced by attempt 2") })
 		equal(t, replaced, !c.red)
 	}
 }
@@ -138,30 +140,30 @@ func TestADefinitionErrorWithNoLegMustPass(t *testing.T) {
 	legless, allowed := linux(), windows().Pass("a")
 	legless.Legs, legless.DefinitionErrors = nil, []result.Diagnostic{{Message: "no body"}}
 	allowed.Leg().AllowFailure = true
-	in := reporttest.Input(legless, allowed)
+	in := reporttest.RequestFor(legless, allowed)
 	in.Policy.AllowEmpty = true
-	r := report.Build(in)
+	r := in.Build()
 	equal(t, r.Verdict.Failed, true)
-	in.Files = []report.File{reporttest.FileOf(r.Result)}
-	equal(t, report.Build(in).Verdict.Failed, true)
+	in.Files = []merge.File{reporttest.FileOf(r.Result)}
+	equal(t, in.Build().Verdict.Failed, true)
 }
 
 func TestAFileBelongsToTheLegNamedNearestIt(t *testing.T) {
-	expected := []report.ExpectedProfile{{Name: "nightly"}, {Name: "lts"}, {Name: "Julia 1.6~x86:windows"}, {Name: "é"}}
+	expected := []merge.ExpectedProfile{{Name: "nightly"}, {Name: "lts"}, {Name: "Julia 1.6~x86:windows"}, {Name: "é"}}
 	for path, want := range map[string]string{
 		"nightly/lts.xml": "lts", "lts/nightly/a.xml": "nightly", "nightly/1.6/x86/windows/a.xml": "Julia 1.6~x86:windows", "results/a.xml": "",
 	} {
-		equal(t, report.OwnerOf(path, expected), want)
+		equal(t, merge.OwnerOf(path, expected), want)
 	}
 }
 
 func TestIdenticalFilesCountOnceAndMustPassIfEitherMust(t *testing.T) {
 	run, hits := linux().Fail("a", 2), int64(3)
 	run.Coverage = []result.FileCoverage{{URI: run.URI("src/P.jl"), Coverage: []*int64{&hits}}}
-	in := reporttest.Input(run, run)
+	in := reporttest.RequestFor(run, run)
 	in.Files[0].Path, in.Files[0].AllowFailure, in.Files[1].Path = "a.json", true, "b.json"
-	in.Files = append(in.Files, report.File{Path: "c.txt", Notice: "not a results file"})
-	r := report.Build(in)
+	in.Add(ingest.File{Path: "c.txt", Notice: "not a results file"})
+	r := in.Build()
 	equal(t, *r.Result.Coverage[0].Coverage[0], 3)
 	equal(t, r.Verdict.Failed, true)
 	equal(t, []string{r.Files[0].Remark, r.Files[1].Remark, r.Files[2].Remark}, []string{"", "not used", "identical to b.json"})
@@ -177,12 +179,12 @@ func TestAnItemWithoutAnIDJoinsTheOneWithItsPathAndName(t *testing.T) {
 }
 
 func TestLintFindingsCountOnce(t *testing.T) {
-	in := reporttest.Input(linux().Pass("a"))
+	in := reporttest.RequestFor(linux().Pass("a"))
 	in.Workspace = "/srv/P"
-	in.Files = append(in.Files, report.File{Path: "lint.sarif", Lint: []report.Finding{
-		{Level: report.LevelWarning, URI: "src/a.jl", Line: 1}, {Level: report.LevelError, URI: "src/b.jl", Line: 2}, {Level: report.LevelError, URI: "file:///srv/P/src/b.jl", Line: 2},
+	in.Add(ingest.File{Path: "lint.sarif", Lint: []result.Finding{
+		{Level: result.LevelWarning, URI: "src/a.jl", Line: 1}, {Level: result.LevelError, URI: "src/b.jl", Line: 2}, {Level: result.LevelError, URI: "file:///srv/P/src/b.jl", Line: 2},
 	}})
-	r := report.Build(in)
+	r := in.Build()
 	equal(t, problems(r), []string{"1 lint error"})
 	equal(t, r.Lint[0].Place, report.Place{Path: "src/b.jl", Line: 2, InRepository: true})
 }

@@ -1,4 +1,4 @@
-package report
+package merge
 
 import (
 	"cmp"
@@ -6,14 +6,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/result"
 )
 
-// admit lists every file and returns those that count: not a copy of another, and not replaced by a later attempt.
-func (r *Report) admit(files []File) []File {
+// ListedFile is a file that was looked at, and what came of it.
+type ListedFile struct {
+	Path   string
+	Size   int64
+	SHA256 string
+	Kind   ingest.Kind
+	// Remark says why the file does not count, if it does not.
+	Remark string
+}
+
+// selectFiles lists every file and returns those that count: not a copy of another, and not replaced by a later attempt.
+func (m *Merged) selectFiles(files []File) []File {
 	// Of two identical files, the one that must pass is kept.
 	files = slices.SortedFunc(slices.Values(files), func(a, b File) int {
-		return cmp.Or(falseFirst(a.AllowFailure, b.AllowFailure), cmp.Compare(a.Path, b.Path), cmp.Compare(a.SHA256, b.SHA256))
+		return cmp.Or(compareBools(a.AllowFailure, b.AllowFailure), cmp.Compare(a.Path, b.Path), cmp.Compare(a.SHA256, b.SHA256))
 	})
 	latest := map[string]File{}
 	for _, file := range files {
@@ -37,7 +48,7 @@ func (r *Report) admit(files []File) []File {
 			counted = append(counted, file)
 		case file.Notice != "":
 			listed.Remark = "not used"
-			r.Notices = append(r.Notices, file.Path+": "+file.Notice)
+			m.Notices = append(m.Notices, file.Path+": "+file.Notice)
 		case file.Remark != "":
 			listed.Remark = file.Remark
 		case attempt(newer) > attempt(file):
@@ -49,7 +60,7 @@ func (r *Report) admit(files []File) []File {
 			counted = append(counted, file)
 		}
 		if file.Path != "" {
-			r.Files = append(r.Files, listed)
+			m.Files = append(m.Files, listed)
 		}
 	}
 	return counted
@@ -57,7 +68,7 @@ func (r *Report) admit(files []File) []File {
 
 // contentKey is equal for identical files. The same JUnit from two legs is two results, since its folder says whose it is.
 func contentKey(file File) string {
-	if file.Kind == KindJUnit && file.Result != nil && len(file.Result.Items) > 0 && len(file.Result.Items[0].Profiles) > 0 {
+	if file.Kind == ingest.KindJUnit && file.Result != nil && len(file.Result.Items) > 0 && len(file.Result.Items[0].Profiles) > 0 {
 		return file.SHA256 + file.Result.Items[0].Profiles[0].ProfileName
 	}
 	return file.SHA256
@@ -89,7 +100,7 @@ func unstarted(file File) bool {
 // nameKey stands in for legsKey where only a leg's name is known. It is empty unless that name spells out
 // the Julia and the platform: any number of jobs may be called Default.
 func nameKey(file File) string {
-	if file.Kind != KindResults || file.Result == nil || len(file.Result.Legs) != 1 {
+	if file.Kind != ingest.KindResults || file.Result == nil || len(file.Result.Legs) != 1 {
 		return ""
 	}
 	leg := result.NamedLeg(file.Result.Legs[0].Name)

@@ -1,39 +1,37 @@
-package result
+package merge
 
 import (
 	"cmp"
 	"slices"
-	"sort"
+
+	"github.com/jlci/jlci/internal/result"
 )
 
-// Merge combines results, each of which has been through Adopt. It is associative and its arguments' order
+// Results combines results, each of which has been through ingest.Normalize.
+// It is associative and its arguments' order
 // does not matter. It does not change them, and shares their messages and text.
-func Merge(results ...*Result) *Result {
-	merged := &Result{Legs: mergeLegs(results), ProcessOutputs: mergeProcessOutputs(results)}
-	roots := RootsOf(merged.Legs)
+func Results(results ...*result.Result) *result.Result {
+	merged := &result.Result{Legs: mergeLegs(results), ProcessOutputs: mergeProcessOutputs(results)}
+	var coverage []result.FileCoverage
+	for _, r := range results {
+		merged.InferredRoots, coverage = append(merged.InferredRoots, r.InferredRoots...), append(coverage, r.Coverage...)
+	}
+	slices.Sort(merged.InferredRoots)
+	merged.InferredRoots = slices.Compact(merged.InferredRoots)
+	roots := merged.Roots()
 	merged.Items = mergeItems(results, roots)
-	merged.Coverage = mergeCoverage(results, roots)
-	merged.DefinitionErrors = mergeDiagnostics(results, roots, func(r *Result) []Diagnostic { return r.DefinitionErrors })
-	merged.Warnings = mergeDiagnostics(results, roots, func(r *Result) []Diagnostic { return r.Warnings })
-	if unreadable := mergeDiagnostics(results, roots, func(r *Result) []Diagnostic { return r.Unreadable }); len(unreadable) > 0 {
+	merged.Coverage = result.SumCoverage(roots, coverage)
+	merged.DefinitionErrors = mergeDiagnostics(results, roots, func(r *result.Result) []result.Diagnostic { return r.DefinitionErrors })
+	merged.Warnings = mergeDiagnostics(results, roots, func(r *result.Result) []result.Diagnostic { return r.Warnings })
+	if unreadable := mergeDiagnostics(results, roots, func(r *result.Result) []result.Diagnostic { return r.Unreadable }); len(unreadable) > 0 {
 		merged.Unreadable = unreadable
 	}
 	return merged
 }
 
-// Identity is what makes an item the same on another leg or in another run:
-// its id or, lacking one, its repository path and name.
-func (item *Item) Identity(roots *Roots) string {
-	if item.ID != "" {
-		return item.ID
-	}
-	path, _ := roots.Relative(item.URI)
-	return "\x00" + path + "\x00" + item.Name
-}
-
-func mergeItems(results []*Result, roots *Roots) []Item {
+func mergeItems(results []*result.Result, roots *result.Roots) []result.Item {
 	type entry struct {
-		Item
+		result.Item
 		identity, path string
 		outcomes       int
 	}
@@ -48,17 +46,17 @@ func mergeItems(results []*Result, roots *Roots) []Item {
 			identity := item.Identity(roots)
 			target := byIdentity[identity]
 			if target == nil {
-				target = &entry{Item: Item{Name: item.Name, ID: item.ID, Tags: item.Tags}, identity: identity}
+				target = &entry{Item: result.Item{Name: item.Name, ID: item.ID, Tags: item.Tags}, identity: identity}
 				byIdentity[identity] = target
 				entries = append(entries, target)
 			}
-			target.describeWith(item)
+			mergeDescription(&target.Item, item)
 			target.outcomes += len(item.Profiles)
 			targets[i][k] = target
 		}
 	}
 	for _, e := range entries {
-		e.Profiles = make([]Outcome, 0, e.outcomes)
+		e.Profiles = make([]result.Outcome, 0, e.outcomes)
 		e.path, _ = roots.Relative(e.URI)
 	}
 	for _, i := range inProfileOrder(results) {
@@ -69,7 +67,7 @@ func mergeItems(results []*Result, roots *Roots) []Item {
 	slices.SortFunc(entries, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name), cmp.Compare(a.identity, b.identity))
 	})
-	items := make([]Item, len(entries))
+	items := make([]result.Item, len(entries))
 	for i, e := range entries {
 		e.Profiles = onePerProfile(e.Profiles)
 		items[i] = e.Item
@@ -78,7 +76,7 @@ func mergeItems(results []*Result, roots *Roots) []Item {
 }
 
 // inProfileOrder is an order of results in which outcomes mostly arrive sorted.
-func inProfileOrder(results []*Result) []int {
+func inProfileOrder(results []*result.Result) []int {
 	order, names := make([]int, len(results)), make([]string, len(results))
 	for i, r := range results {
 		order[i] = i
@@ -90,24 +88,16 @@ func inProfileOrder(results []*Result) []int {
 	return order
 }
 
-// describeWith settles what two legs say of one item, by rules that favour neither.
-func (item *Item) describeWith(other *Item) {
+// mergeDescription takes other's name, place and tags into item, by rules that do not depend on which came first.
+func mergeDescription(item, other *result.Item) {
 	item.Name = min(item.Name, other.Name)
-	item.URI = preferredURI(item.URI, other.URI)
+	item.URI = result.PreferredURI(item.URI, other.URI)
 	item.Line = max(item.Line, other.Line)
 	if item.Tags == nil && len(other.Tags) == 0 {
 		item.Tags = other.Tags
 	} else if !slices.Equal(item.Tags, other.Tags) {
 		item.Tags = slices.Compact(slices.Sorted(slices.Values(slices.Concat(item.Tags, other.Tags))))
 	}
-}
-
-// preferredURI chooses one spelling of a file: a file: URI before a path, and either before nothing.
-func preferredURI(a, b string) string {
-	if a == b || cmp.Or(compareBools(b != "", a != ""), compareBools(isFileURI(b), isFileURI(a)), cmp.Compare(a, b)) < 0 {
-		return a
-	}
-	return b
 }
 
 func compareBools(a, b bool) int {
@@ -118,13 +108,4 @@ func compareBools(a, b bool) int {
 		return 1
 	}
 	return -1
-}
-
-// On is a merged item's outcome on a profile, or nil.
-func (item *Item) On(profile string) *Outcome {
-	at := sort.Search(len(item.Profiles), func(i int) bool { return item.Profiles[i].ProfileName >= profile })
-	if at == len(item.Profiles) || item.Profiles[at].ProfileName != profile {
-		return nil
-	}
-	return &item.Profiles[at]
 }

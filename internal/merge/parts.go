@@ -1,73 +1,67 @@
-package result
+package merge
 
 import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"math"
 	"regexp"
 	"slices"
+
+	"github.com/jlci/jlci/internal/result"
 )
 
 // mergeLegs lists each leg once. A leg that was missing is so no longer once any part of it has been heard from,
 // unless it was expected in shards and came in other parts.
-func mergeLegs(results []*Result) []Leg {
+func mergeLegs(results []*result.Result) []result.Leg {
 	type part struct {
 		name   string
 		shards int
 	}
-	legs, heard := []Leg{}, map[part]bool{}
+	legs, heard := []result.Leg{}, map[part]bool{}
 	for _, r := range results {
 		legs = append(legs, r.Legs...)
 		for _, leg := range r.Legs {
 			if !leg.Missing {
 				for _, name := range []string{leg.Name, leg.ProfileName()} {
-					heard[part{name, 0}], heard[part{name, leg.shard().Count}] = true, true
+					heard[part{name, 0}], heard[part{name, leg.ShardOrZero().Count}] = true, true
 				}
 			}
 		}
 	}
-	legs = slices.DeleteFunc(legs, func(leg Leg) bool { return leg.Missing && heard[part{leg.Name, leg.shard().Count}] })
+	legs = slices.DeleteFunc(legs, func(leg result.Leg) bool { return leg.Missing && heard[part{leg.Name, leg.ShardOrZero().Count}] })
 	slices.SortFunc(legs, compareLegs)
-	return slices.CompactFunc(legs, func(a, b Leg) bool { return compareLegs(a, b) == 0 })
+	return slices.CompactFunc(legs, func(a, b result.Leg) bool { return compareLegs(a, b) == 0 })
 }
 
-func (leg Leg) shard() Shard {
-	if leg.Shard == nil {
-		return Shard{}
-	}
-	return *leg.Shard
-}
-
-func compareLegs(a, b Leg) int {
-	if order := cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Path, b.Path), cmp.Compare(a.shard().Index, b.shard().Index)); order != 0 {
+func compareLegs(a, b result.Leg) int {
+	if order := cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Path, b.Path), cmp.Compare(a.ShardOrZero().Index, b.ShardOrZero().Index)); order != 0 {
 		return order
 	}
 	return compareEncoded(a, b)
 }
 
 // mergeDiagnostics lists each diagnostic once, wherever its legs had their roots.
-func mergeDiagnostics(results []*Result, roots *Roots, of func(*Result) []Diagnostic) []Diagnostic {
+func mergeDiagnostics(results []*result.Result, roots *result.Roots, of func(*result.Result) []result.Diagnostic) []result.Diagnostic {
 	type key struct {
 		path         string
 		line, column int
 		message      string
 	}
-	found := map[key]Diagnostic{}
+	found := map[key]result.Diagnostic{}
 	for _, r := range results {
 		for _, d := range of(r) {
 			path, _ := roots.Relative(d.URI)
 			k := key{path, d.Line, d.Column, roots.Strip(d.Message)}
 			if other, ok := found[k]; ok {
-				d.URI = preferredURI(d.URI, other.URI)
+				d.URI = result.PreferredURI(d.URI, other.URI)
 				d.Message = min(d.Message, other.Message)
 				d.AllowFailure = d.AllowFailure && other.AllowFailure
 			}
 			found[k] = d
 		}
 	}
-	merged := make([]Diagnostic, 0, len(found))
+	merged := make([]result.Diagnostic, 0, len(found))
 	for _, k := range slices.SortedFunc(maps.Keys(found), func(a, b key) int {
 		return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.line, b.line), cmp.Compare(a.column, b.column), cmp.Compare(a.message, b.message))
 	}) {
@@ -76,47 +70,10 @@ func mergeDiagnostics(results []*Result, roots *Roots, of func(*Result) []Diagno
 	return merged
 }
 
-// mergeCoverage adds up the hits of each line. A line holds code if it does on any leg.
-func mergeCoverage(results []*Result, roots *Roots) []FileCoverage {
-	byPath := map[string]*FileCoverage{}
-	for _, r := range results {
-		for _, file := range r.Coverage {
-			path, _ := roots.Relative(file.URI)
-			sum := byPath[path]
-			if sum == nil {
-				sum = &FileCoverage{Coverage: []*int64{}}
-				byPath[path] = sum
-			}
-			sum.URI = preferredURI(sum.URI, file.URI)
-			sum.addHits(file.Coverage)
-		}
-	}
-	var merged []FileCoverage
-	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		merged = append(merged, *byPath[path])
-	}
-	return merged
-}
-
-func (f *FileCoverage) addHits(lines []*int64) {
-	if longer := len(lines) - len(f.Coverage); longer > 0 {
-		f.Coverage = append(f.Coverage, make([]*int64, longer)...)
-	}
-	for i, hits := range lines {
-		if hits == nil {
-			continue
-		}
-		if f.Coverage[i] == nil {
-			f.Coverage[i] = new(int64)
-		}
-		*f.Coverage[i] += min(max(*hits, 0), math.MaxInt64-*f.Coverage[i])
-	}
-}
-
 var outputSuffix = regexp.MustCompile(` #[0-9a-f]{12}$`)
 
 // mergeProcessOutputs keeps every process's output. Where different texts share an id, each id gains a digest of its text.
-func mergeProcessOutputs(results []*Result) map[string]string {
+func mergeProcessOutputs(results []*result.Result) map[string]string {
 	texts := map[string][]string{}
 	for _, r := range results {
 		for id, text := range r.ProcessOutputs {

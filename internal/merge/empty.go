@@ -1,8 +1,9 @@
-package report
+package merge
 
 import (
 	"slices"
 
+	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -21,17 +22,17 @@ func hasItems(file File) bool {
 }
 
 // record notes in adopted, which is file's result, the legs that ran nothing. mayFail is for a file that names no leg.
-func (e emptyLegs) record(adopted *result.Result, file File, mayFail bool) {
+func (e emptyLegs) record(normal *result.Result, file File, mayFail bool) {
 	switch {
 	case hasItems(file):
-	case file.Kind == KindJUnit && !e.anyItems && len(adopted.DefinitionErrors) == 0:
-		adopted.Legs = nil
-	case file.Kind != KindResults:
-	case len(adopted.Legs) == 0 && e.anyItems && !file.Result.Merged:
-		adopted.Legs = []result.Leg{{Name: file.Path, Complete: true, AllowFailure: mayFail}}
+	case file.Kind == ingest.KindJUnit && !e.anyItems && len(normal.DefinitionErrors) == 0:
+		normal.Legs = nil
+	case file.Kind != ingest.KindResults:
+	case len(normal.Legs) == 0 && e.anyItems && !file.Result.Merged:
+		normal.Legs = []result.Leg{{Name: file.Path, Complete: true, AllowFailure: mayFail}}
 	default:
-		for i := range adopted.Legs {
-			leg := &adopted.Legs[i]
+		for i := range normal.Legs {
+			leg := &normal.Legs[i]
 			emptyShard := leg.Shard != nil && leg.Shard.Selected > 0
 			leg.Empty = leg.Complete && !emptyShard && !e.hasJUnit(*leg)
 		}
@@ -41,7 +42,7 @@ func (e emptyLegs) record(adopted *result.Result, file File, mayFail bool) {
 // hasJUnit reports whether another tool's tests were counted as the leg's.
 func (e emptyLegs) hasJUnit(leg result.Leg) bool {
 	return slices.ContainsFunc(e.files, func(file File) bool {
-		return file.Kind == KindJUnit && hasItems(file) && slices.ContainsFunc(file.Result.Legs, func(other result.Leg) bool {
+		return file.Kind == ingest.KindJUnit && hasItems(file) && slices.ContainsFunc(file.Result.Legs, func(other result.Leg) bool {
 			return other.Name == leg.Name && other.Path == leg.Path && other.JuliaVersion == leg.JuliaVersion
 		})
 	})

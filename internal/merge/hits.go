@@ -1,4 +1,4 @@
-package ingest
+package merge
 
 import (
 	"cmp"
@@ -25,7 +25,7 @@ func hitsOf(files []result.FileCoverage, roots *result.Roots) lineHits {
 		path, _ := roots.Relative(file.URI)
 		if earlier, repeated := h.byPath[path]; repeated {
 			both := []result.FileCoverage{earlier, {URI: earlier.URI, Coverage: file.Coverage}}
-			h.byPath[path] = result.Merge(&result.Result{Coverage: both}).Coverage[0]
+			h.byPath[path] = result.SumCoverage(roots, both)[0]
 		} else {
 			h.byPath[path] = file
 		}

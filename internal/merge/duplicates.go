@@ -1,4 +1,4 @@
-package ingest
+package merge
 
 import (
 	"path"
@@ -6,39 +6,39 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/plaintext"
-	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 )
 
-// setAsideRepeats finds the JUnit and LCOV files that only say again what results files say better.
+// dropDuplicateFormats finds the JUnit and LCOV files that only say again what results files say better.
 // A leg often writes all three. It is their content that decides, so one that adds anything still counts.
-func setAsideRepeats(sources []*source) {
-	var originals []*source
-	for _, s := range sources {
-		if s.Kind == report.KindResults && s.Result != nil {
-			originals = append(originals, s)
+func dropDuplicateFormats(files []*File) {
+	var originals []*File
+	for _, f := range files {
+		if f.Kind == ingest.KindResults && f.Result != nil {
+			originals = append(originals, f)
 		}
 	}
 	var outcomes outcomeIndex
-	sums := coverageSums{originals: originals, known: map[string]*source{}}
-	for _, s := range sources {
-		var original *source
+	sums := coverageSums{originals: originals, known: map[string]*File{}}
+	for _, f := range files {
+		var original *File
 		switch {
-		case s.Kind == report.KindJUnit && len(s.cases) > 0:
+		case f.Kind == ingest.KindJUnit && len(f.Cases) > 0:
 			if outcomes == nil {
 				outcomes = indexOutcomes(originals)
 			}
-			original = outcomes.originalOf(s, originals)
-		case s.Kind == report.KindLCOV && s.Result != nil:
-			if index := slices.IndexFunc(originals, s.repeatsCoverageOf); index >= 0 {
+			original = outcomes.originalOf(f, originals)
+		case f.Kind == ingest.KindLCOV && f.Result != nil:
+			if index := slices.IndexFunc(originals, f.repeatsCoverageOf); index >= 0 {
 				original = originals[index]
 			} else {
-				original = sums.originalOf(s)
+				original = sums.originalOf(f)
 			}
 		}
 		if original != nil {
-			s.Result, s.Remark = nil, "repeats "+original.Path
+			f.Result, f.Remark = nil, "repeats "+original.Path
 		}
 	}
 }
@@ -48,11 +48,11 @@ type outcomeIndex map[string][]indexedOutcome
 
 type indexedOutcome struct {
 	*result.Outcome
-	file *source
+	file *File
 	uri  string
 }
 
-func indexOutcomes(originals []*source) outcomeIndex {
+func indexOutcomes(originals []*File) outcomeIndex {
 	index := outcomeIndex{}
 	for _, file := range originals {
 		for i := range file.Result.Items {
@@ -82,23 +82,23 @@ func outcomeKey(uri, id, name string) string {
 
 // originalOf is a results file that junit repeats, or nil if some case of it is in none.
 // A case that names no profile can only repeat a file in its own folder.
-func (index outcomeIndex) originalOf(junit *source, originals []*source) *source {
+func (index outcomeIndex) originalOf(junit *File, originals []*File) *File {
 	folder := path.Dir(junit.Path)
-	beside := func(file *source) bool { return path.Dir(file.Path) == folder }
+	beside := func(file *File) bool { return path.Dir(file.Path) == folder }
 	// Setting aside a file that must pass for one that may fail would change the verdict.
-	binding := func(file *source) bool { return junit.AllowFailure || !file.AllowFailure }
-	holders := map[*source]bool{}
+	binding := func(file *File) bool { return junit.AllowFailure || !file.AllowFailure }
+	holders := map[*File]bool{}
 	suites := map[string]bool{}
-	for _, c := range junit.cases {
-		if c.suite == definitionErrorsSuite || c.suite == incompleteSuite {
-			suites[c.suite] = true
+	for _, c := range junit.Cases {
+		if c.Suite == ingest.DefinitionErrorsSuite || c.Suite == ingest.IncompleteSuite {
+			suites[c.Suite] = true
 			continue
 		}
 		found := false
-		for _, twin := range index[outcomeKey(c.uri, c.id, c.name)] {
-			sameLeg := twin.file.hasLegCalled(twin.ProfileName, c.outcome.ProfileName) || c.outcome.ProfileName == "" && beside(twin.file)
-			sameVerdict := c.outcome.Status == twin.Status || c.outcome.Status.Failing() && twin.Status.Failing()
-			if sameLeg && sameVerdict && binding(twin.file) && c.uri != "" && sameFile(c.uri, twin.uri) {
+		for _, twin := range index[outcomeKey(c.URI, c.ID, c.Name)] {
+			sameLeg := twin.file.hasLegCalled(twin.ProfileName, c.Outcome.ProfileName) || c.Outcome.ProfileName == "" && beside(twin.file)
+			sameVerdict := c.Outcome.Status == twin.Status || c.Outcome.Status.Failing() && twin.Status.Failing()
+			if sameLeg && sameVerdict && binding(twin.file) && c.URI != "" && result.MayBeSameFile(c.URI, twin.uri) {
 				found, holders[twin.file] = true, true
 			}
 		}
@@ -110,7 +110,7 @@ func (index outcomeIndex) originalOf(junit *source, originals []*source) *source
 		r := file.Result
 		incomplete := len(r.Unreadable) > 0 || slices.ContainsFunc(r.Legs, func(leg result.Leg) bool { return !leg.Complete })
 		if (holders[file] || len(holders) == 0 && beside(file) && binding(file)) &&
-			(!suites[definitionErrorsSuite] || len(r.DefinitionErrors) > 0) && (!suites[incompleteSuite] || incomplete) {
+			(!suites[ingest.DefinitionErrorsSuite] || len(r.DefinitionErrors) > 0) && (!suites[ingest.IncompleteSuite] || incomplete) {
 			return file
 		}
 	}
@@ -118,19 +118,19 @@ func (index outcomeIndex) originalOf(junit *source, originals []*source) *source
 }
 
 // hasLegCalled reports whether a report may give the name called to this file's leg of the given name.
-func (s *source) hasLegCalled(name, called string) bool {
+func (f *File) hasLegCalled(name, called string) bool {
 	return name == called || strings.HasPrefix(called, name) &&
-		slices.ContainsFunc(s.Result.Legs, func(leg result.Leg) bool { return leg.Name == name && leg.MayBeCalled(called) })
+		slices.ContainsFunc(f.Result.Legs, func(leg result.Leg) bool { return leg.Name == name && leg.MayBeCalled(called) })
 }
 
 // coverageSums holds the coverage of several results files together, which is what a report's own LCOV says.
 type coverageSums struct {
-	originals []*source
-	known     map[string]*source // by folder, or "" for all
+	originals []*File
+	known     map[string]*File // by folder, or "" for all
 }
 
 // originalOf stands for the results files in lcov's folder, or for all of them, if lcov repeats their sum.
-func (c coverageSums) originalOf(lcov *source) *source {
+func (c coverageSums) originalOf(lcov *File) *File {
 	for _, folder := range []string{path.Dir(lcov.Path), ""} {
 		if c.known[folder] == nil {
 			c.known[folder] = c.sum(folder)
@@ -142,27 +142,27 @@ func (c coverageSums) originalOf(lcov *source) *source {
 	return nil
 }
 
-func (c coverageSums) sum(folder string) *source {
-	var files []report.File
+func (c coverageSums) sum(folder string) *File {
+	var files []File
 	for _, original := range c.originals {
 		if folder == "" || path.Dir(original.Path) == folder {
-			file := original.File
-			file.Result = &result.Result{Legs: result.Adopt(file.Result, "").Legs, Coverage: file.Result.Coverage}
+			file := *original
+			file.Result = &result.Result{Legs: ingest.Normalize(file.Result, "").Legs, Coverage: file.Result.Coverage}
 			files = append(files, file)
 		}
 	}
-	return &source{File: report.File{Path: "the sum of the results files", Result: report.Merge(report.Input{Files: files})}}
+	return &File{File: ingest.File{Path: "the sum of the results files", Result: Files(files, Options{}).Result}}
 }
 
-func (s *source) repeatsCoverageOf(original *source) bool {
+func (f *File) repeatsCoverageOf(original *File) bool {
 	byName := map[string][]result.FileCoverage{}
 	for _, file := range original.Result.Coverage {
 		name := path.Base(result.URIPath(file.URI))
 		byName[name] = append(byName[name], file)
 	}
-	for _, file := range s.Result.Coverage {
+	for _, file := range f.Result.Coverage {
 		if !slices.ContainsFunc(byName[path.Base(result.URIPath(file.URI))], func(twin result.FileCoverage) bool {
-			return sameHits(file.Coverage, twin.Coverage) && sameFile(file.URI, twin.URI)
+			return sameHits(file.Coverage, twin.Coverage) && result.MayBeSameFile(file.URI, twin.URI)
 		}) {
 			return false
 		}

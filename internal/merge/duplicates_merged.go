@@ -1,4 +1,4 @@
-package ingest
+package merge
 
 import (
 	"cmp"
@@ -6,13 +6,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/result"
 )
 
 // part is a results or LCOV file, ready to be compared with the files that it may have been merged from.
 type part struct {
-	*source
+	*File
 	legs   []result.Leg
 	runs   map[string]bool // by runKey
 	merged bool
@@ -32,22 +32,24 @@ func runKey(leg result.Leg) string {
 }
 
 // partsOf lists the results and LCOV files that count, each after all that it can have been merged from.
-func partsOf(sources []*source, workspace string) []*part {
+func partsOf(files []*File, workspace string) []*part {
 	var parts []*part
 	legs := []result.Leg{{Root: workspace}}
-	for _, s := range sources {
-		if s.Result == nil || s.Kind == report.KindJUnit {
+	var inferred []string
+	for _, f := range files {
+		if f.Result == nil || f.Kind == ingest.KindJUnit {
 			continue
 		}
-		p := &part{source: s, legs: s.legs(workspace), runs: map[string]bool{}, merged: s.Result.IsMerged()}
+		p := &part{File: f, legs: f.legs(workspace), runs: map[string]bool{}, merged: f.Result.IsMerged()}
 		for _, leg := range p.legs {
 			if !leg.Missing {
 				p.runs[runKey(leg)] = true
 			}
 		}
 		parts, legs = append(parts, p), append(legs, p.legs...)
+		inferred = append(inferred, ingest.RunnerRoots(&result.Result{Coverage: f.Result.Coverage})...)
 	}
-	roots := result.RootsOf(legs)
+	roots := result.RootsOf(legs, inferred...)
 	for _, p := range parts {
 		p.hits = hitsOf(p.Result.Coverage, roots)
 	}
@@ -65,23 +67,23 @@ func (p *part) rank() int {
 }
 
 // legs are those that a report will give the file.
-func (s *source) legs(workspace string) []result.Leg {
-	if legs := s.Result.Legs; len(legs) > 0 && !slices.ContainsFunc(legs, func(leg result.Leg) bool { return leg.Root == "" }) {
+func (f *File) legs(workspace string) []result.Leg {
+	if legs := f.Result.Legs; len(legs) > 0 && !slices.ContainsFunc(legs, func(leg result.Leg) bool { return leg.Root == "" }) {
 		return legs
 	}
-	return result.Adopt(s.Result, workspace).Legs
+	return ingest.Normalize(f.Result, workspace).Legs
 }
 
-// setAsideMerged keeps merged files and copies from counting again what the files beside them hold.
+// dropAlreadyMerged keeps merged files and copies from counting again what the files beside them hold.
 // Merged results that say more stay, less the hits that are counted already.
-func setAsideMerged(sources []*source, workspace string) {
+func dropAlreadyMerged(files []*File, workspace string) {
 	var results, lcovs []*part
 	digests, byRun := map[string]bool{}, map[string][]*part{}
-	for _, p := range partsOf(sources, workspace) {
+	for _, p := range partsOf(files, workspace) {
 		switch {
-		case p.Kind == report.KindLCOV:
+		case p.Kind == ingest.KindLCOV:
 			// Another tool's LCOV that equals a sum does so by chance.
-			if !digests[p.SHA256] && (digests[p.textDigest] || p.inOwnLayout && p.hits.isSumOf(hitsOfAll(lcovs, results))) {
+			if !digests[p.SHA256] && (digests[p.TextDigest] || p.InOwnLayout && p.hits.isSumOf(hitsOfAll(lcovs, results))) {
 				p.Result, p.Remark = nil, "repeats the coverage of the other files"
 				continue
 			}
@@ -98,8 +100,8 @@ func setAsideMerged(sources []*source, workspace string) {
 		if digests[p.SHA256] {
 			continue
 		}
-		if digests[p.SHA256] = true; p.Kind == report.KindLCOV {
-			lcovs, digests[p.textDigest] = append(lcovs, p), true
+		if digests[p.SHA256] = true; p.Kind == ingest.KindLCOV {
+			lcovs, digests[p.TextDigest] = append(lcovs, p), true
 			continue
 		}
 		results = append(results, p)

@@ -1,0 +1,70 @@
+package merge
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/result"
+)
+
+// assignJUnitLegs makes results of each JUnit file. Cases that name no profile belong to the leg that the file's
+// path names, else to the one leg whose results lie in the same folder, else to that folder.
+func assignJUnitLegs(files []*File, expected []ExpectedProfile) {
+	// Tests of another tool would upset the count by which a leg's shards are checked.
+	unsharded := slices.DeleteFunc(slices.Clone(expected), func(profile ExpectedProfile) bool { return profile.Shards > 1 })
+	var neighbours map[string][]result.Leg
+	var itemless map[bool][]*File
+	for _, f := range files {
+		if f.Kind != ingest.KindJUnit || f.Err != nil || f.Remark != "" {
+			continue
+		}
+		if neighbours == nil {
+			neighbours, itemless = legsByFolder(files), itemlessResults(files)
+		}
+		folder := path.Dir(f.Path)
+		owner, beside := OwnerOf(f.Path, unsharded), neighbours[folder]
+		if twins := itemless[f.AllowFailure]; len(f.Cases) == 0 && len(twins) > 0 {
+			f.Remark, itemless[f.AllowFailure] = "repeats "+twins[0].Path, twins[1:]
+			continue
+		}
+		if len(f.Cases) > 0 && len(beside) == 1 && beside[0].Shard == nil && (owner == "" || owner == beside[0].Name) {
+			f.Result = ingest.JUnitResult(f.Cases, beside[0].Name)
+			f.Result.Legs = beside
+			continue
+		}
+		if folder == "." {
+			folder = "JUnit"
+		}
+		f.Result = ingest.JUnitResult(f.Cases, cmp.Or(owner, folder))
+		// A file without cases still stands for a leg, unless it is a shard's or an earlier report's.
+		if len(f.Cases) == 0 && !f.Marked && owner == OwnerOf(f.Path, expected) {
+			leg := result.NamedLeg(cmp.Or(owner, folder))
+			leg.Complete = true
+			f.Result.Legs = []result.Leg{leg}
+		}
+	}
+}
+
+// itemlessResults lists the results files without items, by whether they may fail. Each explains one JUnit file without cases.
+func itemlessResults(files []*File) map[bool][]*File {
+	itemless := map[bool][]*File{}
+	for _, f := range files {
+		if f.Kind == ingest.KindResults && f.Result != nil && len(f.Result.Items) == 0 {
+			itemless[f.AllowFailure] = append(itemless[f.AllowFailure], f)
+		}
+	}
+	return itemless
+}
+
+func legsByFolder(files []*File) map[string][]result.Leg {
+	legs := map[string][]result.Leg{}
+	for _, f := range files {
+		if f.Kind == ingest.KindResults && f.Result != nil {
+			folder := path.Dir(f.Path)
+			legs[folder] = append(legs[folder], ingest.Normalize(f.Result, "").Legs...)
+		}
+	}
+	return legs
+}
