@@ -9,23 +9,23 @@ import (
 	"time"
 )
 
-// slowWrite is the time after which passing output on counts as waiting for its reader.
+// slowWrite is how long passing output on may take before it counts as blocked.
 const slowWrite = 10 * time.Millisecond
 
 // capture reads the pipe that is a worker's standard output and error.
 //
 // To learn where an item's output ends, jlci writes a marker into the same pipe once the worker says
-// that it is done. That needs nothing of the worker, so it holds after a crash, and it does not wait
-// for the end of the pipe, which a leaked child can put off for ever.
+// that it is done. That needs nothing of the worker, so it works after a crash. Nor does it wait
+// for the pipe to close, which never happens while a leaked child has it open.
 type capture struct {
 	// input is the end that the worker writes to.
 	input  *os.File
 	output *os.File
 	marker []byte
-	// echoes passes the reader what to do with live output after the next marker.
-	echoes chan io.Writer
-	cuts   chan string
-	ended  chan struct{}
+	// liveWriters tells the reading goroutine where to copy the output that follows the next marker.
+	liveWriters chan io.Writer
+	taken       chan string
+	ended       chan struct{}
 	// writingSince is when the output that is being passed on was read, or nil.
 	writingSince atomic.Pointer[time.Time]
 }
@@ -37,21 +37,21 @@ func newCapture(transcript *Transcript) (*capture, error) {
 	}
 	c := &capture{
 		input: input, output: output,
-		marker: []byte("\x00" + rand.Text()),
-		echoes: make(chan io.Writer, 1), cuts: make(chan string, 1), ended: make(chan struct{}),
+		marker:      []byte("\x00" + rand.Text()),
+		liveWriters: make(chan io.Writer, 1), taken: make(chan string, 1), ended: make(chan struct{}),
 	}
 	go c.read(transcript)
 	return c, nil
 }
 
-// cut returns the output since the last cut. If live is not nil, it receives the output up to the next.
-func (c *capture) cut(live io.Writer) string {
+// take returns the output since the last call. If live is not nil, it receives the output until the next call.
+func (c *capture) take(live io.Writer) string {
 	if _, err := c.input.Write(c.marker); err != nil {
 		return ""
 	}
-	c.echoes <- live
+	c.liveWriters <- live
 	select {
-	case text := <-c.cuts:
+	case text := <-c.taken:
 		return text
 	case <-c.ended:
 		return ""
@@ -72,34 +72,35 @@ func (c *capture) close() {
 func (c *capture) read(transcript *Transcript) {
 	defer close(c.ended)
 	buffer := make([]byte, 64<<10)
-	held := 0
+	kept := 0
 	for {
 		c.writingSince.Store(nil)
-		count, err := c.output.Read(buffer[held:])
+		count, err := c.output.Read(buffer[kept:])
 		if err != nil {
 			return
 		}
 		now := time.Now()
 		c.writingSince.Store(&now)
-		text := buffer[:held+count]
+		text := buffer[:kept+count]
 		for {
 			before, after, found := bytes.Cut(text, c.marker)
 			if !found {
 				break
 			}
 			_, _ = transcript.Write(before)
-			taken := transcript.Take()
-			if live := <-c.echoes; live != nil {
-				transcript.echoTo(live)
+			output := transcript.Take()
+			if live := <-c.liveWriters; live != nil {
+				transcript.copyTo(live)
 			}
-			c.cuts <- taken
+			c.taken <- output
 			text = after
 		}
-		certain := len(text)
+		// Text that could be the start of a marker is kept for the next read.
+		complete := len(text)
 		if start := bytes.LastIndexByte(text, c.marker[0]); start >= 0 && bytes.HasPrefix(c.marker, text[start:]) {
-			certain = start
+			complete = start
 		}
-		_, _ = transcript.Write(text[:certain])
-		held = copy(buffer, text[certain:])
+		_, _ = transcript.Write(text[:complete])
+		kept = copy(buffer, text[complete:])
 	}
 }

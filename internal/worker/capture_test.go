@@ -10,23 +10,23 @@ import (
 	"github.com/jlci/jlci/internal/secret"
 )
 
-func TestEachCutHoldsExactlyWhatCameBeforeIt(t *testing.T) {
+func TestTakeReturnsExactlyWhatWasWrittenSinceTheLast(t *testing.T) {
 	var log, whole bytes.Buffer
 	c, err := newCapture(NewTranscript(secret.Masker{}, &log))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer c.close()
-	dice := rand.New(rand.NewPCG(3, 4))
+	random := rand.New(rand.NewPCG(3, 4))
 	for range 300 {
 		// Sizes around the read buffer's, and endings that look like the start of the marker.
-		text := strings.Repeat("x", dice.IntN(3)*(64<<10-dice.IntN(30))) + string(c.marker[:dice.IntN(len(c.marker))])
+		text := strings.Repeat("x", random.IntN(3)*(64<<10-random.IntN(30))) + string(c.marker[:random.IntN(len(c.marker))])
 		whole.WriteString(text)
 		if _, err := io.WriteString(c.input, text); err != nil {
 			t.Fatal(err)
 		}
-		if got := c.cut(nil); got != text {
-			t.Fatalf("wrote %d bytes, and the cut has %d", len(text), len(got))
+		if got := c.take(nil); got != text {
+			t.Fatalf("wrote %d bytes, and took %d", len(text), len(got))
 		}
 	}
 	if !bytes.Equal(log.Bytes(), whole.Bytes()) {
@@ -50,7 +50,7 @@ func TestTranscriptKeepsBothEnds(t *testing.T) {
 func TestLiveOutputIsValidAcrossWrites(t *testing.T) {
 	var live bytes.Buffer
 	transcript := NewTranscript(secret.Masker{}, io.Discard)
-	transcript.echoTo(&live)
+	transcript.copyTo(&live)
 	for _, b := range []byte("é\xff.\xc3") {
 		_, _ = transcript.Write([]byte{b})
 	}

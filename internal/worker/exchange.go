@@ -26,11 +26,11 @@ type Reply struct {
 	Duration time.Duration
 	Perf     *result.Perf
 	Warnings []result.Diagnostic
-	// Interrupted says that the context ended first. Status is then skipped, unless something had failed.
+	// Interrupted says that the context ended before the request did. Status is then skipped, unless something had failed.
 	Interrupted bool
-	// NotStarted says that what an earlier request left behind kept this one from running. It may be tried elsewhere.
+	// NotStarted says that a task left by an earlier job kept this request from running. It may be tried in another worker.
 	NotStarted bool
-	// FailedSetup names the setup module whose failure this is.
+	// FailedSetup names the setup module that failed, if the job did not run for that reason.
 	FailedSetup string
 
 	memory protocol.Memory
@@ -50,7 +50,7 @@ type request struct {
 
 // exchange sends a request and follows it to its end, which may be the end of the process.
 func (p *Process) exchange(ctx context.Context, r request) Reply {
-	p.idleOutput.WriteString(p.capture.cut(r.listener.Output))
+	p.idleOutput.WriteString(p.capture.take(r.listener.Output))
 	// A worker that is stuck reads nothing, and a long request would not fit in the pipe.
 	go p.send(r.message)
 
@@ -94,7 +94,7 @@ func (p *Process) exchange(ctx context.Context, r request) Reply {
 				reply.Status, reply.Messages = progress.finish(response.Outcome)
 				reply.Duration, reply.Perf = time.Since(started), perfOf(response.Outcome)
 				if r.job != nil {
-					p.finished = append(p.finished, r.job)
+					p.finishedJobs = append(p.finishedJobs, r.job)
 					p.deadline.Reset(answerGrace)
 				}
 				continue
@@ -106,8 +106,8 @@ func (p *Process) exchange(ctx context.Context, r request) Reply {
 			}
 		case protocol.Idle:
 			if finished {
-				p.spent = !response.CanPrint
-				reply.Output = progress.current().takeOutput() + p.capture.cut(nil)
+				p.unusable = !response.CanPrint
+				reply.Output = progress.current().takeOutput() + p.capture.take(nil)
 				return reply
 			}
 		}
@@ -134,7 +134,7 @@ func (p *Process) send(message any) {
 
 // answerLimit bounds the wait for a request to start. Only a job can have left a task that blocks the process.
 func (p *Process) answerLimit(r request) time.Duration {
-	if len(p.finished) > 0 {
+	if len(p.finishedJobs) > 0 {
 		return answerGrace
 	}
 	return r.limit
@@ -167,10 +167,10 @@ func (p *Process) abandon(ctx context.Context, r request, reply Reply, expired, 
 	switch {
 	case expired:
 		reply.Status = result.Timeout
-		reply.Output += p.capture.cut(nil)
+		reply.Output += p.capture.take(nil)
 		p.terminate(ctx, backtraceGrace)
 		message := r.place.message(fmt.Sprintf("Timed out after %s s", strconv.FormatFloat(r.limit.Seconds(), 'f', -1, 64)))
-		backtrace := p.end()
+		backtrace := p.kill()
 		// A job that has reported something cannot be said not to have started.
 		if task, certain := p.leftoverTask(backtrace, r); certain && len(reply.Messages) == 0 && !reportedCases {
 			p.idleOutput.WriteString(reply.Output)
@@ -184,14 +184,14 @@ func (p *Process) abandon(ctx context.Context, r request, reply Reply, expired, 
 		reply.Messages = append(reply.Messages, message)
 	case ctx.Err() != nil:
 		reply.Interrupted = true
-		reply.Output += p.end()
+		reply.Output += p.kill()
 		if !reply.Status.Failing() {
 			reply.Status = result.Skipped
 		}
 	default:
 		reply.Status = result.Crash
-		reply.Output += p.end()
-		message := r.place.message("The worker process ended with " + p.exit())
+		reply.Output += p.kill()
+		message := r.place.message("The worker process ended with " + p.describeExit())
 		message.StackFrames = p.traces.SignalFrames(reply.Output, r.place.file)
 		reply.Messages = append(reply.Messages, message)
 	}

@@ -101,7 +101,7 @@ func (p *Process) origin(text string, frames []trace.Frame) (file string, line i
 	}
 	isSyntaxError := match != nil && match[1] != ""
 	for _, f := range frames {
-		// A frame that only includes the file that failed says less than the text does.
+		// The text names the line inside an included file, which is better than the frame of the include call.
 		if isSyntaxError || p.traces.InPackage(file) && strings.HasPrefix(f.Label, "include(") {
 			break
 		}
@@ -115,8 +115,8 @@ func (p *Process) origin(text string, frames []trace.Frame) (file string, line i
 	return file, line
 }
 
-// precompileFailure finds the cause of a failed load. When it lies in precompilation, the exception
-// says little, and the error itself was printed by another process.
+// precompileFailure finds the cause of a failed load. If precompilation failed, the exception
+// says little, because another process printed the real error.
 func (p *Process) precompileFailure(thrown result.Message, output string, fallback place) result.Message {
 	if !strings.Contains(strings.ToLower(thrown.Message), "failed to precompile") {
 		return thrown

@@ -31,7 +31,7 @@ type Case struct {
 // startCase ends the output of whatever ran before the case, and lets the worker go on.
 func (p *Process) startCase(listener Listener, progress *progress, started protocol.CaseStarted) {
 	if listener.CaseFinished != nil {
-		progress.current().addOutput(p.capture.cut(listener.Output))
+		progress.current().addOutput(p.capture.take(listener.Output))
 	}
 	progress.enterCase(started.Name, place{started.File, started.Line})
 	p.send(protocol.Resume{})
@@ -46,7 +46,7 @@ func (p *Process) finishCase(listener Listener, progress *progress, outcome prot
 		progress.current().addCase(finished.name, status, messages)
 		return
 	}
-	output := finished.takeOutput() + p.capture.cut(listener.Output)
+	output := finished.takeOutput() + p.capture.take(listener.Output)
 	p.send(protocol.Resume{})
 	p.explainDamagedCaches(status, messages, output)
 	progress.reportedCases = true

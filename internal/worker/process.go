@@ -28,9 +28,9 @@ import (
 )
 
 const (
-	// exitGrace is how long a worker may take over its atexit hooks and its coverage.
+	// exitGrace is how long a worker may take to run its atexit hooks and write its coverage.
 	exitGrace = 5 * time.Second
-	// drainGrace bounds the wait for a dead worker's last messages, should an escaped child hold the pipe.
+	// drainGrace bounds the wait for a dead worker's last messages, in case a leaked child keeps the pipe open.
 	drainGrace = time.Second
 
 	bootScript = "import " + packageName + "; " + packageName + ".serve()"
@@ -61,22 +61,24 @@ type Process struct {
 	// deadline bounds the current wait. It pauses while a Listener is slow to take output or a case, since the worker then waits too.
 	deadline   *awake.Timer
 	inListener atomic.Bool
-	// messages is closed when the channel ends; exited when the process does.
+	// messages is closed at the end of the responses, and exited at the end of the process.
 	messages chan any
 	exited   chan struct{}
-	// pid is Julia's own, which behind a launcher is not cmd's.
+	// pid is Julia's. It differs from cmd's when cmd is a launcher.
 	pid    int
 	traces trace.Reader
 
-	// finished has the items that ran to their end here, any of which may have left a task running.
-	finished   []*suite.Job
-	setups     map[string]bool
+	// finishedJobs ran to their end in this process. Any of them may have left a task running.
+	finishedJobs  []*suite.Job
+	definedSetups map[string]bool
+	// idleOutput is what the process has printed outside jobs.
 	idleOutput strings.Builder
-	spent      bool
-	ended      bool
-	killed     bool
-	terminated bool
 	ranJobs    bool
+	unusable   bool
+	// ended is set by kill, and wasKilled too if the process was still running then.
+	ended, wasKilled bool
+	// exitedOnRequest says that terminate succeeded.
+	exitedOnRequest bool
 }
 
 // Start starts Julia and waits until it has loaded the worker's own code. The caller must call Stop.
@@ -95,12 +97,12 @@ func Start(ctx context.Context, config Config) (*Process, error) {
 	}
 	// The first start precompiles the worker, which old Julias cannot safely do twice at once.
 	cacheKey := sha256.Sum256(fmt.Append(nil, config.Julia.Build, config.Julia.Depots, config.Flags))
-	err = once(ctx, filepath.Join(sourceDir, fmt.Sprintf("started-%x", cacheKey[:8])), boot)
+	err = runOnce(ctx, filepath.Join(sourceDir, fmt.Sprintf("started-%x", cacheKey[:8])), boot)
 	if err == nil && process == nil {
 		err = boot()
 	}
 	if err != nil && process != nil {
-		process.end()
+		process.kill()
 		return nil, err
 	}
 	return process, err
@@ -110,26 +112,26 @@ func launch(ctx context.Context, config Config, sourceDir string) (*Process, err
 	cmd := config.Julia.Command(slices.Concat(config.Flags, config.OwnFlags, []string{"-e", bootScript})...)
 	cmd.Dir = config.Dir
 	cmd.Env = append(install.Unsetenv(cmd.Env, "JULIA_PROJECT"), "JULIA_LOAD_PATH="+joinPaths(sourceDir, "@stdlib"))
-	p := &Process{config: config, cmd: cmd, messages: make(chan any), exited: make(chan struct{}), setups: map[string]bool{}}
+	p := &Process{config: config, cmd: cmd, messages: make(chan any), exited: make(chan struct{}), definedSetups: map[string]bool{}}
 	if err := p.spawn(); err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", config.Julia.Path, err)
 	}
 	first, _ := p.next(ctx)
 	if ready, ok := first.(protocol.Ready); ok {
 		if err := config.Julia.Confirm(ready.BinDir); err != nil {
-			p.end()
+			p.kill()
 			return nil, err
 		}
 		p.pid = ready.PID
 		p.traces = trace.Reader{HomeDir: ready.HomeDir, WorkerDir: sourceDir, BaseDir: filepath.Join(config.Julia.Home, "..", "share", "julia", "base")}
 		return p, nil
 	}
-	output := p.end()
+	output := p.kill()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	cause := cmp.Or(DamagedCaches(config.Julia, output), strings.TrimSpace(output))
-	return nil, fmt.Errorf("%s ended with %s before it could run tests:\n%s", config.Julia.Path, p.exit(), cause)
+	return nil, fmt.Errorf("%s ended with %s before it could run tests:\n%s", config.Julia.Path, p.describeExit(), cause)
 }
 
 func (p *Process) spawn() (err error) {
@@ -156,7 +158,7 @@ func (p *Process) spawn() (err error) {
 	go func() {
 		_ = p.cmd.Wait()
 		close(p.exited)
-		// Whatever it left running may hold the channel open.
+		// Whatever it left running may keep the pipe open.
 		p.tree.Kill()
 		time.AfterFunc(drainGrace, func() { responses.Close() })
 	}()
@@ -179,7 +181,7 @@ func (p *Process) readResponses() {
 	}
 }
 
-// next waits for a message. It returns nil if the process ended, ctx is done or, as expired then says, time is up.
+// next waits for a message. It returns nil if the process ended, ctx is done, or the deadline expired.
 func (p *Process) next(ctx context.Context) (message any, expired bool) {
 	select {
 	case message, open := <-p.messages:
@@ -217,37 +219,37 @@ func (p *Process) hasExited() bool {
 
 // terminate asks Julia to print its backtrace, write its coverage and exit, where the system has a way to ask.
 func (p *Process) terminate(ctx context.Context, grace time.Duration) {
-	p.terminated = p.tree.Terminate(p.pid) && p.awaitExit(ctx, grace)
+	p.exitedOnRequest = p.tree.Terminate(p.pid) && p.awaitExit(ctx, grace)
 }
 
-// end kills the process and its descendants, and returns the output not yet taken.
-func (p *Process) end() string {
-	p.spent, p.ended, p.killed = true, true, !p.hasExited()
+// kill ends the process and its descendants, and returns the output not yet taken.
+func (p *Process) kill() string {
+	p.unusable, p.ended, p.wasKilled = true, true, !p.hasExited()
 	p.tree.Kill()
 	<-p.exited
 	go func() {
 		for range p.messages {
 		}
 	}()
-	output := p.capture.cut(nil)
+	output := p.capture.take(nil)
 	p.capture.close()
 	return output
 }
 
-func (p *Process) exit() string {
+func (p *Process) describeExit() string {
 	return proc.DescribeExit(p.cmd.ProcessState)
 }
 
 // Spent reports whether the process can run nothing more.
 func (p *Process) Spent() bool {
-	return p.spent
+	return p.unusable
 }
 
 // LostCoverage reports, after Stop, whether the process ran items and ended without writing its counters.
-// A call of exit writes them and a fault does not; a launcher passes a signal on as a code of 128 and up.
+// Julia writes them when it exits, but not when a signal kills it. A launcher reports a signal as a code of 128 or more.
 func (p *Process) LostCoverage() bool {
 	code := p.cmd.ProcessState.ExitCode()
-	return p.ranJobs && !p.terminated && (p.killed || code < 0 || code >= 128)
+	return p.ranJobs && !p.exitedOnRequest && (p.wasKilled || code < 0 || code >= 128)
 }
 
 // TakeIdleOutput returns what the process has printed outside items since the last call.
@@ -274,7 +276,7 @@ func (p *Process) Stop(ctx context.Context) (warnings []result.Diagnostic) {
 	if !exited {
 		p.terminate(ctx, drainGrace)
 	}
-	output := p.end()
+	output := p.kill()
 	p.idleOutput.WriteString(output)
 	switch {
 	case ctx.Err() != nil:

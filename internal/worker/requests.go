@@ -34,9 +34,9 @@ type Limits struct {
 func (p *Process) Activate(ctx context.Context, a Activation, limit time.Duration) Reply {
 	p.traces.PackageDir = a.Package.Dir + string(os.PathSeparator)
 	env := p.config.Julia.Env
-	given := install.Getenv(env, "JULIA_LOAD_PATH")
+	userLoadPath := install.Getenv(env, "JULIA_LOAD_PATH")
 	var extra []string
-	for _, entry := range filepath.SplitList(given) {
+	for _, entry := range filepath.SplitList(userLoadPath) {
 		// Items change the working folder, so a relative entry is made absolute. An empty one would add the default environment.
 		if expanded, _ := install.ParseLoadPath(entry); len(expanded) == 1 {
 			extra = append(extra, expanded[0])
@@ -46,10 +46,10 @@ func (p *Process) Activate(ctx context.Context, a Activation, limit time.Duratio
 	message := protocol.Activate{
 		PackageName: a.Package.Name, PackageDir: p.traces.PackageDir, IsReTestItems: a.Package.Dialect == suite.ReTestItems,
 		GCBetweenItems: a.GCBetweenItems, LogLevel: a.LogLevel, InitFile: a.InitFile, Project: a.SandboxDir, LoadPath: loadPath,
-		LoadPathVariable: cmp.Or(given, joinPaths(loadPath...)), ProjectVariable: install.Getenv(env, "JULIA_PROJECT"),
+		LoadPathVariable: cmp.Or(userLoadPath, joinPaths(loadPath...)), ProjectVariable: install.Getenv(env, "JULIA_PROJECT"),
 	}
 	reply := p.exchange(ctx, request{message: message, limit: limit, place: place{a.InitFile, 1}})
-	return p.preparation(reply, "The worker could not be started")
+	return p.asPrerequisite(reply, "The worker could not be started")
 }
 
 // Load loads the package, precompiling it if need be.
@@ -62,7 +62,7 @@ func (p *Process) Load(ctx context.Context, pkg *suite.Package, limit time.Durat
 	if reply.Status == result.Errored && len(reply.Messages) == 1 {
 		reply.Messages[0] = p.precompileFailure(reply.Messages[0], reply.Output, r.place)
 	}
-	return p.preparation(reply, "The package "+pkg.Name+" could not be loaded")
+	return p.asPrerequisite(reply, "The package "+pkg.Name+" could not be loaded")
 }
 
 // Run makes one attempt at a job, after its skip condition and the setup modules that this process lacks.
@@ -97,7 +97,7 @@ func (p *Process) Run(ctx context.Context, job *suite.Job, limits Limits, listen
 			continue
 		}
 		message.Setups = append(message.Setups, protocol.ItemSetup{Name: name})
-		if p.setups[name] {
+		if p.definedSetups[name] {
 			continue
 		}
 		reply := p.defineSetup(ctx, setup, dir, limits.Setup)
@@ -122,16 +122,16 @@ func (p *Process) defineSetup(ctx context.Context, setup *suite.Setup, dir strin
 	if reply.NotStarted {
 		return reply
 	}
-	p.setups[setup.Name] = reply.Status == result.Passed
+	p.definedSetups[setup.Name] = reply.Status == result.Passed
 	if reply.Status.Failing() {
 		reply.FailedSetup = setup.Name
 	}
-	return p.preparation(reply, "The setup module "+setup.Name+" failed")
+	return p.asPrerequisite(reply, "The setup module "+setup.Name+" failed")
 }
 
-// preparation recasts the reply to something that items depend on: however it failed, they are errored,
-// and its time is not theirs.
-func (p *Process) preparation(reply Reply, headline string) Reply {
+// asPrerequisite adapts the reply to a request that jobs depend on. Any failure of it makes them errored,
+// and its time does not count as theirs.
+func (p *Process) asPrerequisite(reply Reply, headline string) Reply {
 	reply.Duration, reply.Perf = 0, nil
 	if !reply.Status.Failing() {
 		p.idleOutput.WriteString(reply.Output)

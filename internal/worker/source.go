@@ -37,7 +37,7 @@ Test = "8dfed614-e22c-5e08-85e1-65c5234f0b40"
 )
 
 // installSource writes the worker's package under cacheDir, where it is missing or damaged, and returns the folder to
-// put on the load path. Folder and UUID follow the content, so two releases of jlci keep separate precompile caches.
+// put on the load path. The folder and the UUID are derived from the content, so two releases of jlci keep separate precompile caches.
 func installSource(ctx context.Context, cacheDir string) (string, error) {
 	names, err := fs.Glob(juliaSource, "julia/*")
 	if err != nil {
@@ -63,8 +63,8 @@ func installSource(ctx context.Context, cacheDir string) (string, error) {
 			found, err := os.ReadFile(file)
 			return err == nil && bytes.Equal(found, content)
 		}
-		// Writing a file twice would change its time, and with it Julia's opinion of its precompile cache.
-		err := unlessDone(ctx, filepath.Join(dir, "written.lock"), isWritten, func() error { return textfile.WriteBytes(file, content) })
+		// Writing a file twice would change its time, and Julia would then think its precompile cache stale.
+		err := runUnlessDone(ctx, filepath.Join(dir, "written.lock"), isWritten, func() error { return textfile.WriteBytes(file, content) })
 		if err != nil {
 			return "", cmp.Or(context.Cause(ctx), install.CacheError(err))
 		}
@@ -72,13 +72,13 @@ func installSource(ctx context.Context, cacheDir string) (string, error) {
 	return filepath.EvalSymlinks(dir)
 }
 
-// once calls do unless the file stamp says that it has succeeded before.
-func once(ctx context.Context, stamp string, do func() error) error {
+// runOnce calls do unless the file stamp exists, and creates that if do succeeds.
+func runOnce(ctx context.Context, stamp string, do func() error) error {
 	isStamped := func() bool {
 		_, err := os.Stat(stamp)
 		return err == nil
 	}
-	return unlessDone(ctx, stamp+".lock", isStamped, func() error {
+	return runUnlessDone(ctx, stamp+".lock", isStamped, func() error {
 		if err := do(); err != nil {
 			return err
 		}
@@ -86,8 +86,8 @@ func once(ctx context.Context, stamp string, do func() error) error {
 	})
 }
 
-// unlessDone calls do unless isDone. Other processes wait their turn at lockFile, and then ask again.
-func unlessDone(ctx context.Context, lockFile string, isDone func() bool, do func() error) error {
+// runUnlessDone calls do unless isDone. Other processes wait for lockFile, and then check again.
+func runUnlessDone(ctx context.Context, lockFile string, isDone func() bool, do func() error) error {
 	if isDone() {
 		return nil
 	}

@@ -25,13 +25,13 @@ type Transcript struct {
 	total      int64
 }
 
-// NewTranscript makes a Transcript. Errors of log are for log's owner to notice.
+// NewTranscript makes a Transcript. It ignores errors in writing to log, which the caller must check.
 func NewTranscript(masker secret.Masker, log io.Writer) *Transcript {
 	return &Transcript{masker: masker.Stream(), log: log}
 }
 
-// echoTo also sends output to live as it comes, as valid UTF-8, until the next Take.
-func (t *Transcript) echoTo(live io.Writer) {
+// copyTo also sends output to live as it comes, as valid UTF-8, until the next Take.
+func (t *Transcript) copyTo(live io.Writer) {
 	t.live = transform.NewWriter(live, unicode.UTF8.NewDecoder())
 }
 

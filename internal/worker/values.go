@@ -15,13 +15,13 @@ var (
 	keywordArgument = regexp.MustCompile(`^\w+ ?=[^=>]`)
 	tolerances      = regexp.MustCompile(` \((?:atol|rtol|nans|norm)=.*\)$`)
 
-	expressionLine = regexp.MustCompile(`(?s)\n  Expression: (.*?)\n   Evaluated: `)
-	onlyExpression = regexp.MustCompile(`^Test Failed at .*\n  Expression: (.*)(?:\n     Context: |$)`)
-	sourceComment  = regexp.MustCompile(`#=.*?=# ?`)
-	expectedName   = regexp.MustCompile(`^(?:\w+_)?(?:expected|want|wanted)(?:_\w+|\d*)(?:\[.*\])?$`)
-	actualName     = regexp.MustCompile(`^(?:\w+_)?(?:actual|got|result)(?:_\w+|\d*)(?:\[.*\])?$`)
-	typeName       = regexp.MustCompile(`^(?:U?Int\d*|(?:Float|ComplexF)\d+|Bool|Char|String|Symbol|Any|Nothing|[A-Z]\w*\{.*\})$`)
-	arrayMaker     = regexp.MustCompile(`^(?:zeros|ones|fill|trues|falses|collect)\(`)
+	expressionLine   = regexp.MustCompile(`(?s)\n  Expression: (.*?)\n   Evaluated: `)
+	onlyExpression   = regexp.MustCompile(`^Test Failed at .*\n  Expression: (.*)(?:\n     Context: |$)`)
+	sourceComment    = regexp.MustCompile(`#=.*?=# ?`)
+	expectedName     = regexp.MustCompile(`^(?:\w+_)?(?:expected|want|wanted)(?:_\w+|\d*)(?:\[.*\])?$`)
+	actualName       = regexp.MustCompile(`^(?:\w+_)?(?:actual|got|result)(?:_\w+|\d*)(?:\[.*\])?$`)
+	typeName         = regexp.MustCompile(`^(?:U?Int\d*|(?:Float|ComplexF)\d+|Bool|Char|String|Symbol|Any|Nothing|[A-Z]\w*\{.*\})$`)
+	arrayConstructor = regexp.MustCompile(`^(?:zeros|ones|fill|trues|falses|collect)\(`)
 	// literalWords are all the letters that a literal can have: in strings, characters, symbols and numbers,
 	// as named constants, and as a container's type or a keyword.
 	literalWords = regexp.MustCompile(`(?s)(?:@\w+[ (]|\w+)?"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.\w*)'|(?:^|[\s\[(,]):\pL[\pL\d_!]*|` +
@@ -49,22 +49,22 @@ func comparedValues(text string) (expected, actual *string) {
 	return nil, nil
 }
 
-// expectsLeft reports whether a test breaks the convention that the expected value stands on the right.
+// expectsLeft reports whether a test breaks the convention that the expected value is on the right.
 func expectsLeft(text string) bool {
 	match := expressionLine.FindStringSubmatch(text)
 	if match == nil {
 		return false
 	}
 	sides := equalitySides(sourceComment.ReplaceAllString(match[1], ""))
-	return len(sides) == 2 && looksExpected(sides[0]) > looksExpected(sides[1])
+	return len(sides) == 2 && expectedScore(sides[0]) > expectedScore(sides[1])
 }
 
-// looksExpected ranks the source of one side by how sure it is to be the expected value.
-func looksExpected(side string) int {
+// expectedScore is higher the more the source of one side looks like an expected value.
+func expectedScore(side string) int {
 	switch {
 	case isLiteral(side):
 		return 2
-	case expectedName.MatchString(side) || typeName.MatchString(side) || isLiteral(arrayMaker.ReplaceAllString(side, "")):
+	case expectedName.MatchString(side) || typeName.MatchString(side) || isLiteral(arrayConstructor.ReplaceAllString(side, "")):
 		return 1
 	case actualName.MatchString(side) || strings.HasPrefix(side, "typeof(") || strings.HasPrefix(side, "eltype("):
 		return -1
@@ -89,7 +89,7 @@ func equalitySides(evaluated string) []string {
 
 var quotedText = regexp.MustCompile(`^(?s:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.[0-9a-f]*)')`)
 
-// splitOutsideBrackets splits text at the separators that stand outside brackets, strings and characters.
+// splitOutsideBrackets splits text at the separators that are outside brackets, strings and characters.
 func splitOutsideBrackets(text string, separators ...string) []string {
 	var parts []string
 	depth, start := 0, 0

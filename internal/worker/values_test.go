@@ -50,7 +50,7 @@ func TestWhichSideIsExpected(t *testing.T) {
 	}
 }
 
-func TestTolerancesAreNoPartOfAValue(t *testing.T) {
+func TestTolerancesAreNotPartOfAValue(t *testing.T) {
 	expected, actual := comparedValues("Test Failed\n  Expression: ≈(0.5, x, atol = 0.1)\n   Evaluated: 0.5 ≈ 1 (atol=0.1)")
 	if *expected != "0.5" || *actual != "1" {
 		t.Errorf("got %s and %s", *expected, *actual)

@@ -7,7 +7,7 @@ include("compat.jl")
 include("protocol.jl")
 include("encoding.jl")
 include("channel.jl")
-include("session.jl")
+include("state.jl")
 include("syntax.jl")
 include("evaluate.jl")
 include("cleanup.jl")
@@ -21,30 +21,30 @@ include("requests.jl")
 
 "The worker's `atexit` hook, which runs after those of the items."
 struct ExitHook <: Function
-    session::Session
+    worker::Worker
 end
 
 # Julia 1.12 takes seconds to compile the part of its parser that reads the long form of this.
-(hook::ExitHook)() = before_exit(hook.session)
+(hook::ExitHook)() = before_exit(hook.worker)
 
-function before_exit(session::Session)
-    show_where_stuck()
+function before_exit(worker::Worker)
+    print_waiting_backtrace()
     if CURRENT_ATTEMPT[] === nothing && !isempty(TASK_FAILURES)
-        seldom(report_task_failures, session, false)
-        send_queued(session.channel)
+        seldom(report_task_failures, worker, false)
+        send_queued(worker.channel)
     end
     return nothing
 end
 
 "Answer jlci's requests until it closes the channel."
 function serve()
-    session = Session(take_standard_streams(), Main)
-    atexit(ExitHook(session))
-    send(session.channel, Protocol.Ready(pid=Int(getpid()), home_dir=homedir()::String, bin_dir=Sys.BINDIR::String))
+    worker = Worker(take_standard_streams(), Main)
+    atexit(ExitHook(worker))
+    send(worker.channel, Protocol.Ready(pid=Int(getpid()), home_dir=homedir()::String, bin_dir=Sys.BINDIR::String))
     while true
-        request = receive(session.channel)
+        request = receive(worker.channel)
         request === nothing && return
-        answer(session, request)
+        answer(worker, request)
     end
 end
 

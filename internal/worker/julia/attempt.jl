@@ -1,13 +1,13 @@
 "The outermost test set. It keeps the one inside from printing a summary and throwing when it ends."
-struct Collector <: Test.AbstractTestSet end
+struct RootTestSet <: Test.AbstractTestSet end
 
-Collector(::AbstractString; options...) = Collector()
-Test.record(::Collector, @nospecialize(result::Any)) = result
-Test.finish(collector::Collector) = collector
+RootTestSet(::AbstractString; options...) = RootTestSet()
+Test.record(::RootTestSet, @nospecialize(result::Any)) = result
+Test.finish(root::RootTestSet) = root
 
 "Call `body` in an ordinary test set, whose type and options nested ones inherit."
 function in_test_set(@nospecialize(body::Function), name::String, failfast::Bool)
-    Test.@testset Collector "jlci" begin
+    Test.@testset RootTestSet "jlci" begin
         default = Test.DefaultTestSet
         @static if HAS_FAILFAST
             # From Julia 1.13, `false` would overrule JULIA_TEST_FAILFAST.
@@ -27,10 +27,11 @@ end
 Call `body(attempt)` and queue its failures. Return its outcome, whose status
 is `skipped` if `body` returned `:skip`.
 """
-function run_attempt(@nospecialize(body::Function), session::Session, name::String, failfast::Bool)
+function run_attempt(@nospecialize(body::Function), worker::Worker, name::String, failfast::Bool)
     outer = CURRENT_ATTEMPT[]
-    attempt = CURRENT_ATTEMPT[] = Attempt(session, failfast)
+    attempt = CURRENT_ATTEMPT[] = Attempt(worker, failfast)
     value, exception, stopped_early = Ref{Any}(nothing), Ref{Union{Failure,Nothing}}(nothing), Ref(false)
+    # A case continues its job's random stream.
     outer === nothing && Random.seed!()
     before, started = counters(), time_ns()
     in_test_set(name, failfast) do
@@ -40,8 +41,8 @@ function run_attempt(@nospecialize(body::Function), session::Session, name::Stri
         catch err
             stopped_early[] = is_failfast(err)
             if !stopped_early[]
-                text = shown(showerror, err, catch_backtrace())
-                exception[] = Failure(true, with_hint(text, session), Origin(attempt.statement, ""), "", statement_is_macro(attempt))
+                text = printed_text(showerror, err, catch_backtrace())
+                exception[] = Failure(true, with_hint(text, worker), Origin(attempt.statement, ""), "", statement_is_macro(attempt))
             end
             finish_open_test_sets(attempt.set)
         end
@@ -55,7 +56,7 @@ function run_attempt(@nospecialize(body::Function), session::Session, name::Stri
         text = "failfast stopped the item at a failure that a test set then discarded, so the rest of it did not run"
         exception[] = Failure(true, text, Origin(attempt.statement, ""), "", false)
     end
-    exception[] === nothing || queue_failure(session.channel, exception[])
+    exception[] === nothing || queue_failure(worker.channel, exception[])
     isempty(TASK_FAILURES) || seldom(forget_counted_failures, tally, exception[])
     status = tally.error_count > 0 || exception[] !== nothing ? "errored" :
         tally.failure_count > 0 ? "failed" :
@@ -67,18 +68,18 @@ function run_attempt(@nospecialize(body::Function), session::Session, name::Stri
         recompile_time=MEASURES_COMPILATION ? after.recompile_time - before.recompile_time : nothing)
 end
 
-"Undo any redirection and push out all that was printed. Return whether the next item could still print."
-function settle_output(session::Session)
+"Undo any redirection and flush the output. Return whether the next item could still print."
+function restore_output(worker::Worker)
     Libc.flush_cstdio()
-    isopen(session.output) || return false
-    stdout === session.output || redirect_stdout(session.output)
-    stderr === session.output || redirect_stderr(session.output)
-    flush(session.output)
+    isopen(worker.output) || return false
+    stdout === worker.output || redirect_stdout(worker.output)
+    stderr === worker.output || redirect_stderr(worker.output)
+    flush(worker.output)
     return true
 end
 
-"On SIGTERM Julia prints the backtrace of the running task, which is not the item's if that is waiting."
-function show_where_stuck()
+"On SIGTERM Julia prints only the running task's backtrace. Print the item's too, if its task is waiting."
+function print_waiting_backtrace()
     attempt = CURRENT_ATTEMPT[]
     attempt === nothing || attempt.task === current_task() || print_backtrace(attempt.task)
     return nothing

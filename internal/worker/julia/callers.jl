@@ -3,20 +3,20 @@
 const TOP_LEVEL = Symbol("top-level scope")
 const IN_MACRO = Symbol("macro expansion")
 
-in_package(session::Session, file::Union{Symbol,Nothing}) = file !== nothing && startswith(String(file), session.package_dir)
+in_package(worker::Worker, file::Union{Symbol,Nothing}) = file !== nothing && startswith(String(file), worker.package_dir)
 
-"The origin of a failure that is being recorded. Reading the stack is slow, so a test in the current statement does without."
+"The origin of a failure that is being recorded. Reading the stack is slow, so it is skipped for a test in the current statement."
 function origin_of(attempt::Attempt, @nospecialize(result::Any))
     place = source_of(result)
-    is_users = in_package(attempt.session, place.file)
-    needs_no_callers = stray_exception(result) !== nothing || !isempty(attempt.evaluated) && has_test_at(attempt.evaluated[end], place)
-    return is_users && needs_no_callers ? Origin(place, "") : seldom(origin_on_stack, attempt, place, is_users)::Origin
+    is_in_package = in_package(attempt.worker, place.file)
+    needs_no_callers = exception_outside_test(result) !== nothing || !isempty(attempt.evaluated) && has_test_at(attempt.evaluated[end], place)
+    return is_in_package && needs_no_callers ? Origin(place, "") : seldom(origin_on_stack, attempt, place, is_in_package)::Origin
 end
 
-function origin_on_stack(attempt::Attempt, place::LineNumberNode, is_users::Bool)
+function origin_on_stack(attempt::Attempt, place::LineNumberNode, is_in_package::Bool)
     frames = package_frames(attempt)
-    if is_users
-        # The test's own frames end with that of the function or the top-level statement that it stands in.
+    if is_in_package
+        # The test's own frames end with that of the function or the top-level statement that contains it.
         own = something(findfirst(frame -> frame.first !== IN_MACRO, frames), length(frames))
         owner = frames[own].first
         deleteat!(frames, 1:own)
@@ -41,7 +41,7 @@ function package_frames(attempt::Attempt)
     for frame in stack
         # Julia 1.12 may list the macros around a statement after it, from the outside in.
         frame.func === IN_MACRO || (first_in_statement = 0)
-        frame.line > 0 && in_package(attempt.session, frame.file) || continue
+        frame.line > 0 && in_package(attempt.worker, frame.file) || continue
         entry = frame.func => LineNumberNode(Int(frame.line), frame.file)
         insert!(frames, first_in_statement > 0 ? first_in_statement : length(frames) + 1, entry)
         frame.func === TOP_LEVEL && (first_in_statement = length(frames))

@@ -13,9 +13,9 @@ The worker is imported into `Main`, so a job's code reaches it like this:
 function run_case(@nospecialize(f::Function), name::AbstractString, file::AbstractString, line::Integer)
     outer = CURRENT_ATTEMPT[]
     (outer !== nothing && outer.task === current_task()) || error("run_case must be called from the task that runs the job")
-    send_case_boundary(outer.session, Protocol.CaseStarted(name=name, file=file, line=line))
+    send_case_boundary(outer.worker, Protocol.CaseStarted(name=name, file=file, line=line))
     outcome = try
-        run_attempt(outer.session, String(name), outer.failfast) do attempt::Attempt
+        run_attempt(outer.worker, String(name), outer.failfast) do attempt::Attempt
             attempt.statement, attempt.evaluated = outer.statement, outer.evaluated
             f()
             return nothing
@@ -23,15 +23,15 @@ function run_case(@nospecialize(f::Function), name::AbstractString, file::Abstra
     finally
         CURRENT_ATTEMPT[] = outer
     end
-    send_case_boundary(outer.session, Protocol.CaseFinished(outcome=outcome))
+    send_case_boundary(outer.worker, Protocol.CaseFinished(outcome=outcome))
     return nothing
 end
 
 "Send `message`, and wait until jlci has taken the output that came before it."
-function send_case_boundary(session::Session, @nospecialize(message::Any))
+function send_case_boundary(worker::Worker, @nospecialize(message::Any))
     Libc.flush_cstdio()
-    isopen(session.output) && flush(session.output)
-    send(session.channel, message)
-    receive(session.channel) isa Protocol.Resume || error("jlci did not answer a case's message")
+    isopen(worker.output) && flush(worker.output)
+    send(worker.channel, message)
+    receive(worker.channel) isa Protocol.Resume || error("jlci did not answer a case's message")
     return nothing
 end

@@ -1,4 +1,4 @@
-# What is put back, and let go of, after each item.
+# Restoring the process's settings and freeing memory after each item.
 
 const LARGE_BYTES = 16 * 1024 * 1024
 const MAX_OBJECTS_MEASURED = 1000
@@ -13,13 +13,13 @@ struct Settings
     log_level::Logging.LogLevel
     input::IO
     input_is_open::Bool
-    collects_garbage::Bool
+    gc_is_enabled::Bool
 
     function Settings()
-        collects_garbage = GC.enable(true)
-        GC.enable(collects_garbage)
+        gc_is_enabled = GC.enable(true)
+        GC.enable(gc_is_enabled)
         return new(project_setting(), copy(LOAD_PATH), copy(DEPOT_PATH), copy(ARGS), Logging.global_logger(), lowest_log_level(),
-            stdin, isopen(stdin)::Bool, collects_garbage)
+            stdin, isopen(stdin)::Bool, gc_is_enabled)
     end
 end
 
@@ -33,15 +33,15 @@ function restore(settings::Settings)
     if stdin !== settings.input || isopen(stdin) != settings.input_is_open
         seldom(redirect_stdin, isopen(settings.input) ? settings.input : empty_input())
     end
-    GC.enable(settings.collects_garbage)
+    GC.enable(settings.gc_is_enabled)
     return nothing
 end
 
 """
-Let go of what `mod`'s variables hold, since a module is never freed. A constant cannot be cleared,
-and a variable that a timer, a task or a callback in `statements` may yet read is left, unless it is large.
+Set `mod`'s variables to `nothing`, since a module is never freed. Constants cannot be cleared.
+A variable that a timer, a task or a callback in `statements` may still read is kept, unless it is large.
 """
-function release_globals(mod::Module, statements::Vector{Any})
+function clear_globals(mod::Module, statements::Vector{Any})
     used_later = Set{Symbol}()
     for statement in statements
         add_names_used_later!(used_later, statement, false)
@@ -57,7 +57,7 @@ function release_globals(mod::Module, statements::Vector{Any})
     end
 end
 
-"Whether the first arrays and strings that `value` leads to are large. `Base.summarysize` would take too long over all of them."
+"Whether the first arrays and strings reachable from `value` are large. `Base.summarysize` visits all of them, which takes too long."
 function is_large(@nospecialize(value::Any))
     found, seen, bytes = Any[value], IdDict{Any,Nothing}(), 0
     for object in found

@@ -9,7 +9,7 @@ const PLACES_SEMICOLONS_EARLY = PARSES_FROM_LINE && Meta.parseall("a\nb; c").arg
 is_failfast(@nospecialize(err::Any)) =
     err isa LoadError ? is_failfast(err.error) : HAS_FAILFAST && err isa Test.FailFastError
 
-# Test has no hook for a failure as it happens, and one must be heard of before a crash loses it.
+# Test has no hook for a failure as it happens, and jlci must get it before a crash loses it.
 # These methods are narrower than Test's own, so they replace nothing.
 Test.record(set::Test.DefaultTestSet, result::Test.Fail) = record_failure(set, result)
 Test.record(set::Test.DefaultTestSet, result::Test.Error) = record_failure(set, result)
@@ -28,11 +28,11 @@ function Base.show(output::Base.PipeEndpoint, result::Test.LogTestFailure)
     return invoke(show, Tuple{IO,Test.LogTestFailure}, output, result)
 end
 
-const TESTS_OWN_RECORD = Tuple{Test.DefaultTestSet,Union{Test.Fail,Test.Error}}
+const DEFAULT_RECORD_SIGNATURE = Tuple{Test.DefaultTestSet,Union{Test.Fail,Test.Error}}
 
-record_aloud(set::Test.DefaultTestSet, result::Test.Result) = invoke(Test.record, TESTS_OWN_RECORD, set, result)
+record_and_print(set::Test.DefaultTestSet, result::Test.Result) = invoke(Test.record, DEFAULT_RECORD_SIGNATURE, set, result)
 
-function record_quietly(set::Test.DefaultTestSet, result::Test.Result)
+function record_silently(set::Test.DefaultTestSet, result::Test.Result)
     @static if !HAS_FAILFAST
         # This is all that Test's own method does besides printing.
         push!(set.results, result)
@@ -41,17 +41,17 @@ function record_quietly(set::Test.DefaultTestSet, result::Test.Result)
         printing = Test.TESTSET_PRINT_ENABLE[]
         Test.TESTSET_PRINT_ENABLE[] = false
         try
-            return record_aloud(set, result)
+            return record_and_print(set, result)
         finally
             Test.TESTSET_PRINT_ENABLE[] = printing
         end
     else
-        return Base.ScopedValues.with(() -> record_aloud(set, result), Test.TESTSET_PRINT_ENABLE => false)
+        return Base.ScopedValues.with(() -> record_and_print(set, result), Test.TESTSET_PRINT_ENABLE => false)
     end
 end
 
-"What a test set recorded, or `nothing` for a kind of test set that does not say."
-function recorded(@nospecialize(set::Any))
+"What a test set recorded, or `nothing` for a kind of test set that does not expose it."
+function recorded_results(@nospecialize(set::Any))
     if isdefined(set, :results)
         results = getfield(set, :results)
         results isa AbstractVector && return results
@@ -72,7 +72,7 @@ function reported_counts(@nospecialize(set::Any))
     return nothing
 end
 
-"End the test sets inside `set` that an exception has left open, as Julia 1.0 lets one do."
+"End the test sets inside `set` that an exception has left open, which can happen on Julia 1.0."
 function finish_open_test_sets(set::Test.AbstractTestSet)
     @static if isdefined(Test, :pop_testset)
         while Test.get_testset() !== set && Test.get_testset_depth() > 2
@@ -87,7 +87,7 @@ description(@nospecialize(set::Any)) =
     isdefined(set, :description) ? string(getfield(set, :description)) : string(nameof(typeof(set)))
 
 "The exception and stack trace that a test set caught outside any `@test`, else `nothing`."
-stray_exception(@nospecialize(result::Any)) =
+exception_outside_test(@nospecialize(result::Any)) =
     result isa Test.Error && result.test_type === :nontest_error ? string(result.backtrace) : nothing
 
 function source_of(@nospecialize(result::Any))
@@ -128,7 +128,7 @@ function with_soft_scope(@nospecialize(statement::Any))
     return only_at_top ? statement : Expr(:block, Expr(:softscope, true), statement)
 end
 
-"`display` holds on to the stream that was `stdout` when Julia started."
+"`display` keeps using the stream that was `stdout` when Julia started."
 point_display_at_stdout() = Base.Multimedia.reinit_displays()
 
 "Make a relative `include` start from `file`."
@@ -168,7 +168,7 @@ function print_backtrace(task::Task)
     end
 end
 
-"Call `f` in a way that keeps it from being compiled along with its caller."
+"Call seldom-used code without compiling it along with its caller, which keeps the precompiled image small."
 seldom(@nospecialize(f::Function), @nospecialize(arguments::Any...)) = Base.invokelatest(f, arguments...)
 
 "Whether this process is precompiling, on a Julia that keeps machine code when it does."

@@ -67,11 +67,14 @@ end
 
 function decode(@nospecialize(T::Type), text::String)
     T === String && return text
-    T === Bool && return text == "true" || text != "false" && malformed("not a boolean: " * text)
-    T === Union{Int64,Nothing} && isempty(text) && return nothing
-    (T === Int || Int64 <: T) && return parse(Int64, text)
-    return T <: Vector ? decode_list(T, text) : T <: Integer ? seldom(parse, T, text) : decode_record(T::DataType, text)
+    T === Bool && return decode_boolean(text)
+    (T === Int || T === Int64) && return parse(Int64, text)
+    T === Union{Int64,Nothing} && return isempty(text) ? nothing : parse(Int64, text)
+    T === UInt64 && return seldom(parse, T, text)
+    return T <: Vector ? decode_list(T, text) : decode_record(T::DataType, text)
 end
+
+decode_boolean(text::String) = text == "true" ? true : text == "false" ? false : malformed("not a boolean: " * text)
 
 function decode_list(@nospecialize(T::Type), text::String)
     list = T()

@@ -16,7 +16,7 @@ function evaluate(attempt::Attempt, mod::Module, code::Protocol.Code, soft_scope
         end
         # Where Test has no failfast of its own, this is the next chance to stop.
         attempt.failfast && has_failed(attempt) && break
-        attempt.early_return === nothing || queue_warning(attempt.session.channel, RETURN_WARNING, attempt.early_return)
+        attempt.early_return === nothing || queue_warning(attempt.worker.channel, RETURN_WARNING, attempt.early_return)
         attempt.early_return = find_return(statement, attempt.statement)
         push!(attempt.evaluated, statement)
         value = Core.eval(mod, Expr(:toplevel, attempt.statement, soft_scope ? with_soft_scope(statement) : statement))
@@ -34,4 +34,4 @@ function evaluate_up_to_syntax_error(attempt::Attempt, mod::Module, code::Protoc
     end
 end
 
-use(mod::Module, path::Symbol...) = Core.eval(mod, Expr(:using, Expr(:., path...)))
+eval_using(mod::Module, path::Symbol...) = Core.eval(mod, Expr(:using, Expr(:., path...)))

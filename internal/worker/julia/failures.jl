@@ -1,4 +1,4 @@
-# Describing failures, and hearing of them as they happen.
+# Describing failures, and sending them as they happen.
 
 const MAX_FAILURES = 100
 const SETS_ALREADY_READ = WeakKeyDict{Test.DefaultTestSet,Nothing}()
@@ -19,7 +19,7 @@ function queue_failure(channel::ControlChannel, failure::Failure, is_provisional
 end
 
 "What `show_function` prints for `value`, with any method that the item has defined since, or why it cannot."
-function shown(show_function::Function, @nospecialize(value::Any), @nospecialize(arguments::Any...))
+function printed_text(show_function::Function, @nospecialize(value::Any), @nospecialize(arguments::Any...))
     buffer = IOBuffer()
     try
         Base.invokelatest(show_function, buffer, value, arguments...)
@@ -29,43 +29,43 @@ function shown(show_function::Function, @nospecialize(value::Any), @nospecialize
     return String(take!(buffer))
 end
 
-function describe(session::Session, @nospecialize(result::Any), origin::Origin, test_set::String)
-    exception = stray_exception(result)
+function describe(worker::Worker, @nospecialize(result::Any), origin::Origin, test_set::String)
+    exception = exception_outside_test(result)
     is_error = result isa Test.Error
-    text = exception === nothing ? shown(show, result) : exception
-    return Failure(is_error, is_error ? with_hint(text, session) : text, origin, test_set, false)
+    text = exception === nothing ? printed_text(show, result) : exception
+    return Failure(is_error, is_error ? with_hint(text, worker) : text, origin, test_set, false)
 end
 
-"Whether code has given `name` to `Main`, which has the exports of Julia and of the package in any case."
+"Whether test code has defined `name` in `Main`. The exports of Julia and of the package are always there, so they do not count."
 function was_added_to_main(name::Symbol, package::Symbol)
     isdefined(Main, name) || return false
     return !(nameof(Base.moduleroot(which(Main, name))) in (:Base, :Core, package))
 end
 
 "Add to the text of an `UndefVarError` that `Main` has the name, if it does."
-with_hint(text::String, session::Session) = occursin("UndefVarError", text) ? seldom(with_hint_of_main, text, session)::String : text
+with_hint(text::String, worker::Worker) = occursin("UndefVarError", text) ? seldom(with_hint_about_main, text, worker)::String : text
 
-function with_hint_of_main(text::String, session::Session)
+function with_hint_about_main(text::String, worker::Worker)
     # From Julia 1.11 the text names the module, and that of an item is inside Main.
     found = match(r"UndefVarError: `?([^\s`]+)`? not defined(?! in (?!`Main\.))", text)
-    (found === nothing || !was_added_to_main(Symbol(found[1]), session.package)) && return text
+    (found === nothing || !was_added_to_main(Symbol(found[1]), worker.package)) && return text
     return string(rstrip(text), "\n`", found[1], "` is defined in `Main`, where `@everywhere` puts its definitions. ",
         "An item has a module of its own, so write `Main.", found[1], "`.")
 end
 
-"Record a failure as Test would, and take note of it."
+"Record a failure as Test would, and tell jlci of it."
 function record_failure(set::Test.DefaultTestSet, result::Test.Result)
     attempt = CURRENT_ATTEMPT[]
     # From Julia 1.13 a task keeps the test set that it was started in, even after jlci has read that.
     attempt !== nothing && haskey(SETS_ALREADY_READ, set) && (set = attempt.set)
     # jlci shows the failure, unless the item has redirected the output to look at it.
-    is_shown = note_failure(set, result) && stdout === attempt.session.output
-    return is_shown ? record_quietly(set, result) : record_aloud(set, result)
+    is_shown_by_jlci = note_failure(set, result) && stdout === attempt.worker.output
+    return is_shown_by_jlci ? record_silently(set, result) : record_and_print(set, result)
 end
 
 """
 Tell jlci at once of a failure that `set` is about to record, in case the attempt never ends. It is
-provisional, since a test set of the user's own may yet discard it. Return whether it is the attempt's own.
+provisional, since a test set of the user's own may still discard it. Return whether the attempt counts it.
 """
 function note_failure(@nospecialize(set::Any), @nospecialize(result::Any))
     attempt = CURRENT_ATTEMPT[]
@@ -77,10 +77,10 @@ function note_failure(@nospecialize(set::Any), @nospecialize(result::Any))
     attempt.failures_so_far += 1
     if attempt.failures_so_far <= MAX_FAILURES
         origin = origin_of(attempt, result)
-        get!(attempt.origins, set, Dict{Int,Origin}())[length(recorded(set))+1] = origin
+        get!(attempt.origins, set, Dict{Int,Origin}())[length(recorded_results(set))+1] = origin
         test_set = set === attempt.set ? "" : description(set)
-        queue_failure(attempt.session.channel, describe(attempt.session, result, origin, test_set), true)
-        send_queued(attempt.session.channel)
+        queue_failure(attempt.worker.channel, describe(attempt.worker, result, origin, test_set), true)
+        send_queued(attempt.worker.channel)
     end
     return true
 end

@@ -10,8 +10,8 @@ const WORKLOAD_ITEMS = [
     "check(x) = @test x == 1\ncheck(1)",
 ]
 
-# Calls that a real worker makes and the workload does not, as `--trace-compile` shows them.
-const UNREACHED_CALLS = Type[
+# The calls that a real worker makes and the workload does not, as `--trace-compile` shows them.
+const EXTRA_SIGNATURES = Type[
     Tuple{typeof(serve)},
     Tuple{ExitHook},
     Tuple{typeof(write),Base.PipeEndpoint,Vector{UInt8}},
@@ -46,13 +46,13 @@ function run_workload()
     end
     seekstart(channel.requests::IOBuffer)
     # Only a module of this package may be evaluated into while it precompiles.
-    session = Session(channel, new_module(@__MODULE__, :Workload))
-    session.package, session.package_dir = :Test, @__DIR__
+    worker = Worker(channel, new_module(@__MODULE__, :Workload))
+    worker.package, worker.package_dir = :Test, @__DIR__
     while (request = receive(channel)) !== nothing
         # Activating would change the environment of the process that precompiles.
-        request isa Protocol.Activate || answer(session, request)
+        request isa Protocol.Activate || answer(worker, request)
     end
-    foreach(precompile, UNREACHED_CALLS)
+    foreach(precompile, EXTRA_SIGNATURES)
     return nothing
 end
 

@@ -1,101 +1,101 @@
 # One function for each request.
 
-function answer(session::Session, @nospecialize(request::Any))
-    send(session.channel, Protocol.Started())
+function answer(worker::Worker, @nospecialize(request::Any))
+    send(worker.channel, Protocol.Started())
     is_item = request isa Protocol.RunItem
-    response = request isa Protocol.MeasureMemory ? seldom(measure_memory) : Protocol.Finished(outcome=run_request(session, request))
+    response = request isa Protocol.MeasureMemory ? seldom(measure_memory) : Protocol.Finished(outcome=run_request(worker, request))
     # The outcome goes first: from here on other tasks can run, and one may never yield.
-    send(session.channel, response)
-    can_print = settle_output(session)
-    isempty(TASK_FAILURES) || seldom(report_task_failures, session, is_item)
-    send(session.channel, Protocol.Idle(can_print=can_print))
-    is_item && session.collect_garbage && GC.gc()
+    send(worker.channel, response)
+    can_print = restore_output(worker)
+    isempty(TASK_FAILURES) || seldom(report_task_failures, worker, is_item)
+    send(worker.channel, Protocol.Idle(can_print=can_print))
+    is_item && worker.gc_between_items && GC.gc()
     return nothing
 end
 
-run_request(session::Session, @nospecialize(request::Any)) =
-    request isa Protocol.RunItem ? run_item(session, request) :
-    request isa Protocol.DefineSetup ? define_setup(session, request) :
-    request isa Protocol.CheckSkip ? check_skip(session, request) :
-    request isa Protocol.LoadPackage ? load_package(session, request) :
-    request isa Protocol.Activate ? activate(session, request) : malformed("it is not a request to run code")
+run_request(worker::Worker, @nospecialize(request::Any)) =
+    request isa Protocol.RunItem ? run_item(worker, request) :
+    request isa Protocol.DefineSetup ? define_setup(worker, request) :
+    request isa Protocol.CheckSkip ? check_skip(worker, request) :
+    request isa Protocol.LoadPackage ? load_package(worker, request) :
+    request isa Protocol.Activate ? activate(worker, request) : malformed("it is not a request to run code")
 
-function activate(session::Session, request::Protocol.Activate)
-    session.package = Symbol(request.package_name)
-    session.package_dir = request.package_dir
-    session.is_retestitems = request.is_retestitems
-    session.collect_garbage = request.gc_between_items
+function activate(worker::Worker, request::Protocol.Activate)
+    worker.package = Symbol(request.package_name)
+    worker.package_dir = request.package_dir
+    worker.is_retestitems = request.is_retestitems
+    worker.gc_between_items = request.gc_between_items
     set_project(request.project)
     ENV["JULIA_LOAD_PATH"] = request.load_path_variable
     isempty(request.project_variable) || (ENV["JULIA_PROJECT"] = request.project_variable)
     append!(empty!(LOAD_PATH), request.load_path)
-    set_log_level(session, request.log_level)
+    set_log_level(worker, request.log_level)
     start_compile_timing()
-    return run_attempt(session, "worker start", false) do _
+    return run_attempt(worker, "worker start", false) do _::Attempt
         isempty(request.init_file) || Base.include(Main, request.init_file)
         return nothing
     end
 end
 
-function set_log_level(session::Session, level::String)
+function set_log_level(worker::Worker, level::String)
     if level == "debug"
         # A logger at debug level would also show everything that Base logs about loading code.
-        ENV["JULIA_DEBUG"] = join(filter(!isempty, [get(ENV, "JULIA_DEBUG", ""), "Main", String(session.package)]), ',')
+        ENV["JULIA_DEBUG"] = join(filter(!isempty, [get(ENV, "JULIA_DEBUG", ""), "Main", String(worker.package)]), ',')
     elseif level != "info"
         Logging.global_logger(Logging.ConsoleLogger(stderr, level == "warn" ? Logging.Warn : Logging.Error))
     end
     return nothing
 end
 
-function load_package(session::Session, request::Protocol.LoadPackage)
-    return run_attempt(session, String(session.package), false) do _
-        use(request.used_in_main ? Main : new_module(session.host, gensym()), session.package)
+function load_package(worker::Worker, request::Protocol.LoadPackage)
+    return run_attempt(worker, String(worker.package), false) do _::Attempt
+        eval_using(request.used_in_main ? Main : new_module(worker.item_parent, gensym()), worker.package)
         return nothing
     end
 end
 
-function check_skip(session::Session, request::Protocol.CheckSkip)
-    return run_attempt(session, "skip", false) do attempt::Attempt
+function check_skip(worker::Worker, request::Protocol.CheckSkip)
+    return run_attempt(worker, "skip", false) do attempt::Attempt
         cd(request.working_dir)
-        mod = new_module(session.host, gensym())
-        skip = evaluate(attempt, mod, request.condition, session.is_retestitems)
+        mod = new_module(worker.item_parent, gensym())
+        skip = evaluate(attempt, mod, request.condition, worker.is_retestitems)
         skip isa Expr && (skip = Core.eval(mod, skip))
         skip isa Bool || error("`skip` must be a Bool, but it is a ", typeof(skip))
         return skip ? :skip : nothing
     end
 end
 
-function define_setup(session::Session, request::Protocol.DefineSetup)
-    return run_attempt(session, request.name, false) do attempt::Attempt
+function define_setup(worker::Worker, request::Protocol.DefineSetup)
+    return run_attempt(worker, request.name, false) do attempt::Attempt
         cd(request.working_dir)
-        mod = new_module(session.setups, Symbol(request.name))
+        mod = new_module(worker.setup_parent, Symbol(request.name))
         evaluate(attempt, mod, request.body, false)
         # ReTestItems evaluates a whole `module`, which ends with a call of this. TestItemRunner does not.
-        session.is_retestitems && Core.eval(mod, :($(Expr(:isdefined, :__init__)) && __init__()))
+        worker.is_retestitems && Core.eval(mod, :($(Expr(:isdefined, :__init__)) && __init__()))
         return nothing
     end
 end
 
-function run_item(session::Session, request::Protocol.RunItem)
+function run_item(worker::Worker, request::Protocol.RunItem)
     before, exit_hooks, evaluated = Settings(), exit_hook_count(), Any[]
-    mod = new_module(session.host, gensym())
-    outcome = run_attempt(session, request.name, request.failfast) do attempt::Attempt
+    mod = new_module(worker.item_parent, gensym())
+    outcome = run_attempt(worker, request.name, request.failfast) do attempt::Attempt
         attempt.evaluated = evaluated
         cd(request.working_dir)
-        request.default_imports && Core.eval(mod, Expr(:using, Expr(:., :Test), Expr(:., session.package)))
+        request.default_imports && Core.eval(mod, Expr(:using, Expr(:., :Test), Expr(:., worker.package)))
         for setup in request.setups
             if setup.is_snippet
-                evaluate(attempt, mod, setup.snippet, session.is_retestitems)
+                evaluate(attempt, mod, setup.snippet, worker.is_retestitems)
             else
-                use(mod, :., :., nameof(session.setups), Symbol(setup.name))
+                eval_using(mod, :., :., nameof(worker.setup_parent), Symbol(setup.name))
             end
         end
-        evaluate(attempt, mod, request.body, session.is_retestitems)
+        evaluate(attempt, mod, request.body, worker.is_retestitems)
         return nothing
     end
     restore(before)
     # A hook may reach the variables through code that jlci has not seen, such as an included file.
-    exit_hook_count() > exit_hooks || Base.invokelatest(release_globals, mod, evaluated)
+    exit_hook_count() > exit_hooks || Base.invokelatest(clear_globals, mod, evaluated)
     return outcome
 end
 

@@ -21,7 +21,7 @@ end
 
 """
 The place of a `return` that would leave the top-level statement `node`, or `nothing`. Under a macro
-such as `@testset` it leaves that block, as its writer means it to.
+such as `@testset` it leaves that block, which is what its author intends.
 """
 function find_return(@nospecialize(node::Any), place::LineNumberNode)
     node isa Expr || return nothing
@@ -37,7 +37,7 @@ function find_return(@nospecialize(node::Any), place::LineNumberNode)
     return nothing
 end
 
-"Whether the test at `place` stands in `node` itself, and not in a function that could be called from elsewhere."
+"Whether the test at `place` is in `node` itself, and not in a function that could be called from elsewhere."
 function has_test_at(@nospecialize(node::Any), place::LineNumberNode)
     (node isa Expr && !defines_function(node)) || return false
     node.head === :macrocall && node.args[2] === place && return true
@@ -54,7 +54,7 @@ function add_names_used_later!(found::Set{Symbol}, @nospecialize(node::Any), lat
     node isa Expr || return nothing
     if node.head === :macrocall && !later
         name = macro_name(node)
-        # A function inside a test is done with when the test is.
+        # A function inside a test is not called after the test has ended.
         name === Symbol("@test") && return nothing
         later = name in TASK_MACROS
     end

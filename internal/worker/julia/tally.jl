@@ -7,7 +7,7 @@ mutable struct Tally
     "The first `MAX_FAILURES` of them."
     failures::Vector{Failure}
     unreadable_kinds::Vector{String}
-    "A test set may refer to its parent."
+    "The test sets seen so far, since one may refer to its parent."
     visited::IdDict{Any,Nothing}
 end
 
@@ -25,8 +25,8 @@ has_failed(attempt::Attempt) = total(tally_of(attempt)) > 0
 function add_test_set(tally::Tally, @nospecialize(set::Any), path::String)
     haskey(tally.visited, set) && return
     tally.visited[set] = nothing
-    results = recorded(set)
-    results === nothing && return add_opaque_test_set(tally, set, path)
+    results = recorded_results(set)
+    results === nothing && return add_test_set_without_results(tally, set, path)
     origins = get(tally.attempt.origins, set, nothing)
     index = 0
     for result in results
@@ -42,13 +42,13 @@ function add_entry(tally::Tally, @nospecialize(entry::Any), path::String, origin
     elseif entry isa Test.Result && !(entry isa Test.Pass || entry isa Test.Broken)
         entry isa Test.Error ? (tally.error_count += 1) : (tally.failure_count += 1)
         origin === nothing && (origin = Origin(source_of(entry), ""))
-        total(tally) <= MAX_FAILURES && push!(tally.failures, describe(tally.attempt.session, entry, origin, path))
+        total(tally) <= MAX_FAILURES && push!(tally.failures, describe(tally.attempt.worker, entry, origin, path))
     end
     return entry isa Test.AbstractTestSet || entry isa Test.Result
 end
 
-"For a test set with no list of results: take the counts that it gives Test, or else whatever its fields hold."
-function add_opaque_test_set(tally::Tally, @nospecialize(set::Any), path::String)
+"For a test set with no list of results: take the counts that it gives Test, or else the results in its fields."
+function add_test_set_without_results(tally::Tally, @nospecialize(set::Any), path::String)
     counts = reported_counts(set)
     if counts !== nothing
         failures, errors = counts
@@ -77,7 +77,7 @@ end
 
 "Queue the failures, and remember that the test sets have been read."
 function report(tally::Tally)
-    channel = tally.attempt.session.channel
+    channel = tally.attempt.worker.channel
     for kind in tally.unreadable_kinds
         queue_warning(channel, "a test set of type $kind has no `results` that jlci can read, so failures in it could go unnoticed")
     end

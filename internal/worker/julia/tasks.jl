@@ -1,5 +1,5 @@
 # Failures in other tasks. Before Julia 1.13 a task has no test set, so its failures count only if it is waited for.
-# Since then it has the one that it was started in, which jlci may have read by the time of the failure.
+# From 1.13 it has the test set that it was started in, but the worker may already have read that set when the task fails.
 
 const UNCOUNTED_WARNING = "a test failed in a task where it is not counted; wait for the task, as @sync does"
 
@@ -8,7 +8,7 @@ struct TaskFailure
     result::Any
 end
 
-"Those that no attempt has counted yet."
+"The failures that no attempt has counted yet."
 const TASK_FAILURES = TaskFailure[]
 const TASK_FAILURES_LOCK = Threads.SpinLock()
 
@@ -34,8 +34,8 @@ was_counted(failure::TaskFailure, tally::Tally) = haskey(tally.visited, failure.
 is_from_failed_test(failure::Failure) =
     occursin("There was an error during testing", failure.text) || occursin("Some tests did not pass", failure.text)
 
-"Queue a warning for each. After an item, one that came too late for its test set is a failure, as under `Pkg.test`."
-function report_task_failures(session::Session, after_item::Bool)
+"Queue a warning for each uncounted failure. After an item, one that came too late for its test set is a failure, as under `Pkg.test`."
+function report_task_failures(worker::Worker, after_item::Bool)
     lock(TASK_FAILURES_LOCK)
     failures = copy(TASK_FAILURES)
     empty!(TASK_FAILURES)
@@ -43,9 +43,9 @@ function report_task_failures(session::Session, after_item::Bool)
     for failure in failures
         place = source_of(failure.result)
         if after_item && failure.set isa Test.DefaultTestSet && haskey(SETS_ALREADY_READ, failure.set)
-            queue_failure(session.channel, describe(session, failure.result, Origin(place, ""), ""))
+            queue_failure(worker.channel, describe(worker, failure.result, Origin(place, ""), ""))
         else
-            queue_warning(session.channel, UNCOUNTED_WARNING, place)
+            queue_warning(worker.channel, UNCOUNTED_WARNING, place)
         end
     end
     return nothing

@@ -157,6 +157,19 @@ func TestCasesSurviveATimeout(t *testing.T) {
 	expect(t, "cases", cases, []string{"first:2 failed @2 [1]"})
 }
 
+func TestSlowListenerDoesNotUseUpTheLimit(t *testing.T) {
+	p, pkg := startWorker(t, "1.12")
+	job := jobWithCases(pkg, "\ncase(() -> nothing, \"slow\", 2)\ncase(() -> nothing, \"next\", 3)\nsleep(0.1)")
+	p.Run(t.Context(), job, Limits{}, Listener{})
+	const limit = 2 * time.Second
+	reply := p.Run(t.Context(), job, Limits{Item: limit}, Listener{CaseFinished: func(c Case) {
+		if c.Name == "slow" {
+			time.Sleep(limit + time.Second)
+		}
+	}})
+	expect(t, "status", reply.Status, result.Passed)
+}
+
 // cancelOn is a writer that cancels a context when it is given text.
 type cancelOn struct {
 	text   string

@@ -62,7 +62,7 @@ func Precompiling(julia *install.Julia, since time.Time) []string {
 	return names
 }
 
-// DamagedCaches names the files at fault if trace is Julia's failure to read a precompile cache. Otherwise it is "".
+// DamagedCaches names the damaged files if trace is Julia's failure to read a precompile cache. Otherwise it is "".
 func DamagedCaches(julia *install.Julia, trace string) string {
 	if !strings.Contains(trace, headerReader) {
 		return ""
@@ -123,7 +123,7 @@ func findDamagedCaches(julia *install.Julia, ofPackage func(name string) bool) [
 			}
 			// A package without a UUID has a file in place of a folder.
 			for _, file := range append(entriesOf(folder), folder) {
-				if strings.HasSuffix(file, ".ji") && lacksChecksum(file) {
+				if strings.HasSuffix(file, ".ji") && hasBadChecksum(file) {
 					damaged = append(damaged, file)
 				}
 			}
@@ -132,8 +132,8 @@ func findDamagedCaches(julia *install.Julia, ofPackage func(name string) bool) [
 	return damaged
 }
 
-// lacksChecksum reports whether a cache does not end, as a whole one does, with the CRC-32C of all before it.
-func lacksChecksum(path string) bool {
+// hasBadChecksum reports whether a cache is damaged. An intact one ends with the CRC-32C of the rest of the file.
+func hasBadChecksum(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false

@@ -23,7 +23,7 @@ var startsTask = regexp.MustCompile(`@(?:async|spawn)\b|\b(?:Timer|schedule|atex
 
 // blockedAfterJob ends a process that finished its job but did not become idle. The job keeps its outcome.
 func (p *Process) blockedAfterJob(ctx context.Context, reply Reply) Reply {
-	reply.Output += p.capture.cut(nil)
+	reply.Output += p.capture.take(nil)
 	if warning := warningOf(p.endBlocked(ctx)); ctx.Err() == nil {
 		reply.Warnings = append(reply.Warnings, warning)
 	}
@@ -36,7 +36,7 @@ func (p *Process) neverStarted(ctx context.Context, r request, hung bool) Reply 
 	if hung {
 		message = p.endBlocked(ctx)
 	} else {
-		p.idleOutput.WriteString(p.end())
+		p.idleOutput.WriteString(p.kill())
 		message = p.lastJobPlace().message(p.endedOutsideItems().Message)
 	}
 	if message.URI == "" {
@@ -56,9 +56,9 @@ func (reply Reply) AsWarning() result.Diagnostic {
 
 // endBlocked ends a process that does not answer, and says which task blocked it.
 func (p *Process) endBlocked(ctx context.Context) result.Message {
-	p.idleOutput.WriteString(p.capture.cut(nil))
+	p.idleOutput.WriteString(p.capture.take(nil))
 	p.terminate(ctx, backtraceGrace)
-	backtrace := p.end()
+	backtrace := p.kill()
 	p.idleOutput.WriteString(backtrace)
 	return p.runningTask(backtrace).message(blockedBetweenItems)
 }
@@ -69,10 +69,10 @@ func (p *Process) runningTask(backtrace string) place {
 	if tasks := p.traces.RunningTasks(backtrace, p.lastJobPlace().file); len(tasks) > 0 {
 		return place{tasks[0].File, tasks[0].Line}
 	}
-	if len(p.finished) == 0 {
+	if len(p.finishedJobs) == 0 {
 		return place{}
 	}
-	job := p.finished[len(p.finished)-1]
+	job := p.finishedJobs[len(p.finishedJobs)-1]
 	if starts := startsTask.FindAllStringIndex(job.Body.Text, -1); starts != nil {
 		return place{job.File, job.Body.Line + strings.Count(job.Body.Text[:starts[len(starts)-1][0]], "\n")}
 	}
@@ -87,8 +87,8 @@ func (p *Process) leftoverTask(backtrace string, r request) (task *place, certai
 			return job != nil && job.File == frame.File &&
 				job.Line <= frame.Line && frame.Line <= job.Body.Line+strings.Count(job.Body.Text, "\n")
 		}
-		if len(p.finished) > 0 && !contains(r.job) {
-			return &place{frame.File, frame.Line}, slices.ContainsFunc(p.finished, contains)
+		if len(p.finishedJobs) > 0 && !contains(r.job) {
+			return &place{frame.File, frame.Line}, slices.ContainsFunc(p.finishedJobs, contains)
 		}
 	}
 	return nil, false
@@ -96,14 +96,14 @@ func (p *Process) leftoverTask(backtrace string, r request) (task *place, certai
 
 // lastJobPlace is the place of the job that finished last, or no place.
 func (p *Process) lastJobPlace() place {
-	if len(p.finished) == 0 {
+	if len(p.finishedJobs) == 0 {
 		return place{}
 	}
-	job := p.finished[len(p.finished)-1]
+	job := p.finishedJobs[len(p.finishedJobs)-1]
 	return place{job.File, job.Line}
 }
 
 func (p *Process) endedOutsideItems() result.Diagnostic {
-	text := fmt.Sprintf("a worker ended with %s outside any item; this item or an earlier one may have left a task or a timer running", p.exit())
+	text := fmt.Sprintf("a worker ended with %s outside any item; this item or an earlier one may have left a task or a timer running", p.describeExit())
 	return p.lastJobPlace().warning(text)
 }

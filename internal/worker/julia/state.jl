@@ -1,23 +1,23 @@
 "What a worker keeps from one request to the next."
-mutable struct Session
+mutable struct Worker
     channel::ControlChannel
     output::IO
     "The parent of each item's module."
-    host::Module
+    item_parent::Module
     "The parent of the setup modules."
-    setups::Module
+    setup_parent::Module
     package::Symbol
     package_dir::String
     is_retestitems::Bool
-    collect_garbage::Bool
+    gc_between_items::Bool
 end
 
-Session(channel::ControlChannel, host::Module) =
-    Session(channel, stdout, host, new_module(host, :Testsetups), :Main, "", false, false)
+Worker(channel::ControlChannel, item_parent::Module) =
+    Worker(channel, stdout, item_parent, new_module(item_parent, :Testsetups), :Main, "", false, false)
 
 new_module(parent::Module, name::Symbol) = Core.eval(parent, :(module $name end))::Module
 
-"Where a failure is to be placed, and the package's frames that led there, as the text of a stack trace."
+"The place of a failure, and the package's frames that led there as the text of a stack trace."
 struct Origin
     place::LineNumberNode
     callers::String
@@ -25,10 +25,10 @@ end
 
 "Code in progress: an item, a case, a setup module, a skip condition or the loading of the package."
 mutable struct Attempt
-    session::Session
+    worker::Worker
     task::Task
     failfast::Bool
-    "The test set around the request's code."
+    "The test set around the code."
     set::Any
     failures_so_far::Int
     "The place of the top-level statement being evaluated."
@@ -37,12 +37,12 @@ mutable struct Attempt
     evaluated::Vector{Any}
     "The place of a `return` in the last of them."
     early_return::Union{LineNumberNode,Nothing}
-    "What the stack said of a failure, by test set and index in it."
+    "The origin of each failure, by its test set and its index in that."
     origins::IdDict{Any,Dict{Int,Origin}}
 end
 
-Attempt(session::Session, failfast::Bool) =
-    Attempt(session, current_task(), failfast, nothing, 0, NOWHERE, Any[], nothing, IdDict{Any,Dict{Int,Origin}}())
+Attempt(worker::Worker, failfast::Bool) =
+    Attempt(worker, current_task(), failfast, nothing, 0, NOWHERE, Any[], nothing, IdDict{Any,Dict{Int,Origin}}())
 
 "Some Julias give the frame of a statement that is a macro call a line from the macro's own file."
 statement_is_macro(attempt::Attempt) = !isempty(attempt.evaluated) && Meta.isexpr(attempt.evaluated[end], :macrocall)
