@@ -6,7 +6,7 @@ Test.record(::RootTestSet, @nospecialize(result::Any)) = result
 Test.finish(root::RootTestSet) = root
 
 "Call `body` in an ordinary test set, whose type and options nested ones inherit."
-function in_test_set(@nospecialize(body::Function), name::String, failfast::Bool)
+@infer_once function in_test_set(@nospecialize(body::Function), name::String, failfast::Bool)
     Test.@testset RootTestSet "jlci" begin
         default = Test.DefaultTestSet
         @static if HAS_FAILFAST
@@ -27,17 +27,19 @@ end
 Call `body(attempt)` and queue its failures. Return its outcome, whose status
 is `skipped` if `body` returned `:skip`.
 """
-function run_attempt(@nospecialize(body::Function), worker::Worker, name::String, failfast::Bool)
+@infer_once function run_attempt(@nospecialize(body::Function), worker::Worker, name::String, failfast::Bool)
     outer = CURRENT_ATTEMPT[]
     attempt = CURRENT_ATTEMPT[] = Attempt(worker, failfast)
     value, exception, stopped_early = Ref{Any}(nothing), Ref{Union{Failure,Nothing}}(nothing), Ref(false)
+    # A closure that captured `body` itself would be compiled again for each type of it.
+    boxed_body = Ref{Function}(body)
     # A case continues its job's random stream.
     outer === nothing && Random.seed!()
     before, started = counters(), time_ns()
     in_test_set(name, failfast) do
         attempt.set = Test.get_testset()
         try
-            value[] = body(attempt)
+            value[] = boxed_body[](attempt)
         catch err
             stopped_early[] = is_failfast(err)
             if !stopped_early[]

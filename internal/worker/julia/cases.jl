@@ -14,10 +14,12 @@ function run_case(@nospecialize(f::Function), name::AbstractString, file::Abstra
     outer = CURRENT_ATTEMPT[]
     (outer !== nothing && outer.task === current_task()) || error("run_case must be called from the task that runs the job")
     send_case_boundary(outer.worker, Protocol.CaseStarted(name=name, file=file, line=line))
+    # A closure that captured `f` itself would be compiled again for each case.
+    boxed_f = Ref{Function}(f)
     outcome = try
         run_attempt(outer.worker, String(name), outer.failfast) do attempt::Attempt
             attempt.statement, attempt.evaluated = outer.statement, outer.evaluated
-            f()
+            boxed_f[]()
             return nothing
         end
     finally

@@ -31,7 +31,7 @@ empty_input() = open(Sys.iswindows() ? "NUL" : "/dev/null")
 receive(channel::ControlChannel) = read_message(channel.requests, Protocol.REQUESTS)
 
 "Keep a message for the next `send`. Writing lets other tasks run, and one of them may never yield."
-queue(channel::ControlChannel, @nospecialize(message::Any)) = write_message(channel.queued, message)
+@infer_once queue(channel::ControlChannel, @nospecialize(message::Any)) = write_message(channel.queued, message)
 
 queue_warning(channel::ControlChannel, text::String, place::LineNumberNode=NOWHERE) =
     queue(channel, Protocol.Warning(text=text, file=file_of(place), line=place.line))
@@ -43,7 +43,7 @@ function send_queued(channel::ControlChannel)
     return nothing
 end
 
-function send(channel::ControlChannel, @nospecialize(message::Any))
+@infer_once function send(channel::ControlChannel, @nospecialize(message::Any))
     queue(channel, message)
     send_queued(channel)
 end

@@ -6,6 +6,11 @@ const PARSES_FROM_LINE = isdefined(Meta, :parseall) &&
     hasmethod(Meta.parseall, Tuple{String}, (:filename, :lineno))
 const PLACES_SEMICOLONS_EARLY = PARSES_FROM_LINE && Meta.parseall("a\nb; c").args[3].line == 1
 
+"Infer a method once for all types of its `@nospecialize` arguments, on a Julia that can. This shortens precompilation."
+macro infer_once(definition::Expr)
+    return esc(isdefined(Base, Symbol("@nospecializeinfer")) ? :(Base.@nospecializeinfer $definition) : definition)
+end
+
 is_failfast(@nospecialize(err::Any)) =
     err isa LoadError ? is_failfast(err.error) : HAS_FAILFAST && err isa Test.FailFastError
 
@@ -169,7 +174,7 @@ function print_backtrace(task::Task)
 end
 
 "Call seldom-used code without compiling it along with its caller, which keeps the precompiled image small."
-seldom(@nospecialize(f::Function), @nospecialize(arguments::Any...)) = Base.invokelatest(f, arguments...)
+@infer_once seldom(@nospecialize(f::Function), @nospecialize(arguments::Any...)) = Base.invokelatest(f, arguments...)
 
 "Whether this process is precompiling, on a Julia that keeps machine code when it does."
 is_building_image() = :use_pkgimages in fieldnames(Base.JLOptions) && ccall(:jl_generating_output, Cint, ()) == 1

@@ -3,7 +3,7 @@
 
 const MAX_STRING_BYTES = 256 * 1024
 
-function write_message(buffer::IOBuffer, @nospecialize(message::Any))
+@infer_once function write_message(buffer::IOBuffer, @nospecialize(message::Any))
     content = IOBuffer()
     write_chunk(content, String(nameof(typeof(message))::Symbol))
     write_chunk(content, encode(message))
@@ -13,9 +13,9 @@ end
 
 write_chunk(buffer::IOBuffer, content::String) = write(buffer, string(sizeof(content)), '\n', content)
 
-function encode(@nospecialize(value::Any))
+@infer_once function encode(@nospecialize(value::Any))
     value isa String && return shortened(value)
-    value isa Integer && return string(value)::String
+    value isa Union{Bool,Int32,Int64,UInt64} && return string(value)::String
     value === nothing && return ""
     buffer = IOBuffer()
     if value isa Vector
@@ -40,7 +40,7 @@ end
 field_name(record::DataType, index::Int) = String(fieldname(record, index)::Symbol)
 
 "The next message, which must be of a type in `allowed`, or `nothing` at the end of `source`."
-function read_message(@nospecialize(source::IO), allowed::Vector{DataType})
+@infer_once function read_message(@nospecialize(source::IO), allowed::Vector{DataType})
     content = read_chunk(source)
     content === nothing && return nothing
     chunks = split_chunks(content)
@@ -52,7 +52,7 @@ function read_message(@nospecialize(source::IO), allowed::Vector{DataType})
     malformed("unknown message " * name)
 end
 
-function read_chunk(@nospecialize(source::IO))
+@infer_once function read_chunk(@nospecialize(source::IO))
     size = readline(source)::String
     return isempty(size) ? nothing : String(read!(source, Vector{UInt8}(undef, parse(Int, size)))::Vector{UInt8})
 end

@@ -27,8 +27,8 @@ function workload_requests()
         Protocol.ItemSetup(name="Setup", is_snippet=false, snippet=code("")),
     ]
     requests = Any[
-        Protocol.Activate(package_name="", package_dir="", is_retestitems=false, gc_between_items=false, log_level="", init_file="",
-            project="", load_path=String["@"], load_path_variable="", project_variable=""),
+        Protocol.Activate(package_name="Test", package_dir=@__DIR__, is_retestitems=false, gc_between_items=false, log_level="info", init_file="",
+            project=directory, load_path=LOAD_PATH, load_path_variable="", project_variable=""),
         Protocol.LoadPackage(used_in_main=false),
         Protocol.CheckSkip(working_dir=directory, condition=code("1 > 2")),
         Protocol.DefineSetup(working_dir=directory, name="Setup", body=code("const x = 1")),
@@ -47,10 +47,11 @@ function run_workload()
     seekstart(channel.requests::IOBuffer)
     # Only a module of this package may be evaluated into while it precompiles.
     worker = Worker(channel, new_module(@__MODULE__, :Workload))
-    worker.package, worker.package_dir = :Test, @__DIR__
+    settings = Settings()
     while (request = receive(channel)) !== nothing
-        # Activating would change the environment of the process that precompiles.
-        request isa Protocol.Activate || answer(worker, request)
+        answer(worker, request)
+        # The process that precompiles must keep its own environment.
+        restore(settings)
     end
     foreach(precompile, EXTRA_SIGNATURES)
     return nothing

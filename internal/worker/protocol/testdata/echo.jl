@@ -1,10 +1,11 @@
 # Prints Julia's declaration of the protocol. In the folder ARGS[1], it then decodes the file `messages`,
 # encodes them again into `echoed`, and fails if it can decode any file in `malformed`.
 
+import Logging, Test
+
+include("../../julia/compat.jl")
 include("../../julia/protocol.jl")
 include("../../julia/encoding.jl")
-
-seldom(f::Function, arguments::Any...) = f(arguments...)
 
 type_name(T::Type) =
     T isa Union ? "optional " * type_name(T.a === Nothing ? T.b : T.a) :
