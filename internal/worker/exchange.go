@@ -52,7 +52,7 @@ type request struct {
 func (p *Process) exchange(ctx context.Context, r request) Reply {
 	p.idleOutput.WriteString(p.capture.take(r.listener.Output))
 	// A worker that is stuck reads nothing, and a long request would not fit in the pipe.
-	go p.send(r.message)
+	go p.send(protocol.Encode(r.message))
 
 	var reply Reply
 	var started time.Time
@@ -128,8 +128,8 @@ func (p *Process) exchange(ctx context.Context, r request) Reply {
 }
 
 // send ignores errors: a worker that cannot be written to has ended, which the wait for its response finds out.
-func (p *Process) send(message any) {
-	_, _ = p.requests.Write(protocol.Encode(message))
+func (p *Process) send(message []byte) {
+	_, _ = p.requests.Write(message)
 }
 
 // answerLimit bounds the wait for a request to start. Only a job can have left a task that blocks the process.

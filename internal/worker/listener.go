@@ -34,7 +34,7 @@ func (p *Process) startCase(listener Listener, progress *progress, started proto
 		progress.current().addOutput(p.capture.take(listener.Output))
 	}
 	progress.enterCase(started.Name, place{started.File, started.Line})
-	p.send(protocol.Resume{})
+	p.send(protocol.Encode(protocol.Resume{}))
 }
 
 // finishCase gives the innermost case to listener, or else counts it as part of the scope around it.
@@ -42,12 +42,12 @@ func (p *Process) finishCase(listener Listener, progress *progress, outcome prot
 	finished := progress.leaveCase()
 	status, messages := finished.finish(outcome)
 	if listener.CaseFinished == nil {
-		p.send(protocol.Resume{})
+		p.send(protocol.Encode(protocol.Resume{}))
 		progress.current().addCase(finished.name, status, messages)
 		return
 	}
 	output := finished.takeOutput() + p.capture.take(listener.Output)
-	p.send(protocol.Resume{})
+	p.send(protocol.Encode(protocol.Resume{}))
 	p.explainDamagedCaches(status, messages, output)
 	progress.reportedCases = true
 	p.inListener.Store(true)

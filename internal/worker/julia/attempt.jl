@@ -33,7 +33,7 @@ is `skipped` if `body` returned `:skip`.
     value, exception, stopped_early = Ref{Any}(nothing), Ref{Union{Failure,Nothing}}(nothing), Ref(false)
     # A closure that captured `body` itself would be compiled again for each type of it.
     boxed_body = Ref{Function}(body)
-    # A case continues its job's random stream.
+    # A case keeps its job's random seed.
     outer === nothing && Random.seed!()
     before, started = counters(), time_ns()
     in_test_set(name, failfast) do

@@ -11,7 +11,12 @@ const MAX_STRING_BYTES = 256 * 1024
     return nothing
 end
 
-write_chunk(buffer::IOBuffer, content::String) = write(buffer, string(sizeof(content)), '\n', content)
+function write_chunk(buffer::IOBuffer, content::String)
+    write(buffer, string(sizeof(content)))
+    write(buffer, "\n")
+    write(buffer, content)
+    return nothing
+end
 
 @infer_once function encode(@nospecialize(value::Any))
     value isa String && return shortened(value)
@@ -33,17 +38,17 @@ end
 
 function shortened(text::String)
     sizeof(text) <= MAX_STRING_BYTES && return text
-    bytes, half = codeunits(text), MAX_STRING_BYTES ÷ 2
-    return string(String(bytes[1:half]), "\n…\n", String(bytes[end-half+1:end]))
+    half = MAX_STRING_BYTES ÷ 2
+    return string(bytes_of(text, 1, half), "\n…\n", bytes_of(text, sizeof(text) - half + 1, half))
 end
 
 field_name(record::DataType, index::Int) = String(fieldname(record, index)::Symbol)
 
 "The next message, which must be of a type in `allowed`, or `nothing` at the end of `source`."
 @infer_once function read_message(@nospecialize(source::IO), allowed::Vector{DataType})
-    content = read_chunk(source)
-    content === nothing && return nothing
-    chunks = split_chunks(content)
+    size = readline(source)::String
+    isempty(size) && return nothing
+    chunks = split_chunks(String(read!(source, Vector{UInt8}(undef, parse(Int, size)))::Vector{UInt8}))
     length(chunks) == 2 || malformed("it is not a name and a record")
     name, record = chunks[1], chunks[2]
     for message_type in allowed
@@ -52,20 +57,27 @@ field_name(record::DataType, index::Int) = String(fieldname(record, index)::Symb
     malformed("unknown message " * name)
 end
 
-@infer_once function read_chunk(@nospecialize(source::IO))
-    size = readline(source)::String
-    return isempty(size) ? nothing : String(read!(source, Vector{UInt8}(undef, parse(Int, size)))::Vector{UInt8})
-end
-
 function split_chunks(text::String)
-    source, chunks = IOBuffer(text), String[]
-    while !eof(source)
-        push!(chunks, read_chunk(source)::String)
+    chunks, at = String[], 1
+    while at <= sizeof(text)
+        newline = at
+        while codeunit(text, newline) != UInt8('\n')
+            newline += 1
+        end
+        size = parse(Int, bytes_of(text, at, newline - at))
+        push!(chunks, bytes_of(text, newline + 1, size))
+        at = newline + 1 + size
     end
     return chunks
 end
 
-function decode(@nospecialize(T::Type), text::String)
+"`count` bytes of `text` from `start`, whether or not they are whole characters."
+function bytes_of(text::String, start::Int, count::Int)
+    0 <= count <= sizeof(text) - start + 1 || malformed("a chunk is cut short")
+    return GC.@preserve text unsafe_string(pointer(text, start), count)
+end
+
+@infer_once function decode(@nospecialize(T::Type), text::String)
     T === String && return text
     T === Bool && return decode_boolean(text)
     (T === Int || T === Int64) && return parse(Int64, text)
@@ -76,10 +88,10 @@ end
 
 decode_boolean(text::String) = text == "true" ? true : text == "false" ? false : malformed("not a boolean: " * text)
 
-function decode_list(@nospecialize(T::Type), text::String)
-    list = T()
+function decode_list(::Type{Vector{T}}, text::String) where {T}
+    list = T[]
     for element in split_chunks(text)
-        push!(list, decode(eltype(T), element))
+        push!(list, decode(T, element)::T)
     end
     return list
 end

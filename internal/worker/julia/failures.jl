@@ -19,7 +19,7 @@ function queue_failure(channel::ControlChannel, failure::Failure, is_provisional
 end
 
 "What `show_function` prints for `value`, with any method that the item has defined since, or why it cannot."
-function printed_text(show_function::Function, @nospecialize(value::Any), @nospecialize(arguments::Any...))
+@infer_once function printed_text(@nospecialize(show_function::Function), @nospecialize(value::Any), @nospecialize(arguments::Any...))
     buffer = IOBuffer()
     try
         Base.invokelatest(show_function, buffer, value, arguments...)
@@ -29,7 +29,7 @@ function printed_text(show_function::Function, @nospecialize(value::Any), @nospe
     return String(take!(buffer))
 end
 
-function describe(worker::Worker, @nospecialize(result::Any), origin::Origin, test_set::String)
+@infer_once function describe(worker::Worker, @nospecialize(result::Any), origin::Origin, test_set::String)
     exception = exception_outside_test(result)
     is_error = result isa Test.Error
     text = exception === nothing ? printed_text(show, result) : exception
@@ -67,7 +67,7 @@ end
 Tell jlci at once of a failure that `set` is about to record, in case the attempt never ends. It is
 provisional, since a test set of the user's own may still discard it. Return whether the attempt counts it.
 """
-function note_failure(@nospecialize(set::Any), @nospecialize(result::Any))
+@infer_once function note_failure(@nospecialize(set::Any), @nospecialize(result::Any))
     attempt = CURRENT_ATTEMPT[]
     if attempt === nothing || current_task() !== attempt.task
         seldom(note_failure_in_task, set, result)

@@ -22,7 +22,7 @@ total(tally::Tally) = tally.failure_count + tally.error_count
 
 has_failed(attempt::Attempt) = total(tally_of(attempt)) > 0
 
-function add_test_set(tally::Tally, @nospecialize(set::Any), path::String)
+@infer_once function add_test_set(tally::Tally, @nospecialize(set::Any), path::String)
     haskey(tally.visited, set) && return
     tally.visited[set] = nothing
     results = recorded_results(set)
