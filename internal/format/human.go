@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -192,7 +193,7 @@ func shortDuration(d time.Duration) string {
 const gutter = "    │ "
 
 func (h *human) output(text string) {
-	for line := range strings.SplitSeq(strings.TrimRight(plain(text), "\n"), "\n") {
+	for line := range strings.SplitSeq(strings.TrimRight(plaintext.Log.Printable(text), "\n"), "\n") {
 		h.line(h.options.paint(faint, gutter) + line)
 	}
 }
@@ -202,7 +203,7 @@ func (h *human) liveOutput(t task, text string) {
 		h.streamed[t] = true
 		h.line(h.heading(faint, "running", t, nil, ""))
 	}
-	for line := range strings.Lines(plain(text)) {
+	for line := range strings.Lines(plaintext.Log.Printable(text)) {
 		if !h.midLine {
 			h.text.WriteString(h.options.paint(faint, gutter))
 		}

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 
-	"golang.org/x/text/width"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/rivo/uniseg"
 
 	"github.com/jlci/jlci/internal/event"
 )
@@ -143,8 +143,8 @@ func (b *progressBar) line(columns int, elapsed time.Duration) string {
 	var line strings.Builder
 	room := columns - 1
 	add := func(s style, text string) {
-		text = fitWidth(text, room)
-		room -= textWidth(text)
+		text = ansi.Truncate(text, room, "")
+		room -= uniseg.StringWidth(text)
 		line.WriteString(b.options.paint(s, text))
 	}
 	filled := cells * b.done / b.total
@@ -158,32 +158,4 @@ func (b *progressBar) line(columns int, elapsed time.Duration) string {
 
 func clockTime(elapsed time.Duration) string {
 	return fmt.Sprintf("%d:%02d", elapsed/time.Minute, elapsed%time.Minute/time.Second)
-}
-
-func runeWidth(r rune) int {
-	if unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf) && r != '\uFE0F' { // which widens the symbol before it
-		return 0
-	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
-}
-
-// textWidth is the number of columns that one line takes on a terminal.
-func textWidth(text string) int {
-	columns := 0
-	for _, r := range text {
-		columns += runeWidth(r)
-	}
-	return columns
-}
-
-func fitWidth(text string, columns int) string {
-	for i, r := range text {
-		if columns -= runeWidth(r); columns < 0 {
-			return text[:i]
-		}
-	}
-	return text
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -51,7 +52,7 @@ func (h *human) closing() {
 	}
 	h.line(fmt.Sprintf("%s in %s: %s", word, shortDuration(document.Duration), strings.Join(counts, ", ")))
 	if verdict.Counts.Failed+verdict.Counts.AllowedFailures > 0 && h.run.Rerun != "" {
-		h.line("Run the failures again with: " + h.options.paint(bold, plain(h.run.Rerun)))
+		h.line("Run the failures again with: " + h.options.paint(bold, plaintext.Log.Printable(h.run.Rerun)))
 	}
 }
 

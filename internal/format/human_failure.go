@@ -7,6 +7,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rivo/uniseg"
+
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -66,7 +69,7 @@ func (h *human) message(message result.Message) {
 	if message.Source != nil {
 		h.line("  " + h.options.paint(faint, fmt.Sprintf("%d │ ", message.Line)) + h.options.paint(bold, strings.TrimSpace(oneLine(*message.Source))))
 	}
-	text := strings.TrimRight(h.roots.Strip(plain(message.Message)), "\n")
+	text := strings.TrimRight(h.roots.Strip(plaintext.Log.Printable(message.Message)), "\n")
 	if message.URI != "" {
 		text = assertionHead.ReplaceAllString(text, "$1")
 	}
@@ -76,7 +79,7 @@ func (h *human) message(message result.Message) {
 	}
 	h.messageText(text)
 	if compared {
-		h.values(plain(*message.ExpectedOutput), plain(*message.ActualOutput))
+		h.values(plaintext.Log.Printable(*message.ExpectedOutput), plaintext.Log.Printable(*message.ActualOutput))
 	}
 	h.frames(message)
 }
@@ -97,7 +100,7 @@ func (h *human) values(expected, actual string) {
 		same++
 	}
 	shared := strings.ToValidUTF8(actual[:same], "")
-	if columns := textWidth(shared); columns >= 8 && columns <= 100 && expected != actual && !strings.ContainsAny(actual, "\n\t") {
+	if columns := uniseg.StringWidth(shared); columns >= 8 && columns <= 100 && expected != actual && !strings.ContainsAny(actual, "\n\t") {
 		h.line(margin + strings.Repeat(" ", columns) + h.options.paint(red, "^"))
 	}
 }

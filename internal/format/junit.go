@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -101,10 +102,12 @@ var (
 	xmlAttributeEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "\n", "&#10;", "\t", "&#9;")
 )
 
-func xmlAttribute(text string) string { return xmlAttributeEscaper.Replace(plain(text)) }
+func xmlAttribute(text string) string {
+	return xmlAttributeEscaper.Replace(plaintext.Log.Printable(text))
+}
 
 func xmlText(text string, limit int) string {
-	return xmlTextEscaper.Replace(plain(keepEnds(text, limit)))
+	return xmlTextEscaper.Replace(plaintext.Log.Printable(keepEnds(text, limit)))
 }
 
 func (j *junitWriter) write(suites []junitSuite) error {

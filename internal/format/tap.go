@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -106,7 +107,7 @@ func (t *tap) point(result, description, directive string) {
 // field quotes its value, since no line of it may look like the end of the YAML block.
 // Every escape that Go writes for plain text is YAML's too.
 func (t *tap) field(key, value string) {
-	t.printf("  %s: %s\n", key, strconv.Quote(plain(value)))
+	t.printf("  %s: %s\n", key, strconv.Quote(plaintext.Log.Printable(value)))
 }
 
 func (t *tap) at(uri string, line int) {
@@ -116,7 +117,7 @@ func (t *tap) at(uri string, line int) {
 }
 
 func (t *tap) comment(text string) {
-	for line := range strings.Lines(plain(text)) {
+	for line := range strings.Lines(plaintext.Log.Printable(text)) {
 		t.printf("# %s\n", strings.TrimRight(oneLine(line), " "))
 	}
 }

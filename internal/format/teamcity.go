@@ -112,7 +112,7 @@ func (t *teamCity) problem(description string) {
 func (t *teamCity) message(kind, flow string, attributes ...string) {
 	t.printf("##teamcity[%s", kind)
 	for i := 0; i < len(attributes); i += 2 {
-		t.printf(" %s='%s'", attributes[i], teamCityEscaper.Replace(plain(attributes[i+1])))
+		t.printf(" %s='%s'", attributes[i], teamCityEscaper.Replace(plaintext.Log.Printable(attributes[i+1])))
 	}
-	t.printf(" flowId='%s']\n", teamCityEscaper.Replace(plain(flow)))
+	t.printf(" flowId='%s']\n", teamCityEscaper.Replace(plaintext.Log.Printable(flow)))
 }

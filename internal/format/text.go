@@ -4,29 +4,10 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
-
-// plain is text that a terminal, XML and YAML all take literally: valid UTF-8 with no escape codes,
-// and no control characters but tab and newline. Others show as their Unicode pictures, such as ␀.
-func plain(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\n' || r == '\t':
-			return r
-		case r == '\r':
-			return '\n'
-		case r < ' ':
-			return '␀' + r
-		case unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF:
-			return unicode.ReplacementChar
-		}
-		return r
-	}, plaintext.Of(text))
-}
 
 // assertionHead is the first line of what Test prints for an assertion.
 var assertionHead = regexp.MustCompile(`^(Test Failed|Log Test Failed|Error During Test) at [^\n]*`)
@@ -35,11 +16,11 @@ var lineBreaks = strings.NewReplacer("\n", " ", "\t", " ", "\u2028", " ", "\u202
 
 // oneLine is plain text with spaces for its line breaks.
 func oneLine(text string) string {
-	return lineBreaks.Replace(plain(text))
+	return lineBreaks.Replace(plaintext.Log.Printable(text))
 }
 
 func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(plain(text)), "\n")
+	line, _, _ := strings.Cut(strings.TrimSpace(plaintext.Log.Printable(text)), "\n")
 	return line
 }
 
@@ -69,9 +50,9 @@ func diagnosticPlace(roots *result.Roots, d result.Diagnostic) string {
 
 func describeDiagnostic(roots *result.Roots, d result.Diagnostic) string {
 	if at := diagnosticPlace(roots, d); at != "" {
-		return at + ": " + plain(d.Message)
+		return at + ": " + plaintext.Log.Printable(d.Message)
 	}
-	return plain(d.Message)
+	return plaintext.Log.Printable(d.Message)
 }
 
 // skipReason is the one line that says why an item was skipped, or "".
@@ -108,10 +89,10 @@ func details(roots *result.Roots, messages []result.Message) string {
 		if i > 0 {
 			text.WriteString("\n\n")
 		}
-		text.WriteString(strings.TrimRight(plain(message.Message), "\n"))
+		text.WriteString(strings.TrimRight(plaintext.Log.Printable(message.Message), "\n"))
 		field := func(label string, value *string) {
 			if value != nil && *value != "" {
-				fmt.Fprintf(&text, "\n  %s %s", label, plain(*value))
+				fmt.Fprintf(&text, "\n  %s %s", label, plaintext.Log.Printable(*value))
 			}
 		}
 		at := place(roots, message.URI, message.Line)

@@ -3,6 +3,7 @@ package report
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 var (
@@ -46,19 +47,20 @@ func dedent(text string) string {
 
 // rewrite replaces a pattern. It is tried only on text that holds its hint, which is far quicker to look for.
 type rewrite struct {
-	hint    string
-	pattern *regexp.Regexp
+	hint string
+	// pattern is compiled at its first use, since most commands use none of the rules.
+	pattern func() *regexp.Regexp
 	with    string
 }
 
 func rule(hint, pattern, with string) rewrite {
-	return rewrite{hint, regexp.MustCompile(pattern), with}
+	return rewrite{hint, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }), with}
 }
 
 func apply(rules []rewrite, text string) string {
 	for _, r := range rules {
 		if strings.Contains(text, r.hint) {
-			text = r.pattern.ReplaceAllString(text, r.with)
+			text = r.pattern().ReplaceAllString(text, r.with)
 		}
 	}
 	return text

@@ -19,25 +19,10 @@ import (
 // inlineBytes is the most that is shown of a name or of a message on one line.
 const inlineBytes = 400
 
-// printable has no escape codes, and shows other control characters by their symbols.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\n' || r == '\t':
-			return r
-		case r < ' ':
-			return '␀' + r
-		case r > '~' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)):
-			return utf8.RuneError
-		}
-		return r
-	}, plaintext.Of(s))
-}
-
 var lineBreaks = regexp.MustCompile(`\s*\n\s*`)
 
 func oneLine(s string) string {
-	s = printable(plaintext.Shorten(s, inlineBytes))
+	s = plaintext.Markdown.Printable(plaintext.Shorten(s, inlineBytes))
 	if strings.Contains(s, "\n") {
 		return lineBreaks.ReplaceAllString(s, " ")
 	}
@@ -111,7 +96,7 @@ func tag(s string) string {
 
 // fence is s as a block of code.
 func fence(language, s string) string {
-	s = strings.TrimRight(printable(s), "\n")
+	s = strings.TrimRight(plaintext.Markdown.Printable(s), "\n")
 	ticks := strings.Repeat("`", max(longestTicks(s)+1, 3))
 	return ticks + language + "\n" + s + "\n" + ticks + "\n\n"
 }
