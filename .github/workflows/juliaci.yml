@@ -158,9 +158,11 @@ env:
 
 jobs:
   matrix:
+    # begin generated: when matrix runs
     if: >-
       contains(fromJSON('["push", "pull_request", "schedule", "merge_group"]'), github.event_name) ||
       github.event_name == 'workflow_dispatch' && (github.event.inputs.feature || 'LintAndTest') == 'LintAndTest'
+    # end generated
     runs-on: ubuntu-latest
     outputs:
       test-matrix: ${{ steps.matrix.outputs.test-matrix }}
@@ -295,7 +297,7 @@ jobs:
           output-mode: ""
           # end generated
 
-      # A run can be re-run for 30 days, and then the legs that passed are heard from only through this.
+      # A run can be re-run for 30 days, and then the legs that passed report only through this.
       - if: always()
         uses: actions/upload-artifact@v7
         with:
@@ -327,22 +329,6 @@ jobs:
           path: ${{ runner.temp }}/attempts/may-fail
           merge-multiple: true
 
-      # This goes by file name, because an earlier attempt's results may be damaged or name another Julia.
-      - name: Keep the last attempt of each leg
-        shell: bash
-        run: |
-          cd "$RUNNER_TEMP"
-          shopt -s nullglob
-          for legs in must-pass may-fail; do
-            mkdir -p "$legs"
-            for attempt in $(seq "$GITHUB_RUN_ATTEMPT"); do
-              for part in "attempts/$legs/$attempt"/*; do
-                rm -rf "${legs:?}/${part##*/}"
-                mv "$part" "$legs"
-              done
-            done
-          done
-
       # Unlike a name, a pattern may match nothing.
       - uses: actions/download-artifact@v8
         with:
@@ -352,6 +338,9 @@ jobs:
 
       - id: report
         uses: $/actions/report-ci-results
+        env:
+          # It fills must-pass and may-fail with the last attempt of each leg.
+          JLCI_ATTEMPTS: ${{ runner.temp }}/attempts
         with:
           results-path: ${{ runner.temp }}/must-pass
           allowed-failure-results-path: ${{ runner.temp }}/may-fail
@@ -404,9 +393,11 @@ jobs:
           exit 1
 
   lint:
+    # begin generated: when lint runs
     if: >-
       inputs.lint && (contains(fromJSON('["push", "pull_request", "schedule", "merge_group"]'), github.event_name) ||
       github.event_name == 'workflow_dispatch' && (github.event.inputs.feature || 'LintAndTest') == 'LintAndTest')
+    # end generated
     runs-on: ubuntu-latest
     permissions:
       contents: read
@@ -428,9 +419,11 @@ jobs:
           retention-days: 30
 
   format:
+    # begin generated: when format runs
     if: >-
       inputs.format && (contains(fromJSON('["push", "pull_request", "schedule", "merge_group"]'), github.event_name) ||
       github.event_name == 'workflow_dispatch' && (github.event.inputs.feature || 'LintAndTest') == 'LintAndTest')
+    # end generated
     runs-on: ubuntu-latest
     permissions:
       contents: read

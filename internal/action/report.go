@@ -27,6 +27,9 @@ func reportResultsAction(ctx context.Context, a *action) error {
 	if err != nil {
 		return err
 	}
+	if err := a.collectLastAttempts(c); err != nil {
+		return err
+	}
 	if err := c.PrepareOutputs(ctx); err != nil {
 		return err
 	}
