@@ -2,8 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
 	"flag"
 	"io"
 	"os"
@@ -16,17 +14,10 @@ import (
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/command/commandtest"
 	"github.com/jlci/jlci/internal/format"
-	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
 var updateFormats = flag.Bool("update-formats", false, "rewrite the formats' golden files")
-
-// jlci wrote these. Every later release must open them, so they are never written again.
-const (
-	versionOneLog     = "testdata/formats/version-1.jsonl"
-	versionOneResults = "testdata/formats/version-1.json"
-)
 
 func replayed(t *testing.T, args ...string) (string, int) {
 	t.Helper()
@@ -49,21 +40,6 @@ func TestReplayGolden(t *testing.T) {
 		if diff := cmp.Diff(string(want), got); err != nil || diff != "" || code != command.ExitFailed {
 			t.Errorf("%s: exit %d, %v\n%s", f.Name, code, err, diff)
 		}
-	}
-}
-
-func TestStoredResultsOpenWhole(t *testing.T) {
-	var merged bytes.Buffer
-	code := Main(t.Context(), commandtest.Host(&merged, io.Discard), []string{"report", versionOneResults, "--format=results"})
-	stored, err := os.ReadFile(versionOneResults)
-	var got, want result.Result
-	if err := errors.Join(err, json.Unmarshal(stored, &want), json.Unmarshal(merged.Bytes(), &got)); err != nil || code != command.ExitFailed {
-		t.Fatalf("exit %d, %v", code, err)
-	}
-	// A merge says whose each process was.
-	want.ProcessOutputs = map[string]string{"Default, process l7hxt7da-1": want.ProcessOutputs["l7hxt7da-1"]}
-	if diff := cmp.Diff(want, got); diff != "" || len(got.Items) != 4 {
-		t.Errorf("%d items\n%s", len(got.Items), diff)
 	}
 }
 

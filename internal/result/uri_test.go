@@ -20,3 +20,21 @@ func TestFileURIs(t *testing.T) {
 		t.Error(path, inside)
 	}
 }
+
+func TestWindowsPathsOnAnySystem(t *testing.T) {
+	for text, want := range map[string]string{
+		`c:\r\t.jl`: "C:/r/t.jl", "c:/r/t.jl": "C:/r/t.jl", "c:": "C:", `\\host\share\t.jl`: "//host/share/t.jl",
+		"file:///c:/r/t.jl": "C:/r/t.jl", "file:///c%3A/my%20r/t.jl": "C:/my r/t.jl", "file://localhost/c:/t.jl": "C:/t.jl",
+		"file://host/c$/t.jl": "//host/c$/t.jl",
+	} {
+		if got := URIPath(text); got != want || !IsAbsolute(got) || URIPath(FileURI(got)) != want {
+			t.Errorf("URIPath(%q) = %q, whose URI is %q; want %q", text, got, FileURI(got), want)
+		}
+	}
+	// On Unix these are ordinary names.
+	for _, path := range []string{"c:t.jl", "cd:/t.jl", `/r/a\b.jl`} {
+		if got := Slashed(path); got != path {
+			t.Errorf("Slashed(%q) = %q", path, got)
+		}
+	}
+}
