@@ -24,9 +24,9 @@ const baselineTimeout = 3 * time.Minute
 // baselines are the earlier runs that an action found. Either may be nil.
 type baselines struct {
 	green, newest *report.Baseline
-	// absence says why green is nil, unless none was asked for.
-	absence error
-	// unexpected is set if that is more than the usual lack of an earlier run.
+	// err says why green is nil, unless none was asked for.
+	err error
+	// unexpected is set if the cause is anything but the lack of an earlier run.
 	unexpected bool
 }
 
@@ -46,7 +46,7 @@ func (a *action) client() (*api.Client, error) {
 	return api.New(a.github.APIURL, a.github.Repository, a.inputs.String("token"))
 }
 
-// findBaselines follows the baseline input. Whatever goes wrong costs only the baseline.
+// findBaselines follows the baseline input. If anything goes wrong, the report just has no baseline.
 func (a *action) findBaselines(ctx context.Context) baselines {
 	choice := a.inputs.String("baseline")
 	var found baselines
@@ -60,9 +60,9 @@ func (a *action) findBaselines(ctx context.Context) baselines {
 		runID, _ := strconv.ParseInt(choice, 10, 64) // 0 for auto
 		found, err = a.downloadBaselines(ctx, runID)
 	}
-	found.absence, found.unexpected = err, err != nil
+	found.err, found.unexpected = err, err != nil
 	if found.green == nil && err == nil {
-		found.absence = fmt.Errorf("no earlier successful run on %s has its results", a.github.BaseBranch)
+		found.err = fmt.Errorf("no earlier successful run on %s has its results", a.github.BaseBranch)
 	}
 	return found
 }
@@ -116,12 +116,12 @@ func (a *action) downloadBaselines(ctx context.Context, runID int64) (found base
 }
 
 // fetchBaseline writes the baseline's merged results to path, for shards to be balanced by.
-// Without a green run, a red one's timings do as well. If there are none, notice may say why.
+// Without a green run, it uses a red one's. If there are none, notice may say why.
 func (a *action) fetchBaseline(ctx context.Context, path string) (found bool, notice string) {
 	baselines := a.findBaselines(ctx)
 	baseline := cmp.Or(baselines.green, baselines.newest)
 	if baseline == nil {
-		return false, command.NoBaseline(baselines.absence)
+		return false, command.NoBaseline(baselines.err)
 	}
 	err := textfile.Write(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(baseline.Result) })
 	return err == nil, command.NoBaseline(err)

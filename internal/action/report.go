@@ -61,12 +61,12 @@ func (a *action) report(ctx context.Context, uploads string) error {
 	options.Policy.SingleRun = a.singleRun
 	options.Baseline, options.Newest = baselines.green, baselines.newest
 	if options.Baseline == nil {
-		options.NoBaseline = command.NoBaseline(baselines.absence)
+		options.NoBaseline = command.NoBaseline(baselines.err)
 	}
 	built := report.Build(gathered.Merged, options)
 	outputs := countOutputs(built)
 
-	// From here on, what fails must not cost the summary.
+	// From here on, an error must not prevent the summary from being written.
 	var failures []error
 	if uploads != "" {
 		folder := filepath.Join(uploads, "process-logs")
@@ -92,7 +92,7 @@ func (a *action) report(ctx context.Context, uploads string) error {
 	}
 	var notices []string
 	if baselines.unexpected {
-		notices = append(notices, fmt.Sprintf("The baseline could not be read: %v.", baselines.absence))
+		notices = append(notices, fmt.Sprintf("The baseline could not be read: %v.", baselines.err))
 	}
 	if err := a.comment(ctx, built); err != nil {
 		notice := fmt.Sprintf("The pull-request comment was not written: %v.", err)

@@ -195,7 +195,7 @@ func TestTheCommentFollowsThePullRequestsHead(t *testing.T) {
 	}
 }
 
-func TestARefusalCostsOneNoticeAndNotTheVerdict(t *testing.T) {
+func TestARefusalGivesOneNoticeAndKeepsTheVerdict(t *testing.T) {
 	for name, refuses := range map[string]func(*http.Request) int{
 		"403 on every write": func(r *http.Request) int { return map[string]int{"POST": 403, "PATCH": 403}[r.Method] },
 		"429 on everything":  func(*http.Request) int { return 429 },

@@ -69,7 +69,7 @@ func (a *action) runItems(ctx context.Context) error {
 	if err := a.ensureResultsPath(); err != nil {
 		return err
 	}
-	// All that can be left there is the timings.
+	// A file that is still there can only be the timings.
 	timings, _ := os.Stat(a.inputs.String("results-path"))
 	err := refusal
 	if err == nil {
@@ -91,7 +91,7 @@ func (a *action) runItems(ctx context.Context) error {
 	return err
 }
 
-// prepareRunFiles removes an earlier step's files, which must not pass for this run's. It fails, and forgets the path,
+// prepareRunFiles removes an earlier step's files, which must not be mistaken for this run's. It fails, and forgets the path,
 // where one would replace an input or a source.
 func (a *action) prepareRunFiles() error {
 	// Only the root action has a baseline, and only run-testitems has timings.

@@ -147,7 +147,7 @@ func TestAReportMayBeRepeatedOnAShellsListOfFiles(t *testing.T) {
 	}
 }
 
-func TestASlipInTheCommandLineCostsNoInput(t *testing.T) {
+func TestAMistakeInTheCommandLineRemovesNoInput(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, map[string]string{"r/a.json": commandtest.LegResults(t, "A", result.Failed), "j.xml": failingJUnit, "l.info": lcovOf(1), "log": greenLog})
 	before := commandtest.FilesUnder(t, f.Dir)

@@ -27,7 +27,7 @@ func (c *replayCommand) Run(ctx context.Context, h *command.Host) error {
 	events, err := c.read(ctx)
 	if errors.Is(err, event.ErrCutShort) {
 		fmt.Fprintf(h.Stderr, "warning: %v, so the run is incomplete\n", err)
-		// A leg that may fail is forgiven for an incomplete run, but not for a damaged log.
+		// A leg that may fail is allowed an incomplete run, but not a damaged log.
 		for i := range events[0].Run.Profiles {
 			events[0].Run.Profiles[i].AllowFailure = false
 		}

@@ -86,7 +86,7 @@ func TestARefusedLogNamesTheCauseAndChangesNoFile(t *testing.T) {
 	}
 }
 
-func TestAnUnwritableReportCostsNoOther(t *testing.T) {
+func TestAnUnwritableReportStopsNoOther(t *testing.T) {
 	t.Parallel()
 	for _, unwritable := range []string{"jsonl", "tap", "results"} {
 		dir := t.TempDir()

@@ -15,7 +15,7 @@ import (
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
-// Each Julia words its exceptions and prints its expressions in its own way.
+// Each Julia phrases its exceptions and prints its expressions in its own way.
 func TestRealFailuresOfEveryJuliaAreReportedOnce(t *testing.T) {
 	t.Parallel()
 	env, results := testjulia.Env(testjulia.SharedDepot(t)), t.TempDir()

@@ -28,7 +28,7 @@ func newFolder(t *testing.T, files map[string]string) folder {
 	return folder{commandtest.NewFolder(t, files)}
 }
 
-// exits runs a command line whose words are apart by spaces.
+// exits runs a command line whose words are separated by spaces.
 func (f folder) exits(want int, line string) (stdout, stderr string) {
 	f.Helper()
 	var out, complaints bytes.Buffer
@@ -169,7 +169,7 @@ func TestEachLegsHitsCountOnceAmongAnyNestedMerges(t *testing.T) {
 	}
 }
 
-func TestMergedResultsStillCountWhereTheySayMore(t *testing.T) {
+func TestMergedResultsStillCountWhereTheyAddSomething(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, map[string]string{"r/a.json": commandtest.LegResults(t, "A", result.Failed), "r/b.json": commandtest.LegResults(t, "B", result.Passed)})
 	f.exits(1, "report @r --results-json @r/merged.json")

@@ -23,7 +23,7 @@ func LocalBaseline(ctx context.Context, path, workspace string) (*report.Baselin
 	}
 	usable := false
 	for _, file := range files {
-		// Against part of a run, all the rest would seem to be new.
+		// If a part of the baseline were missing, its items would seem to be new.
 		if file.Err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Path, file.Err)
 		}
@@ -48,7 +48,7 @@ func ForComparison(r *result.Result, workspace string) *result.Result {
 	return merge.Results(ingest.Normalize(r, workspace))
 }
 
-// NoBaseline is the notice for a baseline that could not be had, or "" for no error.
+// NoBaseline is the notice for a baseline that could not be read, or "" for no error.
 func NoBaseline(cause error) string {
 	if cause == nil {
 		return ""

@@ -9,7 +9,7 @@ import (
 	"github.com/jlci/jlci/internal/paths"
 )
 
-// Refused is what could be made of a command whose flags or inputs were refused.
+// Refused is what is known of a command whose flags or inputs were invalid.
 type Refused struct {
 	// Command is run, replay, report, or "" if that is not known.
 	Command string
@@ -20,7 +20,7 @@ type Refused struct {
 	Baseline string
 }
 
-// RemoveEarlierReports removes the reports at the command's outputs, which would pass for its own, but none that it may read.
+// RemoveEarlierReports removes the reports at the command's outputs, which would be mistaken for its own, but none that it may read.
 func (r Refused) RemoveEarlierReports(ctx context.Context) {
 	c := Report{Paths: r.Paths, Baseline: r.Baseline, Outputs: output.Options{Report: r.Reports}}
 	// As in `jlci report --results-json results.json`, the input may have been given as the first output.

@@ -72,15 +72,15 @@ func (c *Report) Run(ctx context.Context, h *Host) error {
 		return err
 	}
 	var baseline *report.Baseline
-	var absence error
+	var baselineErr error
 	if c.Baseline != "" {
-		baseline, absence = LocalBaseline(ctx, c.Baseline, h.RepositoryRoot(here))
+		baseline, baselineErr = LocalBaseline(ctx, c.Baseline, h.RepositoryRoot(here))
 	}
 	gathered, err := c.Gather(ctx, h, github, expected, absent...)
 	if err != nil {
 		return err
 	}
-	gathered.Options.Baseline, gathered.Options.NoBaseline = baseline, NoBaseline(absence)
+	gathered.Options.Baseline, gathered.Options.NoBaseline = baseline, NoBaseline(baselineErr)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -182,7 +182,7 @@ func ReportDocument(built *report.Report, started time.Time) *format.Document {
 	return document
 }
 
-// WriteFindings says in plain text why the verdict is what it is, and what was passed over.
+// WriteFindings says in plain text why the verdict is what it is, and which files were ignored.
 func WriteFindings(w io.Writer, built *report.Report) {
 	for _, problem := range built.Verdict.Problems {
 		level := "error"

@@ -83,7 +83,7 @@ func (c *Report) checkBaseline(file output.File, isInBaseline, isInput func(outp
 	return false, nil
 }
 
-// Mark has the files say that a report wrote them, where a later report could take them for a leg's.
+// Mark has the files marked as written by a report, where a later report could mistake them for a leg's.
 func (c *Report) Mark(targets *output.Targets) {
 	targets.Mark(append(slices.Clone(c.Paths), c.AllowedFailureResultsPath))
 }

@@ -35,7 +35,7 @@ var All = []Format{
 	{Name: "markdown", Document: writeMarkdown},
 }
 
-// Options say how to write, where events say what.
+// Options say how a format is written.
 type Options struct {
 	// Compact puts JSON on one line.
 	Compact bool
@@ -55,7 +55,7 @@ type Document struct {
 	RunID     string
 	StartedAt time.Time
 	Duration  time.Duration
-	// Markdown renders the summary, which is a report's work.
+	// Markdown renders the summary. The caller supplies it, since it takes a whole report.
 	Markdown func() string
 	// LintErrors are the findings that Verdict counts.
 	LintErrors []result.Diagnostic
@@ -77,9 +77,9 @@ func (r *Run) Document() *Document {
 	return r.document
 }
 
-// failingProblems are the runProblems that fail the document.
+// failingProblems are the runLevelProblems that fail the document.
 func (d *Document) failingProblems() []result.Problem {
-	return slices.DeleteFunc(runProblems(d.Verdict), func(p result.Problem) bool { return p.Tolerated })
+	return slices.DeleteFunc(runLevelProblems(d.Verdict), func(p result.Problem) bool { return p.Tolerated })
 }
 
 // Find picks a format by name from formats.

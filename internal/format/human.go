@@ -221,7 +221,7 @@ func (h *human) line(text string) {
 	h.midLine, h.blank = false, text == ""
 }
 
-// gap leaves one empty line, however often it is asked for.
+// gap writes an empty line, unless the last line was one.
 func (h *human) gap() {
 	if !h.blank {
 		h.line("")

@@ -18,9 +18,9 @@ import (
 const (
 	barCells = 20
 	// The bar is drawn by the clock and not for each event, so that thousands of quick items cost it nothing.
-	barInterval  = 100 * time.Millisecond
-	eraseLine    = "\r\x1b[K"
-	usualColumns = 80
+	barInterval    = 100 * time.Millisecond
+	eraseLine      = "\r\x1b[K"
+	defaultColumns = 80
 	// longTask is the time after which an item has a clock of its own.
 	longTask = 5 * time.Second
 )
@@ -99,7 +99,7 @@ func (b *progressBar) stop() {
 	b.erase()
 }
 
-// erase and draw leave a terminal that has gone away for the next Write to report.
+// erase and draw ignore errors: the next Write reports a terminal that has gone away.
 func (b *progressBar) erase() {
 	if b.drawn != "" {
 		_, _ = io.WriteString(b.terminal, eraseLine)
@@ -117,7 +117,7 @@ func (b *progressBar) draw() {
 	if b.midLine || b.total == 0 {
 		return
 	}
-	if line := b.line(cmp.Or(b.options.BarWidth(), usualColumns), time.Since(b.started)); line != b.drawn {
+	if line := b.line(cmp.Or(b.options.BarWidth(), defaultColumns), time.Since(b.started)); line != b.drawn {
 		_, _ = io.WriteString(b.terminal, eraseLine+line)
 		b.drawn = line
 	}

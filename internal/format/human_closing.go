@@ -26,7 +26,7 @@ func (h *human) closing() {
 		}
 	}
 	h.coverage(r.Coverage)
-	for _, problem := range runProblems(verdict) {
+	for _, problem := range runLevelProblems(verdict) {
 		text := problem.Message
 		if len(r.Legs) > 1 {
 			text = problem.String()
@@ -56,7 +56,7 @@ func (h *human) closing() {
 	}
 }
 
-// recap names again what has scrolled away: failures first, then flaky items, then why items were skipped.
+// recap repeats what may have scrolled off the screen: failures first, then flaky items, then why items were skipped.
 func (h *human) recap(r *result.Result) {
 	var failures, flaky []string
 	skips := map[string]int{}
@@ -91,7 +91,7 @@ func (h *human) recap(r *result.Result) {
 	}
 }
 
-// counts words the statuses of the items on legs. Each result is in one count.
+// counts describes the statuses of the items on legs. Each result is in one count.
 func (h *human) counts(r *result.Result, legs ...result.Leg) []string {
 	byStatus, flaky := map[result.Status]int{}, 0
 	for _, item := range r.Items {

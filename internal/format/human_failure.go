@@ -90,7 +90,7 @@ func (h *human) indented(indent, text string) {
 	}
 }
 
-// values lines two values up under Julia's "Expression:", and points at where long ones part.
+// values lines two values up under Julia's "Expression:", and points at the first difference between long ones.
 func (h *human) values(expected, actual string) {
 	const margin = "                  "
 	h.line("        Expected: " + h.options.paint(green, strings.ReplaceAll(expected, "\n", "\n"+margin)))
@@ -105,7 +105,7 @@ func (h *human) values(expected, actual string) {
 	}
 }
 
-// frames shows the repository's own frames, and of the others only the innermost, where the trouble arose.
+// frames shows the repository's own frames, and of the others only the innermost, where the error was thrown.
 func (h *human) frames(message result.Message) {
 	frames := message.StackFrames
 	if len(frames) == 1 && frames[0].URI == message.URI && frames[0].Line == message.Line {

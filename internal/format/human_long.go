@@ -10,7 +10,7 @@ import (
 
 // A failure that fills thousands of lines would push the others, and its own cause, off the screen.
 
-// bytesLeftOut stands where a worker's output was already too long to keep.
+// bytesLeftOut matches the note in a worker's output that was too long to keep whole.
 var bytesLeftOut = regexp.MustCompile(`\n\[… \d+ bytes left out …\]\n`)
 
 func (h *human) failureOutput(output, file string) {
@@ -27,7 +27,7 @@ func (h *human) failureOutput(output, file string) {
 		where = "the whole is in " + oneLine(file)
 	}
 	h.output(start)
-	h.line(h.options.paint(yellow, "    … "+amountOf(middle)+" left out; "+where))
+	h.line(h.options.paint(yellow, "    … "+describeAmount(middle)+" left out; "+where))
 	h.output(end)
 }
 
@@ -38,7 +38,7 @@ func (h *human) messageText(text string) {
 	}
 	start, middle, end := cutMiddle(text)
 	h.indented("    ", strings.TrimSuffix(start, "\n"))
-	h.line(h.options.paint(yellow, "    … "+amountOf(middle)+" left out, which --output all shows and --results-json has"))
+	h.line(h.options.paint(yellow, "    … "+describeAmount(middle)+" left out, which --output all shows and --results-json has"))
 	h.indented("    ", end)
 }
 
@@ -64,7 +64,7 @@ func cutMiddle(text string) (start, middle, end string) {
 	return strings.ToValidUTF8(text[:from], ""), text[from:to], strings.ToValidUTF8(text[to:], "")
 }
 
-func amountOf(text string) string {
+func describeAmount(text string) string {
 	if lines := strings.Count(text, "\n"); lines > 0 && !bytesLeftOut.MatchString(text) {
 		return result.Plural(lines, "line")
 	}

@@ -56,7 +56,7 @@ func writeJUnit(w io.Writer, document *Document, options Options) error {
 	write := func(w io.Writer, limits junitLimits) error {
 		return (&junitWriter{out: bufio.NewWriter(w), roots: roots, limits: limits, marked: options.Marked}).write(suites)
 	}
-	return write(w, fittingLimits(write))
+	return write(w, limitsThatFit(write))
 }
 
 func junitSuites(document *Document, roots *result.Roots) []junitSuite {

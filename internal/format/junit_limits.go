@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// junitMaxBytes is the size from which some dashboards ignore a report without a word.
+// junitMaxBytes is the size from which some dashboards silently ignore a report.
 const junitMaxBytes = 8 << 20
 
 // junitLimits are how many bytes each text of a kind may keep.
@@ -16,9 +16,9 @@ type junitLimits struct {
 	omitPerf                            bool
 }
 
-// fittingLimits tightens the limits until what write produces fits, giving up what matters least first.
+// limitsThatFit tightens the limits until what write produces fits, giving up what matters least first.
 // No case is ever dropped, so a report of very many may still be too large.
-func fittingLimits(write func(io.Writer, junitLimits) error) junitLimits {
+func limitsThatFit(write func(io.Writer, junitLimits) error) junitLimits {
 	limits := junitLimits{messages: junitMaxBytes, failedOutput: junitMaxBytes, otherOutput: junitMaxBytes}
 	for write(&sizeCheck{}, limits) != nil {
 		switch {

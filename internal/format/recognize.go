@@ -5,7 +5,7 @@ import (
 	"regexp"
 )
 
-// opening matches how each format but jsonl begins. Human output has no fixed words but its first.
+// opening matches how each format but jsonl begins. Human output is recognised by its first words.
 var opening = regexp.MustCompile(`^\s*(?:` +
 	`\{\s*"(?:definition_errors|testitems|process_outputs)"\s*:|\{\s*"status"\s*:\s*"(?:passed|failed)"|` +
 	`(?s:<[?!].*?>\s*)*<testsuites?\b|(?:TN|SF):|TAP version |##teamcity\[|## (?:✅|❌|⚠️) |` +

@@ -49,7 +49,7 @@ func (t *tap) write(e event.Event) {
 			t.item(taskOf(e), e.Outcome)
 		}
 	case event.RunFinished:
-		for _, problem := range runProblems(t.collector.Document().Verdict) {
+		for _, problem := range runLevelProblems(t.collector.Document().Verdict) {
 			if !problem.Tolerated {
 				t.printf("Bail out! %s\n", tapEscaper.Replace(oneLine(problem.String())))
 				return

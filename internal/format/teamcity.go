@@ -48,7 +48,7 @@ func (t *teamCity) write(e event.Event) {
 			t.finish(taskOf(e), e.Outcome)
 		}
 	case event.RunFinished:
-		for _, problem := range runProblems(t.collector.Document().Verdict) {
+		for _, problem := range runLevelProblems(t.collector.Document().Verdict) {
 			if problem.Tolerated {
 				t.warn(t.run.ID, problem.String())
 			} else {

@@ -107,9 +107,9 @@ func details(roots *result.Roots, messages []result.Message) string {
 	return text.String()
 }
 
-// runProblems are the verdict's problems that no item or definition error shows.
+// runLevelProblems are the verdict's problems that no item or definition error shows.
 // A format that left them out would look green when the run is not.
-func runProblems(verdict result.Verdict) []result.Problem {
+func runLevelProblems(verdict result.Verdict) []result.Problem {
 	var problems []result.Problem
 	for _, problem := range verdict.Problems {
 		if problem.Kind != result.FailingItems && problem.Kind != result.DefinitionErrors {

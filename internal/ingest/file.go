@@ -20,8 +20,8 @@ import (
 const (
 	// maxFileSize is the size in bytes above which a file is refused unread.
 	maxFileSize = 1 << 30
-	// openingSize is how much of a file tells its kind.
-	openingSize = 4096
+	// headSize is how many bytes at the start of a file decide its kind.
+	headSize = 4096
 )
 
 var (
@@ -29,15 +29,15 @@ var (
 	errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", maxFileSize>>20)
 )
 
-// otherFile is the error for a sound file that is not for a report.
-type otherFile string
+// notAnInputError is the error for an undamaged file that is not an input of a report.
+type notAnInputError string
 
-func (o otherFile) Error() string { return string(o) }
+func (o notAnInputError) Error() string { return string(o) }
 
-const errUnknownKind = otherFile("it is not results JSON, JUnit XML, LCOV or SARIF")
+const errUnknownKind = notAnInputError("it is not results JSON, JUnit XML, LCOV or SARIF")
 
-// openings recognise a file whatever its name. SARIF is told from results once it is parsed.
-var openings = []struct {
+// signatures recognise a file whatever its name. SARIF is told from results once it is parsed.
+var signatures = []struct {
 	kind    Kind
 	pattern *regexp.Regexp
 }{
@@ -46,8 +46,8 @@ var openings = []struct {
 	{KindLCOV, regexp.MustCompile(`^\s*(#.*\s+)*(TN|SF):`)},
 }
 
-// ownLCOVOpening is a path from the repository root, and its lines at once.
-var ownLCOVOpening = regexp.MustCompile(`^\s*(` + result.LCOVMark + `\s+)?SF:[^/:\n][^:\n]*\nDA:`)
+// ownLCOVHead matches how jlci starts LCOV: a path from the repository root, followed directly by its lines.
+var ownLCOVHead = regexp.MustCompile(`^\s*(` + result.LCOVMark + `\s+)?SF:[^/:\n][^:\n]*\nDA:`)
 
 func kindByExtension(path string) Kind {
 	return map[string]Kind{
@@ -77,7 +77,7 @@ func (s *source) read(buffer *bytes.Buffer, workspace string) {
 	if err == nil {
 		err = s.parse(buffer.Bytes(), workspace)
 	}
-	var other otherFile
+	var other notAnInputError
 	switch {
 	case errors.As(err, &other):
 		s.Kind, s.Notice = "", other.Error()
@@ -94,8 +94,8 @@ func (s *source) mayBeDamagedSARIF(err error, text []byte) bool {
 		(errors.Is(err, errEmpty) || errors.Is(err, errJSONCut) || bytes.Contains(text, []byte(`"runs"`))))
 }
 
-// load puts the file's text in buffer, and notes its size, its digest and what its opening says of its kind.
-// It stops at the opening of a file that nothing marks as a report's input.
+// load puts the file's text in buffer, and notes its size, its digest and the kind that its start shows.
+// It reads no further if neither its name nor its start shows a kind, and it was not asked for by name.
 func (s *source) load(buffer *bytes.Buffer) error {
 	file, err := os.Open(s.location)
 	if err != nil {
@@ -110,12 +110,12 @@ func (s *source) load(buffer *bytes.Buffer) error {
 	digest, limited := sha256.New(), &io.LimitedReader{R: file, N: maxFileSize + 1}
 	text := textfile.Decode(io.TeeReader(limited, digest))
 	buffer.Reset()
-	if _, err := buffer.ReadFrom(io.LimitReader(text, openingSize)); err != nil {
+	if _, err := buffer.ReadFrom(io.LimitReader(text, headSize)); err != nil {
 		return withoutPath(err)
 	}
-	for _, opening := range openings {
-		if opening.pattern.Match(buffer.Bytes()) {
-			s.Kind = opening.kind
+	for _, signature := range signatures {
+		if signature.pattern.Match(buffer.Bytes()) {
+			s.Kind = signature.kind
 		}
 	}
 	if s.Kind == "" && !s.Named {
@@ -150,10 +150,10 @@ func (s *source) parse(text []byte, workspace string) (err error) {
 		}
 	case KindJUnit:
 		s.Cases, err = parseJUnit(text)
-		s.Marked = bytes.Contains(text[:min(len(text), openingSize)], []byte(result.JUnitMark))
+		s.Marked = bytes.Contains(text[:min(len(text), headSize)], []byte(result.JUnitMark))
 	case KindLCOV:
 		s.Marked = bytes.HasPrefix(text, []byte(result.LCOVMark))
-		s.InOwnLayout = ownLCOVOpening.Match(text[:min(len(text), openingSize)]) && bytes.Contains(text, []byte("\nLH:"))
+		s.InOwnLayout = ownLCOVHead.Match(text[:min(len(text), headSize)]) && bytes.Contains(text, []byte("\nLH:"))
 		s.TextDigest = fmt.Sprintf("text %x", sha256.Sum256(bytes.ReplaceAll(bytes.TrimSpace(text), []byte("\r"), nil)))
 		// Many things end in .info.
 		if s.Result, err = parseLCOV(text); errors.Is(err, errNotLCOV) && !strings.Contains(strings.ToLower(filepath.Base(s.location)), "cov") {

@@ -11,18 +11,18 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// mostReaders bounds how many files' text is in memory at once.
-const mostReaders = 4
+// maxReaders bounds how many files' text is in memory at once.
+const maxReaders = 4
 
 // Request says where to look. Each path is a file, or a folder that is searched to any depth.
-// One that does not exist holds nothing.
+// One that does not exist is taken to be empty.
 type Request struct {
 	Results []string
 	// AllowedFailures holds the files of legs that may fail. It may lie within one of Results.
 	AllowedFailures string
 	// Lint is searched for SARIF only.
 	Lint string
-	// Exclude holds what a search must not take for a leg, such as the baseline.
+	// Exclude lists the paths that a search must not take for a leg's, such as the baseline.
 	Exclude []string
 	Outputs []Output
 	// Workspace is the repository root on this machine.
@@ -76,7 +76,7 @@ type File struct {
 	Notice string
 }
 
-// Found is what a search came upon.
+// Found is the result of a search.
 type Found struct {
 	Files []File
 	Logs  []Log
@@ -94,7 +94,7 @@ func Read(ctx context.Context, request Request) (*Found, error) {
 	search := find(ctx, request)
 	queue := make(chan *source)
 	var readers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), mostReaders) {
+	for range min(runtime.GOMAXPROCS(0), maxReaders) {
 		readers.Add(1)
 		go func() {
 			defer readers.Done()

@@ -13,7 +13,7 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// Case is a <testcase>, with the attempts that other cases held folded in.
+// Case is a <testcase>, together with its earlier attempts where those were cases of their own.
 type Case struct {
 	Name, URI, ID string
 	line          int
@@ -33,8 +33,8 @@ func (c Case) failing() bool {
 	return c.Outcome.Status.Failing()
 }
 
-// ending is c with a status, and a message unless that is empty.
-func (c Case) ending(status result.Status, message string) Case {
+// withStatus is c with a status, and a message unless that is empty.
+func (c Case) withStatus(status result.Status, message string) Case {
 	if c.Outcome.Status = status; message != "" {
 		c.Outcome.Messages = []result.Message{{Message: message}}
 	}
@@ -49,8 +49,8 @@ const (
 
 type junitReader struct {
 	cases []Case
-	// faults counts the failure elements so far, whatever came of them.
-	faults int
+	// failureElements counts the failure elements so far, also those that did not make a case fail.
+	failureElements int
 	// parents are the suites of the current root, innermost first.
 	parents []parent
 }
@@ -65,29 +65,29 @@ func parseJUnit(text []byte) ([]Case, error) {
 		first := len(reader.cases)
 		reader.parents = nil
 		reader.readSuite(root, nil, "")
-		reader.cases = append(reader.cases, nodeParents(root, reader.cases[first:], reader.parents)...)
+		reader.cases = append(reader.cases, nodeParentCases(root, reader.cases[first:], reader.parents)...)
 	}
 	return reader.cases, nil
 }
 
-// readSuite takes in what a suite holds. One that declares failures and shows none gets a failing case of its own.
+// readSuite reads the cases of a suite. A suite that counts failures and lists none gets a failing case of its own.
 func (r *junitReader) readSuite(suite *element, suites []string, file string) {
 	name := suite.attribute("name")
 	if suite.name == "testsuite" && name != "" {
 		suites = append(slices.Clip(suites), name)
 	}
 	file = cmp.Or(suite.attribute("file"), suite.attribute("filepath"), sourceFile(name), file)
-	first, faults := len(r.cases), r.faults
+	first, failureElements := len(r.cases), r.failureElements
 	r.readChildren(suite, suites, file)
 	own := Case{Name: cmp.Or(strings.Join(suites, " / "), name, "test suite"), URI: sourceURI(file)}
 	own.Outcome = result.Outcome{Status: result.Errored, Attempts: 1, Duration: milliseconds(suite)}
 	declared := suite.number("failures") + suite.number("errors")
 	switch direct := suite.named("failure", "error"); {
 	case len(direct) > 0:
-		r.faults += len(direct)
-		own.Outcome.Messages, own.Outcome.Output = describeFaults(direct, file)
-	case declared > 0 && r.faults == faults:
-		r.faults++
+		r.failureElements += len(direct)
+		own.Outcome.Messages, own.Outcome.Output = readFailures(direct, file)
+	case declared > 0 && r.failureElements == failureElements:
+		r.failureElements++
 		own.Outcome.Messages = []result.Message{{Message: fmt.Sprintf("The file counts %s here, but lists no test that failed.", result.Plural(declared, "failure"))}}
 		own.Outcome.Output = output(suite)
 	default:
@@ -99,13 +99,13 @@ func (r *junitReader) readSuite(suite *element, suites []string, file string) {
 	r.cases = append(r.cases, own)
 }
 
-// readChildren takes in the cases and suites within e, whatever elements they are wrapped in.
+// readChildren reads the cases and suites within e, whatever elements they are wrapped in.
 func (r *junitReader) readChildren(e *element, suites []string, file string) {
 	for _, child := range e.children {
 		switch {
 		case child.name == "testcase":
 			r.readCase(child, suites, file)
-		case child.name == "testsuite" || child.name == "testsuites" || wrapsFault(child):
+		case child.name == "testsuite" || child.name == "testsuites" || wrapsFailure(child):
 			r.readSuite(child, suites, file)
 		default:
 			r.readChildren(child, suites, file)
@@ -113,12 +113,12 @@ func (r *junitReader) readChildren(e *element, suites []string, file string) {
 	}
 }
 
-// holdsText matches the elements for messages and output, in which any markup is the user's.
-var holdsText = regexp.MustCompile(`(?i)(failure|error|skipped|system-out|system-err)$`)
+// textElement matches the elements for messages and output, in which any markup is the user's.
+var textElement = regexp.MustCompile(`(?i)(failure|error|skipped|system-out|system-err)$`)
 
-// wrapsFault reports whether e is some tool's own element, such as a step, with a failure in it.
-func wrapsFault(e *element) bool {
-	return len(e.named("failure", "error")) > 0 && !holdsText.MatchString(e.name)
+// wrapsFailure reports whether e is some tool's own element, such as a step, with a failure in it.
+func wrapsFailure(e *element) bool {
+	return len(e.named("failure", "error")) > 0 && !textElement.MatchString(e.name)
 }
 
 func (r *junitReader) readCase(e *element, suites []string, file string) {
@@ -144,19 +144,19 @@ func (r *junitReader) readCase(e *element, suites []string, file string) {
 	c.Outcome.ProfileName, c.duration = properties["profile"], c.Outcome.Duration
 	c.Outcome.Flaky = c.Outcome.Flaky || c.Outcome.Status == result.Passed && properties["flaky"] == "true"
 	if c.failing() || c.Outcome.Flaky || len(e.named("failure", "error")) > 0 {
-		r.faults++
+		r.failureElements++
 	}
-	if last := len(r.cases) - 1; last >= 0 && c.retries(r.cases[last]) {
-		c.follow(r.cases[last])
+	if last := len(r.cases) - 1; last >= 0 && c.isRetryOf(r.cases[last]) {
+		c.addEarlierAttempt(r.cases[last])
 		r.cases = r.cases[:last]
 	}
 	r.cases = append(r.cases, c)
-	// A case is a suite to the cases within it.
+	// A case may have cases within it, like a suite.
 	r.readChildren(e, append(slices.Clip(suites), e.attribute("name")), file)
 }
 
-// identify leaves a test item to be known as it is in results JSON: by its id, or by file and name.
-// So it does any case that jlci wrote. Another test's name is unique only within its file, class and suites.
+// identify sets the case's ID. A test item, and any case that jlci wrote, is identified as in results JSON: by its id, or by
+// its file and name. Another tool's test needs its file, class and suites too, since its name is unique only within them.
 func (c *Case) identify(id, class string, suites []string, byJlci bool) {
 	if strings.Contains(id, ".jl::") || byJlci && strings.Contains(id, "::") {
 		c.ID, c.isItem = id, true
@@ -179,13 +179,13 @@ func (c *Case) identify(id, class string, suites []string, byJlci bool) {
 	c.Name = strings.Join(append(context, c.Name), " / ")
 }
 
-// retries is true only where the file says so. Two cases that merely share a name may be two tests,
+// isRetryOf is true only where the file says so. Two cases that merely share a name may be two tests,
 // and the second's passing must not hide the first's failure.
-func (c *Case) retries(previous Case) bool {
+func (c *Case) isRetryOf(previous Case) bool {
 	return c.retryKey != "" && c.retryKey == previous.retryKey && c.Name == previous.Name && c.URI == previous.URI && previous.failing()
 }
 
-func (c *Case) follow(previous Case) {
+func (c *Case) addEarlierAttempt(previous Case) {
 	earlier := previous.Outcome
 	if earlier.Duration != nil && c.Outcome.Duration != nil {
 		total := *c.Outcome.Duration + *earlier.Duration
@@ -201,11 +201,11 @@ func outcomeOf(e *element, uri string) result.Outcome {
 	outcome := result.Outcome{Status: statusOf(e), Duration: milliseconds(e), Attempts: 1}
 	switch {
 	case outcome.Status.Failing():
-		outcome.Messages, outcome.Output = describeFaults(e.named("failure", "error"), uri)
+		outcome.Messages, outcome.Output = readFailures(e.named("failure", "error"), uri)
 	case outcome.Status == result.Skipped:
 		outcome.Attempts = 0
 		for _, skipped := range e.named("skipped") {
-			if reason := faultText(skipped); reason != "" {
+			if reason := failureText(skipped); reason != "" {
 				outcome.Messages = []result.Message{{Message: reason}}
 			}
 		}
@@ -217,7 +217,7 @@ func outcomeOf(e *element, uri string) result.Outcome {
 		if strings.HasSuffix(retry.name, "Failure") {
 			attempt.Status = result.Failed
 		}
-		attempt.Messages, _ = describeFaults([]*element{retry}, uri)
+		attempt.Messages, _ = readFailures([]*element{retry}, uri)
 		outcome.EarlierAttempts = append(outcome.EarlierAttempts, attempt)
 		outcome.Attempts++
 		outcome.Flaky = outcome.Status == result.Passed

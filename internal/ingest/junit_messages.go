@@ -10,16 +10,16 @@ import (
 
 const sourceExtensions = `\.(?:jl|go|py|rb|rs|php|java|kt|cs|swift|exs?|[cm]?[jt]sx?|c|cc|cpp|h|hpp)`
 
-// placeWindow is how far into a message its place is looked for.
-const placeWindow = 16 << 10
+// placeSearchBytes is how far into a message its place is looked for.
+const placeSearchBytes = 16 << 10
 
 var (
 	sourceName = regexp.MustCompile(sourceExtensions + `$`)
-	// juliaPlace is the heading of one of Test's results. It alone shows where a path with spaces begins.
+	// juliaPlace is the heading of one of Test's results. Only it shows where a path with spaces begins.
 	juliaPlace = regexp.MustCompile(`(?m)(?:Test Failed|Error During Test) at (.+\.jl):(\d+)\r?$`)
 	anyPlace   = regexp.MustCompile(`((?:file://|\b[A-Za-z]:)?[^\s"'()<>:]+` + sourceExtensions + `):(\d+)`)
-	// goFraming is what `go test` prints around a test's own words. Its timings would tell equal failures apart.
-	goFraming = regexp.MustCompile(`(?m)^(?:=== (?:RUN|PAUSE|CONT|NAME) .*|\s*--- (?:FAIL|SKIP): .* \([\d.]+s\))(?:\n|$)`)
+	// goTestMarkers is what `go test` prints around a test's own output. Its timings would make equal failures look different.
+	goTestMarkers = regexp.MustCompile(`(?m)^(?:=== (?:RUN|PAUSE|CONT|NAME) .*|\s*--- (?:FAIL|SKIP): .* \([\d.]+s\))(?:\n|$)`)
 	// ReTestItems heads each failure of an item, and then its logs, with a line that holds a process id.
 	itemFailureHeading = regexp.MustCompile(`(?m)^Error in testset ".*"(?: on worker \d+)?:\n`)
 	itemLogsHeading    = regexp.MustCompile(`(?m)^(?:No )?Captured Logs for test .*(?:\n|$)`)
@@ -27,23 +27,23 @@ var (
 
 // sourceFile is name if that is a source file's path, else "". Tools put one in a suite's name or a case's class.
 func sourceFile(name string) string {
-	// Without a folder, only Julia's ending is safe from a dotted class name, and a Go package may end in anything.
+	// Without a folder, any extension but .jl could be the end of a dotted class name. A Go package's name may end in .go.
 	if strings.HasSuffix(name, ".jl") || strings.ContainsAny(name, `/\`) && !strings.HasSuffix(name, ".go") && sourceName.MatchString(name) {
 		return name
 	}
 	return ""
 }
 
-// describeFaults reads the <failure> and <error> elements of a test in the file at uri,
-// and returns apart any output that they hold.
-func describeFaults(faults []*element, uri string) (messages []result.Message, output *string) {
-	for _, fault := range faults {
-		if own := ownMessages(fault); own != nil {
+// readFailures reads the <failure> and <error> elements of a test in the file at uri,
+// and returns separately any captured output in them.
+func readFailures(failureElements []*element, uri string) (messages []result.Message, output *string) {
+	for _, failure := range failureElements {
+		if own := ownMessages(failure); own != nil {
 			messages = append(messages, own...)
 			continue
 		}
-		texts := []string{faultText(fault)}
-		if body := fault.content(); itemFailureHeading.MatchString(body) {
+		texts := []string{failureText(failure)}
+		if body := failure.content(); itemFailureHeading.MatchString(body) {
 			sections := itemLogsHeading.Split(body, -1)
 			texts, output = itemFailureHeading.Split(sections[0], -1), optional(strings.Join(sections[1:], ""))
 		}
@@ -59,26 +59,26 @@ func describeFaults(faults []*element, uri string) (messages []result.Message, o
 	return messages, output
 }
 
-// faultText joins an element's message to its body, unless the body says the same.
-func faultText(fault *element) string {
-	summary, body := fault.attribute("message"), fault.content()
-	for _, trace := range fault.named("stackTrace") {
+// failureText joins an element's message to its body, unless the body says the same.
+func failureText(failure *element) string {
+	summary, body := failure.attribute("message"), failure.content()
+	for _, trace := range failure.named("stackTrace") {
 		body += trace.content()
 	}
-	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	withoutSpace := func(text string) string { return strings.Join(strings.Fields(text), "") }
 	// jlci's summary is a kind and an expression, from different lines, and may be shortened.
 	kind, rest, _ := strings.Cut(strings.TrimSuffix(summary, "…"), ": ")
-	if said := squeeze(body); summary == "Failed" && body != "" || strings.Contains(said, squeeze(kind)) && strings.Contains(said, squeeze(rest)) {
+	if squeezed := withoutSpace(body); summary == "Failed" && body != "" || strings.Contains(squeezed, withoutSpace(kind)) && strings.Contains(squeezed, withoutSpace(rest)) {
 		summary = ""
 	}
-	return strings.TrimSpace(goFraming.ReplaceAllString(summary+"\n"+body, ""))
+	return strings.TrimSpace(goTestMarkers.ReplaceAllString(summary+"\n"+body, ""))
 }
 
 // locatedMessage takes the first place in text that is in the test's own file, else the first that can be found
 // from the repository root.
 func locatedMessage(text, uri string) result.Message {
 	message := result.Message{Message: text}
-	window := text[:min(len(text), placeWindow)]
+	window := text[:min(len(text), placeSearchBytes)]
 	for _, match := range append(juliaPlace.FindAllStringSubmatch(window, 1), anyPlace.FindAllStringSubmatch(window, -1)...) {
 		found := sourceURI(match[1])
 		line, _ := strconv.Atoi(match[2])

@@ -9,18 +9,18 @@ import (
 )
 
 // Node's test runner writes a test that has subtests just as it writes a describe: as a <testsuite>, with no
-// outcome. It counts the one and not the other, and only the totals in its closing comments tell how many there were.
+// outcome. It counts the test but not the describe, and only the totals in its closing comments say how many tests there were.
 
 var nodeTotal = regexp.MustCompile(`^ (suites|pass|fail|cancelled) (\d+) $`)
 
 // parent is a <testsuite>, which may stand for a test.
 type parent struct {
 	Case
-	holdsFailure bool
+	hasFailure bool
 }
 
-// nodeParents makes cases of the tests that root's totals count beyond cases. It gives none for another tool's file.
-func nodeParents(root *element, cases []Case, parents []parent) []Case {
+// nodeParentCases makes cases of the tests that root's totals count and that cases lack. It gives none for another tool's file.
+func nodeParentCases(root *element, cases []Case, parents []parent) []Case {
 	totals := map[string]int{}
 	for _, comment := range root.comments {
 		if match := nodeTotal.FindStringSubmatch(comment); match != nil {
@@ -38,30 +38,30 @@ func nodeParents(root *element, cases []Case, parents []parent) []Case {
 			failed--
 		}
 	}
-	var tests, quiet []Case
+	var tests, withoutFailure []Case
 	for _, p := range parents {
-		if !p.holdsFailure {
-			quiet = append(quiet, p.Case)
+		if !p.hasFailure {
+			withoutFailure = append(withoutFailure, p.Case)
 		} else if failed > 0 {
-			tests = append(tests, p.ending(result.Failed, "A subtest failed."))
+			tests = append(tests, p.withStatus(result.Failed, "A subtest failed."))
 			failed--
 		}
 	}
-	// The rest have their names only if all of them ended alike. Otherwise any name would be a guess.
+	// The remaining tests can be named only if all of them had the same status. Otherwise any name would be a guess.
 	add := func(count int, status result.Status, message string) {
-		ended := quiet
-		if count != len(quiet) {
+		ended := withoutFailure
+		if count != len(withoutFailure) {
 			nameless := Case{Name: "a test with subtests", ID: "::a test with subtests", Outcome: result.Outcome{Attempts: 1}}
-			ended = slices.Repeat([]Case{nameless}, min(max(count, 0), len(quiet)+1))
+			ended = slices.Repeat([]Case{nameless}, min(max(count, 0), len(withoutFailure)+1))
 		}
 		for _, c := range ended {
-			tests = append(tests, c.ending(status, message))
+			tests = append(tests, c.withStatus(status, message))
 		}
 	}
 	add(failed, result.Errored, "Node counts a failure of a test whose subtests passed, and its JUnit file does not say how.")
-	if failed == len(quiet) {
-		quiet = nil
+	if failed == len(withoutFailure) {
+		withoutFailure = nil
 	}
-	add(min(passed, len(quiet)), result.Passed, "")
+	add(min(passed, len(withoutFailure)), result.Passed, "")
 	return tests
 }

@@ -9,28 +9,28 @@ import (
 )
 
 var (
-	// ownEnding is how jlci ends each message of a <failure> or an <error>: its place, then its stack frames.
-	ownEnding = regexp.MustCompile(`\n  at (.+\.jl)(?::(\d+))?((?:\n  \[.*)*)(?:\n\n|$)`)
-	ownFrame  = regexp.MustCompile(`(?m)^  \[(.*)\] (.*?)(?::(\d+))?$`)
+	// ownMessageEnd is how jlci ends each message of a <failure> or an <error>: its place, then its stack frames.
+	ownMessageEnd = regexp.MustCompile(`\n  at (.+\.jl)(?::(\d+))?((?:\n  \[.*)*)(?:\n\n|$)`)
+	ownFrame      = regexp.MustCompile(`(?m)^  \[(.*)\] (.*?)(?::(\d+))?$`)
 )
 
-// ownMessages takes apart a fault that jlci wrote, and is nil for any other. Left as one text,
-// its stack frames would make a different failure of it on every Julia.
-func ownMessages(fault *element) []result.Message {
-	if !result.Status(fault.attribute("type")).Known() {
+// ownMessages parses a failure element that jlci wrote, and is nil for any other. If its stack frames stayed
+// in the text, it would look like a different failure on every Julia.
+func ownMessages(failure *element) []result.Message {
+	if !result.Status(failure.attribute("type")).Known() {
 		return nil
 	}
 	var messages []result.Message
-	body, done := fault.content(), 0
-	for _, at := range ownEnding.FindAllStringIndex(body, -1) {
-		ending := ownEnding.FindStringSubmatch(body[at[0]:at[1]])
-		message := result.Message{Message: body[done:at[0]], URI: sourceURI(ending[1])}
-		message.Line, _ = strconv.Atoi(ending[2])
+	body, done := failure.content(), 0
+	for _, at := range ownMessageEnd.FindAllStringIndex(body, -1) {
+		end := ownMessageEnd.FindStringSubmatch(body[at[0]:at[1]])
+		message := result.Message{Message: body[done:at[0]], URI: sourceURI(end[1])}
+		message.Line, _ = strconv.Atoi(end[2])
 		message.TestSet = cutField(&message.Message, "Test set")
 		if message.ActualOutput = cutField(&message.Message, "Actual"); message.ActualOutput != nil {
 			message.ExpectedOutput = cutField(&message.Message, "Expected")
 		}
-		for _, frame := range ownFrame.FindAllStringSubmatch(ending[3], -1) {
+		for _, frame := range ownFrame.FindAllStringSubmatch(end[3], -1) {
 			line, _ := strconv.Atoi(frame[3])
 			message.StackFrames = append(message.StackFrames, result.Frame{Label: frame[1], URI: sourceURI(frame[2]), Line: line})
 		}

@@ -94,7 +94,7 @@ func (r *lcovReader) count(value string) error {
 	if err != nil || line < 0 || !ok {
 		return fmt.Errorf("expected DA:LINE,HITS, found %.40q", "DA:"+value)
 	}
-	if line == 0 { // Some compilers put there what they generated.
+	if line == 0 { // Some compilers put generated code on line 0.
 		return nil
 	}
 	lines := &r.files[r.current].Coverage

@@ -39,11 +39,11 @@ func parseResults(text []byte) (*result.Result, error) {
 	case keys["runs"] != nil && (bytes.HasPrefix(keys["version"], []byte(`"2.`)) || bytes.Contains(keys["$schema"], []byte("sarif"))):
 		return nil, errIsSARIF
 	}
-	return nil, otherFile(`it is JSON without "testitems", so not a results file`)
+	return nil, notAnInputError(`it is JSON without "testitems", so not a results file`)
 }
 
 // dropIndentation shortens JSON in place, keeping its lines. A third of a results file is indentation,
-// which encoding/json would step through twice. No string can hold a line's start.
+// which encoding/json would step through twice. This is safe because no JSON string contains a line break.
 func dropIndentation(text []byte) []byte {
 	kept := text[:0]
 	for line := range bytes.Lines(text) {
@@ -52,13 +52,13 @@ func dropIndentation(text []byte) []byte {
 	return kept
 }
 
-// explainJSON words an error of json.Unmarshal with its place, and without Go's types.
+// explainJSON rewrites an error of json.Unmarshal to give its line, and to name no Go type.
 func explainJSON(text []byte, err error) error {
 	var syntax *json.SyntaxError
 	var mismatch *json.UnmarshalTypeError
 	switch {
 	case errors.As(err, &syntax):
-		// Only a stream's decoder tells a cut from a fault.
+		// Only json.Decoder tells a file that was cut short from one with a syntax error.
 		var skipped struct{}
 		if errors.Is(json.NewDecoder(bytes.NewReader(text)).Decode(&skipped), io.ErrUnexpectedEOF) {
 			return errJSONCut

@@ -12,8 +12,8 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// mostBases is the longest chain of base folders that is followed.
-const mostBases = 16
+// maxBases is the longest chain of base folders that is followed.
+const maxBases = 16
 
 // The parts of SARIF 2.1.0 that decide a finding's level, text and place.
 type (
@@ -86,10 +86,10 @@ func parseSARIF(text []byte, workspace string) ([]result.Finding, error) {
 			}
 		}
 		for _, entry := range run.Results {
-			if entry.stands() {
+			if entry.isActive() {
 				entry.RuleID = cmp.Or(entry.RuleID, entry.Rule.ID)
-				component := indexed(run.Tool.Extensions, entry.Rule.ToolComponent.Index, run.Tool.Driver)
-				rule := indexed(component.Rules, cmp.Or(entry.RuleIndex, entry.Rule.Index), rules[entry.RuleID])
+				component := elementAt(run.Tool.Extensions, entry.Rule.ToolComponent.Index, run.Tool.Driver)
+				rule := elementAt(component.Rules, cmp.Or(entry.RuleIndex, entry.Rule.Index), rules[entry.RuleID])
 				findings = append(findings, run.finding(entry, rule, workspace))
 			}
 		}
@@ -97,8 +97,8 @@ func parseSARIF(text []byte, workspace string) ([]result.Finding, error) {
 	return findings, nil
 }
 
-// stands is false for a check that passed, a finding that is gone, and one that was suppressed.
-func (r sarifResult) stands() bool {
+// isActive is false for a check that passed, a finding that is gone, and one that was suppressed.
+func (r sarifResult) isActive() bool {
 	disputed := slices.ContainsFunc(r.Suppressions, func(s sarifSuppression) bool { return s.Status != "" && s.Status != "accepted" })
 	return r.Kind != "pass" && r.Kind != "notApplicable" && r.BaselineState != "absent" && (len(r.Suppressions) == 0 || disputed)
 }
@@ -134,10 +134,10 @@ func (run *sarifRun) finding(entry sarifResult, rule sarifRule, workspace string
 // locate gives a path from the repository root where it can. A base outside the workspace is taken for that root.
 func (run *sarifRun) locate(file sarifFile, workspace string) string {
 	if file.URI == "" {
-		file = indexed(run.Artifacts, file.Index, struct{ Location sarifFile }{}).Location
+		file = elementAt(run.Artifacts, file.Index, struct{ Location sarifFile }{}).Location
 	}
 	uri := file.URI
-	for range min(len(run.OriginalURIBaseIDs), mostBases) { // Bases build on one another, and could do so in a circle.
+	for range min(len(run.OriginalURIBaseIDs), maxBases) { // A base may refer to another, even in a cycle.
 		file = run.OriginalURIBaseIDs[file.URIBaseID]
 		if _, inside := result.RelativePath(workspace, file.URI); strings.HasPrefix(uri, "file:") || strings.HasPrefix(file.URI, "file:") && !inside {
 			break
@@ -153,7 +153,7 @@ func (run *sarifRun) locate(file sarifFile, workspace string) string {
 	return sourceURI(uri)
 }
 
-func indexed[T any](list []T, index *int, otherwise T) T {
+func elementAt[T any](list []T, index *int, otherwise T) T {
 	if index == nil || *index < 0 || *index >= len(list) {
 		return otherwise
 	}

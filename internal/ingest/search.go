@@ -22,7 +22,7 @@ const OwnFileNotice = "it is this report's own output or baseline"
 
 var errProcessLog = errors.New("it is a process log")
 
-// role is why a path is searched. Where two paths are the same, the lower role holds.
+// role is why a path is searched. Where two paths are the same, the lower role wins.
 type role int
 
 const (
@@ -40,8 +40,8 @@ type source struct {
 
 type search struct {
 	namedFrom []string
-	// claimed holds the real paths that have been seen, or are searched in their own turn.
-	claimed    map[string]bool
+	// visited has the real paths that have been seen, or will be searched as roots of their own.
+	visited    map[string]bool
 	excluded   map[string]bool
 	outputs    map[*Output]os.FileInfo
 	entries    int
@@ -56,7 +56,7 @@ type root struct {
 }
 
 func find(ctx context.Context, request Request) *search {
-	s := &search{namedFrom: request.NamedFrom, claimed: map[string]bool{}, excluded: map[string]bool{}, outputs: map[*Output]os.FileInfo{}}
+	s := &search{namedFrom: request.NamedFrom, visited: map[string]bool{}, excluded: map[string]bool{}, outputs: map[*Output]os.FileInfo{}}
 	for _, output := range request.Outputs {
 		if info, err := os.Stat(output.Path); err == nil && info.Mode().IsRegular() {
 			s.outputs[&output] = info
@@ -67,8 +67,8 @@ func find(ctx context.Context, request Request) *search {
 		if path == "" {
 			return
 		}
-		if real := realPath(path); !s.claimed[real] {
-			s.claimed[real] = true
+		if real := realPath(path); !s.visited[real] {
+			s.visited[real] = true
 			roots = append(roots, root{filepath.Clean(path), real, role})
 		}
 	}
@@ -82,7 +82,7 @@ func find(ctx context.Context, request Request) *search {
 	for _, root := range roots {
 		s.visit(ctx, root, root.path, root.real)
 	}
-	// Lint comes last and claims nothing beforehand, so that it hides no results that lie with it.
+	// The lint path is marked as visited only now, so that results which lie under it have been found as results.
 	roots = nil
 	add(request.Lint, lintOnly)
 	for _, root := range roots {
@@ -99,7 +99,7 @@ func realPath(path string) string {
 	return cmp.Or(resolved, path)
 }
 
-// visit takes in the file or folder at location, whose path without links is real.
+// visit reads the file or folder at location, whose path without links is real.
 func (s *search) visit(ctx context.Context, from root, location, real string) {
 	found := &source{
 		File:     File{Path: s.name(location), AllowFailure: from.role == mayFail, Named: location == from.path},
@@ -147,15 +147,15 @@ func (s *search) visitFolder(ctx context.Context, from root, location, real stri
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if s.entries > maxEntries { // The folder that passed the limit has said so.
+		if s.entries > maxEntries { // The folder that passed the limit has the error.
 			break
 		}
 		target := filepath.Join(real, entry.Name())
 		if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 { // a junction on Windows is irregular
 			target = realPath(target)
 		}
-		if !s.claimed[target] && entry.Name() != ".git" {
-			s.claimed[target] = true
+		if !s.visited[target] && entry.Name() != ".git" {
+			s.visited[target] = true
 			s.visit(ctx, from, filepath.Join(location, entry.Name()), target)
 		}
 	}

@@ -23,7 +23,7 @@ type element struct {
 	comments   []string
 }
 
-// controlPictures makes legal the control characters that test tools copy from a test's output.
+// controlPictures replaces the control characters that test tools copy from a test's output, which XML forbids.
 var controlPictures = sync.OnceValue(func() *strings.Replacer {
 	pairs := []string{"\uFFFE", "\uFFFD", "\uFFFF", "\uFFFD"}
 	for control := range rune(' ') {
@@ -56,7 +56,7 @@ func parseXML(text []byte, roots ...string) (*element, error) {
 		switch token := token.(type) {
 		case xml.StartElement:
 			if len(document.children) == 0 && !slices.Contains(roots, token.Name.Local) {
-				return nil, otherFile(fmt.Sprintf("it is XML with the root <%.40s>, so not JUnit", token.Name.Local))
+				return nil, notAnInputError(fmt.Sprintf("it is XML with the root <%.40s>, so not JUnit", token.Name.Local))
 			}
 			if len(open) > maxXMLDepth {
 				return nil, fmt.Errorf("its elements are nested deeper than the limit of %d", maxXMLDepth)
@@ -107,7 +107,7 @@ func (e *element) content() string {
 	return withEscapes(strings.TrimSpace(string(e.text)))
 }
 
-// withEscapes restores the one control character that matters: the report knows colour codes by it.
+// withEscapes restores the one control character that matters: colour codes are recognised by it.
 func withEscapes(text string) string {
 	return strings.ReplaceAll(text, "␛", "\x1b")
 }

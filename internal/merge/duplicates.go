@@ -11,8 +11,8 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// dropDuplicateFormats finds the JUnit and LCOV files that only say again what results files say better.
-// A leg often writes all three. It is their content that decides, so one that adds anything still counts.
+// dropDuplicateFormats drops the JUnit and LCOV files whose content is all in results files, which have more detail.
+// A leg often writes all three. Only the content decides, so a file that adds anything still counts.
 func dropDuplicateFormats(files []*File) {
 	var originals []*File
 	for _, f := range files {
@@ -31,7 +31,7 @@ func dropDuplicateFormats(files []*File) {
 			}
 			original = outcomes.originalOf(f, originals)
 		case f.Kind == ingest.KindLCOV && f.Result != nil:
-			if index := slices.IndexFunc(originals, f.repeatsCoverageOf); index >= 0 {
+			if index := slices.IndexFunc(originals, f.duplicatesCoverageOf); index >= 0 {
 				original = originals[index]
 			} else {
 				original = sums.originalOf(f)
@@ -66,8 +66,8 @@ func indexOutcomes(originals []*File) outcomeIndex {
 	return index
 }
 
-// outcomeKey is what JUnit and results agree on of an item: its file's name, and its own
-// without the characters that XML cannot hold or their stand-ins.
+// outcomeKey is the same for an item in JUnit and in results: its file's name, and its own name
+// without the characters that XML forbids and those that replace them.
 func outcomeKey(uri, id, name string) string {
 	if _, inID, ok := strings.Cut(id, ".jl::"); ok {
 		name = inID
@@ -85,9 +85,9 @@ func outcomeKey(uri, id, name string) string {
 func (index outcomeIndex) originalOf(junit *File, originals []*File) *File {
 	folder := path.Dir(junit.Path)
 	beside := func(file *File) bool { return path.Dir(file.Path) == folder }
-	// Setting aside a file that must pass for one that may fail would change the verdict.
-	binding := func(file *File) bool { return junit.AllowFailure || !file.AllowFailure }
-	holders := map[*File]bool{}
+	// Dropping a file that must pass in favour of one that may fail would change the verdict.
+	isStrictEnough := func(file *File) bool { return junit.AllowFailure || !file.AllowFailure }
+	matched := map[*File]bool{}
 	suites := map[string]bool{}
 	for _, c := range junit.Cases {
 		if c.Suite == ingest.DefinitionErrorsSuite || c.Suite == ingest.IncompleteSuite {
@@ -95,11 +95,11 @@ func (index outcomeIndex) originalOf(junit *File, originals []*File) *File {
 			continue
 		}
 		found := false
-		for _, twin := range index[outcomeKey(c.URI, c.ID, c.Name)] {
-			sameLeg := twin.file.hasLegCalled(twin.ProfileName, c.Outcome.ProfileName) || c.Outcome.ProfileName == "" && beside(twin.file)
-			sameVerdict := c.Outcome.Status == twin.Status || c.Outcome.Status.Failing() && twin.Status.Failing()
-			if sameLeg && sameVerdict && binding(twin.file) && c.URI != "" && result.MayBeSameFile(c.URI, twin.uri) {
-				found, holders[twin.file] = true, true
+		for _, match := range index[outcomeKey(c.URI, c.ID, c.Name)] {
+			sameLeg := match.file.hasLegNamed(match.ProfileName, c.Outcome.ProfileName) || c.Outcome.ProfileName == "" && beside(match.file)
+			sameVerdict := c.Outcome.Status == match.Status || c.Outcome.Status.Failing() && match.Status.Failing()
+			if sameLeg && sameVerdict && isStrictEnough(match.file) && c.URI != "" && result.MayBeSameFile(c.URI, match.uri) {
+				found, matched[match.file] = true, true
 			}
 		}
 		if !found {
@@ -109,7 +109,7 @@ func (index outcomeIndex) originalOf(junit *File, originals []*File) *File {
 	for _, file := range originals {
 		r := file.Result
 		incomplete := len(r.Unreadable) > 0 || slices.ContainsFunc(r.Legs, func(leg result.Leg) bool { return !leg.Complete })
-		if (holders[file] || len(holders) == 0 && beside(file) && binding(file)) &&
+		if (matched[file] || len(matched) == 0 && beside(file) && isStrictEnough(file)) &&
 			(!suites[ingest.DefinitionErrorsSuite] || len(r.DefinitionErrors) > 0) && (!suites[ingest.IncompleteSuite] || incomplete) {
 			return file
 		}
@@ -117,25 +117,25 @@ func (index outcomeIndex) originalOf(junit *File, originals []*File) *File {
 	return nil
 }
 
-// hasLegCalled reports whether a report may give the name called to this file's leg of the given name.
-func (f *File) hasLegCalled(name, called string) bool {
+// hasLegNamed reports whether a report may rename this file's leg from name to called.
+func (f *File) hasLegNamed(name, called string) bool {
 	return name == called || strings.HasPrefix(called, name) &&
 		slices.ContainsFunc(f.Result.Legs, func(leg result.Leg) bool { return leg.Name == name && leg.MayBeCalled(called) })
 }
 
-// coverageSums holds the coverage of several results files together, which is what a report's own LCOV says.
+// coverageSums caches the summed coverage of several results files, which is what a report's own LCOV has.
 type coverageSums struct {
 	originals []*File
 	known     map[string]*File // by folder, or "" for all
 }
 
-// originalOf stands for the results files in lcov's folder, or for all of them, if lcov repeats their sum.
+// originalOf is the sum of the results files in lcov's folder, or of all of them, if lcov duplicates it. Otherwise it is nil.
 func (c coverageSums) originalOf(lcov *File) *File {
 	for _, folder := range []string{path.Dir(lcov.Path), ""} {
 		if c.known[folder] == nil {
 			c.known[folder] = c.sum(folder)
 		}
-		if lcov.repeatsCoverageOf(c.known[folder]) {
+		if lcov.duplicatesCoverageOf(c.known[folder]) {
 			return c.known[folder]
 		}
 	}
@@ -154,15 +154,15 @@ func (c coverageSums) sum(folder string) *File {
 	return &File{File: ingest.File{Path: "the sum of the results files", Result: Files(files, Options{}).Result}}
 }
 
-func (f *File) repeatsCoverageOf(original *File) bool {
+func (f *File) duplicatesCoverageOf(original *File) bool {
 	byName := map[string][]result.FileCoverage{}
 	for _, file := range original.Result.Coverage {
 		name := path.Base(result.URIPath(file.URI))
 		byName[name] = append(byName[name], file)
 	}
 	for _, file := range f.Result.Coverage {
-		if !slices.ContainsFunc(byName[path.Base(result.URIPath(file.URI))], func(twin result.FileCoverage) bool {
-			return sameHits(file.Coverage, twin.Coverage) && result.MayBeSameFile(file.URI, twin.URI)
+		if !slices.ContainsFunc(byName[path.Base(result.URIPath(file.URI))], func(match result.FileCoverage) bool {
+			return sameHits(file.Coverage, match.Coverage) && result.MayBeSameFile(file.URI, match.URI)
 		}) {
 			return false
 		}

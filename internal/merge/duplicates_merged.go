@@ -10,8 +10,8 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// part is a results or LCOV file, ready to be compared with the files that it may have been merged from.
-type part struct {
+// comparedFile is a results or LCOV file, ready to be compared with the files that it may have been merged from.
+type comparedFile struct {
 	*File
 	legs   []result.Leg
 	runs   map[string]bool // by runKey
@@ -31,16 +31,16 @@ func runKey(leg result.Leg) string {
 	return fmt.Sprintf("%#v %v", leg, shard)
 }
 
-// partsOf lists the results and LCOV files that count, each after all that it can have been merged from.
-func partsOf(files []*File, workspace string) []*part {
-	var parts []*part
+// comparedFiles lists the results and LCOV files that count, each after all that it can have been merged from.
+func comparedFiles(files []*File, workspace string) []*comparedFile {
+	var parts []*comparedFile
 	legs := []result.Leg{{Root: workspace}}
 	var inferred []string
 	for _, f := range files {
 		if f.Result == nil || f.Kind == ingest.KindJUnit {
 			continue
 		}
-		p := &part{File: f, legs: f.legs(workspace), runs: map[string]bool{}, merged: f.Result.IsMerged()}
+		p := &comparedFile{File: f, legs: f.legs(workspace), runs: map[string]bool{}, merged: f.Result.IsMerged()}
 		for _, leg := range p.legs {
 			if !leg.Missing {
 				p.runs[runKey(leg)] = true
@@ -53,13 +53,13 @@ func partsOf(files []*File, workspace string) []*part {
 	for _, p := range parts {
 		p.hits = hitsOf(p.Result.Coverage, roots)
 	}
-	slices.SortStableFunc(parts, func(a, b *part) int {
-		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.hits.total, b.hits.total), cmp.Compare(len(a.Result.Items), len(b.Result.Items)))
+	slices.SortStableFunc(parts, func(a, b *comparedFile) int {
+		return cmp.Or(cmp.Compare(a.mergeDepth(), b.mergeDepth()), cmp.Compare(a.hits.total, b.hits.total), cmp.Compare(len(a.Result.Items), len(b.Result.Items)))
 	})
 	return parts
 }
 
-func (p *part) rank() int {
+func (p *comparedFile) mergeDepth() int {
 	if p.merged {
 		return 1 + len(p.runs)
 	}
@@ -74,12 +74,12 @@ func (f *File) legs(workspace string) []result.Leg {
 	return ingest.Normalize(f.Result, workspace).Legs
 }
 
-// dropAlreadyMerged keeps merged files and copies from counting again what the files beside them hold.
-// Merged results that say more stay, less the hits that are counted already.
+// dropAlreadyMerged drops the merged files and copies whose content is all in other files, so that nothing counts twice.
+// Merged results that add something stay, without the hits that are counted already.
 func dropAlreadyMerged(files []*File, workspace string) {
-	var results, lcovs []*part
-	digests, byRun := map[string]bool{}, map[string][]*part{}
-	for _, p := range partsOf(files, workspace) {
+	var results, lcovs []*comparedFile
+	digests, byRun := map[string]bool{}, map[string][]*comparedFile{}
+	for _, p := range comparedFiles(files, workspace) {
 		switch {
 		case p.Kind == ingest.KindLCOV:
 			// Another tool's LCOV that equals a sum does so by chance.
@@ -88,15 +88,15 @@ func dropAlreadyMerged(files []*File, workspace string) {
 				continue
 			}
 		case p.merged || p.hits.total > 0 || len(p.runs) > 1:
-			if within := p.within(byRun); !p.reduce(within, lcovs) {
-				p.Result, p.Remark = nil, "repeats "+within[0].Path
-				if len(within) > 1 {
-					p.Remark += " and " + result.Plural(len(within)-1, "other file")
+			if subsets := p.subsets(byRun); !p.subtractCounted(subsets, lcovs) {
+				p.Result, p.Remark = nil, "repeats "+subsets[0].Path
+				if len(subsets) > 1 {
+					p.Remark += " and " + result.Plural(len(subsets)-1, "other file")
 				}
 				continue
 			}
 		}
-		// The report itself counts identical files once.
+		// Identical files are left for selectFiles, which counts them once.
 		if digests[p.SHA256] {
 			continue
 		}
@@ -112,7 +112,7 @@ func dropAlreadyMerged(files []*File, workspace string) {
 	}
 }
 
-func hitsOfAll(groups ...[]*part) []lineHits {
+func hitsOfAll(groups ...[]*comparedFile) []lineHits {
 	var all []lineHits
 	for _, p := range slices.Concat(groups...) {
 		all = append(all, p.hits)
@@ -120,20 +120,20 @@ func hitsOfAll(groups ...[]*part) []lineHits {
 	return all
 }
 
-// within lists the other files whose legs are all among p's. byRun has each file under one of its legs.
-func (p *part) within(byRun map[string][]*part) []*part {
-	var within []*part
+// subsets lists the other files whose legs are all among p's. byRun has each file under one of its legs.
+func (p *comparedFile) subsets(byRun map[string][]*comparedFile) []*comparedFile {
+	var subsets []*comparedFile
 	for _, key := range slices.Sorted(maps.Keys(p.runs)) {
 		for _, other := range byRun[key] {
 			if other.SHA256 != p.SHA256 && p.hasRunsOf(other) {
-				within = append(within, other)
+				subsets = append(subsets, other)
 			}
 		}
 	}
-	return within
+	return subsets
 }
 
-func (p *part) hasRunsOf(other *part) bool {
+func (p *comparedFile) hasRunsOf(other *comparedFile) bool {
 	for key := range other.runs {
 		if !p.runs[key] {
 			return false
@@ -142,18 +142,18 @@ func (p *part) hasRunsOf(other *part) bool {
 	return true
 }
 
-// reduce takes from p the hits that the results within it, or LCOV files, have. It is false if nothing is left of p.
-func (p *part) reduce(within, lcovs []*part) bool {
-	others := hitsOfAll(within, lcovs)
-	if !p.merged && len(within) > 0 {
+// subtractCounted takes from p the hits that its subsets, or LCOV files, have. It reports whether p still adds anything.
+func (p *comparedFile) subtractCounted(subsets, lcovs []*comparedFile) bool {
+	others := hitsOfAll(subsets, lcovs)
+	if !p.merged && len(subsets) > 0 {
 		// Unless it is the same in everything, it is another run of the same leg.
-		return !p.hits.repeats(others) || !p.repeatsResultsOf(within)
+		return !p.hits.duplicates(others) || !p.duplicatesResultsOf(subsets)
 	}
-	rest := p.hits.less(hitsOfAll(within))
+	rest := p.hits.minus(hitsOfAll(subsets))
 	if rest.isSumOf(hitsOfAll(lcovs)) {
-		rest = rest.less([]lineHits{rest})
+		rest = rest.minus([]lineHits{rest})
 	}
-	if len(within) > 0 && rest.total == 0 && p.hits.hasOnlyLinesOf(others) && p.repeatsResultsOf(within) {
+	if len(subsets) > 0 && rest.total == 0 && p.hits.hasOnlyLinesOf(others) && p.duplicatesResultsOf(subsets) {
 		return false
 	}
 	if rest.total != p.hits.total {
@@ -162,28 +162,28 @@ func (p *part) reduce(within, lcovs []*part) bool {
 	return true
 }
 
-// repeatsResultsOf reports whether the others have every leg, outcome and error of p, and bind the verdict as much.
-func (p *part) repeatsResultsOf(others []*part) bool {
-	binding := map[string]bool{}
+// duplicatesResultsOf reports whether the others have every leg, outcome and error of p, and each leg that must pass in p must pass in them too.
+func (p *comparedFile) duplicatesResultsOf(others []*comparedFile) bool {
+	mustPass := map[string]bool{}
 	var results []*result.Result
 	for _, other := range others {
 		results = append(results, other.Result)
 		for _, leg := range other.legs {
 			key := runKey(leg)
-			binding[key] = binding[key] || !other.AllowFailure && !leg.AllowFailure
+			mustPass[key] = mustPass[key] || !other.AllowFailure && !leg.AllowFailure
 		}
 	}
 	for _, leg := range p.legs {
-		if binds, known := binding[runKey(leg)]; !known || !binds && !p.AllowFailure && !leg.AllowFailure {
+		if must, known := mustPass[runKey(leg)]; !known || !must && !p.AllowFailure && !leg.AllowFailure {
 			return false
 		}
 	}
-	return len(p.Result.Unreadable) == 0 && holdAll(results, p.Result, true)
+	return len(p.Result.Unreadable) == 0 && containAll(results, p.Result, true)
 }
 
-// holdAll reports whether every outcome and definition error of r is in one of results.
+// containAll reports whether every outcome and definition error of r is in one of results.
 // Unless exact is set, an outcome is compared only by what JUnit keeps of it.
-func holdAll(results []*result.Result, r *result.Result, exact bool) bool {
+func containAll(results []*result.Result, r *result.Result, exact bool) bool {
 	type key struct {
 		item, profile string
 		status        result.Status

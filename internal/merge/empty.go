@@ -7,7 +7,7 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// emptyLegs keeps a file without items from vanishing among the others when they are merged.
+// emptyLegs records which files have no items, which the merged results would otherwise not show.
 type emptyLegs struct {
 	files    []File
 	anyItems bool

@@ -9,8 +9,8 @@ import (
 
 // The search for a sum gives up after this many steps, or this many sums that were right only in their total.
 const (
-	mostSumSteps      = 1 << 12
-	mostSumMismatches = 8
+	maxSumSteps      = 1 << 12
+	maxSumMismatches = 8
 )
 
 // lineHits is a file's coverage by repository path.
@@ -51,8 +51,8 @@ func (h lineHits) files() []result.FileCoverage {
 	return files
 }
 
-// less is h without the others' hits. No line goes below 0.
-func (h lineHits) less(others []lineHits) lineHits {
+// minus is h without the others' hits. No line goes below 0.
+func (h lineHits) minus(others []lineHits) lineHits {
 	if len(others) == 0 {
 		return h
 	}
@@ -80,8 +80,8 @@ func (h lineHits) less(others []lineHits) lineHits {
 	return rest
 }
 
-// repeats reports whether h says nothing that the others do not.
-func (h lineHits) repeats(others []lineHits) bool {
+// duplicates reports whether h adds nothing to the others.
+func (h lineHits) duplicates(others []lineHits) bool {
 	return h.isSumOf(others) || h.total == 0 && h.hasOnlyLinesOf(others)
 }
 
@@ -99,9 +99,9 @@ func (h lineHits) isSumOf(candidates []lineHits) bool {
 	search = func(chosen []lineHits, from int, wanted uint64) bool {
 		if wanted == 0 {
 			mismatches++
-			return h.less(chosen).total == 0 && h.hasOnlyLinesOf(chosen)
+			return h.minus(chosen).total == 0 && h.hasOnlyLinesOf(chosen)
 		}
-		for i := from; after[i] >= wanted && steps < mostSumSteps && mismatches < mostSumMismatches; i++ {
+		for i := from; after[i] >= wanted && steps < maxSumSteps && mismatches < maxSumMismatches; i++ {
 			if steps++; candidates[i].total <= wanted && search(append(chosen, candidates[i]), i+1, wanted-candidates[i].total) {
 				return true
 			}
@@ -111,7 +111,7 @@ func (h lineHits) isSumOf(candidates []lineHits) bool {
 	return h.total > 0 && search(nil, 0, h.total)
 }
 
-// hasOnlyLinesOf is false if h alone knows of a line that never ran.
+// hasOnlyLinesOf is false if h has a line that never ran and that none of the others has.
 func (h lineHits) hasOnlyLinesOf(others []lineHits) bool {
 	for path, file := range h.byPath {
 		for line, hits := range file.Coverage {

@@ -14,19 +14,19 @@ import (
 func assignJUnitLegs(files []*File, expected []ExpectedProfile) {
 	// Tests of another tool would upset the count by which a leg's shards are checked.
 	unsharded := slices.DeleteFunc(slices.Clone(expected), func(profile ExpectedProfile) bool { return profile.Shards > 1 })
-	var neighbours map[string][]result.Leg
-	var itemless map[bool][]*File
+	var folderLegs map[string][]result.Leg
+	var withoutItems map[bool][]*File
 	for _, f := range files {
 		if f.Kind != ingest.KindJUnit || f.Err != nil || f.Remark != "" {
 			continue
 		}
-		if neighbours == nil {
-			neighbours, itemless = legsByFolder(files), itemlessResults(files)
+		if folderLegs == nil {
+			folderLegs, withoutItems = legsByFolder(files), resultsWithoutItems(files)
 		}
 		folder := path.Dir(f.Path)
-		owner, beside := OwnerOf(f.Path, unsharded), neighbours[folder]
-		if twins := itemless[f.AllowFailure]; len(f.Cases) == 0 && len(twins) > 0 {
-			f.Remark, itemless[f.AllowFailure] = "repeats "+twins[0].Path, twins[1:]
+		owner, beside := OwnerOf(f.Path, unsharded), folderLegs[folder]
+		if candidates := withoutItems[f.AllowFailure]; len(f.Cases) == 0 && len(candidates) > 0 {
+			f.Remark, withoutItems[f.AllowFailure] = "repeats "+candidates[0].Path, candidates[1:]
 			continue
 		}
 		if len(f.Cases) > 0 && len(beside) == 1 && beside[0].Shard == nil && (owner == "" || owner == beside[0].Name) {
@@ -38,7 +38,7 @@ func assignJUnitLegs(files []*File, expected []ExpectedProfile) {
 			folder = "JUnit"
 		}
 		f.Result = ingest.JUnitResult(f.Cases, cmp.Or(owner, folder))
-		// A file without cases still stands for a leg, unless it is a shard's or an earlier report's.
+		// A file without cases still counts as a leg, unless it is a shard's or an earlier report's.
 		if len(f.Cases) == 0 && !f.Marked && owner == OwnerOf(f.Path, expected) {
 			leg := result.NamedLeg(cmp.Or(owner, folder))
 			leg.Complete = true
@@ -47,15 +47,15 @@ func assignJUnitLegs(files []*File, expected []ExpectedProfile) {
 	}
 }
 
-// itemlessResults lists the results files without items, by whether they may fail. Each explains one JUnit file without cases.
-func itemlessResults(files []*File) map[bool][]*File {
-	itemless := map[bool][]*File{}
+// resultsWithoutItems lists the results files without items, by whether they may fail. Each may be the original of one JUnit file without cases.
+func resultsWithoutItems(files []*File) map[bool][]*File {
+	withoutItems := map[bool][]*File{}
 	for _, f := range files {
 		if f.Kind == ingest.KindResults && f.Result != nil && len(f.Result.Items) == 0 {
-			itemless[f.AllowFailure] = append(itemless[f.AllowFailure], f)
+			withoutItems[f.AllowFailure] = append(withoutItems[f.AllowFailure], f)
 		}
 	}
-	return itemless
+	return withoutItems
 }
 
 func legsByFolder(files []*File) map[string][]result.Leg {

@@ -58,7 +58,7 @@ func Single(r *result.Result, workspace string) *Merged {
 
 // combine merges the files' results, and records in them what was expected and did not arrive.
 func combine(files []File, options Options) *result.Result {
-	absent := &result.Result{}
+	missing := &result.Result{}
 	declared := map[string]bool{}
 	for _, expected := range options.Expected {
 		leg := result.NamedLeg(expected.Name)
@@ -69,20 +69,20 @@ func combine(files []File, options Options) *result.Result {
 		if expected.Shards > 1 {
 			leg.Shard = &result.Shard{Count: expected.Shards}
 		}
-		absent.Legs = append(absent.Legs, leg)
+		missing.Legs = append(missing.Legs, leg)
 	}
-	results := []*result.Result{absent}
+	results := []*result.Result{missing}
 	empty := newEmptyLegs(files)
 	for _, file := range files {
 		switch {
 		case file.Err != nil:
 			allowed, known := declared[OwnerOf(file.Path, options.Expected)]
-			absent.Unreadable = append(absent.Unreadable,
+			missing.Unreadable = append(missing.Unreadable,
 				result.Diagnostic{URI: file.Path, Message: file.Err.Error(), AllowFailure: allowed || !known && file.AllowFailure})
 		case file.Result != nil:
 			normal := ingest.Normalize(file.Result, options.Workspace)
 			if len(normal.Legs) == 0 && len(normal.DefinitionErrors) > 0 && !file.AllowFailure {
-				// With no leg of their own, these errors would be forgiven where all the other legs may fail.
+				// With no leg of their own, these errors would be tolerated where all the other legs may fail.
 				normal.Legs = []result.Leg{{Name: file.Path, Complete: true}}
 			}
 			empty.record(normal, file, declared[OwnerOf(file.Path, options.Expected)])
@@ -90,13 +90,14 @@ func combine(files []File, options Options) *result.Result {
 			results = append(results, normal)
 		}
 	}
-	absent.InferredRoots = ingest.RunnerRoots(absent)
+	missing.InferredRoots = ingest.RunnerRoots(missing)
 	separateLegs(results)
 	fillMissingIDs(results)
 	return Results(results...)
 }
 
-// resolveAllowFailure asks expected-profiles, then the file's folder, then the leg itself.
+// resolveAllowFailure decides which of r's legs may fail. What expected-profiles declared comes first.
+// Otherwise a leg may fail if its file is in the folder of such legs, or if it says so itself.
 func resolveAllowFailure(r *result.Result, declared map[string]bool, folder bool) {
 	all, revoked := len(r.Legs) > 0 || folder, false
 	for i := range r.Legs {

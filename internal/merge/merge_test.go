@@ -67,10 +67,10 @@ func TestWhoDecidesThatALegMayFail(t *testing.T) {
 		{nil, false, false, true}, {nil, false, true, false}, {nil, true, false, false},
 		{&no, true, true, true}, {&yes, false, false, false},
 	} {
-		failing, misdefined := windows().Fail("a", 2), windows()
-		misdefined.DefinitionErrors = []result.Diagnostic{{Message: "no body"}}
-		failing.Leg().AllowFailure, misdefined.Leg().AllowFailure = c.own, c.own
-		files := map[string]merge.File{"failure": failing.File(), "definition error": misdefined.File()}
+		failing, badDefinition := windows().Fail("a", 2), windows()
+		badDefinition.DefinitionErrors = []result.Diagnostic{{Message: "no body"}}
+		failing.Leg().AllowFailure, badDefinition.Leg().AllowFailure = c.own, c.own
+		files := map[string]merge.File{"failure": failing.File(), "definition error": badDefinition.File()}
 		if !c.own {
 			files["damage"] = merge.File{File: ingest.File{Path: "results/1.6.7-x86-windows-latest/r.json", Err: errors.New("cut short")}}
 		}
@@ -122,25 +122,25 @@ func TestALaterAttemptReplacesOnlyTheSameWork(t *testing.T) {
 func TestAnAttemptThatNeverStarted(t *testing.T) {
 	spelled := linux().Leg().Name
 	for _, c := range []struct {
-		name               string
-		unstarted, started int
-		red                bool
+		name                  string
+		neverStarted, started int
+		red                   bool
 	}{{spelled, 1, 2, false}, {spelled, 2, 1, true}, {spelled, 1, 1, true}, {"Default", 1, 2, true}} {
-		unstarted, started := linux(), linux()
-		unstarted.Legs[0] = result.NamedLeg(c.name)
-		unstarted.Leg().RunAttempt = c.unstarted
+		neverStarted, started := linux(), linux()
+		neverStarted.Legs[0] = result.NamedLeg(c.name)
+		neverStarted.Leg().RunAttempt = c.neverStarted
 		started.Leg().Name, started.Leg().RunAttempt = c.name, c.started
-		if got := build(unstarted, started.Pass("a")).Verdict.Failed; got != c.red {
+		if got := build(neverStarted, started.Pass("a")).Verdict.Failed; got != c.red {
 			t.Errorf("%+v: failed = %v", c, got)
 		}
 	}
 }
 
 func TestADefinitionErrorWithNoLegMustPass(t *testing.T) {
-	legless, allowed := linux(), windows().Pass("a")
-	legless.Legs, legless.DefinitionErrors = nil, []result.Diagnostic{{Message: "no body"}}
+	withoutLeg, allowed := linux(), windows().Pass("a")
+	withoutLeg.Legs, withoutLeg.DefinitionErrors = nil, []result.Diagnostic{{Message: "no body"}}
 	allowed.Leg().AllowFailure = true
-	in := reporttest.RequestFor(legless, allowed)
+	in := reporttest.RequestFor(withoutLeg, allowed)
 	in.Policy.AllowEmpty = true
 	r := in.Build()
 	equal(t, r.Verdict.Failed, true)

@@ -9,7 +9,7 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// onePerProfile sorts an item's outcomes by profile, and settles those that share one.
+// onePerProfile sorts an item's outcomes by profile, and merges those of the same profile.
 func onePerProfile(outcomes []result.Outcome) []result.Outcome {
 	ascending := true
 	for i := 1; i < len(outcomes) && ascending; i++ {
@@ -19,16 +19,16 @@ func onePerProfile(outcomes []result.Outcome) []result.Outcome {
 		return outcomes
 	}
 	slices.SortFunc(outcomes, func(a, b result.Outcome) int { return cmp.Compare(a.ProfileName, b.ProfileName) })
-	settled := outcomes[:0]
+	distinct := outcomes[:0]
 	for start := 0; start < len(outcomes); {
 		end := start + 1
 		for end < len(outcomes) && outcomes[end].ProfileName == outcomes[start].ProfileName {
 			end++
 		}
-		settled = append(settled, worstOutcome(outcomes[start:end]))
+		distinct = append(distinct, worstOutcome(outcomes[start:end]))
 		start = end
 	}
-	return settled
+	return distinct
 }
 
 // worstOutcome is the worst of an item's results on one profile. It keeps the messages of every one that
@@ -75,7 +75,7 @@ func comparePointers[T cmp.Ordered](a, b *T) int {
 	return cmp.Compare(*a, *b)
 }
 
-// compareEncoded breaks the rare tie by every field there is, those added later too.
+// compareEncoded breaks a rare tie by comparing every field, including any that is added later.
 func compareEncoded[T any](a, b T) int {
 	left, _ := json.Marshal(a)
 	right, _ := json.Marshal(b)

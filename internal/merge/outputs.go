@@ -8,10 +8,10 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// A report may write into a folder that it reads. What it finds at such a path is an earlier report's output,
-// which it passes over and replaces, or an input, which it must not.
+// A report may write into a folder that it reads. A file that is already at such a path is either an earlier report's output,
+// which is ignored and replaced, or an input, which must not be replaced.
 
-// splitOutputs takes out the files that will be replaced. Merged files that were named in order to be added to stay in.
+// splitOutputs separates the files that will be replaced. A merged file that was named as an input, so that it is added to, stays an input.
 func splitOutputs(files []*File) (inputs, outputs []*File) {
 	for _, f := range files {
 		if f.Output == nil || f.Notice != "" || f.Named && f.IsReportOutput() && f.Kind == f.Output.Kind {
@@ -23,7 +23,7 @@ func splitOutputs(files []*File) (inputs, outputs []*File) {
 	return inputs, outputs
 }
 
-// ignoreOutputs fails unless each of outputs is an earlier report's, or has nothing to add to inputs.
+// ignoreOutputs marks outputs as ignored. It fails unless each is an earlier report's, or has nothing to add to inputs.
 func ignoreOutputs(outputs, inputs []*File, workspace string) error {
 	var legs []result.Leg
 	for _, f := range inputs {
@@ -31,7 +31,7 @@ func ignoreOutputs(outputs, inputs []*File, workspace string) error {
 			legs = append(legs, f.legs(workspace)...)
 		}
 	}
-	// Results go first. If they have no mark, neither have the same report's other files, which repeat them.
+	// Results go first. If they are not marked, the same report's JUnit and LCOV are not either, and are recognised as their duplicates.
 	order := map[ingest.Kind]int{ingest.KindResults: -1}
 	slices.SortStableFunc(outputs, func(a, b *File) int { return order[a.Kind] - order[b.Kind] })
 	originals := slices.Clone(inputs)
@@ -44,7 +44,7 @@ func ignoreOutputs(outputs, inputs []*File, workspace string) error {
 				}
 			}
 		case f.Err != nil || f.Named && (f.Kind == ingest.KindResults || f.Kind != f.Output.Kind),
-			!f.onlyRepeats(originals, legs, workspace) && !f.isOutdatedPass(inputs, workspace):
+			!f.isDuplicate(originals, legs, workspace) && !f.isOutdatedPass(inputs, workspace):
 			return fmt.Errorf("%s is one of the report's inputs; write to another file, or delete it if an earlier report left it there", f.Output.Path)
 		}
 		if f.Kind == ingest.KindResults && !f.Result.Merged {
@@ -65,7 +65,7 @@ func supersedes(leg, earlier result.Leg) bool {
 }
 
 // isOutdatedPass reports whether the file holds results without a failure, and a newer input has the same legs and items.
-// That is all that shows of unmarked results that were merged from a single run.
+// There is no other way to recognise unmarked results that were merged from a single run.
 func (f *File) isOutdatedPass(inputs []*File, workspace string) bool {
 	if f.Kind != ingest.KindResults || len(f.Result.Items) == 0 || len(f.FailedLegs(workspace)) > 0 {
 		return false
@@ -84,8 +84,8 @@ func (f *File) isOutdatedPass(inputs []*File, workspace string) bool {
 	})
 }
 
-// onlyRepeats reports whether nothing would be lost with the file. legs are those of the report's inputs.
-func (f *File) onlyRepeats(originals []*File, legs []result.Leg, workspace string) bool {
+// isDuplicate reports whether nothing would be lost with the file. legs are those of the report's inputs.
+func (f *File) isDuplicate(originals []*File, legs []result.Leg, workspace string) bool {
 	if f.Kind == ingest.KindResults {
 		// A leg's own file is still an input when merged results hold it too.
 		originals = slices.DeleteFunc(slices.Clone(originals), (*File).IsReportOutput)
@@ -104,18 +104,18 @@ func (f *File) onlyRepeats(originals []*File, legs []result.Leg, workspace strin
 				own.Legs[i].Profile = legs[at].ProfileName()
 			}
 		}
-		return (len(own.Items) > 0 || len(own.DefinitionErrors) > 0) && holdAll(results, own, false)
+		return (len(own.Items) > 0 || len(own.DefinitionErrors) > 0) && containAll(results, own, false)
 	case ingest.KindResults, ingest.KindLCOV:
-		parts := partsOf(append(slices.Clone(originals), f), workspace)
-		at := slices.IndexFunc(parts, func(p *part) bool { return p.File == f })
+		parts := comparedFiles(append(slices.Clone(originals), f), workspace)
+		at := slices.IndexFunc(parts, func(p *comparedFile) bool { return p.File == f })
 		own, others := parts[at], slices.Delete(slices.Clone(parts), at, at+1)
-		if !own.hits.repeats(hitsOfAll(others)) {
+		if !own.hits.duplicates(hitsOfAll(others)) {
 			return false
 		}
 		for _, leg := range legs {
 			delete(own.runs, runKey(leg))
 		}
-		return f.Kind == ingest.KindLCOV || len(own.legs) > 0 && len(own.runs) == 0 && holdAll(results, f.Result, true)
+		return f.Kind == ingest.KindLCOV || len(own.legs) > 0 && len(own.runs) == 0 && containAll(results, f.Result, true)
 	}
 	return false
 }

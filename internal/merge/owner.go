@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// OwnerOf tells whose a file is from its path, which holds its leg's name in some spelling. It is "" if nobody's.
-// The name nearest the file holds, since a folder further up may have the files of every leg.
+// OwnerOf is the expected leg whose name, in some spelling, is in a file's path, or "".
+// The name nearest the file wins, since a folder further up may have the files of every leg.
 func OwnerOf(path string, expected []ExpectedProfile) string {
 	tail := " "
 	for _, segment := range slices.Backward(strings.Split(path, "/")) {

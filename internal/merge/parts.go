@@ -11,25 +11,25 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// mergeLegs lists each leg once. A leg that was missing is so no longer once any part of it has been heard from,
-// unless it was expected in shards and came in other parts.
+// mergeLegs lists each leg once. A leg is no longer missing once any results of it have arrived,
+// unless it was expected in shards and they are split in another way.
 func mergeLegs(results []*result.Result) []result.Leg {
-	type part struct {
+	type split struct {
 		name   string
 		shards int
 	}
-	legs, heard := []result.Leg{}, map[part]bool{}
+	legs, arrived := []result.Leg{}, map[split]bool{}
 	for _, r := range results {
 		legs = append(legs, r.Legs...)
 		for _, leg := range r.Legs {
 			if !leg.Missing {
 				for _, name := range []string{leg.Name, leg.ProfileName()} {
-					heard[part{name, 0}], heard[part{name, leg.ShardOrZero().Count}] = true, true
+					arrived[split{name, 0}], arrived[split{name, leg.ShardOrZero().Count}] = true, true
 				}
 			}
 		}
 	}
-	legs = slices.DeleteFunc(legs, func(leg result.Leg) bool { return leg.Missing && heard[part{leg.Name, leg.ShardOrZero().Count}] })
+	legs = slices.DeleteFunc(legs, func(leg result.Leg) bool { return leg.Missing && arrived[split{leg.Name, leg.ShardOrZero().Count}] })
 	slices.SortFunc(legs, compareLegs)
 	return slices.CompactFunc(legs, func(a, b result.Leg) bool { return compareLegs(a, b) == 0 })
 }

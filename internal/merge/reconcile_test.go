@@ -77,7 +77,7 @@ func TestJUnitBelongsToItsLegOrItsFolder(t *testing.T) {
 	}
 }
 
-func TestOnlyWhatRepeatsAResultsFileIsSetAside(t *testing.T) {
+func TestOnlyWhatDuplicatesAResultsFileIsDropped(t *testing.T) {
 	onProfile := func(name string) string {
 		return strings.Replace(junitSample, "<failure", `<properties><property name="profile" value="`+name+`"/></properties><failure`, 1)
 	}
@@ -85,7 +85,7 @@ func TestOnlyWhatRepeatsAResultsFileIsSetAside(t *testing.T) {
 	const cutOff = `<testsuite name="Incomplete results"><testcase name="Linux"><error/></testcase></testsuite>`
 	for _, c := range []struct {
 		what, results, path, content string
-		repeats                      bool
+		duplicates                   bool
 	}{
 		{"JUnit beside its results", resultsSample, "leg/junit.xml", junitSample, true},
 		{"JUnit that names the profile", resultsSample, "junit/a.xml", onProfile("Linux"), true},
@@ -102,7 +102,7 @@ func TestOnlyWhatRepeatsAResultsFileIsSetAside(t *testing.T) {
 		{"empty LCOV", resultsSample, "leg/lcov.info", "", false},
 	} {
 		file := reconciled(t, map[string]string{"leg/results.json": c.results, c.path: c.content})[c.path]
-		if setAside := file.Result == nil && file.Err == nil; setAside != c.repeats || (file.Remark == "repeats leg/results.json") != c.repeats {
+		if dropped := file.Result == nil && file.Err == nil; dropped != c.duplicates || (file.Remark == "repeats leg/results.json") != c.duplicates {
 			t.Errorf("%s: %+v", c.what, file)
 		}
 	}

@@ -80,7 +80,7 @@ func TestMergeIsAssociativeAndIndependentOfOrder(t *testing.T) {
 	}
 }
 
-func TestWorseResultStandsAndKeepsEveryFailure(t *testing.T) {
+func TestWorseResultWinsAndKeepsEveryFailure(t *testing.T) {
 	ended := func(status result.Status, text string) *result.Result {
 		outcome := result.Outcome{ProfileName: "A", Status: status, Messages: []result.Message{{Message: text}}}
 		return &result.Result{Items: []result.Item{{ID: "a", Profiles: []result.Outcome{outcome}}}}

@@ -39,7 +39,7 @@ func (m *Merged) selectFiles(files []File) []File {
 	for _, file := range files {
 		listed := ListedFile{Path: file.Path, Size: file.Size, SHA256: file.SHA256, Kind: file.Kind}
 		newer, content := latest[legsKey(file)], contentKey(file)
-		if unstarted(file) {
+		if neverStarted(file) {
 			newer = latest[cmp.Or(nameKey(file), legsKey(file))]
 		}
 		switch original, copied := originals[content]; {
@@ -66,7 +66,7 @@ func (m *Merged) selectFiles(files []File) []File {
 	return counted
 }
 
-// contentKey is equal for identical files. The same JUnit from two legs is two results, since its folder says whose it is.
+// contentKey is equal for identical files. The same JUnit from two legs is two results, since its folder decides its leg.
 func contentKey(file File) string {
 	if file.Kind == ingest.KindJUnit && file.Result != nil && len(file.Result.Items) > 0 && len(file.Result.Items[0].Profiles) > 0 {
 		return file.SHA256 + file.Result.Items[0].Profiles[0].ProfileName
@@ -91,13 +91,13 @@ func legsKey(file File) string {
 	return strings.Join(keys, "")
 }
 
-// unstarted is true of the file of a leg that failed before it had found its Julia, its folder and its shard.
-func unstarted(file File) bool {
+// neverStarted is true of the file of a leg that failed before it had found its Julia, its folder and its shard.
+func neverStarted(file File) bool {
 	r := file.Result
 	return r != nil && len(r.Items) == 0 && len(r.Legs) == 1 && !r.Legs[0].Complete && r.Legs[0].Path == ""
 }
 
-// nameKey stands in for legsKey where only a leg's name is known. It is empty unless that name spells out
+// nameKey replaces legsKey where only a leg's name is known. It is empty unless that name spells out
 // the Julia and the platform: any number of jobs may be called Default.
 func nameKey(file File) string {
 	if file.Kind != ingest.KindResults || file.Result == nil || len(file.Result.Legs) != 1 {

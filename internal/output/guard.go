@@ -45,8 +45,8 @@ func (o *Options) Files() []File {
 	return files
 }
 
-// Prepare comes before all else that can fail or take time. It removes the reports of an earlier run, which
-// would pass for this one's, and fails if an output would replace an input or a source.
+// Prepare must come before anything that can fail or take time. It removes the reports of an earlier run, which
+// would be mistaken for this one's, and fails if an output would replace an input or a source.
 func (o *Options) Prepare(inputs ...Input) error {
 	var refusal error
 	for _, file := range o.Files() {
@@ -102,11 +102,11 @@ func SameFile(a, b string) bool {
 var (
 	// sourceName matches Julia's code, and its projects, manifests, artifacts and preferences.
 	sourceName = regexp.MustCompile(`(?i)\.(jl|toml)$`)
-	// packageEntry matches the files and folders beside a project file that hold what people wrote.
+	// packageEntry matches the files and folders beside a project file that a package's authors maintain.
 	packageEntry = regexp.MustCompile(`(?i)^(src|test|ext|deps|docs|benchmark|\.git.*|(readme|licen[cs]e|changelog|news|citation|makefile)(\..*)?)$`)
 )
 
-// isSource goes by the file's name or, for one that holds something other than a report, by its place in a package.
+// isSource decides by the file's name or, if its content is not a report, by its place in a package.
 func (f File) isSource() bool {
 	if sourceName.MatchString(f.Name) || sourceName.MatchString(f.Path) {
 		return true

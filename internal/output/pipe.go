@@ -7,7 +7,7 @@ import (
 	"golang.org/x/term"
 )
 
-// IgnoreClosedPipe lets a command go on to its files and its verdict when a reader, such as head, has had enough.
+// IgnoreClosedPipe lets a command go on to its files and its verdict when a reader, such as head, has closed its pipe.
 // A terminal is returned as it is, so that it can still be recognised.
 func IgnoreClosedPipe(w io.Writer) io.Writer {
 	if file, isFile := w.(*os.File); isFile && term.IsTerminal(int(file.Fd())) {

@@ -86,7 +86,7 @@ func (r *Reporter) Report(e event.Event) error {
 		}
 		if err := s.reporter.Report(e); err != nil {
 			s.broken = true
-			failures = append(failures, s.target.explain(err))
+			failures = append(failures, s.target.wrapError(err))
 		}
 	}
 	return errors.Join(failures...)
@@ -104,14 +104,15 @@ func (r *Reporter) start() {
 		}
 		w, finish, err := t.openStream()
 		if err != nil {
-			r.failures = append(r.failures, t.explain(err))
+			r.failures = append(r.failures, t.wrapError(err))
 			continue
 		}
 		r.streams = append(r.streams, &stream{target: t, reporter: t.format.Stream(w, &r.run, r.options(w)), finish: finish})
 	}
 }
 
-// keepAsUnfinished is discard for results that hold the timings. If jlci is killed, they still do, but are not green.
+// keepAsUnfinished replaces discard for a results file that the timings come from. It marks the results as incomplete,
+// so that if jlci is killed the timings remain but do not look like a green run.
 func (t target) keepAsUnfinished() {
 	earlier, err := ingest.ReadResults(t.path)
 	if err != nil {
@@ -146,7 +147,7 @@ func (t target) openStream() (w io.Writer, finish func() error, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return IgnoreClosedPipe(file), func() error { return t.explain(file.Close()) }, nil
+	return IgnoreClosedPipe(file), func() error { return t.wrapError(file.Close()) }, nil
 }
 
 func (r *Reporter) options(w io.Writer) format.Options {
@@ -176,7 +177,7 @@ func (r *Reporter) Close() error {
 		r.failures = append(r.failures, r.Report(e))
 	}
 	for _, s := range r.streams {
-		r.failures = append(r.failures, s.target.explain(s.reporter.Close()), s.finish())
+		r.failures = append(r.failures, s.target.wrapError(s.reporter.Close()), s.finish())
 	}
 	document := r.run.Document()
 	document.Markdown = sync.OnceValue(func() string {

@@ -152,7 +152,7 @@ func namesDescriptor(path string) bool {
 	return strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
 }
 
-// replaceable is false for a pipe, a device, a folder or an open descriptor, which no file may take the place of.
+// replaceable is false for a pipe, a device, a folder or an open descriptor, which must not be replaced by a file.
 func (t target) replaceable() bool {
 	if t.console != nil || namesDescriptor(t.path) {
 		return false
@@ -172,20 +172,20 @@ func (t target) discard() {
 // write gives the target its whole content, or leaves it without any.
 func (t target) write(content func(io.Writer) error) error {
 	if t.console != nil {
-		return t.explain(content(t.console))
+		return t.wrapError(content(t.console))
 	}
 	if t.replaceable() {
-		return t.explain(textfile.Write(t.path, content))
+		return t.wrapError(textfile.Write(t.path, content))
 	}
 	file, err := os.OpenFile(t.path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
-		return t.explain(err)
+		return t.wrapError(err)
 	}
-	return t.explain(errors.Join(content(IgnoreClosedPipe(file)), file.Close()))
+	return t.wrapError(errors.Join(content(IgnoreClosedPipe(file)), file.Close()))
 }
 
-// explain names the report in place of the temporary file that the system's error is about.
-func (t target) explain(err error) error {
+// wrapError names the report, and not the temporary file that the system's error is about.
+func (t target) wrapError(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -205,19 +205,19 @@ func (t *Targets) DropStdout() {
 	t.list = t.list[1:]
 }
 
-// Mark has files say that a report wrote them: results always, and the others if they lie in a folder that is searched.
+// Mark has files marked as written by a report: results always, and the others if they lie in a folder that is searched.
 func (t *Targets) Mark(searched []string) {
 	for i, target := range t.list {
 		given, _ := filepath.Abs(target.name)
-		willBeFound := slices.ContainsFunc(searched, func(path string) bool {
+		isSearched := slices.ContainsFunc(searched, func(path string) bool {
 			folder, _ := filepath.Abs(path)
 			return path != "" && (paths.Within(folder, given) || paths.Within(Resolve(path), target.path))
 		})
-		t.list[i].marked = target.replaceable() && (willBeFound || target.format.Name == "results")
+		t.list[i].marked = target.replaceable() && (isSearched || target.format.Name == "results")
 	}
 }
 
-// Write writes every document format, each whether or not another could be.
+// Write writes every document format. One that fails does not stop the others.
 func (t *Targets) Write(document *format.Document) error {
 	var failures []error
 	for _, target := range t.list {

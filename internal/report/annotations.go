@@ -62,9 +62,9 @@ func (r *Report) Annotations() (chosen []Annotation, omitted int) {
 		add(Annotation{Level: note.Level, Title: "Definition error", Message: note.Message}, note.Place)
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.round, b.round) })
-	taken := map[result.Level]int{}
+	used := map[result.Level]int{}
 	for _, c := range candidates {
-		if taken[c.Level]++; taken[c.Level] <= annotationsPerLevel {
+		if used[c.Level]++; used[c.Level] <= annotationsPerLevel {
 			c.Title, c.Message = plaintext.Shorten(strings.Join(strings.Fields(plaintext.Of(c.Title)), " "), titleBytes), plaintext.Shorten(c.Message, annotationBytes)
 			chosen = append(chosen, c.Annotation)
 		}

@@ -17,23 +17,23 @@ type Baseline struct {
 	URL   string
 }
 
-// Age is how a failure stands to the base branch. Failures are listed in this order.
+// Age says whether the base branch has a failure too. Failures are listed in this order.
 type Age int
 
 // The ages.
 const (
 	// New failures are not on the base branch.
 	New Age = iota
-	// Spread failures are on the base branch, but reach more items or legs here.
-	Spread
+	// PartlyNew failures are on the base branch, but reach more items or legs here.
+	PartlyNew
 	// Unknown is for a failure that there is nothing to compare with.
 	Unknown
 	// Old failures are on the base branch too.
 	Old
 )
 
-// earlier is another run, lined up with this one.
-type earlier struct {
+// alignedRun is an earlier run, with its legs matched to those of this one.
+type alignedRun struct {
 	*view
 	*Baseline
 	// match has, for each leg of this run, the position of the same leg in the earlier one, or -1.
@@ -41,13 +41,13 @@ type earlier struct {
 	items map[string]*result.Item
 }
 
-func alignBaseline(baseline *Baseline, now *view) *earlier {
+func alignBaseline(baseline *Baseline, now *view) *alignedRun {
 	if baseline == nil || baseline.Result == nil {
 		return nil
 	}
 	merged := baseline.Result
 	// Its verdict is not stored with it, and says which of its legs were incomplete.
-	e := &earlier{view: newView(merged, result.Judge(merged, result.Policy{})), Baseline: baseline, items: map[string]*result.Item{}}
+	e := &alignedRun{view: newView(merged, result.Judge(merged, result.Policy{})), Baseline: baseline, items: map[string]*result.Item{}}
 	for i := range merged.Items {
 		e.items[merged.Items[i].Identity(e.roots)] = &merged.Items[i]
 	}
@@ -65,7 +65,7 @@ func matchLeg(leg LegSummary, siblings, candidates []LegSummary) int {
 	alike := func(other LegSummary) bool {
 		return !other.Missing && other.minor == leg.minor && other.Arch == leg.Arch && other.OS == leg.OS
 	}
-	taken := func(other LegSummary) bool {
+	used := func(other LegSummary) bool {
 		return slices.ContainsFunc(siblings, func(sibling LegSummary) bool { return sibling.Name == other.Name && sibling.minor == other.minor })
 	}
 	if at := slices.IndexFunc(candidates, func(other LegSummary) bool { return other.Name == leg.Name && !other.Missing }); at >= 0 {
@@ -73,10 +73,10 @@ func matchLeg(leg LegSummary, siblings, candidates []LegSummary) int {
 			return at
 		}
 	}
-	// One of the two runs may have had to tell the Julias of this profile apart.
+	// One of the two runs may have qualified this profile's name with each Julia.
 	for _, fits := range []func(LegSummary) bool{
 		func(other LegSummary) bool { return alike(other) && other.Julia == leg.Julia },
-		func(other LegSummary) bool { return alike(other) && !taken(other) },
+		func(other LegSummary) bool { return alike(other) && !used(other) },
 		func(other LegSummary) bool { return !other.Missing && other.minor == "" },
 	} {
 		if at := slices.IndexFunc(candidates, func(other LegSummary) bool { return other.profile == leg.profile && fits(other) }); at >= 0 {
@@ -86,11 +86,11 @@ func matchLeg(leg LegSummary, siblings, candidates []LegSummary) int {
 	if leg.minor == "" {
 		return -1
 	}
-	return slices.IndexFunc(candidates, func(other LegSummary) bool { return alike(other) && !taken(other) })
+	return slices.IndexFunc(candidates, func(other LegSummary) bool { return alike(other) && !used(other) })
 }
 
 // outcome is the earlier result of an item on what is now the given leg, or nil.
-func (e *earlier) outcome(item *result.Item, leg int) *result.Outcome {
+func (e *alignedRun) outcome(item *result.Item, leg int) *result.Outcome {
 	if item == nil || e.match[leg] < 0 {
 		return nil
 	}
@@ -100,17 +100,17 @@ func (e *earlier) outcome(item *result.Item, leg int) *result.Outcome {
 // history knows which failures the base branch has. Its runs are in order, the newest first.
 type history struct {
 	now  *view
-	runs []*earlier
-	// failures holds what each earlier outcome that was asked about failed with.
+	runs []*alignedRun
+	// failures caches the signatures of the failures in each earlier outcome.
 	failures map[*result.Outcome]map[string]bool
 }
 
-func newHistory(now *view, runs ...*earlier) *history {
-	runs = slices.DeleteFunc(runs, func(run *earlier) bool { return run == nil })
+func newHistory(now *view, runs ...*alignedRun) *history {
+	runs = slices.DeleteFunc(runs, func(run *alignedRun) bool { return run == nil })
 	return &history{now, runs, map[*result.Outcome]map[string]bool{}}
 }
 
-// age asks the newest run that can tell. An item that failed there in another way has a new failure here.
+// age goes by the newest run that ran the item on that leg, or would have. An item that failed there in another way has a new failure here.
 func (h *history) age(identity string, leg int, o occurrence) Age {
 	for _, run := range h.runs {
 		item := run.items[identity]
@@ -120,7 +120,7 @@ func (h *history) age(identity string, leg int, o occurrence) Age {
 				return New
 			}
 		case outcome.Status == result.Skipped:
-		case outcome.Status.Failing() && h.failuresOf(run, item, outcome)[o.what()]:
+		case outcome.Status.Failing() && h.failuresOf(run, item, outcome)[o.signature()]:
 			return Old
 		default:
 			return New
@@ -129,11 +129,11 @@ func (h *history) age(identity string, leg int, o occurrence) Age {
 	return Unknown
 }
 
-func (h *history) failuresOf(run *earlier, item *result.Item, outcome *result.Outcome) map[string]bool {
+func (h *history) failuresOf(run *alignedRun, item *result.Item, outcome *result.Outcome) map[string]bool {
 	if h.failures[outcome] == nil {
 		h.failures[outcome] = map[string]bool{}
-		for _, o := range run.reader.occurrences(item, outcome.Status, outcome.Messages) {
-			h.failures[outcome][o.what()] = true
+		for _, o := range run.parser.occurrences(item, outcome.Status, outcome.Messages) {
+			h.failures[outcome][o.signature()] = true
 		}
 	}
 	return h.failures[outcome]
@@ -148,7 +148,7 @@ func (h *history) fixed() []ItemRef {
 	for i := range h.now.result.Items {
 		item := &h.now.result.Items[i]
 		if h.failedBefore(item) && !slices.ContainsFunc(item.Profiles, func(o result.Outcome) bool { return o.Status.Failing() || o.Flaky }) {
-			fixed = append(fixed, h.now.refer(item))
+			fixed = append(fixed, h.now.itemRef(item))
 		}
 	}
 	return fixed
@@ -156,7 +156,7 @@ func (h *history) fixed() []ItemRef {
 
 func (h *history) failedBefore(item *result.Item) bool {
 	identity := item.Identity(h.now.roots)
-	if !slices.ContainsFunc(h.runs, func(run *earlier) bool {
+	if !slices.ContainsFunc(h.runs, func(run *alignedRun) bool {
 		then := run.items[identity]
 		return then != nil && slices.ContainsFunc(then.Profiles, func(o result.Outcome) bool { return o.Status.Failing() })
 	}) {

@@ -41,7 +41,7 @@ func TestAgesOfFailures(t *testing.T) {
 		order, ages = append(order, f.Items[0].Name), append(ages, f.Age)
 	}
 	equal(t, order, []string{"new", "other way", "added", "spread", "elsewhere", "old"})
-	equal(t, ages, []report.Age{report.New, report.New, report.New, report.Spread, report.Unknown, report.Old})
+	equal(t, ages, []report.Age{report.New, report.New, report.New, report.PartlyNew, report.Unknown, report.Old})
 	equal(t, names(r.Fixed), []string{"fixed"})
 	equal(t, names(r.Changes.Added), []string{"added"})
 	equal(t, r.Changes.ComparedLegs, 2)
@@ -65,7 +65,7 @@ func covered(run *reporttest.Run, hits ...int64) *reporttest.Run {
 	return run
 }
 
-func TestRemovedItemsAndCoverageNeedLikeRuns(t *testing.T) {
+func TestRemovedItemsAndCoverageNeedComparableRuns(t *testing.T) {
 	then := onMain(covered(linux().Pass("a", "b", "c"), 1, 1))
 	now := func() *reporttest.Run {
 		run := covered(linux().Pass("a"), 1, 0)

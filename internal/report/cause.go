@@ -8,14 +8,14 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// reading is what a message's text says, apart from the leg that it came from.
-type reading struct {
+// parsedMessage is a message's text, taken apart and without what depends on its leg.
+type parsedMessage struct {
 	// text is for showing.
 	text string
-	// assertion is whether a @test or one of its kin failed; expression is the essence of that.
+	// assertion is whether a @test or a similar macro failed; expression is its canonical expression.
 	assertion  bool
 	expression string
-	// exception is the essence of what was thrown, or of a text that is no assertion.
+	// exception is the canonical form of what was thrown, or of a text that is not an assertion.
 	exception string
 	// values is equal for texts that need not both be shown.
 	values string
@@ -28,66 +28,66 @@ var (
 	firstException  = regexp.MustCompile(`(?s)^[^\n]*(?:\n {3,}[^\n]*)*`)
 )
 
-// reader reads each distinct text once, however many legs and items have it.
-type reader struct {
+// messageParser parses each distinct text once, however many legs and items have it.
+type messageParser struct {
 	roots         *result.Roots
-	known, values map[string]*reading
+	known, values map[string]*parsedMessage
 }
 
-func newReader(roots *result.Roots) *reader {
-	return &reader{roots, map[string]*reading{}, map[string]*reading{}}
+func newMessageParser(roots *result.Roots) *messageParser {
+	return &messageParser{roots, map[string]*parsedMessage{}, map[string]*parsedMessage{}}
 }
 
-func (r *reader) read(raw string) *reading {
+func (r *messageParser) parse(raw string) *parsedMessage {
 	found := r.known[raw]
 	if found == nil {
-		found = readText(r.roots.Strip(withoutTraces(plaintext.Of(raw))))
+		found = parseText(r.roots.Strip(withoutTraces(plaintext.Of(raw))))
 		r.known[raw] = found
 	}
 	return found
 }
 
 // value reads an expected or an actual value.
-func (r *reader) value(raw string) *reading {
+func (r *messageParser) value(raw string) *parsedMessage {
 	found := r.values[raw]
 	if found == nil {
 		text := plaintext.Of(raw)
-		found = &reading{text: text, values: essence(r.roots.Strip(text))}
+		found = &parsedMessage{text: text, values: canonical(r.roots.Strip(text))}
 		r.values[raw] = found
 	}
 	return found
 }
 
-func readText(text string) *reading {
+func parseText(text string) *parsedMessage {
 	text = strings.TrimLeft(text, "\n")
 	header := testHeader.FindString(text)
 	before, rest, hasExpression := strings.Cut(text[len(header):], "Expression: ")
 	if header == "" || !hasExpression {
-		exception := exceptionEssence(text)
-		return &reading{text: dedent(text), exception: exception, values: exception}
+		exception := canonicalException(text)
+		return &parsedMessage{text: dedent(text), exception: exception, values: exception}
 	}
-	found := &reading{text: dedent(lineComment.ReplaceAllString(text[len(header):], "")), assertion: true}
+	found := &parsedMessage{text: dedent(lineComment.ReplaceAllString(text[len(header):], "")), assertion: true}
 	if strings.Contains(before, "threw") {
 		expression := firstException.FindString(rest)
-		found.expression, found.exception = expressionEssence(expression), "threw "+exceptionEssence(rest[len(expression):])
+		found.expression, found.exception = canonicalExpression(expression), "threw "+canonicalException(rest[len(expression):])
 		return found
 	}
 	end := len(rest)
 	if at := afterExpression.FindStringIndex(rest); at != nil {
 		end = at[0]
 	}
-	found.expression = expressionEssence(rest[:end])
+	found.expression = canonicalExpression(rest[:end])
 	// Newer Julias add the wrong exception's text to its type.
-	found.values = essence(before + thrownType.ReplaceAllString(rest[end:], "$1"))
+	found.values = canonical(before + thrownType.ReplaceAllString(rest[end:], "$1"))
 	return found
 }
 
 // cause is equal for the messages that are one failure.
 type cause struct {
 	place Place
-	// item is set where nothing but the item tells the failure from others.
-	item string
-	what string
+	// item is set for a failure without a line, which only its item tells from others.
+	item      string
+	signature string
 }
 
 // occurrence is one message of one item on one leg.
@@ -95,21 +95,21 @@ type occurrence struct {
 	item    *result.Item
 	status  result.Status
 	message *result.Message
-	reading *reading
-	// ended is whether the message tells of a timeout or a crash.
-	ended bool
+	parsed  *parsedMessage
+	// timeoutOrCrash is whether the message reports a timeout or a crash.
+	timeoutOrCrash bool
 }
 
 // occurrences lists an outcome's failures. One that came with no message gets one.
-func (r *reader) occurrences(item *result.Item, status result.Status, messages []result.Message) []occurrence {
+func (r *messageParser) occurrences(item *result.Item, status result.Status, messages []result.Message) []occurrence {
 	if len(messages) == 0 {
 		messages = []result.Message{{}}
 	}
 	found := make([]occurrence, len(messages))
 	for i := range messages {
-		o := occurrence{item: item, status: status, message: &messages[i], reading: r.read(messages[i].Message)}
+		o := occurrence{item: item, status: status, message: &messages[i], parsed: r.parse(messages[i].Message)}
 		if status == result.Timeout || status == result.Crash {
-			o.ended = !o.reading.assertion && (len(messages) == 1 || o.message.URI == "" || o.atItem(r.roots))
+			o.timeoutOrCrash = !o.parsed.assertion && (len(messages) == 1 || o.message.URI == "" || o.atItem(r.roots))
 		}
 		found[i] = o
 	}
@@ -122,17 +122,17 @@ func (o occurrence) atItem(roots *result.Roots) bool {
 	return sameLine && o.message.URI != "" && locate(roots, o.message.URI, 0) == locate(roots, o.item.URI, 0)
 }
 
-// what is the failure apart from its place, which an edit further up the file would move.
-func (o occurrence) what() string {
+// signature identifies the failure without its place, which an edit further up the file would move.
+func (o occurrence) signature() string {
 	switch {
-	case o.ended:
+	case o.timeoutOrCrash:
 		return "ended " + string(o.status)
-	case o.reading.assertion:
-		return "assertion " + o.reading.expression + "\n" + o.reading.exception
+	case o.parsed.assertion:
+		return "assertion " + o.parsed.expression + "\n" + o.parsed.exception
 	case !o.status.Known():
-		return "status " + string(o.status) + "\n" + o.reading.exception
+		return "status " + string(o.status) + "\n" + o.parsed.exception
 	}
-	return "exception " + o.reading.exception
+	return "exception " + o.parsed.exception
 }
 
 func (o occurrence) place(roots *result.Roots) Place {
@@ -156,11 +156,11 @@ func (o occurrence) place(roots *result.Roots) Place {
 }
 
 func (o occurrence) cause(roots *result.Roots) cause {
-	c := cause{place: o.place(roots), what: o.what()}
+	c := cause{place: o.place(roots), signature: o.signature()}
 	placed := o.message.URI != "" && o.message.Line > 0 && c.place.Line > 0
 	switch {
-	case o.status == result.Errored && !o.reading.assertion && o.reading.exception != "" && len(o.message.StackFrames) == 0 && (!placed || o.atItem(roots)):
-		// Nothing in the item threw this: it befell the item, and may have befallen others.
+	case o.status == result.Errored && !o.parsed.assertion && o.parsed.exception != "" && len(o.message.StackFrames) == 0 && (!placed || o.atItem(roots)):
+		// The error came from outside the item's code, as when the package does not load, so other items may share it.
 		c.place = Place{}
 	case !placed:
 		c.item = o.item.Identity(roots)
@@ -168,9 +168,9 @@ func (o occurrence) cause(roots *result.Roots) cause {
 	return c
 }
 
-// aloneOnItsLine is true of an assertion that is the same one however each Julia prints it.
+// isOnlyAssertionOnItsLine is true of an assertion that its line identifies, however each Julia prints it.
 // With an interpolation, as under @eval, one line makes any number of assertions.
-func (o occurrence) aloneOnItsLine() bool {
+func (o occurrence) isOnlyAssertionOnItsLine() bool {
 	source := o.message.Source
-	return o.reading.assertion && source != nil && strings.Count(*source, "@test") == 1 && !strings.Contains(*source, "$")
+	return o.parsed.assertion && source != nil && strings.Count(*source, "@test") == 1 && !strings.Contains(*source, "$")
 }

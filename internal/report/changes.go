@@ -36,7 +36,7 @@ type Timing struct {
 	Before, Now float64
 }
 
-func compare(now *view, then *earlier, coverage *Coverage) *Changes {
+func compare(now *view, then *alignedRun, coverage *Coverage) *Changes {
 	c := &Changes{Label: then.Label, URL: then.URL}
 	sameFilter, sameLegs := true, len(now.legs) == len(then.legs)
 	for leg, at := range then.match {
@@ -57,10 +57,10 @@ func compare(now *view, then *earlier, coverage *Coverage) *Changes {
 		if before := then.items[identity]; before != nil {
 			c.compareTiming(now, then, item, before)
 			if then.newlySkipped(now, item, before) {
-				c.Skipped = append(c.Skipped, now.refer(item))
+				c.Skipped = append(c.Skipped, now.itemRef(item))
 			}
 		} else if then.wouldHaveRun(now, item) {
-			c.Added = append(c.Added, now.refer(item))
+			c.Added = append(c.Added, now.itemRef(item))
 		}
 	}
 	slices.SortStableFunc(c.Slower, byChange)
@@ -82,13 +82,13 @@ func compare(now *view, then *earlier, coverage *Coverage) *Changes {
 }
 
 // wouldHaveRun is whether the earlier run would have had a result for item, had the item existed.
-func (e *earlier) wouldHaveRun(now *view, item *result.Item) bool {
+func (e *alignedRun) wouldHaveRun(now *view, item *result.Item) bool {
 	return slices.ContainsFunc(item.Profiles, func(outcome result.Outcome) bool {
 		return e.covers(now.index[outcome.ProfileName], now)
 	})
 }
 
-func (e *earlier) newlySkipped(now *view, item, before *result.Item) bool {
+func (e *alignedRun) newlySkipped(now *view, item, before *result.Item) bool {
 	for i := range item.Profiles {
 		if outcome := &item.Profiles[i]; outcome.Status == result.Skipped {
 			leg := now.index[outcome.ProfileName]
@@ -100,8 +100,8 @@ func (e *earlier) newlySkipped(now *view, item, before *result.Item) bool {
 	return false
 }
 
-// covers is whether an item that the earlier run lacks on what is now the given leg did not exist then.
-func (e *earlier) covers(leg int, now *view) bool {
+// covers is whether the earlier run ran all that this one selects on the given leg. An item that it lacks there did not exist then.
+func (e *alignedRun) covers(leg int, now *view) bool {
 	if e.match[leg] < 0 {
 		return false
 	}
@@ -109,7 +109,7 @@ func (e *earlier) covers(leg int, now *view) bool {
 	return !then.Partial && (then.filter == "" || then.filter == now.legs[leg].filter)
 }
 
-func (c *Changes) findRemoved(now *view, then *earlier, present map[string]bool) {
+func (c *Changes) findRemoved(now *view, then *alignedRun, present map[string]bool) {
 	for i := range then.result.Items {
 		item := &then.result.Items[i]
 		if present[item.Identity(then.roots)] {
@@ -117,14 +117,14 @@ func (c *Changes) findRemoved(now *view, then *earlier, present map[string]bool)
 		}
 		for leg := range now.legs {
 			if !now.legs[leg].Partial && then.outcome(item, leg) != nil {
-				c.Removed = append(c.Removed, then.refer(item))
+				c.Removed = append(c.Removed, then.itemRef(item))
 				break
 			}
 		}
 	}
 }
 
-func (c *Changes) compareTiming(now *view, then *earlier, item, before *result.Item) {
+func (c *Changes) compareTiming(now *view, then *alignedRun, item, before *result.Item) {
 	var timing Timing
 	legs := 0.0
 	for i := range item.Profiles {
@@ -142,7 +142,7 @@ func (c *Changes) compareTiming(now *view, then *earlier, item, before *result.I
 	if change := math.Abs(timing.Now - timing.Before); change < timingMilliseconds || change < timingShare*timing.Before {
 		return
 	}
-	timing.Item = now.refer(item)
+	timing.Item = now.itemRef(item)
 	if timing.Now > timing.Before {
 		c.Slower = append(c.Slower, timing)
 	} else {

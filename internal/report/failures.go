@@ -67,15 +67,15 @@ type group struct {
 	variants    map[[3]string]int
 	variantLegs []legSet
 	testSets    map[string]bool
-	// old and fresh are whether the base branch has, and lacks, any of its occurrences.
-	old, fresh bool
+	// anyOld and fresh are whether the base branch has, and lacks, any of its occurrences.
+	anyOld, anyNew bool
 }
 
 // grouper finds the distinct failures of a result.
 type grouper struct {
 	*view
 	history *history
-	// rank orders the legs. The first to show a text words it, so the newest Julia that must pass leads.
+	// rank orders the legs. A failure is shown in the first leg's wording, so the newest Julia that must pass comes first.
 	rank    map[string]int
 	groups  []*group
 	byCause map[cause]*group
@@ -91,7 +91,7 @@ func findFailures(v *view, h *history) []Failure {
 	}
 	slices.SortStableFunc(g.groups, func(a, b *group) int {
 		return cmp.Or(falseFirst(a.MayFail, b.MayFail), cmp.Compare(a.age(), b.age()),
-			// One cause behind many items is usually the one to mend first.
+			// One cause behind many items is usually the one to fix first.
 			falseFirst(len(a.Items) == 1, len(b.Items) == 1),
 			comparePlaces(a.Items[0].Place, b.Items[0].Place), comparePlaces(a.Place, b.Place))
 	})
@@ -114,8 +114,8 @@ func (g *grouper) addItem(item *result.Item) {
 		}
 	}
 	if len(item.Profiles) == 0 {
-		lost := g.reader.occurrences(item, result.Failed, []result.Message{{Message: "The item is listed with no result on any leg."}})[0]
-		g.groupOf(lost).MayFail = false
+		missing := g.parser.occurrences(item, result.Failed, []result.Message{{Message: "The item is listed with no result on any leg."}})[0]
+		g.groupOf(missing).MayFail = false
 	}
 	if len(failing) == 0 {
 		return
@@ -125,7 +125,7 @@ func (g *grouper) addItem(item *result.Item) {
 	})
 	for _, outcome := range failing {
 		leg := g.index[outcome.ProfileName]
-		for _, o := range g.reader.occurrences(item, outcome.Status, outcome.Messages) {
+		for _, o := range g.parser.occurrences(item, outcome.Status, outcome.Messages) {
 			group := g.groupOf(o)
 			group.legs[leg] = 1
 			group.variantLegs[g.variantOf(group, o)][leg] = 1
@@ -134,21 +134,21 @@ func (g *grouper) addItem(item *result.Item) {
 				group.output, group.OutputLeg = outcome.Output, outcome.ProfileName
 			}
 			age := g.history.age(item.Identity(g.roots), leg, o)
-			group.old, group.fresh = group.old || age == Old, group.fresh || age == New
+			group.anyOld, group.anyNew = group.anyOld || age == Old, group.anyNew || age == New
 		}
 	}
 }
 
 func (g *grouper) groupOf(o occurrence) *group {
 	c := o.cause(g.roots)
-	// Only jlci quotes the source, so a failure is filed under its expression too, for other producers to find.
+	// Only jlci quotes the source, so a failure is indexed by its expression too, which is all that other tools give.
 	byLine := c
-	if c.item == "" && o.aloneOnItsLine() {
-		byLine.what = "line\n" + o.reading.exception
+	if c.item == "" && o.isOnlyAssertionOnItsLine() {
+		byLine.signature = "line\n" + o.parsed.exception
 	}
 	found := cmp.Or(g.byCause[byLine], g.byCause[c])
 	if found == nil {
-		found = &group{first: o.item, legs: g.locator.none(), ran: g.locator.none(), variants: map[[3]string]int{}, testSets: map[string]bool{}}
+		found = &group{first: o.item, legs: g.describer.none(), ran: g.describer.none(), variants: map[[3]string]int{}, testSets: map[string]bool{}}
 		found.Status, found.Place, found.MayFail = o.kind(), o.place(g.roots), true
 		g.variantOf(found, o)
 		g.groups = append(g.groups, found)
@@ -164,7 +164,7 @@ func (g *grouper) groupOf(o occurrence) *group {
 	if found.lastItem != o.item {
 		found.lastItem = o.item
 		// juliati gives the items of a repeated name either id, and no line to tell them apart by.
-		if ref := g.refer(o.item); len(found.Items) == 0 || found.Items[len(found.Items)-1] != ref {
+		if ref := g.itemRef(o.item); len(found.Items) == 0 || found.Items[len(found.Items)-1] != ref {
 			found.Items = append(found.Items, ref)
 		}
 		g.addRan(found.ran, o.item)
@@ -174,19 +174,19 @@ func (g *grouper) groupOf(o occurrence) *group {
 
 func (o occurrence) kind() result.Status {
 	switch {
-	case o.ended || !o.status.Known():
+	case o.timeoutOrCrash || !o.status.Known():
 		return o.status
-	case o.reading.assertion && o.reading.exception == "", !o.reading.assertion && o.status == result.Failed:
+	case o.parsed.assertion && o.parsed.exception == "", !o.parsed.assertion && o.status == result.Failed:
 		return result.Failed
 	}
 	return result.Errored
 }
 
 func (g *grouper) variantOf(group *group, o occurrence) int {
-	variant, key := Variant{Text: o.reading.text}, [3]string{o.reading.values}
-	// The text of @test_throws sets expected against actual by itself.
+	variant, key := Variant{Text: o.parsed.text}, [3]string{o.parsed.values}
+	// The text of @test_throws already shows the expected and the actual value.
 	if m := o.message; m.ExpectedOutput != nil && m.ActualOutput != nil && !strings.Contains(variant.Text, "\n  Expected: ") {
-		expected, actual := g.reader.value(*m.ExpectedOutput), g.reader.value(*m.ActualOutput)
+		expected, actual := g.parser.value(*m.ExpectedOutput), g.parser.value(*m.ActualOutput)
 		variant.Compared, variant.Expected, variant.Actual = true, expected.text, actual.text
 		key = [3]string{"", expected.values, actual.values}
 	}
@@ -195,13 +195,13 @@ func (g *grouper) variantOf(group *group, o occurrence) int {
 		if !o.status.Known() {
 			variant.Text = dedent(fmt.Sprintf("The status %q is not one that jlci knows, so it counts as a failure.\n%s", o.status, variant.Text))
 		}
-		// What Test prints for @test_logs, @test_warn and their kin is not what was written.
-		if source := o.message.Source; source != nil && o.reading.assertion && strings.Contains(*source, "@test_") {
+		// What Test prints for @test_logs, @test_warn and similar macros differs from the source.
+		if source := o.message.Source; source != nil && o.parsed.assertion && strings.Contains(*source, "@test_") {
 			variant.Text = strings.TrimSpace(*source) + "\n" + variant.Text
 		}
 		at = len(group.Variants)
 		group.variants[key] = at
-		group.Variants, group.variantLegs = append(group.Variants, variant), append(group.variantLegs, g.locator.none())
+		group.Variants, group.variantLegs = append(group.Variants, variant), append(group.variantLegs, g.describer.none())
 	}
 	return at
 }
@@ -219,11 +219,11 @@ func (g *grouper) userFrames(frames []result.Frame) []Frame {
 
 func (g *group) age() Age {
 	switch {
-	case g.old && g.fresh:
-		return Spread
-	case g.old:
+	case g.anyOld && g.anyNew:
+		return PartlyNew
+	case g.anyOld:
 		return Old
-	case g.fresh:
+	case g.anyNew:
 		return New
 	}
 	return Unknown
@@ -236,9 +236,9 @@ func (g *grouper) finish(group *group) Failure {
 	if !slices.Contains(group.legs, 1) {
 		return f
 	}
-	f.Where = g.locator.where(group.legs, group.ran)
+	f.Where = g.describer.where(group.legs, group.ran)
 	for i := range f.Variants {
-		f.Variants[i].Where = g.locator.where(group.variantLegs[i], group.ran)
+		f.Variants[i].Where = g.describer.where(group.variantLegs[i], group.ran)
 	}
 	return f
 }

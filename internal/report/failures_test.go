@@ -25,7 +25,7 @@ func twoTexts(a, b string) []report.Failure {
 
 const failedAt, erredAt = "Test Failed at a.jl:3\n  Expression: ", "Error During Test at a.jl:3\n  Test threw exception\n  Expression: "
 
-func TestWhatMakesNoFailureDifferent(t *testing.T) {
+func TestIncidentalDifferencesGiveOneFailure(t *testing.T) {
 	for _, pair := range [][2]string{
 		{`no file "/home/runner/work/P/P/test/x.csv"`, `no file "D:\\a\\P\\P\\test\\x.csv"`},
 		{"in /home/runner/.julia/packages/D/src/D.jl", `in C:\Users\runneradmin\.julia\packages\D\src\D.jl`},
@@ -196,7 +196,7 @@ func TestAFailureInTheStandardLibraryIsPlacedInTheUsersFile(t *testing.T) {
 	equal(t, []string{failures[0].Place.String(), failures[1].Place.String()}, []string{"test/a.jl:1", "test/b.jl:7"})
 }
 
-// Every planted failure must come out as one entry of its own, however its legs dress it.
+// Every planted failure must come out as one entry of its own, however its legs word it.
 func TestNoTwoDifferentFailuresAreMerged(t *testing.T) {
 	type planted struct{ line, kind, word int }
 	for seed := range uint64(150) {

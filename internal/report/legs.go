@@ -104,7 +104,7 @@ func describeLegs(r *result.Result, verdict result.Verdict) []LegSummary {
 	index := IndexLegs(legs)
 	for _, problem := range verdict.Problems {
 		switch problem.Kind {
-		case result.MissingShard, result.IncompleteLeg, result.UnsoundShards:
+		case result.MissingShard, result.IncompleteLeg, result.InconsistentShards:
 			legs[index[problem.Subject]].Partial = true
 		}
 	}
@@ -117,16 +117,16 @@ func describeLegs(r *result.Result, verdict result.Verdict) []LegSummary {
 	return legs
 }
 
-// describeLeg sums up the entries that share a name. What they disagree on is not known.
+// describeLeg sums up the entries that share a name. A field in which they differ is left empty.
 func describeLeg(entries []result.Leg) LegSummary {
-	heard := slices.DeleteFunc(slices.Clone(entries), func(entry result.Leg) bool { return entry.Missing })
-	missing := len(heard) == 0
+	arrived := slices.DeleteFunc(slices.Clone(entries), func(entry result.Leg) bool { return entry.Missing })
+	missing := len(arrived) == 0
 	if missing {
-		heard = entries
+		arrived = entries
 	}
-	agreed := func(field func(result.Leg) string) string {
+	commonValue := func(field func(result.Leg) string) string {
 		value := ""
-		for _, entry := range heard {
+		for _, entry := range arrived {
 			if next := field(entry); value == "" {
 				value = next
 			} else if next != "" && next != value {
@@ -135,17 +135,17 @@ func describeLeg(entries []result.Leg) LegSummary {
 		}
 		return value
 	}
-	named := result.NamedLeg(heard[0].Name)
-	version := agreed(func(l result.Leg) string { return l.JuliaVersion })
-	os := cmp.Or(agreed(func(l result.Leg) string { return l.OS }), named.OS)
+	named := result.NamedLeg(arrived[0].Name)
+	version := commonValue(func(l result.Leg) string { return l.JuliaVersion })
+	os := cmp.Or(commonValue(func(l result.Leg) string { return l.OS }), named.OS)
 	var filters []string
-	for _, entry := range heard {
+	for _, entry := range arrived {
 		filters = append(filters, entry.Filter)
 	}
 	return LegSummary{
 		Name: named.Name, Julia: cmp.Or(named.JuliaVersion, version), minor: minorOf(cmp.Or(version, named.JuliaVersion)),
-		OS: cmp.Or(osNames[os], os), Arch: cmp.Or(agreed(func(l result.Leg) string { return l.Arch }), named.Arch),
-		Missing: missing, profile: heard[0].ProfileName(), filter: slices.Max(filters),
+		OS: cmp.Or(osNames[os], os), Arch: cmp.Or(commonValue(func(l result.Leg) string { return l.Arch }), named.Arch),
+		Missing: missing, profile: arrived[0].ProfileName(), filter: slices.Max(filters),
 	}
 }
 

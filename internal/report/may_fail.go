@@ -8,7 +8,7 @@ import (
 
 const everyLegMayFail = "Every leg may fail, so nothing can fail the run. Test on a stable Julia too, or narrow allow-failure."
 
-// warnIfNothingCanFail keeps the warning in r.Result exactly while it holds, whatever merged files said before.
+// warnIfNothingCanFail keeps the warning in r.Result if it is true now, and removes any that came from merged files.
 func (r *Report) warnIfNothingCanFail(firstFile string, options Options) {
 	merged := r.Result
 	merged.Warnings = slices.DeleteFunc(merged.Warnings, func(d result.Diagnostic) bool { return d.Message == everyLegMayFail })

@@ -32,7 +32,7 @@ type Slow struct {
 	Leg      string
 }
 
-// An item is worth a place among the slowest from slowMilliseconds up.
+// The report lists up to slowestItems items that took at least slowMilliseconds.
 const (
 	slowestItems     = 5
 	slowMilliseconds = 1000
@@ -75,17 +75,17 @@ func (v *view) flakes() []Flake {
 				continue
 			}
 			if legs == nil {
-				legs = v.locator.none()
+				legs = v.describer.none()
 			}
 			legs[v.index[outcome.ProfileName]] = 1
 			if attempts := outcome.EarlierAttempts; message == "" && len(attempts) > 0 && len(attempts[0].Messages) > 0 {
-				message = v.reader.read(attempts[0].Messages[0].Message).text
+				message = v.parser.parse(attempts[0].Messages[0].Message).text
 			}
 		}
 		if legs != nil {
-			ran := v.locator.none()
+			ran := v.describer.none()
 			v.addRan(ran, item)
-			flakes = append(flakes, Flake{v.refer(item), v.locator.where(legs, ran), message})
+			flakes = append(flakes, Flake{v.itemRef(item), v.describer.where(legs, ran), message})
 		}
 	}
 	return flakes
@@ -102,7 +102,7 @@ func (v *view) slowest() []Slow {
 			}
 		}
 		if longest.Duration >= slowMilliseconds {
-			longest.Item = v.refer(item)
+			longest.Item = v.itemRef(item)
 			slow = append(slow, longest)
 		}
 	}

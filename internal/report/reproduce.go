@@ -54,22 +54,22 @@ func namePattern(name string) string {
 // channel is the juliaup channel on which to see a failure, or "" if it fails on every Julia that ran it.
 func (v *view) channel(failed, ran legSet) string {
 	versions := map[string]bool{}
-	newest, narrow, wideRan := "", true, false
+	newest, all32Bit, any64BitRan := "", true, false
 	for i, leg := range v.legs {
 		if failed.has(i) {
 			versions[leg.series], newest = true, leg.series
-			narrow = narrow && leg.Arch == "x86"
+			all32Bit = all32Bit && leg.Arch == "x86"
 		}
 	}
 	everyVersion := true
 	for i, leg := range v.legs {
 		if ran.has(i) {
 			everyVersion = everyVersion && versions[leg.series]
-			wideRan = wideRan || leg.Arch != "x86"
+			any64BitRan = any64BitRan || leg.Arch != "x86"
 		}
 	}
 	switch {
-	case narrow && wideRan:
+	case all32Bit && any64BitRan:
 		return newest + "~x86"
 	case everyVersion:
 		return ""

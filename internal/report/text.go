@@ -45,7 +45,7 @@ func dedent(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// rewrite replaces a pattern. It is tried only on text that holds its hint, which is far quicker to look for.
+// rewrite replaces a pattern. It is tried only on text that contains its hint, which is far quicker to look for.
 type rewrite struct {
 	hint string
 	// pattern is compiled at its first use, since most commands use none of the rules.
@@ -66,8 +66,8 @@ func apply(rules []rewrite, text string) string {
 	return text
 }
 
-// incidental is what varies with the machine, the process or the way a Julia version prints things.
-var incidental = []rewrite{
+// incidentalRules remove what varies with the machine, the process or the way a Julia version prints things.
+var incidentalRules = []rewrite{
 	rule(`\`, `\\+`, "/"),
 	rule("#=", `#= [^\n]*? =#`, ""),
 	rule(".julia/", `(?:[A-Za-z]:)?[^\s"'(]*/\.julia/`, ".julia/"),
@@ -89,8 +89,8 @@ var incidental = []rewrite{
 	rule(" = ", ` = `, "="),
 }
 
-// reworded is what Julia's versions word differently in their own exceptions, or add to them as advice.
-var reworded = []rewrite{
+// rewordingRules remove the wording and the hints in which the exceptions of Julia's versions differ.
+var rewordingRules = []rewrite{
 	rule("LoadError: ", `LoadError: `, ""),
 	rule("in expression starting at", `(?m)^\s*in expression starting at .*$`, ""),
 	rule("`", "`", ""),
@@ -117,17 +117,17 @@ var reworded = []rewrite{
 	rule("0x", `0x[0-9a-fA-F]{8,}`, "0x"),
 }
 
-// essence is text without what is incidental to it. Equal essences mean the same values.
-func essence(text string) string {
-	return strings.Join(strings.Fields(apply(incidental, text)), " ")
+// canonical is text without what is incidental to it. Texts with the same canonical form show the same values.
+func canonical(text string) string {
+	return strings.Join(strings.Fields(apply(incidentalRules, text)), " ")
 }
 
-// exceptionEssence is equal for one exception on any Julia.
-func exceptionEssence(text string) string {
-	return essence(apply(reworded, apply(incidental, text)))
+// canonicalException is equal for one exception on any Julia.
+func canonicalException(text string) string {
+	return canonical(apply(rewordingRules, apply(incidentalRules, text)))
 }
 
-// expressionEssence is equal for one expression on any Julia, each of which has its own taste in spaces and brackets.
-func expressionEssence(text string) string {
-	return strings.NewReplacer(" ", "", "(", "", ")", "").Replace(essence(text))
+// canonicalExpression is equal for one expression on any Julia, though each prints spaces and brackets differently.
+func canonicalExpression(text string) string {
+	return strings.NewReplacer(" ", "", "(", "", ")", "").Replace(canonical(text))
 }

@@ -2,22 +2,22 @@ package report
 
 import "github.com/jlci/jlci/internal/result"
 
-// view is a merged result, with what it takes to find one's way in it.
+// view is a merged result, with its indexes and caches.
 type view struct {
-	result  *result.Result
-	roots   *result.Roots
-	legs    []LegSummary
-	index   map[string]int
-	reader  *reader
-	locator *locator
+	result    *result.Result
+	roots     *result.Roots
+	legs      []LegSummary
+	index     map[string]int
+	parser    *messageParser
+	describer *legDescriber
 }
 
 func newView(merged *result.Result, verdict result.Verdict) *view {
 	roots, legs := merged.Roots(), describeLegs(merged, verdict)
-	return &view{merged, roots, legs, IndexLegs(legs), newReader(roots), newLocator(legs)}
+	return &view{merged, roots, legs, IndexLegs(legs), newMessageParser(roots), newLegDescriber(legs)}
 }
 
-func (v *view) refer(item *result.Item) ItemRef {
+func (v *view) itemRef(item *result.Item) ItemRef {
 	return ItemRef{item.Name, locate(v.roots, item.URI, item.Line)}
 }
 

@@ -11,32 +11,32 @@ type legSet []byte
 
 func (s legSet) has(leg int) bool { return s[leg] == 1 }
 
-// listedLegs is the most versions or names that a list of legs spells out.
-const listedLegs = 6
+// maxListedLegs is the most versions or names that a list of legs spells out.
+const maxListedLegs = 6
 
-// locator says where something happened in the fewest true words.
-type locator struct {
-	legs  []LegSummary
-	heard legSet
-	known map[string]string
+// legDescriber describes a set of legs exactly, in as few words as it can.
+type legDescriber struct {
+	legs    []LegSummary
+	arrived legSet
+	known   map[string]string
 }
 
-func newLocator(legs []LegSummary) *locator {
-	l := &locator{legs: legs, heard: make(legSet, len(legs)), known: map[string]string{}}
+func newLegDescriber(legs []LegSummary) *legDescriber {
+	l := &legDescriber{legs: legs, arrived: make(legSet, len(legs)), known: map[string]string{}}
 	for i, leg := range legs {
 		if !leg.Missing {
-			l.heard[i] = 1
+			l.arrived[i] = 1
 		}
 	}
 	return l
 }
 
-func (l *locator) none() legSet {
+func (l *legDescriber) none() legSet {
 	return make(legSet, len(l.legs))
 }
 
 // where describes the legs in set; ran are those that ran the items concerned. With a single leg there is nothing to say.
-func (l *locator) where(set, ran legSet) string {
+func (l *legDescriber) where(set, ran legSet) string {
 	key := string(set) + string(ran)
 	words, ok := l.known[key]
 	if !ok {
@@ -46,18 +46,18 @@ func (l *locator) where(set, ran legSet) string {
 	return words
 }
 
-func (l *locator) describe(set, ran legSet) string {
+func (l *legDescriber) describe(set, ran legSet) string {
 	switch {
 	case len(l.legs) == 1:
 		return ""
 	case !slices.Contains(set, 0):
 		return "every leg"
-	case slices.Equal(set, l.heard):
+	case slices.Equal(set, l.arrived):
 		return "every leg that reported"
 	}
 	others := l.none()
 	for i := range others {
-		others[i] = l.heard[i] &^ set[i]
+		others[i] = l.arrived[i] &^ set[i]
 	}
 	var candidates []string
 	if name := l.name(set); name != "" {
@@ -67,7 +67,7 @@ func (l *locator) describe(set, ran legSet) string {
 		candidates = append(candidates, "every leg that ran it")
 	}
 	// A missing leg may have passed, so "every leg but" needs all of them.
-	if name := l.name(others); name != "" && !slices.Contains(l.heard, 0) {
+	if name := l.name(others); name != "" && !slices.Contains(l.arrived, 0) {
 		candidates = append(candidates, "every leg but "+name)
 	}
 	if len(candidates) == 0 {
@@ -80,8 +80,8 @@ func fewestWords(candidates []string) string {
 	return slices.MinFunc(candidates, func(a, b string) int { return strings.Count(a, " ") - strings.Count(b, " ") })
 }
 
-// trait is something that legs have in common, or "" where it is not known.
-type trait func(LegSummary) string
+// attribute is something that legs have in common, or "" where it is not known.
+type attribute func(LegSummary) string
 
 func julia(l LegSummary) string        { return l.series }
 func system(l LegSummary) string       { return l.OS }
@@ -98,11 +98,11 @@ func wordSize(l LegSummary) string {
 }
 
 // name is the shortest phrase that fits exactly the legs in set, among those that reported, or "".
-func (l *locator) name(set legSet) string {
+func (l *legDescriber) name(set legSet) string {
 	var candidates []string
-	for _, version := range [][]trait{nil, {julia}} {
-		for _, platform := range [][]trait{nil, {system}, {wordSize}, {architecture}, {wordSize, system}, {LegSummary.Platform}} {
-			values, exact := l.project(set, slices.Concat(version, platform))
+	for _, version := range [][]attribute{nil, {julia}} {
+		for _, platform := range [][]attribute{nil, {system}, {wordSize}, {architecture}, {wordSize, system}, {LegSummary.Platform}} {
+			values, exact := l.valuesOf(set, slices.Concat(version, platform))
 			if !exact {
 				continue
 			}
@@ -131,22 +131,22 @@ func (l *locator) name(set legSet) string {
 	return ""
 }
 
-// project lists the values that set has of each trait, and whether those values pick out set and no more.
-func (l *locator) project(set legSet, traits []trait) (values [][]string, exact bool) {
-	values = make([][]string, len(traits))
-	for t, of := range traits {
+// valuesOf lists the values that set has of each attribute, and whether those values pick out set and no more.
+func (l *legDescriber) valuesOf(set legSet, attributes []attribute) (values [][]string, exact bool) {
+	values = make([][]string, len(attributes))
+	for t, of := range attributes {
 		for i, leg := range l.legs {
 			if value := of(leg); set.has(i) && !slices.Contains(values[t], value) {
 				values[t] = append(values[t], value)
 			}
 		}
-		if slices.Contains(values[t], "") || len(values[t]) == 0 || len(values[t]) > listedLegs {
+		if slices.Contains(values[t], "") || len(values[t]) == 0 || len(values[t]) > maxListedLegs {
 			return nil, false
 		}
 	}
 	for i, leg := range l.legs {
-		fits := l.heard.has(i)
-		for t, of := range traits {
+		fits := l.arrived.has(i)
+		for t, of := range attributes {
 			fits = fits && slices.Contains(values[t], of(leg))
 		}
 		if fits != set.has(i) {
@@ -157,14 +157,14 @@ func (l *locator) project(set legSet, traits []trait) (values [][]string, exact 
 }
 
 // list names the legs version by version: "Julia 1.6 on Windows; Julia 1.10".
-func (l *locator) list(set legSet) string {
+func (l *legDescriber) list(set legSet) string {
 	var parts []string
 	counted, done := 0, l.none()
 	for i, leg := range l.legs {
 		if !set.has(i) || done.has(i) {
 			continue
 		}
-		if len(parts) == listedLegs {
+		if len(parts) == maxListedLegs {
 			counted++
 			continue
 		}

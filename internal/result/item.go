@@ -2,7 +2,7 @@ package result
 
 import "sort"
 
-// Identity is what makes an item the same on another leg or in another run:
+// Identity is the key that matches an item with itself on another leg or in another run:
 // its id or, lacking one, its repository path and name.
 func (item *Item) Identity(roots *Roots) string {
 	if item.ID != "" {

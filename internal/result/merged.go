@@ -14,8 +14,8 @@ const (
 // ProcessLabel stands between a leg's name and the id of one of its processes, in merged results.
 const ProcessLabel = ", process "
 
-// IsMerged reports whether r is known to be a report's and not one run's. A file without the mark may still show
-// it by what only a merge writes. One that was merged from a single run may show nothing.
+// IsMerged reports whether a report, and not a run, is known to have written r. A file that is not marked as Merged is
+// recognised by the fields that only a merge sets. If it was merged from a single run, it may have none of them.
 func (r *Result) IsMerged() bool {
 	if r.Merged || len(r.Unreadable) > 0 {
 		return true
@@ -26,14 +26,14 @@ func (r *Result) IsMerged() bool {
 		}
 	}
 	return slices.ContainsFunc(r.Legs, func(leg Leg) bool {
-		// One run has several legs only on several Julias, and then names each after its own.
+		// One run has several legs only on several Julias, and then each leg is named after its Julia.
 		named := NamedLeg(leg.Name)
 		ownName := named.JuliaVersion != "" && named.JuliaVersion == leg.JuliaVersion && strings.HasSuffix(leg.Name, ":"+leg.OS)
 		return leg.Missing || leg.Empty || leg.ShardOrZero().Items > 0 || len(r.Legs) > 1 && !ownName
 	})
 }
 
-// FailedLegs lists the legs of adopted results that must pass, were heard from, and did not pass.
+// FailedLegs lists the legs of normalized results that must pass, sent results, and did not pass.
 func (r *Result) FailedLegs() []Leg {
 	failed := map[string]bool{}
 	for i := range r.Items {
@@ -41,8 +41,8 @@ func (r *Result) FailedLegs() []Leg {
 			failed[outcome.ProfileName] = failed[outcome.ProfileName] || outcome.Status.Failing()
 		}
 	}
-	misdefined := slices.ContainsFunc(r.DefinitionErrors, func(d Diagnostic) bool { return !d.AllowFailure })
+	hasDefinitionErrors := slices.ContainsFunc(r.DefinitionErrors, func(d Diagnostic) bool { return !d.AllowFailure })
 	return slices.DeleteFunc(slices.Clone(r.Legs), func(leg Leg) bool {
-		return leg.AllowFailure || leg.Missing || leg.Complete && !misdefined && !failed[leg.Name]
+		return leg.AllowFailure || leg.Missing || leg.Complete && !hasDefinitionErrors && !failed[leg.Name]
 	})
 }

@@ -52,7 +52,7 @@ type Leg struct {
 	Missing bool `json:"missing,omitempty"`
 	// Empty marks, in merged results, a leg that finished without an item and is not just an empty shard.
 	Empty bool `json:"empty,omitempty"`
-	// Profile is, in merged results, the name that the leg ran under, where Name had to tell it from others.
+	// Profile is, in merged results, the name that the leg ran under, if Name was qualified to tell it from other legs.
 	Profile string `json:"profile,omitempty"`
 }
 

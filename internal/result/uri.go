@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Results travel between systems, so a path's form is told from the path and not from this machine.
+// Results travel between systems, so the path itself, and not this machine, decides which system's rules apply.
 var (
 	drivePath    = regexp.MustCompile(`^[A-Za-z]:([\\/]|$)`)
 	driveURIPath = regexp.MustCompile(`^/[A-Za-z]:(/|$)`)

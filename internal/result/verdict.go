@@ -32,7 +32,7 @@ type Counts struct {
 	// Passed items passed on every leg that ran them; Flaky is how many items needed a retry somewhere.
 	Passed int
 	Flaky  int
-	// PassedFlaky items are both. A headline counts them as flaky and not as passed, so that it adds up to Items.
+	// PassedFlaky items are counted in both Passed and Flaky. A headline shows them only as flaky, so that it adds up to Items.
 	PassedFlaky int
 	// Failed items failed on a leg that must pass, AllowedFailures only on legs that may fail.
 	Failed          int
@@ -56,7 +56,7 @@ const (
 	MissingLeg
 	MissingShard
 	IncompleteLeg
-	UnsoundShards
+	InconsistentShards
 	UnreadableFile
 )
 
@@ -109,11 +109,11 @@ func (r *Result) MayFail() map[string]bool {
 // Judge gives the verdict on r. Nothing else in jlci decides what is red.
 func Judge(r *Result, policy Policy) Verdict {
 	j := judge{result: r, policy: policy, mayFail: r.MayFail(), itemsRun: map[string]int{}}
-	j.items()
-	j.definitions()
-	j.lint()
-	j.emptiness()
-	j.legs()
+	j.checkItems()
+	j.checkDefinitions()
+	j.checkLint()
+	j.checkNotEmpty()
+	j.checkLegs()
 	j.Failed = slices.ContainsFunc(j.Problems, func(p Problem) bool { return !p.Tolerated })
 	return j.Verdict
 }
@@ -132,7 +132,7 @@ func (j *judge) add(kind ProblemKind, subject string, mayFail bool, format strin
 	j.Problems = append(j.Problems, Problem{kind, subject, fmt.Sprintf(format, args...), mayFail || waived, waived})
 }
 
-func (j *judge) items() {
+func (j *judge) checkItems() {
 	counts := &j.Counts
 	counts.Items = len(j.result.Items)
 	for i := range j.result.Items {
@@ -178,7 +178,7 @@ func (j *judge) items() {
 	}
 }
 
-func (j *judge) definitions() {
+func (j *judge) checkDefinitions() {
 	errors := j.result.DefinitionErrors
 	j.Counts.DefinitionErrors = len(errors)
 	if len(errors) > 0 {
@@ -187,21 +187,21 @@ func (j *judge) definitions() {
 	}
 }
 
-func (j *judge) lint() {
+func (j *judge) checkLint() {
 	j.Counts.LintErrors = j.policy.LintErrors
 	if j.policy.LintErrors > 0 {
 		j.add(LintErrors, "", false, "%s", Plural(j.policy.LintErrors, "lint error"))
 	}
 }
 
-// EveryLegMayFail is false without legs.
+// EveryLegMayFail reports whether r has legs, and all of them may fail.
 func (r *Result) EveryLegMayFail() bool {
 	return len(r.Legs) > 0 && !slices.ContainsFunc(r.Legs, func(leg Leg) bool { return !leg.AllowFailure })
 }
 
-func (j *judge) emptiness() {
+func (j *judge) checkNotEmpty() {
 	legs := j.result.Legs
-	// Where other shards hold the items, it is for the check of shards to say if they are missing.
+	// A shard may be empty because the others have all the items. checkLegs finds out if those are missing.
 	emptyShard := slices.ContainsFunc(legs, func(leg Leg) bool { return leg.Shard != nil && leg.Shard.Selected > 0 })
 	switch {
 	case j.Counts.Items > 0 || j.policy.AllowEmpty || emptyShard && j.policy.SingleRun:

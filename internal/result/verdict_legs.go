@@ -6,11 +6,11 @@ import (
 	"strings"
 )
 
-// listedShards is how many missing shards a message names.
-const listedShards = 8
+// maxListedShards is how many missing shards a message names.
+const maxListedShards = 8
 
-// legs checks that every leg, and every shard of it, was heard from in full.
-func (j *judge) legs() {
+// checkLegs checks that the complete results of every leg, and of every shard of it, arrived.
+func (j *judge) checkLegs() {
 	var names []string
 	byName := map[string][]Leg{}
 	for _, leg := range j.result.Legs {
@@ -20,21 +20,21 @@ func (j *judge) legs() {
 		byName[leg.Name] = append(byName[leg.Name], leg)
 	}
 	for _, name := range names {
-		j.profile(name, byName[name])
+		j.checkProfile(name, byName[name])
 	}
 	for _, file := range j.result.Unreadable {
 		j.add(UnreadableFile, URIPath(file.URI), file.AllowFailure, "%s", file.Message)
 	}
 }
 
-func (j *judge) profile(name string, legs []Leg) {
-	heard := slices.DeleteFunc(slices.Clone(legs), func(leg Leg) bool { return leg.Missing })
-	if len(heard) == 0 {
+func (j *judge) checkProfile(name string, legs []Leg) {
+	arrived := slices.DeleteFunc(slices.Clone(legs), func(leg Leg) bool { return leg.Missing })
+	if len(arrived) == 0 {
 		j.add(MissingLeg, name, j.mayFail[name], "no results arrived")
 		return
 	}
 	before := len(j.Problems)
-	for _, leg := range heard {
+	for _, leg := range arrived {
 		switch {
 		case leg.Complete:
 		case leg.Shard != nil:
@@ -46,22 +46,22 @@ func (j *judge) profile(name string, legs []Leg) {
 	if j.policy.SingleRun {
 		return
 	}
-	sets := shardSets(heard)
+	sets := shardSets(arrived)
 	for _, shards := range sets {
-		if j.evenlySplit(name, shards) && j.allPresent(name, shards) && len(j.Problems) == before {
-			j.ranOnce(name, shards, len(sets) == 1 && len(shards) == len(heard))
+		if j.checkSameSplit(name, shards) && j.checkAllPresent(name, shards) && len(j.Problems) == before {
+			j.checkRanOnce(name, shards, len(sets) == 1 && len(shards) == len(arrived))
 		}
 	}
 	if len(j.Problems) == before {
-		j.expectedSplit(name, legs)
+		j.checkExpectedSplit(name, legs)
 	}
 	if len(j.Problems) == before && j.Counts.Items > 0 && !j.policy.AllowEmpty {
-		j.ranItems(name, heard)
+		j.checkRanItems(name, arrived)
 	}
 }
 
-// ranItems catches a leg that ran nothing where others ran something. It vouches for nothing.
-func (j *judge) ranItems(name string, legs []Leg) {
+// checkRanItems catches a leg that ran nothing where others ran something. Such a leg has not shown that anything works.
+func (j *judge) checkRanItems(name string, legs []Leg) {
 	if j.itemsRun[name] == 0 {
 		j.add(NoItems, name, j.mayFail[name], "no test items ran")
 		return
@@ -98,19 +98,19 @@ func shardSets(legs []Leg) [][]Shard {
 	return sets
 }
 
-// evenlySplit holds when the shards are parts of one split. No switch forgives its failing:
-// every file arrived, and yet items may have been run by nobody.
-func (j *judge) evenlySplit(name string, shards []Shard) bool {
+// checkSameSplit reports whether the shards are parts of one split. No switch waives this problem:
+// every file arrived, and yet some items may not have run.
+func (j *judge) checkSameSplit(name string, shards []Shard) bool {
 	first := shards[0]
 	for _, shard := range shards {
 		switch {
 		case shard.Index < 1 || shard.Index > shard.Count:
-			j.add(UnsoundShards, name, j.mayFail[name], "there can be no shard %d/%d", shard.Index, shard.Count)
+			j.add(InconsistentShards, name, j.mayFail[name], "there can be no shard %d/%d", shard.Index, shard.Count)
 		case shard.Count != first.Count:
-			j.add(UnsoundShards, name, j.mayFail[name], "shards %d/%d and %d/%d are parts of different splits",
+			j.add(InconsistentShards, name, j.mayFail[name], "shards %d/%d and %d/%d are parts of different splits",
 				first.Index, first.Count, shard.Index, shard.Count)
 		case shard.SelectionDigest != first.SelectionDigest || shard.Selected != first.Selected:
-			j.add(UnsoundShards, name, j.mayFail[name],
+			j.add(InconsistentShards, name, j.mayFail[name],
 				"shards %d/%d and %d/%d were split from different selections, so items may have been left out; give every shard the same commit, selectors and timings",
 				first.Index, first.Count, shard.Index, shard.Count)
 		default:
@@ -121,7 +121,7 @@ func (j *judge) evenlySplit(name string, shards []Shard) bool {
 	return true
 }
 
-func (j *judge) allPresent(name string, shards []Shard) bool {
+func (j *judge) checkAllPresent(name string, shards []Shard) bool {
 	count, present := shards[0].Count, map[int]bool{}
 	for _, shard := range shards {
 		present[shard.Index] = true
@@ -131,7 +131,7 @@ func (j *judge) allPresent(name string, shards []Shard) bool {
 		return true
 	}
 	var listed []string
-	for index := 1; len(listed) < min(absent, listedShards); index++ {
+	for index := 1; len(listed) < min(absent, maxListedShards); index++ {
 		if !present[index] {
 			listed = append(listed, strconv.Itoa(index)+"/"+strconv.Itoa(count))
 		}
@@ -144,9 +144,9 @@ func (j *judge) allPresent(name string, shards []Shard) bool {
 	return false
 }
 
-// ranOnce proves that each selected item ran exactly once: the shards' sizes add up to the selection,
-// and as many different items have a result. The second is known only if these shards are alone under their name.
-func (j *judge) ranOnce(name string, shards []Shard, alone bool) {
+// checkRanOnce checks that each selected item ran exactly once: the shards' sizes add up to the selection, and as many
+// different items have a result. The second can be checked only if onlySet says that no other results have this name.
+func (j *judge) checkRanOnce(name string, shards []Shard, onlySet bool) {
 	selected := shards[0].Selected
 	if selected == 0 {
 		return
@@ -159,16 +159,16 @@ func (j *judge) ranOnce(name string, shards []Shard, alone bool) {
 		total += size
 	}
 	switch distinct := j.itemsRun[name]; {
-	case alone && distinct != selected:
-		j.add(UnsoundShards, name, j.mayFail[name], "its shards ran %s, but %d were selected", Plural(distinct, "different item"), selected)
+	case onlySet && distinct != selected:
+		j.add(InconsistentShards, name, j.mayFail[name], "its shards ran %s, but %d were selected", Plural(distinct, "different item"), selected)
 	case total != selected:
-		j.add(UnsoundShards, name, j.mayFail[name], "its shards hold %s for %s, so not every item ran exactly once",
+		j.add(InconsistentShards, name, j.mayFail[name], "its shards hold %s for %s, so not every item ran exactly once",
 			Plural(total, "result"), Plural(selected, "selected item"))
 	}
 }
 
-// expectedSplit catches results that are whole in themselves but are not the shards that were expected.
-func (j *judge) expectedSplit(name string, legs []Leg) {
+// checkExpectedSplit catches complete results that are not split into the expected shards.
+func (j *judge) checkExpectedSplit(name string, legs []Leg) {
 	for _, leg := range legs {
 		if leg.Missing && leg.Shard != nil {
 			j.add(MissingShard, name, j.mayFail[name], "%d shards were expected, but its results are not split that way", leg.Shard.Count)

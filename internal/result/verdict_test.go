@@ -38,7 +38,9 @@ func with(r *result.Result, change func(*result.Result)) *result.Result {
 
 func mayFail(r *result.Result)    { r.Legs[0].AllowFailure = true }
 func incomplete(r *result.Result) { r.Legs[0].Complete = false }
-func misdefined(r *result.Result) { r.DefinitionErrors = []result.Diagnostic{{Message: "no body"}} }
+func definitionError(r *result.Result) {
+	r.DefinitionErrors = []result.Diagnostic{{Message: "no body"}}
+}
 
 func merged(results ...*result.Result) *result.Result {
 	normal := make([]*result.Result, len(results))
@@ -70,9 +72,9 @@ func TestJudge(t *testing.T) {
 		"one profile, red last":          {files{ran("Default", result.Passed), ran("Default", result.Failed)}, result.Policy{}, true, "1 test item failed"},
 		"a leg that may fail":            {files{ran("A", result.Passed), with(ran("B", result.Failed), mayFail)}, result.Policy{}, false, "1 test item failed on legs that may fail"},
 		"a name that must pass once":     {files{ran("A", result.Failed), with(ran("A", result.Passed), mayFail)}, result.Policy{}, true, "1 test item failed"},
-		"failures tolerated":             {files{with(ran("A", result.Failed), misdefined)}, result.Policy{NoFailOnTestFailures: true}, false, "1 test item failed; 1 definition error"},
-		"definition error":               {files{with(ran("A", result.Passed), misdefined)}, result.Policy{}, true, "1 definition error"},
-		"definition error, may fail":     {files{with(with(ran("A", result.Passed), misdefined), mayFail)}, result.Policy{}, false, "1 definition error"},
+		"failures tolerated":             {files{with(ran("A", result.Failed), definitionError)}, result.Policy{NoFailOnTestFailures: true}, false, "1 test item failed; 1 definition error"},
+		"definition error":               {files{with(ran("A", result.Passed), definitionError)}, result.Policy{}, true, "1 definition error"},
+		"definition error, may fail":     {files{with(with(ran("A", result.Passed), definitionError), mayFail)}, result.Policy{}, false, "1 definition error"},
 		"lint":                           {files{ran("A", result.Passed)}, result.Policy{LintErrors: 2}, true, "2 lint errors"},
 		"lint tolerated":                 {files{ran("A", result.Passed)}, result.Policy{LintErrors: 2, NoFailOnLintErrors: true}, false, "2 lint errors"},
 		"no items":                       {files{ran("A")}, forgiving, true, "no test items ran"},

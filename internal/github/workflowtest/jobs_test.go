@@ -118,11 +118,11 @@ func TestWhichRunsCancelEachOther(t *testing.T) {
 func TestLegsAndReruns(t *testing.T) {
 	jobs := load[workflow](t, workflowFile).Jobs
 	for id, job := range jobs {
-		runsOn, forgiven := "ubuntu-latest", ""
+		runsOn, continueOnError := "ubuntu-latest", ""
 		if id == "tests" {
-			runsOn, forgiven = "${{ matrix.os }}", "${{ matrix.allow-failure }}"
+			runsOn, continueOnError = "${{ matrix.os }}", "${{ matrix.allow-failure }}"
 		}
-		if job.RunsOn != runsOn || job.ContinueOnError != forgiven {
+		if job.RunsOn != runsOn || job.ContinueOnError != continueOnError {
 			t.Errorf("%s has runs-on %q and continue-on-error %q", id, job.RunsOn, job.ContinueOnError)
 		}
 		for _, step := range job.Steps {

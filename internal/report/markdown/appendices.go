@@ -24,7 +24,7 @@ func (p *page) items() string {
 		item := &p.Result.Items[i]
 		entries[i].item = item
 		for k := range item.Profiles {
-			entries[i].rank = max(entries[i].rank, interest(&item.Profiles[k]))
+			entries[i].rank = max(entries[i].rank, priority(&item.Profiles[k]))
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.rank, a.rank) })
@@ -35,9 +35,9 @@ func (p *page) items() string {
 	for _, leg := range legs {
 		heads = append(heads, column(leg, legs))
 	}
-	key := dotted(iconPassed+" passed", iconFailed+" failed", iconWarning+" allowed failure", iconFlaky+" flaky", iconSkipped+" skipped")
-	head := openFold("<b>"+counted(len(entries), "item")+"</b> by leg") + key + "\n\n" + tableRow(heads...) + "|:-|:-" + strings.Repeat("|:-:", len(legs)) + "|\n"
-	return p.write(list{head: head, tail: closeFold, rows: len(entries), row: func(i int) string {
+	key := joinWithDots(iconPassed+" passed", iconFailed+" failed", iconWarning+" allowed failure", iconFlaky+" flaky", iconSkipped+" skipped")
+	head := openDetails("<b>"+plural(len(entries), "item")+"</b> by leg") + key + "\n\n" + tableRow(heads...) + "|:-|:-" + strings.Repeat("|:-:", len(legs)) + "|\n"
+	return p.write(list{head: head, tail: closeDetails, rows: len(entries), row: func(i int) string {
 		item := entries[i].item
 		cells := make([]string, 2+len(legs))
 		cells[0] = text(item.Name)
@@ -52,7 +52,7 @@ func (p *page) items() string {
 	}})
 }
 
-// column heads a leg by version and platform, if those tell it from the others.
+// column is a leg's heading: its version and platform if those are unique, else its name.
 func column(leg report.LegSummary, legs []report.LegSummary) string {
 	if leg.Julia == "" || leg.OS == "" || slices.ContainsFunc(legs, func(other report.LegSummary) bool {
 		return other.Name != leg.Name && other.Julia == leg.Julia && other.OS == leg.OS && other.Arch == leg.Arch
@@ -62,7 +62,7 @@ func column(leg report.LegSummary, legs []report.LegSummary) string {
 	return text(leg.Julia + " " + leg.Platform())
 }
 
-func interest(outcome *result.Outcome) int {
+func priority(outcome *result.Outcome) int {
 	switch {
 	case outcome.Status.Failing():
 		return 3
@@ -75,7 +75,7 @@ func interest(outcome *result.Outcome) int {
 }
 
 func mark(outcome *result.Outcome, leg report.LegSummary) string {
-	return [...]string{iconPassed, iconSkipped, iconFlaky, icon(leg.MayFail)}[interest(outcome)]
+	return [...]string{iconPassed, iconSkipped, iconFlaky, icon(leg.MayFail)}[priority(outcome)]
 }
 
 // processOutput shows each distinct text once: most processes print the same.
@@ -90,8 +90,8 @@ func (p *page) processOutput() string {
 			}
 		}
 	}
-	allowance := min(max(p.left/(len(ids)+1)/2, leastBytes), processBytes)
-	return p.write(list{head: openFold("<b>Output</b> between items"), tail: closeFold, rows: len(ids), row: func(i int) string {
+	allowance := min(max(p.left/(len(ids)+1)/2, minExcerptBytes), processBytes)
+	return p.write(list{head: openDetails("<b>Output</b> between items"), tail: closeDetails, rows: len(ids), row: func(i int) string {
 		output, label := outputs[ids[i]], code(ids[i])
 		if others := repeats[output] - 1; others > 0 {
 			label += " and " + number(others) + " more"
@@ -102,8 +102,8 @@ func (p *page) processOutput() string {
 }
 
 func (p *page) files() string {
-	head := openFold("<b>"+counted(len(p.Files), "file")+"</b> read") + "|File|Kind|Bytes|SHA-256|\n|:-|:-|-:|:-|\n"
-	return p.write(list{head: head, tail: closeFold, rows: len(p.Files), row: func(i int) string {
+	head := openDetails("<b>"+plural(len(p.Files), "file")+"</b> read") + "|File|Kind|Bytes|SHA-256|\n|:-|:-|-:|:-|\n"
+	return p.write(list{head: head, tail: closeDetails, rows: len(p.Files), row: func(i int) string {
 		file := p.Files[i]
 		var remark, digest string
 		if file.Remark != "" {
@@ -112,6 +112,6 @@ func (p *page) files() string {
 		if file.SHA256 != "" {
 			digest = code(file.SHA256)
 		}
-		return tableRow(code(file.Path), dotted(string(file.Kind), remark), number(int(file.Size)), digest)
+		return tableRow(code(file.Path), joinWithDots(string(file.Kind), remark), number(int(file.Size)), digest)
 	}})
 }

@@ -29,7 +29,7 @@ func (e *entryWriter) entry(f *report.Failure) {
 	if f.TestSet != "" && len(f.Items) == 1 {
 		title += " › " + text(f.TestSet)
 		if f.OtherTestSets > 0 {
-			title += " and " + counted(f.OtherTestSets, "other test set")
+			title += " and " + plural(f.OtherTestSets, "other test set")
 		}
 	}
 	e.WriteString("#### " + icon(f.MayFail) + " " + title + "\n\n")
@@ -41,7 +41,7 @@ func (e *entryWriter) entry(f *report.Failure) {
 	default:
 		verb += " at " + code(f.Place.String())
 	}
-	facts := dotted(strings.ToUpper(verb[:1])+verb[1:], strong(f.Where), e.age(f.Age))
+	facts := joinWithDots(strings.ToUpper(verb[:1])+verb[1:], strong(f.Where), e.age(f.Age))
 	if f.MayFail {
 		facts += " · allowed to fail"
 	}
@@ -56,7 +56,7 @@ func (e *entryWriter) entry(f *report.Failure) {
 		e.command(f)
 	}
 	e.affected(f)
-	e.printed(f)
+	e.writeOutput(f)
 }
 
 func strong(s string) string {
@@ -70,7 +70,7 @@ func (e *entryWriter) age(age report.Age) string {
 	switch age {
 	case report.New:
 		return "**new**"
-	case report.Spread:
+	case report.PartlyNew:
 		return "**new** in part, the rest also failing on " + text(e.Base)
 	case report.Old:
 		return "also failing on " + text(e.Base)
@@ -84,7 +84,7 @@ func (e *entryWriter) clip(s string, limit int) string {
 }
 
 func (e *entryWriter) variants(variants []report.Variant) {
-	shown := variants[:min(len(variants), shownVariants, max(e.message/leastBytes, 1))]
+	shown := variants[:min(len(variants), shownVariants, max(e.message/minExcerptBytes, 1))]
 	allowance := e.message / len(shown)
 	labelled := slices.ContainsFunc(variants, func(v report.Variant) bool { return v.Where != variants[0].Where })
 	if !slices.ContainsFunc(shown, func(v report.Variant) bool { return !v.Compared }) {
@@ -103,7 +103,7 @@ func (e *entryWriter) variants(variants []report.Variant) {
 	}
 	if rest := len(variants) - len(shown); rest > 0 {
 		e.cut.rows += rest
-		e.WriteString("… and " + counted(rest, "other set") + " of values.\n\n")
+		e.WriteString("… and " + plural(rest, "other set") + " of values.\n\n")
 	}
 }
 
@@ -111,11 +111,11 @@ func legsOf(v report.Variant) string {
 	return strings.TrimSuffix(v.Where, " only")
 }
 
-// comparison is the assertion once and, in the colours of a diff, what was expected against what came.
+// comparison is the assertion once and, in the colours of a diff, the expected and the actual values.
 func (e *entryWriter) comparison(variants []report.Variant, allowance int, labelled bool) {
 	var lines []string
 	for i, v := range variants {
-		// The two values say what Test's last line would.
+		// Test's last line would only repeat the two values.
 		head := strings.TrimSuffix(v.Text, "\n Evaluated: "+v.Actual+" == "+v.Expected)
 		share := allowance
 		if len(head)+len(v.Actual)+len(v.Expected) > allowance {
@@ -151,7 +151,7 @@ func (e *entryWriter) firstLines(s string) string {
 		return s
 	}
 	e.cut.bytes += len(lines[shownLines])
-	lines[shownLines] = "[… " + counted(strings.Count(lines[shownLines], "\n")+1, "more line") + " …]"
+	lines[shownLines] = "[… " + plural(strings.Count(lines[shownLines], "\n")+1, "more line") + " …]"
 	return strings.Join(lines, "\n")
 }
 
@@ -163,7 +163,7 @@ func (e *entryWriter) frames(f *report.Failure) {
 		e.WriteString(number(i+1) + ". " + code(plaintext.Shorten(frame.Label, 80)) + " at " + e.place(frame.Place) + "\n")
 	}
 	if rest := len(f.Frames) - shownFrames; rest > 0 {
-		e.WriteString("\n… and " + counted(rest, "more frame") + ".\n")
+		e.WriteString("\n… and " + plural(rest, "more frame") + ".\n")
 	}
 	e.WriteString("\n")
 }
@@ -190,13 +190,13 @@ func (e *entryWriter) affected(f *report.Failure) {
 		names = append(names, number(rest)+" more")
 	}
 	if len(f.Items) <= shownItems {
-		e.WriteString("Items: " + dotted(names...) + "\n\n")
+		e.WriteString("Items: " + joinWithDots(names...) + "\n\n")
 		return
 	}
-	e.WriteString(openFold("The "+counted(len(f.Items), "item")) + dotted(names...) + "\n\n" + closeFold)
+	e.WriteString(openDetails("The "+plural(len(f.Items), "item")) + joinWithDots(names...) + "\n\n" + closeDetails)
 }
 
-func (e *entryWriter) printed(f *report.Failure) {
+func (e *entryWriter) writeOutput(f *report.Failure) {
 	if f.Output == "" {
 		return
 	}
@@ -208,5 +208,5 @@ func (e *entryWriter) printed(f *report.Failure) {
 	if len(e.Legs) > 1 {
 		summary += " on " + tag(f.OutputLeg)
 	}
-	e.WriteString(openFold(summary) + fence("text", e.clip(f.Output, e.output)) + closeFold)
+	e.WriteString(openDetails(summary) + fence("text", e.clip(f.Output, e.output)) + closeDetails)
 }

@@ -13,13 +13,13 @@ import (
 const (
 	messageBytes = 8 << 10
 	outputBytes  = 32 << 10
-	// gistBytes holds most messages whole.
-	gistBytes = 256
-	// leastBytes is the shortest excerpt that is of any use.
-	leastBytes = 64
+	// briefBytes is enough for most messages.
+	briefBytes = 256
+	// minExcerptBytes is the shortest excerpt that is of any use.
+	minExcerptBytes = 64
 )
 
-// detail is how much is shown of every failure alike, which is what shares the space fairly.
+// detail is how much is shown of each failure. It is the same for all, so that they share the space fairly.
 type detail struct {
 	// linked adds links to the lines.
 	linked bool
@@ -70,7 +70,7 @@ func otherItems(f *report.Failure) string {
 	if len(f.Items) == 1 {
 		return ""
 	}
-	return " and " + counted(len(f.Items)-1, "other item")
+	return " and " + plural(len(f.Items)-1, "other item")
 }
 
 func (l *failureList) heading() string {
@@ -79,13 +79,13 @@ func (l *failureList) heading() string {
 		ages[l.Failures[i].Age]++
 	}
 	var parts []string
-	if n := ages[report.New] + ages[report.Spread]; n > 0 {
+	if n := ages[report.New] + ages[report.PartlyNew]; n > 0 {
 		parts = append(parts, number(n)+" new")
 	}
 	if n := ages[report.Old]; n > 0 {
 		parts = append(parts, number(n)+" also failing on "+text(l.Base))
 	}
-	heading := "### " + counted(len(l.Failures), "distinct failure")
+	heading := "### " + plural(len(l.Failures), "distinct failure")
 	if len(parts) > 0 {
 		heading += ": " + strings.Join(parts, ", ")
 	}
@@ -109,9 +109,9 @@ func (l *failureList) overview() string {
 		parts = append(parts, "**"+number(counts[path])+"** in "+code(path))
 	}
 	if len(paths) > shownFiles {
-		parts = append(parts, counted(len(paths)-shownFiles, "more file"))
+		parts = append(parts, plural(len(paths)-shownFiles, "more file"))
 	}
-	return dotted(parts...) + "\n\n"
+	return joinWithDots(parts...) + "\n\n"
 }
 
 // try writes the section with more detail, if that fits.
@@ -135,18 +135,18 @@ func (l *failureList) try(d detail) bool {
 	return true
 }
 
-// widen raises one allowance to about the most that fits.
-func (l *failureList) widen(allowance func(*detail) *int, most int) {
+// raiseAllowance raises one allowance to about the most that fits.
+func (l *failureList) raiseAllowance(allowance func(*detail) *int, limit int) {
 	with := l.detail
 	try := func(bytes int) bool {
 		*allowance(&with) = bytes
 		return l.try(with)
 	}
-	fits := max(*allowance(&with), leastBytes)
-	if try(most) || !try(fits) {
+	fits := max(*allowance(&with), minExcerptBytes)
+	if try(limit) || !try(fits) {
 		return
 	}
-	for tooLarge := most; tooLarge-fits > fits/8; {
+	for tooLarge := limit; tooLarge-fits > fits/8; {
 		if middle := min((fits+tooLarge)/2, fits*4); try(middle) {
 			fits = middle
 		} else {
@@ -159,11 +159,11 @@ func messageAllowance(d *detail) *int { return &d.message }
 func namesAllowance(d *detail) *int   { return &d.names }
 func outputAllowance(d *detail) *int  { return &d.output }
 
-// addMessages gives every failure the gist of its message. The other sections get their turn before it gets more.
+// addMessages gives every failure a brief excerpt of its message. The other sections are written before it gets more.
 func (l *failureList) addMessages() {
-	if !l.try(detail{linked: true, message: gistBytes}) {
+	if !l.try(detail{linked: true, message: briefBytes}) {
 		l.try(detail{})
-		l.widen(messageAllowance, gistBytes)
+		l.raiseAllowance(messageAllowance, briefBytes)
 	}
 }
 
@@ -171,8 +171,8 @@ func (l *failureList) addContext() {
 	if !l.linked {
 		return
 	}
-	l.widen(namesAllowance, l.left/2)
-	l.widen(messageAllowance, messageBytes)
+	l.raiseAllowance(namesAllowance, l.left/2)
+	l.raiseAllowance(messageAllowance, messageBytes)
 	with := l.detail
 	with.context = true
 	l.try(with)
@@ -180,6 +180,6 @@ func (l *failureList) addContext() {
 
 func (l *failureList) addOutput() {
 	if l.linked {
-		l.widen(outputAllowance, outputBytes)
+		l.raiseAllowance(outputAllowance, outputBytes)
 	}
 }

@@ -30,7 +30,7 @@ var (
 	unquotable = regexp.MustCompile(`[^ -~]|[\\'"]`)
 	anyTag     = regexp.MustCompile(`<[^>]*>`)
 	// What GitHub acts on outside code, beyond Markdown: mentions, references, emoji and formulas.
-	live = regexp.MustCompile(`[@#$]|:\w+:`)
+	activeOnGitHub = regexp.MustCompile(`[@#$]|:\w+:`)
 )
 
 func toHTML(t *testing.T, source string) string {
@@ -88,7 +88,7 @@ func TestHostileTextStaysText(t *testing.T) {
 		}
 		source := everywhere(s)
 		tags, prose := skeleton(toHTML(t, source))
-		if !slices.Equal(tags, want) || live.MatchString(prose) || strings.ContainsAny(source, "\x00\x1b\r\u202e") {
+		if !slices.Equal(tags, want) || activeOnGitHub.MatchString(prose) || strings.ContainsAny(source, "\x00\x1b\r\u202e") {
 			t.Fatalf("seed %d: %q did not stay text: %s\n%s", seed, s, cmp.Diff(want, tags), source)
 		}
 	}

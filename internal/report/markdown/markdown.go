@@ -9,7 +9,7 @@ import (
 	"github.com/jlci/jlci/internal/report"
 )
 
-// GitHub's limits. A comment's is in characters, of which a text never has more than it has bytes.
+// GitHub's limits. A comment's is in characters, so counting bytes is on the safe side.
 const (
 	SummaryLimit = 1 << 20
 	CommentLimit = 65536
@@ -35,8 +35,8 @@ type omissions struct {
 	rows, bytes int
 }
 
-// spend takes the space for text, or gives "" if there is too little.
-func (p *page) spend(text string) string {
+// take takes the space for text, or gives "" if there is too little.
+func (p *page) take(text string) string {
 	if len(text) > p.left {
 		p.omitted.rows++
 		return ""
@@ -45,8 +45,8 @@ func (p *page) spend(text string) string {
 	return text
 }
 
-// within writes a part that may take at most a share of the space that is left.
-func (p *page) within(share int, write func() string) string {
+// withShare writes a part that may take at most a share of the space that is left.
+func (p *page) withShare(share int, write func() string) string {
 	kept := p.left - p.left/share
 	p.left -= kept
 	defer func() { p.left += kept }()
@@ -56,26 +56,26 @@ func (p *page) within(share int, write func() string) string {
 // Render writes the report. Space goes first to naming every failure, then to their messages, then to their output.
 func Render(r *report.Report, options Options) string {
 	p := &page{Report: r, left: cmp.Or(options.Limit, SummaryLimit)}
-	headline := p.spend(p.headline())
-	reserved := p.spend(p.footer(options.Comment, omissions{math.MaxInt, math.MaxInt}))
-	problems := p.within(8, p.problems)
-	grid := p.within(4, p.grid)
-	filters, notices := p.within(16, p.filters), p.within(16, p.notices)
+	headline := p.take(p.headline())
+	reserved := p.take(p.footer(options.Comment, omissions{math.MaxInt, math.MaxInt}))
+	problems := p.withShare(8, p.problems)
+	grid := p.withShare(4, p.grid)
+	filters, notices := p.withShare(16, p.filters), p.withShare(16, p.notices)
 
 	failures := newFailureList(p)
-	definitions := p.within(4, p.definitionErrors)
+	definitions := p.withShare(4, p.definitionErrors)
 	failures.addMessages()
-	flaky, changes := p.within(4, p.flaky), p.within(4, p.changes)
-	lint, warnings := p.within(4, p.lint), p.within(4, p.warnings)
+	flaky, changes := p.withShare(4, p.flaky), p.withShare(4, p.changes)
+	lint, warnings := p.withShare(4, p.lint), p.withShare(4, p.warnings)
 	coverage, slowest := p.coverage(), p.slowest()
 	failures.addContext()
 	var files, processes, items string
 	if !options.Comment {
-		files = p.within(4, p.files)
+		files = p.withShare(4, p.files)
 	}
 	failures.addOutput()
 	if !options.Comment {
-		processes = p.within(2, p.processOutput)
+		processes = p.withShare(2, p.processOutput)
 		items = p.items()
 	}
 	footer := ""
@@ -90,17 +90,17 @@ func Render(r *report.Report, options Options) string {
 func (p *page) footer(comment bool, omitted omissions) string {
 	var sentences, amounts []string
 	if omitted.rows > 0 {
-		amounts = append(amounts, counted(omitted.rows, "row"))
+		amounts = append(amounts, plural(omitted.rows, "row"))
 	}
 	if omitted.bytes > 0 {
-		amounts = append(amounts, counted(omitted.bytes, "byte")+" of messages and output")
+		amounts = append(amounts, plural(omitted.bytes, "byte")+" of messages and output")
 	}
 	if len(amounts) > 0 {
-		holder := "The merged results hold"
+		subject := "The merged results hold"
 		if p.Links.LogsArtifact != "" {
-			holder = "The merged results and the " + link(code(p.Links.LogsArtifact), p.Links.LogsURL) + " artifact hold"
+			subject = "The merged results and the " + link(code(p.Links.LogsArtifact), p.Links.LogsURL) + " artifact hold"
 		}
-		sentences = append(sentences, "Left out for space: "+strings.Join(amounts, " and ")+". "+holder+" everything.")
+		sentences = append(sentences, "Left out for space: "+strings.Join(amounts, " and ")+". "+subject+" everything.")
 	}
 	if comment && p.Links.Run != "" {
 		sentences = append(sentences, link("Full report", p.Links.Run))
@@ -111,28 +111,28 @@ func (p *page) footer(comment bool, omitted omissions) string {
 	return strings.Join(sentences, " ") + "\n\n"
 }
 
-// countRoom is the space that a list keeps for counting what it leaves out.
-const countRoom = 48
+// countBytes is the space that a list keeps for counting what it leaves out.
+const countBytes = 48
 
 // list is rows between a head and a tail, such as a table or a fold.
 type list struct {
 	head, tail string
 	rows       int
 	row        func(i int) string
-	// most is the most rows to show, if it is not 0.
-	most int
+	// limit is the most rows to show, if it is not 0.
+	limit int
 }
 
 // write takes as many rows as fit, and counts the rest. An empty list is not written.
 func (p *page) write(l list) string {
-	room := p.left - len(l.head) - len(l.tail) - countRoom
+	room := p.left - len(l.head) - len(l.tail) - countBytes
 	if l.rows == 0 || room < 0 {
 		p.omitted.rows += l.rows
 		return ""
 	}
 	var rows strings.Builder
 	shown := 0
-	for ; shown < min(l.rows, cmp.Or(l.most, l.rows)); shown++ {
+	for ; shown < min(l.rows, cmp.Or(l.limit, l.rows)); shown++ {
 		row := l.row(shown)
 		if rows.Len()+len(row) > room {
 			p.omitted.rows += l.rows - shown
@@ -143,5 +143,5 @@ func (p *page) write(l list) string {
 	if shown < l.rows {
 		rows.WriteString("\n… and " + number(l.rows-shown) + " more.\n")
 	}
-	return p.spend(l.head + strings.TrimRight(rows.String(), "\n") + "\n\n" + l.tail)
+	return p.take(l.head + strings.TrimRight(rows.String(), "\n") + "\n\n" + l.tail)
 }

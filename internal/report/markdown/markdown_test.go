@@ -54,8 +54,8 @@ func threeRuns() []*reporttest.Run {
 	return []*reporttest.Run{reporttest.NewRun("1.6.7", "windows", "x86"), reporttest.NewRun("1.12.7", "linux", "x64"), reporttest.NewRun("1.12.7", "windows", "x64")}
 }
 
-// eventful has something for every section.
-func eventful() *reporttest.Request {
+// withEverySection has something for every section.
+func withEverySection() *reporttest.Request {
 	runs := threeRuns()
 	for _, run := range runs {
 		leg, hit, miss, output := run.Leg(), int64(1), int64(0), "opening\n"
@@ -93,7 +93,7 @@ func TestGreen(t *testing.T) {
 }
 
 func TestRed(t *testing.T) {
-	in, before := eventful(), threeRuns()
+	in, before := withEverySection(), threeRuns()
 	for _, run := range before {
 		run.Pass("skipped", "gone").Fail("downloads", 3).Fail("mended", 4).Pass("slow")
 		run.Add("test/a.jl", "sizes", result.Failed, run.Unequal("test/a.jl", 5, "sizeof(Int)", "8", "2"))
@@ -111,7 +111,7 @@ func TestRed(t *testing.T) {
 }
 
 func TestMergedResultsReadBackGiveTheSameReport(t *testing.T) {
-	in := eventful()
+	in := withEverySection()
 	sharded, foreign := reporttest.NewRun("1.10.1", "macos", "x64").Pass("slow"), reporttest.NewRun("1.11.1", "linux", "x64").Fail("old", 30)
 	sharded.Leg().Shard = &result.Shard{Index: 1, Count: 2, Selected: 2}
 	foreign.Leg().Root = "/srv/elsewhere"

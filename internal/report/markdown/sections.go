@@ -21,7 +21,7 @@ const (
 // section is a heading over a list, or a fold around one that is long.
 func (p *page) section(title string, rows int, row func(i int) string) string {
 	if rows > unfoldedRows {
-		return p.write(list{head: openFold("<b>" + title + "</b>"), tail: closeFold, rows: rows, row: row, most: foldedRows})
+		return p.write(list{head: openDetails("<b>" + title + "</b>"), tail: closeDetails, rows: rows, row: row, limit: foldedRows})
 	}
 	return p.write(list{head: "### " + title + "\n\n", rows: rows, row: row})
 }
@@ -40,36 +40,36 @@ func (p *page) note(note report.Note) string {
 
 func (p *page) definitionErrors() string {
 	notes := p.DefinitionErrors
-	return p.write(list{head: "### " + counted(len(notes), "definition error") + "\n\n", rows: len(notes), row: func(i int) string { return p.note(notes[i]) }})
+	return p.write(list{head: "### " + plural(len(notes), "definition error") + "\n\n", rows: len(notes), row: func(i int) string { return p.note(notes[i]) }})
 }
 
 func (p *page) warnings() string {
 	notes := p.Warnings
-	if p.NothingCanFail != nil { // It stands under the headline.
+	if p.NothingCanFail != nil { // It is shown under the headline.
 		notes = notes[1:]
 	}
-	return p.section(counted(len(notes), "warning"), len(notes), func(i int) string { return p.note(notes[i]) })
+	return p.section(plural(len(notes), "warning"), len(notes), func(i int) string { return p.note(notes[i]) })
 }
 
 // lint never folds its errors, since they fail the report.
 func (p *page) lint() string {
 	errors, others := p.Lint[:p.Verdict.Counts.LintErrors], p.Lint[p.Verdict.Counts.LintErrors:]
-	title := counted(len(others), "lint finding")
+	title := plural(len(others), "lint finding")
 	if len(errors) > 0 {
-		title = counted(len(others), "other lint finding")
+		title = plural(len(others), "other lint finding")
 	}
-	return p.write(list{head: "### " + counted(len(errors), "lint error") + "\n\n", rows: len(errors), most: foldedRows, row: func(i int) string { return p.note(errors[i]) }}) +
+	return p.write(list{head: "### " + plural(len(errors), "lint error") + "\n\n", rows: len(errors), limit: foldedRows, row: func(i int) string { return p.note(errors[i]) }}) +
 		p.section(title, len(others), func(i int) string { return p.note(others[i]) })
 }
 
 func (p *page) flaky() string {
-	return p.section(counted(len(p.Flaky), "flaky item"), len(p.Flaky), func(i int) string {
+	return p.section(plural(len(p.Flaky), "flaky item"), len(p.Flaky), func(i int) string {
 		flake := p.Flaky[i]
 		message := ""
 		if flake.Message != "" {
 			message = "first: " + code(plaintext.Shorten(flake.Message, 160))
 		}
-		return "- " + iconFlaky + " " + dotted(p.item(flake.Item), strong(flake.Where), message) + "\n"
+		return "- " + iconFlaky + " " + joinWithDots(p.item(flake.Item), strong(flake.Where), message) + "\n"
 	})
 }
 
@@ -105,18 +105,18 @@ func (p *page) changes() string {
 	}
 	remarks := c.Caveat
 	if c.ComparedLegs > 0 && c.ComparedLegs < len(p.Legs) {
-		remarks = strings.TrimSpace(fmt.Sprintf("Compared on the %s that both runs had. %s", counted(c.ComparedLegs, "leg"), remarks))
+		remarks = strings.TrimSpace(fmt.Sprintf("Compared on the %s that both runs had. %s", plural(c.ComparedLegs, "leg"), remarks))
 	}
 	if body == "" && c.ComparedLegs == 0 {
-		return p.spend("Nothing was compared with " + since + ": the two runs have no leg in common.\n\n")
+		return p.take("Nothing was compared with " + since + ": the two runs have no leg in common.\n\n")
 	}
 	if body == "" {
-		return p.spend(strings.TrimSpace("No item was added, removed or changed in speed since "+since+". "+remarks) + "\n\n")
+		return p.take(strings.TrimSpace("No item was added, removed or changed in speed since "+since+". "+remarks) + "\n\n")
 	}
 	if remarks != "" {
 		body += "\n" + remarks + "\n"
 	}
-	return p.spend("### Since " + since + "\n\n" + body + "\n")
+	return p.take("### Since " + since + "\n\n" + body + "\n")
 }
 
 func changeRow(label string, count, shownNames int, name func(i int) string) string {
@@ -151,12 +151,12 @@ func (p *page) coverage() string {
 			summary += fmt.Sprintf(" (%+.2f points)", change)
 		}
 	}
-	summary += ", " + number(c.Covered) + " of " + counted(c.Total, "line")
+	summary += ", " + number(c.Covered) + " of " + plural(c.Total, "line")
 	if len(c.Incomplete) == 0 {
-		return p.spend(summary + "\n\n")
+		return p.take(summary + "\n\n")
 	}
 	return p.write(list{
-		head: openFold(summary) + "|Least covered|Coverage|Lines missed|\n|:-|-:|-:|\n", tail: closeFold, rows: len(c.Incomplete), most: 10,
+		head: openDetails(summary) + "|Least covered|Coverage|Lines missed|\n|:-|-:|-:|\n", tail: closeDetails, rows: len(c.Incomplete), limit: 10,
 		row: func(i int) string {
 			file := c.Incomplete[i]
 			return tableRow(p.place(file.Place), percent(file.Lines), number(file.Total-file.Covered))
@@ -169,7 +169,7 @@ func (p *page) slowest() string {
 		return ""
 	}
 	summary := "<b>Slowest items</b>, up to " + duration(p.Slowest[0].Duration)
-	return p.write(list{head: openFold(summary) + "|Item|Time|Slowest on|\n|:-|-:|:-|\n", tail: closeFold, rows: len(p.Slowest), row: func(i int) string {
+	return p.write(list{head: openDetails(summary) + "|Item|Time|Slowest on|\n|:-|-:|:-|\n", tail: closeDetails, rows: len(p.Slowest), row: func(i int) string {
 		slow := p.Slowest[i]
 		return tableRow(p.item(slow.Item), duration(slow.Duration), text(slow.Leg))
 	}})

@@ -31,13 +31,13 @@ func oneLine(s string) string {
 
 var listMarker = regexp.MustCompile(`^\d+[.)](\s|$)`)
 
-// harmless is whether s means only itself, to Markdown and to GitHub, anywhere on a line.
-func harmless(s string) bool {
+// needsNoEscaping is whether Markdown and GitHub take s literally, anywhere on a line.
+func needsNoEscaping(s string) bool {
 	previous := ' '
 	for i, r := range s {
-		wordy := unicode.IsLetter(r) || unicode.IsDigit(r)
+		alphanumeric := unicode.IsLetter(r) || unicode.IsDigit(r)
 		switch {
-		case wordy:
+		case alphanumeric:
 		case i == 0:
 			return false
 		case r == ':':
@@ -65,9 +65,9 @@ func isAlphanumeric(r rune) bool {
 	return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
 }
 
-// text is s on one line: as it stands if that is harmless, else as code.
+// text is s on one line: as it is if it needs no escaping, else as code.
 func text(s string) string {
-	if s = oneLine(s); harmless(s) {
+	if s = oneLine(s); needsNoEscaping(s) {
 		return s
 	}
 	return span(s)
@@ -163,11 +163,11 @@ func tableRow(cells ...string) string {
 	return "|" + strings.Join(cells, "|") + "|\n"
 }
 
-func openFold(summary string) string {
+func openDetails(summary string) string {
 	return "<details><summary>" + summary + "</summary>\n\n"
 }
 
-const closeFold = "</details>\n\n"
+const closeDetails = "</details>\n\n"
 
 // number writes a count with commas.
 func number(n int) string {
@@ -177,7 +177,7 @@ func number(n int) string {
 	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
 }
 
-func counted(n int, noun string) string {
+func plural(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
@@ -194,7 +194,7 @@ func duration(milliseconds float64) string {
 	return fmt.Sprintf("%.1f min", milliseconds/60_000)
 }
 
-func dotted(parts ...string) string {
+func joinWithDots(parts ...string) string {
 	var kept []string
 	for _, part := range parts {
 		if part != "" {

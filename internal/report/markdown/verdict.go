@@ -33,8 +33,8 @@ func (p *page) headline() string {
 		}
 	}
 	add(counts.Failed, number(counts.Failed)+" failed")
-	add(counts.DefinitionErrors, counted(counts.DefinitionErrors, "definition error"))
-	add(counts.LintErrors, counted(counts.LintErrors, "lint error"))
+	add(counts.DefinitionErrors, plural(counts.DefinitionErrors, "definition error"))
+	add(counts.LintErrors, plural(counts.LintErrors, "lint error"))
 	missing, partial := 0, 0
 	for _, leg := range p.Legs {
 		if leg.Missing {
@@ -43,9 +43,9 @@ func (p *page) headline() string {
 			partial++
 		}
 	}
-	add(missing, counted(missing, "leg")+" missing")
-	add(partial, counted(partial, "leg")+" incomplete")
-	add(len(p.Result.Unreadable), counted(len(p.Result.Unreadable), "unreadable file"))
+	add(missing, plural(missing, "leg")+" missing")
+	add(partial, plural(partial, "leg")+" incomplete")
+	add(len(p.Result.Unreadable), plural(len(p.Result.Unreadable), "unreadable file"))
 	if counts.Items == 0 {
 		parts = append(parts, "no test items ran")
 	} else {
@@ -53,11 +53,11 @@ func (p *page) headline() string {
 	}
 	add(counts.PassedFlaky, number(counts.PassedFlaky)+" flaky")
 	add(counts.Skipped, number(counts.Skipped)+" skipped")
-	add(counts.AllowedFailures, counted(counts.AllowedFailures, "allowed failure"))
+	add(counts.AllowedFailures, plural(counts.AllowedFailures, "allowed failure"))
 	line := strings.Join(parts, ", ")
 	line = strings.ToUpper(line[:1]) + line[1:]
-	if heard := len(p.Legs) - missing; heard > 1 {
-		line += " · " + counted(heard, "leg")
+	if arrived := len(p.Legs) - missing; arrived > 1 {
+		line += " · " + plural(arrived, "leg")
 	}
 	switch {
 	case p.Verdict.Failed:
@@ -74,7 +74,7 @@ func (p *page) problems() string {
 	slices.SortStableFunc(problems, func(a, b result.Problem) int { return strings.Compare(icon(b.Tolerated), icon(a.Tolerated)) })
 	first := ""
 	if p.NothingCanFail != nil {
-		first = p.spend(p.note(*p.NothingCanFail) + "\n")
+		first = p.take(p.note(*p.NothingCanFail) + "\n")
 	}
 	return first + p.write(list{rows: len(problems), row: func(i int) string {
 		problem := problems[i]
@@ -98,17 +98,17 @@ func (p *page) filters() string {
 			filters = append(filters, leg.Filter)
 		}
 	}
-	return p.write(list{rows: len(filters), most: unfoldedRows, row: func(i int) string { return "Items were selected by " + code(filters[i]) + ".\n\n" }})
+	return p.write(list{rows: len(filters), limit: unfoldedRows, row: func(i int) string { return "Items were selected by " + code(filters[i]) + ".\n\n" }})
 }
 
-// sentence is prose with the odd path or quotation in it: only the words that need it are set as code.
+// sentence is prose that may have a path or a quotation in it: only the words that need it are set as code.
 func sentence(s string) string {
-	if s = oneLine(s); harmless(s) {
+	if s = oneLine(s); needsNoEscaping(s) {
 		return s
 	}
 	words := strings.Fields(s)
 	for i, word := range words {
-		if bare := strings.TrimRight(word, ".,:;?"); !harmless("a "+bare) && bare != "" {
+		if bare := strings.TrimRight(word, ".,:;?"); !needsNoEscaping("a "+bare) && bare != "" {
 			words[i] = span(bare) + word[len(bare):]
 		}
 	}
