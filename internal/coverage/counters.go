@@ -12,7 +12,7 @@ import (
 
 // collector adds the workers' counters and notes to the sources.
 type collector struct {
-	measurement *Session
+	measurement *Measurement
 	// byPath has each source under the names that Julia has used for it, and nil for other files.
 	byPath map[string]*source
 	// measured is whether there is any data: a counter of the package, or counters from where it was loaded.
@@ -24,15 +24,15 @@ type collector struct {
 	processes, folders, files map[string]bool
 }
 
-func (s *Session) collect() *collector {
-	c := &collector{measurement: s, byPath: map[string]*source{},
-		processes: map[string]bool{}, folders: map[string]bool{s.packageDir: true}, files: map[string]bool{}}
-	for _, source := range s.sources {
+func (m *Measurement) collect() *collector {
+	c := &collector{measurement: m, byPath: map[string]*source{},
+		processes: map[string]bool{}, folders: map[string]bool{m.packageDir: true}, files: map[string]bool{}}
+	for _, source := range m.sources {
 		c.byPath[source.path], c.files[source.path] = source, true
 	}
-	entries, _ := os.ReadDir(s.scratch)
+	entries, _ := os.ReadDir(m.scratch)
 	for _, entry := range entries {
-		path := filepath.Join(s.scratch, entry.Name())
+		path := filepath.Join(m.scratch, entry.Name())
 		if process, ok := strings.CutSuffix(entry.Name(), ".notes"); ok {
 			c.processes[process] = true
 			c.addNotes(c.read(path))
@@ -40,11 +40,11 @@ func (s *Session) collect() *collector {
 			c.addTracefile(c.read(path))
 		}
 	}
-	if !s.julia.AtLeast(1, 1) {
+	if !m.julia.AtLeast(1, 1) {
 		c.collectCovFiles()
 	}
 	if c.hookFailed {
-		c.warnings = append(c.warnings, s.warning("coverage may miss lines that ran, since jlci cannot inspect this Julia's compiled code"))
+		c.warnings = append(c.warnings, m.warning("coverage may miss lines that ran, since jlci cannot inspect this Julia's compiled code"))
 	}
 	c.measured = c.measured || c.loaded && c.wroteCounters
 	return c

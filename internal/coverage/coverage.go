@@ -23,8 +23,8 @@ var scripts embed.FS
 // abandonedAfter is the age at which a scratch folder is taken to be left by a jlci that was killed.
 const abandonedAfter = 7 * 24 * time.Hour
 
-// Session measures one package on one Julia.
-type Session struct {
+// Measurement measures one package on one Julia.
+type Measurement struct {
 	julia      *install.Julia
 	packageDir string
 	// scratch contains the scripts, and receives each process's counters and notes.
@@ -39,21 +39,21 @@ type Session struct {
 }
 
 // Begin must be called before any worker starts, and be followed by Finish.
-func Begin(julia *install.Julia, packageDir, cacheDir string) (*Session, error) {
-	s := &Session{julia: julia, packageDir: packageDir, sources: findSources(packageDir), parsed: make(chan struct{})}
-	if err := s.makeScratch(filepath.Join(cacheDir, "coverage")); err != nil {
+func Begin(julia *install.Julia, packageDir, cacheDir string) (*Measurement, error) {
+	m := &Measurement{julia: julia, packageDir: packageDir, sources: findSources(packageDir), parsed: make(chan struct{})}
+	if err := m.makeScratch(filepath.Join(cacheDir, "coverage")); err != nil {
 		return nil, install.CacheError(err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	s.stopParsing = cancel
+	m.stopParsing = cancel
 	go func() {
-		defer close(s.parsed)
-		s.parseErr = s.findFunctions(ctx)
+		defer close(m.parsed)
+		m.parseErr = m.findFunctions(ctx)
 	}()
-	return s, nil
+	return m, nil
 }
 
-func (s *Session) makeScratch(parent string) (err error) {
+func (m *Measurement) makeScratch(parent string) (err error) {
 	if err := os.MkdirAll(parent, 0o777); err != nil {
 		return err
 	}
@@ -63,36 +63,36 @@ func (s *Session) makeScratch(parent string) (err error) {
 			_ = os.RemoveAll(filepath.Join(parent, other.Name()))
 		}
 	}
-	if s.scratch, err = os.MkdirTemp(parent, "run-"); err != nil {
+	if m.scratch, err = os.MkdirTemp(parent, "run-"); err != nil {
 		return err
 	}
 	julia, err := fs.Sub(scripts, "julia")
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.CopyFS(s.scratch, julia), os.WriteFile(filepath.Join(s.scratch, "package"), []byte(s.packageDir), 0o666))
+	return errors.Join(os.CopyFS(m.scratch, julia), os.WriteFile(filepath.Join(m.scratch, "package"), []byte(m.packageDir), 0o666))
 }
 
 // SandboxFlags have Julia write precompile caches that a process with WorkerFlags accepts.
 // Julia 1.9 and 1.10 turn package images off under coverage, and then need caches of their own.
 // The coverage flag itself would leave .cov files beside whatever runs while precompiling.
-func (s *Session) SandboxFlags() []string {
-	if s.julia.AtLeast(1, 9) && !s.julia.AtLeast(1, 11) {
+func (m *Measurement) SandboxFlags() []string {
+	if m.julia.AtLeast(1, 9) && !m.julia.AtLeast(1, 11) {
 		return []string{"--pkgimages=no"}
 	}
 	return nil
 }
 
 // WorkerFlags are the flags for one new process. It is safe for concurrent use.
-func (s *Session) WorkerFlags() []string {
+func (m *Measurement) WorkerFlags() []string {
 	scope := "user"
-	if s.julia.AtLeast(1, 8) {
-		scope = "@" + s.packageDir
+	if m.julia.AtLeast(1, 8) {
+		scope = "@" + m.packageDir
 	}
-	flags := []string{"--load=" + filepath.Join(s.scratch, "load.jl"), "--code-coverage=" + scope}
+	flags := []string{"--load=" + filepath.Join(m.scratch, "load.jl"), "--code-coverage=" + scope}
 	// Julia replaces %p with its process id. It passes a name with %p on to the Julias that a test starts.
-	tracefile := filepath.Join(strings.ReplaceAll(s.scratch, "%", "%%"), fmt.Sprintf("%d-%%p.info", s.workers.Add(1)))
-	if s.julia.AtLeast(1, 1) {
+	tracefile := filepath.Join(strings.ReplaceAll(m.scratch, "%", "%%"), fmt.Sprintf("%d-%%p.info", m.workers.Add(1)))
+	if m.julia.AtLeast(1, 1) {
 		flags = append(flags, "--code-coverage="+tracefile)
 	}
 	return flags
@@ -100,35 +100,35 @@ func (s *Session) WorkerFlags() []string {
 
 // Finish gives the coverage and warnings about it, once every worker has ended, and cleans up.
 // When ctx is done it does not wait for the sources to be parsed.
-func (s *Session) Finish(ctx context.Context) ([]result.FileCoverage, []result.Diagnostic) {
-	defer os.RemoveAll(s.scratch)
-	if s.workers.Load() > 0 {
+func (m *Measurement) Finish(ctx context.Context) ([]result.FileCoverage, []result.Diagnostic) {
+	defer os.RemoveAll(m.scratch)
+	if m.workers.Load() > 0 {
 		select {
-		case <-s.parsed:
+		case <-m.parsed:
 		case <-ctx.Done():
 		}
 	}
-	s.stopParsing()
-	<-s.parsed
-	if s.workers.Load() == 0 {
+	m.stopParsing()
+	<-m.parsed
+	if m.workers.Load() == 0 {
 		return nil, nil
 	}
-	counts := s.collect()
+	counts := m.collect()
 	warnings := counts.warnings
 	if !counts.measured {
-		return nil, append(warnings, s.warning("there is no coverage data: no worker loaded the package and wrote its counters"))
+		return nil, append(warnings, m.warning("there is no coverage data: no worker loaded the package and wrote its counters"))
 	}
-	if s.parseErr != nil {
-		warnings = append(warnings, s.warning("coverage leaves out functions that never ran, since the source was not parsed: %v", s.parseErr))
+	if m.parseErr != nil {
+		warnings = append(warnings, m.warning("coverage leaves out functions that never ran, since the source was not parsed: %v", m.parseErr))
 	}
 	var files []result.FileCoverage
-	for _, source := range s.sources {
+	for _, source := range m.sources {
 		if source.unparsed {
 			warnings = append(warnings, source.warning(0, fmt.Sprintf(
-				"Julia %s cannot parse this file, so its coverage leaves out functions that never ran", s.julia.Version)))
+				"Julia %s cannot parse this file, so its coverage leaves out functions that never ran", m.julia.Version)))
 		}
 		// From 1.4 a statement keeps its counter however the compiler rewrites it.
-		hits, problems := source.coverage(s.julia.AtLeast(1, 4))
+		hits, problems := source.coverage(m.julia.AtLeast(1, 4))
 		warnings = append(warnings, problems...)
 		if hits != nil {
 			files = append(files, result.FileCoverage{URI: result.FileURI(source.path), Coverage: hits})
@@ -137,7 +137,7 @@ func (s *Session) Finish(ctx context.Context) ([]result.FileCoverage, []result.D
 	return files, warnings
 }
 
-func (s *Session) warning(format string, args ...any) result.Diagnostic {
-	message := fmt.Sprintf("%s on Julia %s: ", filepath.Base(s.packageDir), s.julia.Version) + fmt.Sprintf(format, args...)
+func (m *Measurement) warning(format string, args ...any) result.Diagnostic {
+	message := fmt.Sprintf("%s on Julia %s: ", filepath.Base(m.packageDir), m.julia.Version) + fmt.Sprintf(format, args...)
 	return result.Diagnostic{Message: strings.ToValidUTF8(message, "\uFFFD")}
 }

@@ -111,7 +111,7 @@ func TestEveryMissedLineCanBeHit(t *testing.T) {
 				t.Fatal(err)
 			}
 			missed := []int{11, 14, 16, 18, 31, 38, 47, 57, 60, 75, 79, 82, 115, 120, 124}
-			if flags := (&Session{julia: julia, packageDir: dir}).SandboxFlags(); flags != nil {
+			if flags := (&Measurement{julia: julia, packageDir: dir}).SandboxFlags(); flags != nil {
 				run(t, julia, flags, dir, "using Shapes")
 				// It ran only while precompiling, which a worker that rejected this cache would do again, and count.
 				missed = append(missed, 98)
@@ -192,7 +192,7 @@ func TestWhichLinesCount(t *testing.T) {
 }
 
 // beginWithTracefiles begins a measurement whose workers wrote tracefiles, in which FILE stands for its one source.
-func beginWithTracefiles(t *testing.T, tracefiles ...string) *Session {
+func beginWithTracefiles(t *testing.T, tracefiles ...string) *Measurement {
 	t.Helper()
 	dir := realTempDir(t)
 	testjulia.WriteFiles(t, dir, map[string]string{"src/P.jl": "f(x) = x\ng(x) = x\nh(x) = x\n"})

@@ -19,12 +19,12 @@ type function struct {
 }
 
 // findFunctions parses the sources with the Julia under test, since only its own parser knows which syntax it accepts.
-func (s *Session) findFunctions(ctx context.Context) error {
+func (m *Measurement) findFunctions(ctx context.Context) error {
 	var paths, stdout, stderr bytes.Buffer
-	for _, source := range s.sources {
+	for _, source := range m.sources {
 		paths.WriteString(source.path + "\x00")
 	}
-	cmd := s.julia.Command("--compile=min", "-O0", "--depwarn=no", filepath.Join(s.scratch, "statements.jl"))
+	cmd := m.julia.Command("--compile=min", "-O0", "--depwarn=no", filepath.Join(m.scratch, "statements.jl"))
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = &paths, &stdout, &stderr
 	if err := proc.Run(ctx, cmd); err != nil {
 		if ctx.Err() != nil {
@@ -39,10 +39,10 @@ func (s *Session) findFunctions(ctx context.Context) error {
 			number, _ := strconv.Atoi(field)
 			numbers = append(numbers, number)
 		}
-		if len(numbers) == 0 || numbers[0] < 1 || numbers[0] > len(s.sources) {
+		if len(numbers) == 0 || numbers[0] < 1 || numbers[0] > len(m.sources) {
 			continue // output of a launcher
 		}
-		source := s.sources[numbers[0]-1]
+		source := m.sources[numbers[0]-1]
 		if kind == "unparsed" {
 			source.unparsed = true
 		} else if kind == "function" && len(numbers) > 1 {

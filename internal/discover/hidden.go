@@ -17,7 +17,7 @@ func (r *reader) reportHiddenItems() {
 	for _, text := range r.scanned.ItemTexts {
 		r.warnOfItemsInText(text)
 	}
-	if len(r.handled) > visited || len(r.scanned.Faults)+len(r.scanned.StrayEnds) > 0 {
+	if len(r.handled) > visited || len(r.scanned.SyntaxErrors)+len(r.scanned.StrayEnds) > 0 {
 		r.reportSyntaxErrors()
 	}
 }
@@ -25,7 +25,7 @@ func (r *reader) reportHiddenItems() {
 // warnOfNested finds definitions that are inside another, as statements of their own.
 func (r *reader) warnOfNested(outer syntax.Call, args []syntax.Expr) {
 	for _, arg := range args {
-		if !arg.MayHoldDefinition() {
+		if !arg.MayContainDefinition() {
 			continue
 		}
 		outerIndent, _ := r.scanned.Indent(outer.Offset)
@@ -52,9 +52,9 @@ var itemLike = regexp.MustCompile(`(?m)(?:^|\bend\b[ ;]*|;)[ \t]*(@testitem)[ \t
 
 // reportSyntaxErrors reports a file's syntax errors if it has definitions, and the items that the errors may hide.
 func (r *reader) reportSyntaxErrors() {
-	for _, fault := range r.scanned.Faults {
-		if fault.Definition >= 0 {
-			r.markHandled(fault.Definition)
+	for _, syntaxErr := range r.scanned.SyntaxErrors {
+		if syntaxErr.Definition >= 0 {
+			r.markHandled(syntaxErr.Definition)
 		}
 	}
 	candidates := itemLike.FindAllStringSubmatchIndex(r.scanned.Source, -1)
@@ -65,13 +65,13 @@ func (r *reader) reportSyntaxErrors() {
 	if pkg := r.owner.pkg; pkg != nil && !dialectReads(pkg, r.path) {
 		report = r.warn
 	}
-	for _, fault := range r.scanned.Faults {
-		if fault.Definition < 0 {
-			report(fault.Offset, "%s", fault.Problem)
+	for _, syntaxErr := range r.scanned.SyntaxErrors {
+		if syntaxErr.Definition < 0 {
+			report(syntaxErr.Offset, "%s", syntaxErr.Problem)
 			continue
 		}
-		problem := strings.Replace(fault.Problem, "this ", "the ", 1)
-		report(fault.Definition, "%s is not run: at %s, %s", titleAt(r.scanned.Source[fault.Definition:]), r.lineAndColumn(fault.Offset), problem)
+		problem := strings.Replace(syntaxErr.Problem, "this ", "the ", 1)
+		report(syntaxErr.Definition, "%s is not run: at %s, %s", titleAt(r.scanned.Source[syntaxErr.Definition:]), r.lineAndColumn(syntaxErr.Offset), problem)
 	}
 	for _, offset := range r.scanned.StrayEnds {
 		r.warn(offset, "this `end` closes nothing; if a test item ends too early, the code after it is not run")

@@ -45,7 +45,7 @@ func (o *oracleRequest) fields(values ...any) {
 func (o *oracleRequest) add(label, text string) {
 	file, scanned := readText(text)
 	o.files, o.items = o.files+1, o.items+len(file.items)
-	o.fields(label, text, len(scanned.Faults)+len(scanned.StrayEnds) == 0)
+	o.fields(label, text, len(scanned.SyntaxErrors)+len(scanned.StrayEnds) == 0)
 	var notRun []any
 	for _, warning := range file.warnings {
 		if strings.Contains(warning.Message, "move it to the top level") || strings.Contains(warning.Message, "is qualified") {

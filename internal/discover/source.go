@@ -51,7 +51,7 @@ func readScanned(source source, scanned *syntax.File) *sourceFile {
 		r.fail(0, "the lines end in CR alone, which Julia does not take for a line break; save the file with LF or CRLF")
 		return r.sourceFile
 	}
-	if len(scanned.Faults)+len(scanned.StrayEnds)+len(scanned.ItemTexts) > 0 {
+	if len(scanned.SyntaxErrors)+len(scanned.StrayEnds)+len(scanned.ItemTexts) > 0 {
 		r.handled = map[int]bool{}
 	}
 	r.readOutside()
@@ -59,7 +59,7 @@ func readScanned(source source, scanned *syntax.File) *sourceFile {
 	if r.handled != nil {
 		r.reportHiddenItems()
 	}
-	if len(scanned.Faults) > 0 && len(r.errors) > 0 {
+	if len(scanned.SyntaxErrors) > 0 && len(r.errors) > 0 {
 		r.outside = nil // where the definitions end is only a guess
 	}
 	return r.sourceFile

@@ -48,7 +48,7 @@ type juliaEnvironment struct {
 
 	prepare  sync.Once
 	sandbox  *sandbox.Sandbox
-	counters *coverage.Session
+	counters *coverage.Measurement
 	// filesStamp is from before the first worker loaded anything.
 	filesStamp string
 	// lostCounters is whether a worker ended without writing its coverage.
@@ -179,7 +179,7 @@ func (e *juliaEnvironment) activate(ctx context.Context, w *juliaWorker, loadPac
 
 // sandboxFailure is the outcome of the jobs of a package that has no environment. Pkg's output moves into it.
 func (e *juliaEnvironment) sandboxFailure(reason string, startup *Startup) *worker.Reply {
-	reason = cmp.Or(worker.DamagedCaches(e.julia, reason+startup.Output), reason)
+	reason = cmp.Or(worker.ExplainDamagedCaches(e.julia, reason+startup.Output), reason)
 	message := result.Message{Message: "The test environment of " + e.pkg.Name + " could not be prepared: " + reason, URI: e.projectURI()}
 	reply := &worker.Reply{Messages: []result.Message{message}, Output: startup.Output}
 	startup.Output = ""

@@ -24,7 +24,7 @@ type juliaWorker struct {
 func (w *juliaWorker) Run(ctx context.Context, job *suite.Job, limits worker.Limits, listener worker.Listener) worker.Reply {
 	fmt.Fprintf(w.log, "\n── %s\n", job.ID)
 	reply := w.process.Run(ctx, job, limits, listener)
-	if threshold := w.environment.MemoryThreshold; threshold > 0 && !w.process.Spent() {
+	if threshold := w.environment.MemoryThreshold; threshold > 0 && w.process.Usable() {
 		inUse, warnings := w.process.MemoryInUse(ctx)
 		w.overThreshold = inUse > threshold
 		reply.Warnings = append(reply.Warnings, warnings...)
@@ -33,7 +33,7 @@ func (w *juliaWorker) Run(ctx context.Context, job *suite.Job, limits worker.Lim
 }
 
 func (w *juliaWorker) Usable() bool {
-	return !w.overThreshold && !w.process.Spent()
+	return !w.overThreshold && w.process.Usable()
 }
 
 func (w *juliaWorker) TakeIdleOutput() string {

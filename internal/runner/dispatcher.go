@@ -167,9 +167,9 @@ func (d *dispatcher) attempt(t *task, process *pool.Process) {
 	t.process, t.cases.current = process.Name, attemptCases{}
 	d.emit(event.Event{Type: event.ItemStarted, Item: t.Job.ID, Profile: t.Profile, Attempt: len(t.failures) + 1, Process: process.Name})
 	d.beginWait(process.Name, t.Profile, `"`+t.Job.Name+`"`, nil)
-	limits := worker.Limits{Item: time.Duration(d.plan.Timeout), Setup: d.plan.SetupTimeout}
+	limits := worker.Limits{Job: time.Duration(d.plan.Timeout), Setup: d.plan.SetupTimeout}
 	if t.Job.Timeout > 0 {
-		limits.Item = t.Job.Timeout
+		limits.Job = t.Job.Timeout
 	}
 	var listener worker.Listener
 	if d.plan.Stream {

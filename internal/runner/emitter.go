@@ -91,7 +91,7 @@ func (e *emitter) attemptOf(reply worker.Reply) result.Attempt {
 func (e *emitter) clean(text string, limit int) string {
 	text = e.masker.Mask(text)
 	if len(text) > limit {
-		text = text[:limit/2] + worker.Omission(int64(len(text)-limit)) + text[len(text)-limit/2:]
+		text = text[:limit/2] + worker.OmittedBytesLine(int64(len(text)-limit)) + text[len(text)-limit/2:]
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
 }

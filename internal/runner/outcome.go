@@ -42,7 +42,7 @@ func (d *dispatcher) retryOrFinish(t *task, reply worker.Reply, workerWasUsed bo
 	switch {
 	// A new worker that dies like this would do so for ever, so then it counts against the job.
 	case reply.NotStarted && workerWasUsed && t.cases.current.count == 0:
-		d.warn(reply.AsWarning())
+		d.warn(reply.NotStartedWarning())
 		d.requeue(t)
 	case failing && d.hasRetries(t) && d.skipReason == "" && !reply.Interrupted:
 		attempt = t.cases.recordFailure(attempt)

@@ -152,7 +152,7 @@ func TestCasesSurviveATimeout(t *testing.T) {
 	p.Run(t.Context(), jobWithCases(pkg, unfinishedCase+"end"), Limits{}, Listener{})
 	var cases []string
 	job := jobWithCases(pkg, unfinishedCase+"sleep(600)\nend")
-	reply := p.Run(t.Context(), job, Limits{Item: 4 * time.Second}, Listener{CaseFinished: summarizeInto(&cases)})
+	reply := p.Run(t.Context(), job, Limits{Job: 4 * time.Second}, Listener{CaseFinished: summarizeInto(&cases)})
 	expect(t, "job", summary(reply.Status, reply.Messages, reply.Output[:min(2, len(reply.Output))]), "timeout @5(second) @1 [23]")
 	expect(t, "cases", cases, []string{"first:2 failed @2 [1]"})
 }
@@ -162,7 +162,7 @@ func TestSlowListenerDoesNotUseUpTheLimit(t *testing.T) {
 	job := jobWithCases(pkg, "\ncase(() -> nothing, \"slow\", 2)\ncase(() -> nothing, \"next\", 3)\nsleep(0.1)")
 	p.Run(t.Context(), job, Limits{}, Listener{})
 	const limit = 2 * time.Second
-	reply := p.Run(t.Context(), job, Limits{Item: limit}, Listener{CaseFinished: func(c Case) {
+	reply := p.Run(t.Context(), job, Limits{Job: limit}, Listener{CaseFinished: func(c Case) {
 		if c.Name == "slow" {
 			time.Sleep(limit + time.Second)
 		}

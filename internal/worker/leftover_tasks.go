@@ -49,8 +49,8 @@ func notStarted(why result.Message) Reply {
 	return Reply{Status: result.Crash, Messages: []result.Message{why}, NotStarted: true}
 }
 
-// AsWarning says why a reply is NotStarted.
-func (reply Reply) AsWarning() result.Diagnostic {
+// NotStartedWarning says why a reply is NotStarted.
+func (reply Reply) NotStartedWarning() result.Diagnostic {
 	return warningOf(reply.Messages[0])
 }
 

@@ -48,7 +48,7 @@ func (p *Process) finishCase(listener Listener, progress *progress, outcome prot
 	}
 	output := finished.takeOutput() + p.capture.take(listener.Output)
 	p.send(protocol.Encode(protocol.Resume{}))
-	p.explainDamagedCaches(status, messages, output)
+	p.addDamagedCachesHint(status, messages, output)
 	progress.reportedCases = true
 	p.inListener.Store(true)
 	defer p.inListener.Store(false)

@@ -62,8 +62,8 @@ func Precompiling(julia *install.Julia, since time.Time) []string {
 	return names
 }
 
-// DamagedCaches names the damaged files if trace is Julia's failure to read a precompile cache. Otherwise it is "".
-func DamagedCaches(julia *install.Julia, trace string) string {
+// ExplainDamagedCaches names the damaged files if trace is Julia's failure to read a precompile cache. Otherwise it is "".
+func ExplainDamagedCaches(julia *install.Julia, trace string) string {
 	if !strings.Contains(trace, headerReader) {
 		return ""
 	}
@@ -83,8 +83,8 @@ func describeDamagedCaches(julia *install.Julia) string {
 	return text
 }
 
-// explainDamagedCaches adds the names of damaged caches to the first message that they may have caused.
-func (p *Process) explainDamagedCaches(status result.Status, messages []result.Message, output string) {
+// addDamagedCachesHint adds the names of damaged caches to the first message that they may have caused.
+func (p *Process) addDamagedCachesHint(status result.Status, messages []result.Message, output string) {
 	if status != result.Errored || len(messages) == 0 {
 		return
 	}

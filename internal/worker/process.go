@@ -118,7 +118,7 @@ func launch(ctx context.Context, config Config, sourceDir string) (*Process, err
 	}
 	first, _ := p.next(ctx)
 	if ready, ok := first.(protocol.Ready); ok {
-		if err := config.Julia.Confirm(ready.BinDir); err != nil {
+		if err := config.Julia.CheckHome(ready.BinDir); err != nil {
 			p.kill()
 			return nil, err
 		}
@@ -130,7 +130,7 @@ func launch(ctx context.Context, config Config, sourceDir string) (*Process, err
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	cause := cmp.Or(DamagedCaches(config.Julia, output), strings.TrimSpace(output))
+	cause := cmp.Or(ExplainDamagedCaches(config.Julia, output), strings.TrimSpace(output))
 	return nil, fmt.Errorf("%s ended with %s before it could run tests:\n%s", config.Julia.Path, p.describeExit(), cause)
 }
 
@@ -240,9 +240,9 @@ func (p *Process) describeExit() string {
 	return proc.DescribeExit(p.cmd.ProcessState)
 }
 
-// Spent reports whether the process can run nothing more.
-func (p *Process) Spent() bool {
-	return p.unusable
+// Usable reports whether the process can run another job.
+func (p *Process) Usable() bool {
+	return !p.unusable
 }
 
 // LostCoverage reports, after Stop, whether the process ran items and ended without writing its counters.

@@ -24,9 +24,9 @@ type Activation struct {
 	GCBetweenItems bool
 }
 
-// Limits bound an item's own time, and that of each of its setup modules. Zero means none.
+// Limits bound a job's own time, and that of each of its setup modules. Zero means none.
 type Limits struct {
-	Item  time.Duration
+	Job   time.Duration
 	Setup time.Duration
 }
 
@@ -73,7 +73,7 @@ func (p *Process) Load(ctx context.Context, pkg *suite.Package, limit time.Durat
 func (p *Process) Run(ctx context.Context, job *suite.Job, limits Limits, listener Listener) Reply {
 	p.ranJobs = true
 	dir := workingDir(job)
-	r := request{limit: limits.Item, place: place{job.File, job.Line}, listener: Listener{Output: listener.Output}}
+	r := request{limit: limits.Job, place: place{job.File, job.Line}, listener: Listener{Output: listener.Output}}
 	var warnings []result.Diagnostic
 	if job.Skip.Text != "" {
 		r.message = protocol.CheckSkip{WorkingDir: dir, Condition: codeIn(job.File, job.Skip)}
@@ -112,7 +112,7 @@ func (p *Process) Run(ctx context.Context, job *suite.Job, limits Limits, listen
 	}
 	reply := p.exchange(ctx, r)
 	reply.Warnings = append(warnings, reply.Warnings...)
-	p.explainDamagedCaches(reply.Status, reply.Messages, reply.Output)
+	p.addDamagedCachesHint(reply.Status, reply.Messages, reply.Output)
 	return reply
 }
 
@@ -139,7 +139,7 @@ func (p *Process) asPrerequisite(reply Reply, headline string) Reply {
 		return reply
 	}
 	reply.Status = result.Errored
-	p.explainDamagedCaches(reply.Status, reply.Messages, reply.Output)
+	p.addDamagedCachesHint(reply.Status, reply.Messages, reply.Output)
 	for i := range reply.Messages {
 		reply.Messages[i].Message = headline + ": " + reply.Messages[i].Message
 	}
@@ -152,7 +152,7 @@ func (p *Process) MemoryInUse(ctx context.Context) (fraction float64, warnings [
 	p.idleOutput.WriteString(reply.Output)
 	switch {
 	case reply.NotStarted:
-		return 0, []result.Diagnostic{reply.AsWarning()}
+		return 0, []result.Diagnostic{reply.NotStartedWarning()}
 	case reply.Status.Failing():
 		return 0, []result.Diagnostic{p.endedOutsideItems()}
 	}

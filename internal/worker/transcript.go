@@ -64,13 +64,13 @@ func (t *Transcript) Take() string {
 		_ = t.live.Close()
 	}
 	tail := t.tail[max(0, len(t.tail)-keptBytes):]
-	text := string(t.head) + Omission(t.total-int64(len(t.head)+len(tail))) + string(tail)
+	text := string(t.head) + OmittedBytesLine(t.total-int64(len(t.head)+len(tail))) + string(tail)
 	t.head, t.tail, t.total, t.live = nil, nil, 0, nil
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
-// Omission is the line that stands for bytes left out of a text; nothing if there are none.
-func Omission(bytes int64) string {
+// OmittedBytesLine is the line that stands for bytes left out of a text; nothing if there are none.
+func OmittedBytesLine(bytes int64) string {
 	if bytes == 0 {
 		return ""
 	}

@@ -91,9 +91,9 @@ func (j *Julia) loadCached(ctx context.Context, binary string) bool {
 	return proc.Run(ctx, cmd) == nil && strings.HasSuffix(strings.TrimSpace(stdout.String()), " "+j.Version.Original())
 }
 
-// Confirm checks the Sys.BINDIR of a process that j started. It differs from Home if a launcher
+// CheckHome checks the Sys.BINDIR of a process that j started. It differs from Home if a launcher
 // was switched to another build of the same version, which the next Probe then finds out about.
-func (j *Julia) Confirm(home string) error {
+func (j *Julia) CheckHome(home string) error {
 	if home == j.Home {
 		return nil
 	}

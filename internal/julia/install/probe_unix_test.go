@@ -34,8 +34,8 @@ func TestALauncherIsFollowedToItsJulia(t *testing.T) {
 	probe("1.12", 1)
 	probe("1.12", 1)
 	julia := probe("1.10", 2)
-	if julia.Confirm(julia.Home) != nil || julia.Confirm("/another/build") == nil {
-		t.Error("Confirm does not tell builds apart")
+	if julia.CheckHome(julia.Home) != nil || julia.CheckHome("/another/build") == nil {
+		t.Error("CheckHome does not tell builds apart")
 	}
 	probe("1.10", 3)
 }

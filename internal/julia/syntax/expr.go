@@ -31,8 +31,8 @@ func (e Expr) is(k kind) bool {
 	return e.file.kind(e.from) == k && e.file.after(e.from) == e.to
 }
 
-// MayHoldDefinition is false if e contains no definition. It is much quicker than Walk.
-func (e Expr) MayHoldDefinition() bool {
+// MayContainDefinition is false if e contains no definition. It is much quicker than Walk.
+func (e Expr) MayContainDefinition() bool {
 	offsets := e.file.definitions
 	i, _ := slices.BinarySearch(offsets, e.Offset())
 	return i < len(offsets) && offsets[i] < e.End()

@@ -9,12 +9,12 @@ const (
 // File is scanned source. Positions in it are byte offsets.
 type File struct {
 	Source string
-	// Faults are the places where blocks, brackets, strings or comments do not pair up, in order.
-	Faults []Fault
+	// SyntaxErrors are the places where blocks, brackets, strings or comments do not pair up, in order.
+	SyntaxErrors []SyntaxError
 	// StrayEnds are the offsets of the first few `end`s that close nothing.
 	StrayEnds []int
 	// ItemTexts are the strings and block comments that contain the text @testitem, in order. A file with
-	// faults has none, since where its strings start is only a guess.
+	// syntax errors has none, since where its strings start is only a guess.
 	ItemTexts []Span
 
 	tokens     []token
@@ -33,8 +33,8 @@ type Span struct {
 	Start, End int
 }
 
-// Fault is a syntax error that the scanner can see.
-type Fault struct {
+// SyntaxError is a syntax error that the scanner can see.
+type SyntaxError struct {
 	Offset int
 	// Problem describes the error: "this string is never closed".
 	Problem string

@@ -54,7 +54,7 @@ func numberEnd(source string, i int) int {
 	return i
 }
 
-func (s *scanner) comment() *Fault {
+func (s *scanner) comment() *SyntaxError {
 	s.spaced = true
 	if s.peek(1) != '=' {
 		s.pos = lineEnd(s.Source, s.pos)
@@ -74,7 +74,7 @@ func (s *scanner) comment() *Fault {
 			s.pos++
 		}
 	}
-	return &Fault{Offset: start, Problem: "this comment has no `=#`"}
+	return &SyntaxError{Offset: start, Problem: "this comment has no `=#`"}
 }
 
 // longestCharacter is the length of a character written as four escaped bytes, in its quotes.
@@ -98,14 +98,14 @@ func (s *scanner) apostrophe() {
 }
 
 // literal reads a string or command as one token. Its opening quote is at opening, after any prefix.
-func (s *scanner) literal(k kind, opening int) *Fault {
+func (s *scanner) literal(k kind, opening int) *SyntaxError {
 	delimiter := s.Source[opening : opening+1]
 	if byteAt(s.Source, opening+1) == delimiter[0] && byteAt(s.Source, opening+2) == delimiter[0] {
 		delimiter = s.Source[opening : opening+3]
 	}
 	start, spaced := s.pos, s.spaced
-	unclosed := func() *Fault {
-		return &Fault{Offset: opening, Problem: "this string is never closed"}
+	unclosed := func() *SyntaxError {
+		return &SyntaxError{Offset: opening, Problem: "this string is never closed"}
 	}
 	for s.pos = opening + len(delimiter); s.peek(0) != delimiter[0] || !strings.HasPrefix(s.Source[s.pos:], delimiter); {
 		switch {
@@ -114,8 +114,8 @@ func (s *scanner) literal(k kind, opening int) *Fault {
 		case s.Source[s.pos] == '\\':
 			s.pos += 2
 		case s.Source[s.pos] == '$' && k == text && s.peek(1) == '(':
-			if fault := s.interpolation(); fault != nil {
-				return fault
+			if syntaxErr := s.interpolation(); syntaxErr != nil {
+				return syntaxErr
 			}
 		default:
 			s.pos++
@@ -154,11 +154,11 @@ func (s *scanner) opensName(k kind, i int) bool {
 }
 
 // interpolation skips $(...), leaving no tokens.
-func (s *scanner) interpolation() *Fault {
+func (s *scanner) interpolation() *SyntaxError {
 	tokens, depth := len(s.tokens), len(s.open)
 	s.pos++
-	fault := s.scanUntil(depth)
+	syntaxErr := s.scanUntil(depth)
 	s.tokens = s.tokens[:tokens]
 	s.leave(depth)
-	return fault
+	return syntaxErr
 }

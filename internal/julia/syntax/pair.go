@@ -17,11 +17,11 @@ type frame struct {
 var closers = [256]byte{'(': ')', '[': ']', '{': '}'}
 
 // push reads the opener of a block or bracket.
-func (s *scanner) push(k kind, end int, closer byte) *Fault {
+func (s *scanner) push(k kind, end int, closer byte) *SyntaxError {
 	start, token := s.pos, len(s.tokens)
 	s.emit(k, end)
 	if len(s.open) >= MaxDepth {
-		return &Fault{Offset: start, Problem: tooDeep}
+		return &SyntaxError{Offset: start, Problem: tooDeep}
 	}
 	outer := s.innermost()
 	bracketed, indexing := outer.bracketed || k == bracket, outer.indexing || closer == ']'
@@ -55,7 +55,7 @@ func (s *scanner) leave(depth int) {
 	}
 }
 
-func (s *scanner) closeBlock(end int) *Fault {
+func (s *scanner) closeBlock(end int) *SyntaxError {
 	switch inner := s.innermost(); {
 	case s.kind(inner.token) == block:
 		s.pop(end)
@@ -64,7 +64,7 @@ func (s *scanner) closeBlock(end int) *Fault {
 	case inner.bracketed:
 		return s.unclosed()
 	default:
-		if len(s.StrayEnds) < maxFaults {
+		if len(s.StrayEnds) < maxSyntaxErrors {
 			s.StrayEnds = append(s.StrayEnds, s.pos)
 		}
 		s.emit(divider, end)
@@ -72,9 +72,9 @@ func (s *scanner) closeBlock(end int) *Fault {
 	return nil
 }
 
-func (s *scanner) closeBracket(c byte) *Fault {
+func (s *scanner) closeBracket(c byte) *SyntaxError {
 	if !s.innermost().bracketed {
-		return &Fault{Offset: s.pos, Problem: fmt.Sprintf("this `%c` closes nothing", c)}
+		return &SyntaxError{Offset: s.pos, Problem: fmt.Sprintf("this `%c` closes nothing", c)}
 	}
 	for s.innermost().closer == 0 {
 		s.tokens[s.innermost().token].kind = keyword
@@ -88,12 +88,12 @@ func (s *scanner) closeBracket(c byte) *Fault {
 }
 
 // unclosed is the error for the innermost open bracket, or else the innermost open block.
-func (s *scanner) unclosed() *Fault {
+func (s *scanner) unclosed() *SyntaxError {
 	for i := len(s.open) - 1; i >= 0; i-- {
 		if opener := s.open[i].token; s.kind(opener) == bracket {
-			return &Fault{Offset: int(s.tokens[opener].start), Problem: fmt.Sprintf("this `%s` is never closed", s.text(opener))}
+			return &SyntaxError{Offset: int(s.tokens[opener].start), Problem: fmt.Sprintf("this `%s` is never closed", s.text(opener))}
 		}
 	}
 	opener := s.innermost().token
-	return &Fault{Offset: int(s.tokens[opener].start), Problem: fmt.Sprintf("this `%s` has no `end`", s.text(opener))}
+	return &SyntaxError{Offset: int(s.tokens[opener].start), Problem: fmt.Sprintf("this `%s` has no `end`", s.text(opener))}
 }

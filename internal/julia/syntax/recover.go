@@ -9,7 +9,7 @@ var tooDeep = fmt.Sprintf("blocks and brackets are nested more than %d deep, so 
 
 // Scanning stops after this many syntax errors, or once recovery has scanned this many bytes a second time.
 const (
-	maxFaults         = 100
+	maxSyntaxErrors   = 100
 	maxRescannedBytes = 2 * MaxSize
 )
 
@@ -23,26 +23,26 @@ type openDefinition struct {
 // error is dropped, and indentation tells where the code after it begins.
 func (s *scanner) scanPastFaults() {
 	rescanned := 0
-	for fault := s.scan(); fault != nil; fault = s.scan() {
+	for syntaxErr := s.scan(); syntaxErr != nil; syntaxErr = s.scan() {
 		reached := s.pos
-		s.drop(fault)
+		s.drop(syntaxErr)
 		rescanned += max(reached-s.pos, 0)
-		giveUp := len(s.Faults) >= maxFaults || rescanned > maxRescannedBytes
+		giveUp := len(s.SyntaxErrors) >= maxSyntaxErrors || rescanned > maxRescannedBytes
 		if giveUp {
-			s.Faults = append(s.Faults, Fault{Offset: s.pos, Problem: "after so many syntax errors, the rest of the file is not read", Definition: -1})
+			s.SyntaxErrors = append(s.SyntaxErrors, SyntaxError{Offset: s.pos, Problem: "after so many syntax errors, the rest of the file is not read", Definition: -1})
 		}
-		if giveUp || fault.Problem == tooDeep {
+		if giveUp || syntaxErr.Problem == tooDeep {
 			s.pos = len(s.Source)
 			for len(s.open) > 0 {
 				s.pop(s.pos)
 			}
 		}
 	}
-	slices.SortStableFunc(s.Faults, func(a, b Fault) int { return a.Offset - b.Offset })
+	slices.SortStableFunc(s.SyntaxErrors, func(a, b SyntaxError) int { return a.Offset - b.Offset })
 }
 
 // beginDefinition notes a definition, unless one is open. If it is indented no deeper than the open one, that one lacks its end.
-func (s *scanner) beginDefinition() *Fault {
+func (s *scanner) beginDefinition() *SyntaxError {
 	indent, startsLine := s.Indent(s.pos)
 	if s.definition == nil || len(s.open) <= s.definition.depth {
 		s.definition = &openDefinition{token: len(s.tokens), depth: len(s.open), indent: indent}
@@ -53,23 +53,23 @@ func (s *scanner) beginDefinition() *Fault {
 }
 
 // drop records an error, discards the tokens of the broken code, and moves past that code.
-func (s *scanner) drop(fault *Fault) {
-	fault.Definition = -1
-	atEnd := s.pos >= len(s.Source) && len(s.open) > 0 && int(s.tokens[s.innermost().token].start) == fault.Offset
+func (s *scanner) drop(syntaxErr *SyntaxError) {
+	syntaxErr.Definition = -1
+	atEnd := s.pos >= len(s.Source) && len(s.open) > 0 && int(s.tokens[s.innermost().token].start) == syntaxErr.Offset
 	broken := slices.IndexFunc(s.open, func(f frame) bool { return f.bracketed || atEnd && !s.keepsTopLevel(f.token) })
 	switch {
-	case s.definition != nil && int(s.tokens[s.definition.token].start) <= fault.Offset:
-		fault.Definition = int(s.tokens[s.definition.token].start)
+	case s.definition != nil && int(s.tokens[s.definition.token].start) <= syntaxErr.Offset:
+		syntaxErr.Definition = int(s.tokens[s.definition.token].start)
 		s.rewind(s.definition.token, s.definition.depth)
 	case broken >= 0:
 		s.rewind(s.open[broken].token, broken)
 	case atEnd:
 		s.pop(s.pos)
 	default:
-		s.pos = lineEnd(s.Source, fault.Offset)
+		s.pos = lineEnd(s.Source, syntaxErr.Offset)
 	}
 	s.definition = nil
-	s.Faults = append(s.Faults, *fault)
+	s.SyntaxErrors = append(s.SyntaxErrors, *syntaxErr)
 }
 
 // rewind discards everything from token first on, which is inside depth open frames.
@@ -82,8 +82,8 @@ func (s *scanner) rewind(first, depth int) {
 			break
 		}
 	}
-	for len(s.Faults) > 0 && s.Faults[len(s.Faults)-1].Offset > start {
-		s.Faults = s.Faults[:len(s.Faults)-1]
+	for len(s.SyntaxErrors) > 0 && s.SyntaxErrors[len(s.SyntaxErrors)-1].Offset > start {
+		s.SyntaxErrors = s.SyntaxErrors[:len(s.SyntaxErrors)-1]
 	}
 	s.tokens, s.open, s.pos = s.tokens[:first], s.open[:depth], start
 	s.emit(semicolon, s.nextStatement(start, limit))

@@ -21,15 +21,15 @@ type scanner struct {
 }
 
 // scan reads to the end of the source, or to the first syntax error.
-func (s *scanner) scan() *Fault {
+func (s *scanner) scan() *SyntaxError {
 	return s.scanUntil(-1)
 }
 
 // scanUntil also stops at a bracket that leaves only depth frames open. Listing spends most of its time in
 // this loop, which is why it is not a call for each token.
-func (s *scanner) scanUntil(depth int) (fault *Fault) {
+func (s *scanner) scanUntil(depth int) (syntaxErr *SyntaxError) {
 	source := s.Source
-	for fault == nil && s.pos < len(source) {
+	for syntaxErr == nil && s.pos < len(source) {
 		pos := s.pos
 		switch c := source[pos]; classes[c] {
 		case classBlank:
@@ -39,7 +39,7 @@ func (s *scanner) scanUntil(depth int) (fault *Fault) {
 			if next := byteAt(source, end); next == '!' || next >= utf8.RuneSelf {
 				end = wordEnd(source, end)
 			}
-			fault = s.word(end)
+			syntaxErr = s.word(end)
 		case classDigit:
 			if numberSecondBytes[byteAt(source, pos+1)] {
 				s.emit(number, numberEnd(source, pos))
@@ -53,31 +53,31 @@ func (s *scanner) scanUntil(depth int) (fault *Fault) {
 		case classSemicolon:
 			s.endStatement(semicolon)
 		case classOpener:
-			fault = s.push(bracket, pos+1, closers[c])
+			syntaxErr = s.push(bracket, pos+1, closers[c])
 		case classCloser:
-			if fault = s.closeBracket(c); len(s.open) == depth {
-				return fault
+			if syntaxErr = s.closeBracket(c); len(s.open) == depth {
+				return syntaxErr
 			}
 		case classHash:
-			fault = s.comment()
+			syntaxErr = s.comment()
 		case classQuote:
-			fault = s.literal(text, pos)
+			syntaxErr = s.literal(text, pos)
 		case classBacktick:
-			fault = s.literal(rawText, pos)
+			syntaxErr = s.literal(rawText, pos)
 		case classApostrophe:
 			s.apostrophe()
 		case classAt:
-			fault = s.macroName()
+			syntaxErr = s.macroName()
 		case classBeyondASCII:
-			fault = s.beyondASCII()
+			syntaxErr = s.beyondASCII()
 		case classOperator:
 			s.operator(c)
 		}
 	}
-	if fault == nil && len(s.open) > 0 {
+	if syntaxErr == nil && len(s.open) > 0 {
 		return s.unclosed()
 	}
-	return fault
+	return syntaxErr
 }
 
 func (s *scanner) peek(ahead int) byte {
@@ -108,7 +108,7 @@ func (s *scanner) endStatement(k kind) {
 	}
 }
 
-func (s *scanner) beyondASCII() *Fault {
+func (s *scanner) beyondASCII() *SyntaxError {
 	r, size := utf8.DecodeRuneInString(s.Source[s.pos:])
 	if s.touching() == operator && s.Source[s.pos-1] != ',' && isOperatorSuffix(r) {
 		s.pos += size
@@ -126,7 +126,7 @@ func (s *scanner) beyondASCII() *Fault {
 	return nil
 }
 
-func (s *scanner) word(end int) *Fault {
+func (s *scanner) word(end int) *SyntaxError {
 	name := s.Source[s.pos:end]
 	k := wordKind(name)
 	if s.previous == dot || s.touching() == quote {
@@ -160,7 +160,7 @@ func (s *scanner) startsTypeGroup(end int) bool {
 	return (s.previous.endsStatement() || s.previous == macro || s.previous == block) && typeGroupContent.MatchString(s.Source[end:min(end+1000, len(s.Source))])
 }
 
-func (s *scanner) macroName() *Fault {
+func (s *scanner) macroName() *SyntaxError {
 	end := wordEnd(s.Source, s.pos+1)
 	if s.peek(1) == ' ' && strings.HasPrefix(s.Source[s.pos+2:], "test") {
 		// Julia refuses the space. Taking it into the name makes that a near miss.
@@ -171,8 +171,8 @@ func (s *scanner) macroName() *Fault {
 	}
 	if IsDefinition(s.Source[s.pos+1 : end]) {
 		if s.recovering {
-			if fault := s.beginDefinition(); fault != nil {
-				return fault
+			if syntaxErr := s.beginDefinition(); syntaxErr != nil {
+				return syntaxErr
 			}
 			before, _ := slices.BinarySearch(s.definitions, s.pos) // recovering goes back and reads again
 			s.definitions = s.definitions[:before]
