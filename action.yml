@@ -19,7 +19,7 @@ inputs:
   julia-cmd:
     description: "The Julia executable, if not julia. Repeat the flag to test on several."
   juliaup-channel:
-    description: "A juliaup channel, such as lts or 1.10; in YAML, quote a number. Repeat the flag to test on several."
+    description: "A juliaup channel, such as lts or 1.10. Repeat the flag to test on several. Put a number in quotes. Empty takes whatever julia starts."
   env:
     description: "Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."
   threads:
@@ -31,7 +31,7 @@ inputs:
     description: "The lowest log level shown for the code under test: debug, info, warn or error."
     default: "info"
   gc-between-testitems:
-    description: "Collect garbage after each item."
+    description: "Collect garbage after each item. Off when empty."
   memory-threshold:
     description: "Replace a worker between items when more of the machine's memory than this is in use."
   activation-timeout:
@@ -62,7 +62,7 @@ inputs:
     description: "Which items' output to show: issues, all or none. The results hold it either way."
     default: "issues"
   results-path:
-    description: "Where to write the results JSON. An action picks a temporary file if there is none."
+    description: "Where to write the results JSON. Empty picks a temporary file."
   junit-path:
     description: "Where to write the results as JUnit XML."
   coverage-lcov-path:

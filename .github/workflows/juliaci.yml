@@ -32,7 +32,7 @@ on:
       threads: {type: string, default: "", description: "Julia's --threads for each process."}
       check-bounds: {type: string, default: "yes", description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13. auto honours it, and reuses ordinary precompile caches."}
       test-log-level: {type: string, default: "info", description: "The lowest log level shown for the code under test: debug, info, warn or error."}
-      gc-between-testitems: {type: string, default: "", description: "Collect garbage after each item."}
+      gc-between-testitems: {type: string, default: "", description: "Collect garbage after each item. Off when empty."}
       memory-threshold: {type: string, default: "", description: "Replace a worker between items when more of the machine's memory than this is in use."}
       activation-timeout: {type: string, default: "", description: "Limit for resolving, precompiling and loading the package, and for each setup module."}
       coverage: {type: boolean, default: true, description: "Measure line coverage. An LCOV report implies it."}

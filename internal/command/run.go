@@ -3,8 +3,6 @@ package command
 import (
 	"cmp"
 	"context"
-	"errors"
-	"strings"
 
 	"github.com/jlci/jlci/internal/output"
 	"github.com/jlci/jlci/internal/session"
@@ -35,18 +33,10 @@ func (c *Run) Run(ctx context.Context, h *Host) error {
 	}
 	s := session.New(config)
 	defer s.Close(ctx)
-	runErr := s.Run(ctx, request, reporter)
-	closeErr := reporter.Close()
-	switch {
-	case closeErr == nil && runErr == nil:
-		return Verdict(reporter.Passed())
-	case closeErr == nil:
-		return runErr
-	// An interruption's exit code would hide that a report is missing, and a broken stream fails both ways.
-	case runErr == nil || ctx.Err() != nil || strings.Contains(closeErr.Error(), runErr.Error()):
-		return closeErr
+	if err := s.Run(ctx, request, reporter); err != nil {
+		return err
 	}
-	return errors.Join(runErr, closeErr)
+	return Verdict(reporter.Passed())
 }
 
 // inputs are the files that no report may replace.
@@ -59,13 +49,7 @@ func (c *Run) inputs() []output.Input {
 	for _, julia := range c.Julia.Commands {
 		files = append(files, output.Input{What: "the --julia-cmd", Path: julia})
 	}
-	// A file may be an argument of its own, or joined to a flag as in --load=FILE and -LFILE.
-	for _, arg := range c.Workers.JuliaArg {
-		if _, value, joined := strings.Cut(arg, "="); joined {
-			arg = value
-		} else if len(arg) > 2 && arg[0] == '-' {
-			arg = arg[2:]
-		}
+	for _, arg := range c.Workers.ArgumentPaths() {
 		files = append(files, output.Input{What: "named in a --julia-arg", Path: arg})
 	}
 	return files

@@ -38,7 +38,7 @@ const (
 	Warning Type = "warning"
 	// Coverage sets Profile and Coverage. The hits of several such events add up.
 	Coverage Type = "coverage"
-	// RunFinished is last. It sets Complete.
+	// RunFinished is last. It sets Complete, and may set Fresh.
 	RunFinished Type = "run_finished"
 )
 
@@ -69,6 +69,8 @@ type Event struct {
 	Warning  *result.Diagnostic    `json:"warning,omitempty"`
 	Coverage []result.FileCoverage `json:"coverage,omitempty"`
 	Complete *bool                 `json:"complete,omitempty"`
+	// Fresh is false if the run had workers from an earlier one, whose state may have decided an outcome. Nil means true.
+	Fresh *bool `json:"fresh,omitempty"`
 }
 
 // EndsCase reports whether the event's Outcome is that of a case: one that a job reported, or the job itself.

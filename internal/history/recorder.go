@@ -52,6 +52,11 @@ func (r *Recorder) Report(e event.Event) error {
 			r.julias[profile.Name] = JuliaName(profile.JuliaVersion, profile.Arch)
 		}
 	}
+	// A pass in a reused worker may be due to what an earlier run left there, so it must not erase a failure.
+	if e.Type == event.RunFinished && e.Fresh != nil && !*e.Fresh {
+		maps.DeleteFunc(r.ran, func(_ string, entry Entry) bool { return !entry.Failed })
+		maps.DeleteFunc(r.outcomes, func(_ itemOnJulia, failed bool) bool { return !failed })
+	}
 	if e.Type != event.ItemFinished || e.Outcome.Status == result.Skipped {
 		return nil
 	}

@@ -32,11 +32,14 @@ type Option struct {
 
 	// field is its place in the struct, for reflect.Value.FieldByIndex.
 	field []int
+	// isText has an error quote its value.
+	isText bool
 }
 
 // Input is an option's form in the actions.
 type Input struct {
 	Name    string
+	Help    string
 	Default string
 	Kind    Kind
 	// InWorkflow says that the reusable workflow has it too, and PerTrigger that it has prefixed forms there.
@@ -74,6 +77,7 @@ func declaredIn(structure reflect.Type, outer []int, group string) []Option {
 			Help: field.Tag.Get("help"), Group: group, Default: field.Tag.Get("default"), Kind: kindOf(field),
 			Repeatable: field.Type.Kind() == reflect.Slice, Negatable: has(field, "negatable"), Hidden: has(field, "hidden"),
 			Rerun: has(field, "rerun"), field: index,
+			isText: field.Type.Kind() == reflect.String || field.Type.Kind() == reflect.Slice,
 		}
 		if option.Flag == "" || option.Help == "" {
 			panic(fmt.Sprintf("the option %s.%s needs the tags name and help", structure, field.Name))
@@ -117,7 +121,8 @@ func kindOf(field reflect.StructField) Kind {
 
 func inputOf(field reflect.StructField, option Option) *Input {
 	input := &Input{
-		Name: cmp.Or(field.Tag.Get("input"), option.Flag), Default: option.Default, Kind: option.Kind,
+		Name: cmp.Or(field.Tag.Get("input"), option.Flag), Help: strings.TrimSpace(option.Help + " " + field.Tag.Get("input-note")),
+		Default: option.Default, Kind: option.Kind,
 		InWorkflow: has(field, "workflow"), PerTrigger: field.Tag.Get("workflow") == "per-trigger",
 	}
 	if value, given := field.Tag.Lookup("input-default"); given {

@@ -77,7 +77,7 @@ func Check[T any](options *T) error {
 
 func (o Option) check(value string) error {
 	if o.Kind.Accepts != nil && !o.Kind.Accepts(value) {
-		if _, err := strconv.ParseFloat(value, 64); err != nil {
+		if o.isText {
 			value = strconv.Quote(value)
 		}
 		return fmt.Errorf("--%s %s: expected %s", o.Flag, value, o.Kind.Takes)

@@ -22,9 +22,9 @@ import (
 type Options struct {
 	Format string `name:"format" placeholder:"FORMAT" help:"What stdout gets: markdown (the default of report), results, json, junit or lcov; for run and replay also human (their default), jsonl, tap or teamcity."`
 
-	Report []string `name:"report" sep:"none" placeholder:"FORMAT=PATH" help:"Also write a format to a file."`
+	Report []string `name:"report" sep:"none" placeholder:"FORMAT=PATH" help:"Also write a format to a file. Repeat it for several."`
 
-	ResultsJSON string `name:"results-json" takes:"path" placeholder:"PATH" input:"results-path" help:"Where to write the results JSON. An action picks a temporary file if there is none."`
+	ResultsJSON string `name:"results-json" takes:"path" placeholder:"PATH" input:"results-path" help:"Where to write the results JSON." input-note:"Empty picks a temporary file."`
 
 	JUnitXML string `name:"junit-xml" takes:"path" placeholder:"PATH" input:"junit-path" workflow:"" help:"Where to write the results as JUnit XML."`
 

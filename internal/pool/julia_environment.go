@@ -28,6 +28,8 @@ import (
 type Settings struct {
 	// Options have been through Prepare.
 	Options
+	// Root is the repository's.
+	Root     string
 	CacheDir string
 	Masker   secret.Masker
 	// KeepWorkers says that another run may follow, and reuse the workers.

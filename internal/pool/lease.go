@@ -28,10 +28,9 @@ func (p *Pool) Lease(size int) *Lease {
 // in the lease, or else the environment itself without workers. If fresh is set, no kept worker is used.
 func (l *Lease) Open(ctx context.Context, environments []Environment, fresh bool) []*Group {
 	groups := make([]*Group, len(environments))
-	built := map[string]bool{}
 	for i, environment := range environments {
 		dir := environment.BuildDir()
-		if !fresh && l.HasRoom() && !built[dir] {
+		if !fresh && l.HasRoom() {
 			groups[i] = l.reuse(ctx, environment.Key())
 		}
 		if groups[i] == nil {
@@ -41,7 +40,6 @@ func (l *Lease) Open(ctx context.Context, environments []Environment, fresh bool
 			continue
 		}
 		// This environment may build there, and would replace the products under the other workers.
-		built[dir] = true
 		sharesDir := func(kept *Group) bool { return kept.BuildDir() == dir }
 		for other := l.pool.take(sharesDir); other != nil; other = l.pool.take(sharesDir) {
 			other.discard(ctx)

@@ -26,7 +26,7 @@ type Options struct {
 	LogLevel string `name:"log-level" enum:"debug,info,warn,error" default:"info" input:"test-log-level" workflow:"" help:"The lowest log level shown for the code under test: debug, info, warn or error."`
 
 	// With a default, the input would be a boolean of the workflow, and callers pass it as a string.
-	GCBetweenItems bool `name:"gc-between-testitems" negatable:"" input:"" input-default:"" workflow:"" help:"Collect garbage after each item."`
+	GCBetweenItems bool `name:"gc-between-testitems" negatable:"" input:"" input-default:"" workflow:"" help:"Collect garbage after each item." input-note:"Off when empty."`
 
 	MemoryThreshold float64 `name:"memory-threshold" takes:"fraction" placeholder:"FRACTION" input:"" workflow:"" help:"Replace a worker between items when more of the machine's memory than this is in use."`
 
@@ -57,6 +57,20 @@ func (o *Options) Prepare() error {
 		}
 	}
 	return nil
+}
+
+// ArgumentPaths has what may be a path in each --julia-arg: all of it, or what is joined to a flag, as in --load=FILE and -LFILE.
+func (o *Options) ArgumentPaths() []string {
+	var candidates []string
+	for _, arg := range o.JuliaArg {
+		if _, value, joined := strings.Cut(arg, "="); joined {
+			arg = value
+		} else if len(arg) > 2 && arg[0] == '-' {
+			arg = arg[2:]
+		}
+		candidates = append(candidates, arg)
+	}
+	return candidates
 }
 
 // configure returns the flags for julia's workers: those of Pkg.test, then the user's, which win.

@@ -89,10 +89,10 @@ func (c *taskCases) recordFailure(job result.Attempt) result.Attempt {
 	return job
 }
 
-// tellAll reports whether the emitted cases can stand for a job whose own code passed: they fail, or they
-// carry every failure of the earlier attempts.
-func (c *taskCases) tellAll() bool {
-	return c.current.count > 0 && (c.current.failure != "" || !c.jobFailed && len(c.earlier) == 0)
+// carryEarlierFailures reports whether cases were emitted, and every failure of an earlier attempt is among theirs.
+// If not, the job has to be listed, as flaky.
+func (c *taskCases) carryEarlierFailures() bool {
+	return c.current.count > 0 && !c.jobFailed && len(c.earlier) == 0
 }
 
 // worse is the more severe of a status and a failure, which may be "".

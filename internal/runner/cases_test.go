@@ -40,16 +40,17 @@ func (e *scriptedEnvironment) Run(_ context.Context, job *suite.Job, _ worker.Li
 
 func TestWhatIsReportedOfAJobWithCases(t *testing.T) {
 	for name, c := range map[string]struct{ attempts, want string }{
-		"no case":              {"passed", "J passed"},
-		"cases stand for it":   {"a=passed b=failed passed", "J / a passed, J / b failed"},
-		"it fails itself":      {"a=passed errored", "J / a passed, J errored"},
-		"names repeat":         {"a=passed a=failed a#2=passed passed", "J / a passed, J / a#2 failed, J / a#2#2 passed"},
-		"a job has the id":     {"taken=passed passed", "J / taken#2 passed"},
-		"a retry passes":       {"a=passed b=failed passed; a=passed b=passed passed", "J / a passed, J / b flaky"},
-		"each passes once":     {"a=passed b=failed passed; a=failed b=passed passed", "J / a failed, J / b flaky"},
-		"a crash, then a pass": {"a=passed crash; a=passed passed", "J / a passed, J flaky"},
-		"the failure vanishes": {"a=failed passed; b=passed passed", "J / b passed, J flaky"},
-		"a skip is no pass":    {"a=failed passed; a=skipped passed", "J / a failed"},
+		"no case":                  {"passed", "J passed"},
+		"cases stand for it":       {"a=passed b=failed passed", "J / a passed, J / b failed"},
+		"it fails itself":          {"a=passed errored", "J / a passed, J errored"},
+		"names repeat":             {"a=passed a=failed a#2=passed passed", "J / a passed, J / a#2 failed, J / a#2#2 passed"},
+		"a job has the id":         {"taken=passed passed", "J / taken#2 passed"},
+		"a retry passes":           {"a=passed b=failed passed; a=passed b=passed passed", "J / a passed, J / b flaky"},
+		"each passes once":         {"a=passed b=failed passed; a=failed b=passed passed", "J / a failed, J / b flaky"},
+		"a crash, then a pass":     {"a=passed crash; a=passed passed", "J / a passed, J flaky"},
+		"the failure vanishes":     {"a=failed passed; b=passed passed", "J / b passed, J flaky"},
+		"it stops after a failure": {"a=failed skipped", "J / a failed"},
+		"a skip is no pass":        {"a=failed passed; a=skipped passed", "J / a failed"},
 	} {
 		fake := &fakeEnvironment{world: newWorld(t, 0)}
 		environment := &scriptedEnvironment{fake, &fakeWorker{environment: fake}, strings.Split(c.attempts, ";")}

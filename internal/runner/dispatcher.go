@@ -57,6 +57,8 @@ type dispatcher struct {
 
 	// unfinished counts the pieces of background work; running and stopping count two kinds of them.
 	unfinished, running, stopping int
+	// fresh is for run_finished.
+	fresh *bool
 	// skipReason is why no more jobs start, or "".
 	skipReason string
 }
@@ -94,7 +96,7 @@ func run(ctx context.Context, plan *Plan, workers *pool.Pool, reporter event.Rep
 	}
 	cause := context.Cause(ctx)
 	complete := cause == nil
-	d.emit(event.Event{Type: event.RunFinished, Complete: &complete})
+	d.emit(event.Event{Type: event.RunFinished, Complete: &complete, Fresh: d.fresh})
 	if d.reportErr != nil && !errors.Is(cause, d.reportErr) {
 		return d.reportErr
 	}

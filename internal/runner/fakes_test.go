@@ -124,7 +124,7 @@ func (e *fakeEnvironment) Start(ctx context.Context, _ string, loadPackage bool)
 	default:
 		e.warm.Store(true)
 		e.living.Add(1)
-		return pool.Startup{Worker: &fakeWorker{environment: e, loaded: loadPackage}}
+		return pool.Startup{Worker: &fakeWorker{environment: e, loaded: loadPackage}, Warnings: []result.Diagnostic{{Message: "about " + e.profile}}}
 	}
 	e.live.Add(-1)
 	return startup
@@ -159,6 +159,9 @@ func (w *fakeWorker) Run(ctx context.Context, job *suite.Job, _ worker.Limits, l
 	e := w.environment
 	if w.dead || w.stopped || e.stale.Load() || job.DefaultImports && !w.loaded {
 		e.t.Errorf("%s was given to a worker that cannot run it: %+v", job.ID, w)
+	}
+	if builder, _ := e.builders.Load(e.buildDir); e.buildDir != "" && builder != e && !e.overlapping {
+		e.t.Errorf("%s runs on what another environment has built", job.ID)
 	}
 	e.pause()
 	if listener.Output != nil {

@@ -59,6 +59,12 @@ func (d *dispatcher) retryOrFinish(t *task, reply worker.Reply, workerWasUsed bo
 // finishWithReply ends a task whose attempt will not be retried.
 func (d *dispatcher) finishWithReply(t *task, reply worker.Reply, attempt result.Attempt) {
 	switch {
+	// Whatever ended the job, it has failed if one of its cases has.
+	case !reply.Status.Failing() && t.cases.current.failure != "":
+		attempt.Status = t.cases.current.failure
+		d.finishAsSumOfCases(t, attempt, reply.Perf)
+	case reply.Status == result.Passed && t.cases.carryEarlierFailures():
+		d.finishAsSumOfCases(t, attempt, reply.Perf)
 	case reply.Interrupted && !reply.Status.Failing():
 		if len(t.failures) > 0 {
 			d.skip(t, reasonInterrupted)
@@ -71,7 +77,9 @@ func (d *dispatcher) finishWithReply(t *task, reply worker.Reply, attempt result
 	case reply.Status == result.Skipped:
 		d.finish(t, t.outcome(attempt, 0), false)
 	default:
-		d.finishAfterAttempt(t, attempt, reply.Perf)
+		outcome := t.outcome(attempt, len(t.failures)+1)
+		outcome.Perf = reply.Perf
+		d.finish(t, outcome, false)
 		if reply.FailedSetup != "" {
 			t.queue.setupFailures[reply.FailedSetup] = &reply
 			d.failThoseThatCannotRun(t.queue)
@@ -79,19 +87,14 @@ func (d *dispatcher) finishWithReply(t *task, reply worker.Reply, attempt result
 	}
 }
 
-// finishAfterAttempt ends a task that ran to a verdict. If its cases tell all there is, the job is not a case itself.
-func (d *dispatcher) finishAfterAttempt(t *task, last result.Attempt, perf *result.Perf) {
-	sumOfCases := last.Status == result.Passed && t.cases.tellAll()
-	if sumOfCases {
-		last.Status = worse(last.Status, t.cases.current.failure)
-		if last.Output != nil {
-			d.processOutput(t.process, t.Profile, *last.Output)
-			last.Output = nil
-		}
+// finishAsSumOfCases ends a task whose cases say all there is to say, so that the job is not listed itself.
+func (d *dispatcher) finishAsSumOfCases(t *task, last result.Attempt, perf *result.Perf) {
+	if last.Output != nil {
+		d.processOutput(t.process, t.Profile, *last.Output)
 	}
-	outcome := t.outcome(last, len(t.failures)+1)
+	outcome := t.outcome(result.Attempt{Status: last.Status, Duration: last.Duration}, len(t.failures)+1)
 	outcome.Perf = perf
-	d.finish(t, outcome, sumOfCases)
+	d.finish(t, outcome, true)
 }
 
 func (d *dispatcher) requeue(t *task) {

@@ -217,10 +217,24 @@ func (w *world) runAndCheck(plan *Plan, start func(context.Context, *recorder) e
 	if log.at != len(events) && *last.Complete != (err == nil) || log.at < len(events) && err == nil {
 		t.Errorf("complete is %v and the error %v, with a fault at event %d of %d", *last.Complete, err, log.at, len(events))
 	}
+	w.checkWarnings(events)
 	for _, task := range plan.Tasks {
 		w.checkTask(plan, task, log, err)
 	}
 	return log
+}
+
+// checkWarnings holds for kept workers as for new ones.
+func (w *world) checkWarnings(events []event.Event) {
+	warned := map[string]bool{}
+	for _, e := range events {
+		if e.Type == event.Warning {
+			warned[e.Warning.Message] = true
+		}
+		if e.Type == event.ItemStarted && !warned["about "+e.Profile] {
+			w.t.Errorf("%s runs in a worker whose warning was not given", e.Item)
+		}
+	}
 }
 
 // checkTask compares what was reported of a task with what its last attempt really gave.
@@ -247,8 +261,8 @@ func (w *world) checkTask(plan *Plan, task Task, log *recorder, err error) {
 		w.t.Errorf("%s has no result", name)
 	case (outcome.Status == result.Passed) != (actual == result.Passed) || outcome.Status == result.Passed && (anyFails || anySkipped):
 		w.t.Errorf("%s is %s, but its last attempt gave %v", name, outcome.Status, actual)
-	case outcome.Status.Failing() && !anyFails:
-		w.t.Errorf("%s is %s, but none of its cases is", name, outcome.Status)
+	case outcome.Status.Failing() != anyFails:
+		w.t.Errorf("%s is %s, which its cases contradict", name, outcome.Status)
 	case retried && !anyFails && !anyFlaky:
 		w.t.Errorf("%s failed once, but is plainly %s", name, outcome.Status)
 	case outcome.Attempts > 1+max(plan.Retries, task.Job.Retries):

@@ -23,6 +23,9 @@ func (d *dispatcher) reuseWorkers() {
 		q.environment, d.queues.byEnvironment[group.Environment] = group.Environment, q
 		q.workers, q.ready, q.startWarnings = len(group.Workers), len(group.Workers) > 0, group.Warnings
 		d.warn(group.Warnings...)
+		if q.ready {
+			d.fresh = new(bool)
+		}
 	}
 }
 

@@ -26,7 +26,7 @@ type Options struct {
 
 	Tag []string `name:"tag" placeholder:"TAG" help:"Only items with this tag. Repeat it to require several."`
 
-	SkipTag []string `name:"skip-tag" placeholder:"TAG" help:"Leave out items with this tag."`
+	SkipTag []string `name:"skip-tag" placeholder:"TAG" help:"Leave out items with this tag. It can be repeated."`
 
 	Failed bool `name:"failed" help:"Only items that failed when they last ran."`
 

@@ -3,6 +3,7 @@ package session
 import (
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -31,7 +32,7 @@ func (f *fixture) runReportingCases(reporter event.Reporter) {
 	}
 }
 
-// writeEveryFormat gives the text of each format for the events that send reports.
+// writeEveryFormat gives the text of each format for the events that send reports, before it closes the reporter.
 func writeEveryFormat(t *testing.T, send func(event.Reporter)) (texts map[string]string, passed bool) {
 	t.Helper()
 	dir := t.TempDir()
@@ -44,9 +45,6 @@ func writeEveryFormat(t *testing.T, send func(event.Reporter)) (texts map[string
 		t.Fatal(err)
 	}
 	send(reporter)
-	if err := reporter.Close(); err != nil {
-		t.Fatal(err)
-	}
 	texts = map[string]string{}
 	for _, f := range format.All {
 		text, _ := os.ReadFile(filepath.Join(dir, f.Name))
@@ -109,7 +107,7 @@ end`,
 	}
 
 	replayed, _ := writeEveryFormat(t, func(reporter event.Reporter) {
-		if err := event.ReadLog(strings.NewReader(texts["jsonl"]), reporter.Report); err != nil {
+		if err := errors.Join(event.ReadLog(strings.NewReader(texts["jsonl"]), reporter.Report), reporter.Close()); err != nil {
 			t.Error(err)
 		}
 	})

@@ -15,7 +15,7 @@ import (
 type JuliaOptions struct {
 	Commands []string `name:"julia-cmd" takes:"path" sep:"none" placeholder:"PATH" rerun:"" input:"" help:"The Julia executable, if not julia. Repeat the flag to test on several."`
 
-	Channels []string `name:"juliaup-channel" sep:"none" placeholder:"CHANNEL" rerun:"" input:"" help:"A juliaup channel, such as lts or 1.10; in YAML, quote a number. Repeat the flag to test on several."`
+	Channels []string `name:"juliaup-channel" sep:"none" placeholder:"CHANNEL" rerun:"" input:"" help:"A juliaup channel, such as lts or 1.10. Repeat the flag to test on several." input-note:"Put a number in quotes. Empty takes whatever julia starts."`
 
 	Env []string `name:"env" takes:"assignment" sep:"none" placeholder:"NAME=VALUE" rerun:"" help:"Set a variable for the tests."`
 

@@ -71,7 +71,7 @@ func (p *planner) plan() (*runner.Plan, error) {
 		return nil, err
 	}
 	settings := &pool.Settings{
-		Options: p.request.Workers, CacheDir: p.cacheDir, Masker: p.masker,
+		Options: p.request.Workers, Root: p.root, CacheDir: p.cacheDir, Masker: p.masker,
 		KeepWorkers: !p.session.config.SingleRun, Debug: p.session.log.Printf,
 	}
 	if err := settings.Prepare(); err != nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"log"
+	"strings"
 
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/history"
@@ -44,12 +45,12 @@ func New(config Config) *Session {
 	return s
 }
 
-// Run runs the tests that request selects, and reports the events; it does not close reporter. Failing tests are no error.
+// Run runs the tests that request selects, reports the events, and closes reporter. Failing tests are no error.
 // An error before the first event says why the run could not start, and one after it why the run is incomplete.
 func (s *Session) Run(ctx context.Context, request Request, reporter event.Reporter) error {
 	p, err := s.newPlanner(ctx, request)
 	if err != nil {
-		return err
+		return closeAfter(ctx, err, reporter)
 	}
 	return p.run(ctx, reporter)
 }
@@ -57,11 +58,25 @@ func (s *Session) Run(ctx context.Context, request Request, reporter event.Repor
 func (p *planner) run(ctx context.Context, reporter event.Reporter) error {
 	plan, err := p.plan()
 	if err != nil {
-		return err
+		return closeAfter(ctx, err, reporter)
 	}
 	recorder := history.NewRecorder(p.cacheDir, p.root)
+	// The reports come first: saving may wait for a lock, and an interrupted run has only seconds.
 	defer recorder.Close()
-	return runner.Run(ctx, plan, p.session.workers, withHistory{reporter, recorder})
+	return closeAfter(ctx, runner.Run(ctx, plan, p.session.workers, withHistory{reporter, recorder}), reporter)
+}
+
+// closeAfter closes the reporter of a run that ended with runErr, and returns what went wrong in either.
+func closeAfter(ctx context.Context, runErr error, reporter event.Reporter) error {
+	closeErr := reporter.Close()
+	switch {
+	case closeErr == nil:
+		return runErr
+	// An interruption would hide that a report is missing, and a broken stream fails both ways.
+	case runErr == nil || ctx.Err() != nil || strings.Contains(closeErr.Error(), runErr.Error()):
+		return closeErr
+	}
+	return errors.Join(runErr, closeErr)
 }
 
 // Close stops the workers that were kept, at once if ctx is done. A run that is still going stops its own when it ends.

@@ -3,7 +3,9 @@ package session
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -66,13 +68,23 @@ type observer struct {
 	event.Collector
 	// processes are those that jobs started in, each once.
 	processes []string
+	fresh     bool
 	watch     func(event.Event)
+	close     func() error
+}
+
+func (o *observer) Close() error {
+	if o.close == nil {
+		return nil
+	}
+	return o.close()
 }
 
 func (o *observer) Report(e event.Event) error {
 	if e.Type == event.ItemStarted && !slices.Contains(o.processes, e.Process) {
 		o.processes = append(o.processes, e.Process)
 	}
+	o.fresh = e.Fresh == nil
 	if o.watch != nil {
 		o.watch(e)
 	}
@@ -129,28 +141,88 @@ func TestASecondRunReusesTheProcessUntilTheProjectChanges(t *testing.T) {
 }
 
 func TestAKeptWorkerNeverRunsOldCode(t *testing.T) {
-	f := newFixture(t, map[string]string{
-		"src/P.jl":       "module P\nusing D\nvalue() = 1\nend\n",
-		"../D/src/D.jl":  "module D\nvalue() = 1\nend\n",
-		"../init.jl":     "initial = 1\n",
-		"test/value.txt": "1",
-		"test/setup.jl":  "@testmodule S begin\nconst own = 1\nconst stored = read(joinpath(@__DIR__, \"value.txt\"), String)\nend\n",
-		"test/a.jl":      `@testitem "a" setup=[S] begin print(P.value(), P.D.value(), Main.initial, S.own, S.stored) end`,
+	f := newFixture(t, nil)
+	// The package is in a folder of a repository. Its dependency and the files that options name are outside.
+	outside := f.dir
+	f.dir = filepath.Join(outside, "repository", "P")
+	testjulia.WriteFiles(t, f.dir, map[string]string{
+		"Project.toml":         f.project("P") + fmt.Sprintf("[deps]\nD = %q\n", f.uuid("D")),
+		"Manifest.toml":        fmt.Sprintf("[[D]]\npath = \"../../D\"\nuuid = %q\nversion = \"0.1.0\"\n", f.uuid("D")),
+		"src/P.jl":             "module P\nusing D\nown() = 1\ninclude(\"../../.shared/s.jl\")\nend\n",
+		"test/setup.jl":        "@testmodule S begin\nconst own = 1\nconst stored = read(joinpath(@__DIR__, \"value.txt\"), String)\nend\n",
+		"test/value.txt":       "1",
+		"test/a.jl":            `@testitem "a" setup=[S] begin print(P.own(), P.shared(), P.D.own(), Main.initial, S.own, S.stored) end`,
+		"../.git":              "",
+		"../.shared/s.jl":      "shared() = 1\n",
+		"../../D/Project.toml": f.project("D"),
+		"../../D/src/D.jl":     "module D\nown() = 1\nend\n",
+		"../../init.jl":        "initial = 1\n",
 	})
-	f.write("../D/Project.toml", f.project("D"))
-	f.write("Project.toml", f.project("P")+fmt.Sprintf("[deps]\nD = %q\n", f.uuid("D")))
-	f.write("Manifest.toml", fmt.Sprintf("[[D]]\npath = \"../D\"\nuuid = %q\nversion = \"0.1.0\"\n", f.uuid("D")))
-	f.request.Workers.WorkerInit = filepath.Join(f.dir, "../init.jl")
-	f.run(f.request)
-	for _, edit := range [][2]string{{"src/P.jl", "21111"}, {"../D/src/D.jl", "22111"}, {"../init.jl", "22211"}, {"test/setup.jl", "22221"}, {"test/value.txt", "22222"}} {
-		text, err := os.ReadFile(filepath.Join(f.dir, edit[0]))
+	f.request.Path, f.request.Workers.WorkerInit = f.dir, filepath.Join(outside, "init.jl")
+	want := f.run(f.request).output()
+	for _, name := range []string{"src/P.jl", "../.shared/s.jl", "../../D/src/D.jl", "../../init.jl", "test/setup.jl", "test/value.txt"} {
+		text, err := os.ReadFile(filepath.Join(f.dir, name))
 		if err != nil {
 			t.Fatal(err)
 		}
-		f.write(edit[0], strings.Replace(string(text), "1", "2", 1))
-		if got := f.run(f.request).output(); got != edit[1] {
-			t.Errorf("after an edit of %s the item printed %q, want %s", edit[0], got, edit[1])
+		f.write(name, strings.Replace(string(text), "1", "2", 1))
+		want = strings.Replace(want, "1", "2", 1)
+		if got := f.run(f.request).output(); got != want || len(got) != 6 {
+			t.Errorf("after an edit of %s the item printed %q, want %q", name, got, want)
 		}
+	}
+}
+
+func TestAWorkerIsNotReusedInASandboxThatATestHasChanged(t *testing.T) {
+	f := newFixture(t, map[string]string{"test/a.jl": printsPID + `
+    preferences = joinpath(dirname(Base.active_project()), "LocalPreferences.toml")
+    @test !isfile(preferences)
+    write(preferences, "[P]\nfast = true\n")
+end`})
+	if first, second := f.run(f.request), f.run(f.request); second.statuses() != "a passed" || second.output() == first.output() {
+		t.Errorf("%s, in the processes %s and %s", second.statuses(), first.output(), second.output())
+	}
+}
+
+func TestAPassInAReusedWorkerDoesNotEraseAFailure(t *testing.T) {
+	f := newFixture(t, map[string]string{
+		"src/P.jl":  "module P\nconst ready = Ref(false)\nend\n",
+		"test/a.jl": "@testitem \"needs\" begin @test P.ready[] end\n@testitem \"sets\" begin P.ready[] = true end\n",
+	})
+	first, second := f.run(f.request), f.run(f.request)
+	if first.statuses() != "needs failed, sets passed" || !first.fresh || second.statuses() != "needs passed, sets passed" || second.fresh {
+		t.Errorf("first %s, fresh: %v; then %s, fresh: %v", first.statuses(), first.fresh, second.statuses(), second.fresh)
+	}
+	f.request.Selection.Failed = true
+	if listing, err := f.session.List(t.Context(), f.request.Query); err != nil || len(listing.Selected.Jobs) != 1 {
+		t.Errorf("the failure is no longer on record; %v", err)
+	}
+}
+
+func TestReportsAreClosedBeforeTheHistoryIsSaved(t *testing.T) {
+	f := newFixture(t, map[string]string{"test/a.jl": `@testitem "a" begin @test false end`})
+	failures := func() int {
+		query := f.request.Query
+		query.Selection.Failed = true
+		listing, err := f.session.List(t.Context(), query)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return len(listing.Selected.Jobs)
+	}
+	atClose := -1
+	err := f.session.Run(t.Context(), f.request, &observer{close: func() error { atClose = failures(); return io.ErrShortWrite }})
+	if !errors.Is(err, io.ErrShortWrite) || atClose != 0 || failures() != 1 {
+		t.Errorf("%d failures were on record at the close, and %d after it; %v", atClose, failures(), err)
+	}
+}
+
+func TestTheErrorsOfARunAndOfItsReportsAreBothReturned(t *testing.T) {
+	request := option.Defaults[Request]()
+	request.Path = filepath.Join(t.TempDir(), "absent")
+	err := New(Config{}).Run(t.Context(), request, &observer{close: func() error { return io.ErrShortWrite }})
+	if !errors.Is(err, io.ErrShortWrite) || !strings.Contains(err.Error(), "no such file") {
+		t.Error(err)
 	}
 }
 

@@ -17,7 +17,7 @@ func inputsOf(options []option.Option) []Input {
 	var inputs []Input
 	for _, o := range options {
 		if in := o.Input; in != nil {
-			inputs = append(inputs, Input{Name: in.Name, Default: in.Default, Help: o.Help, Kind: in.Kind, ignoresWorkflow: !in.InWorkflow})
+			inputs = append(inputs, Input{Name: in.Name, Default: in.Default, Help: in.Help, Kind: in.Kind, ignoresWorkflow: !in.InWorkflow})
 		}
 	}
 	return inputs
@@ -28,7 +28,7 @@ func workflowInputsOf(options []option.Option) []Input {
 	var inputs []Input
 	for _, o := range options {
 		if in := o.Input; in != nil && in.InWorkflow {
-			inputs = append(inputs, Input{Name: in.Name, Default: in.WorkflowDefault, Help: o.Help, Kind: in.Kind, PerTrigger: in.PerTrigger})
+			inputs = append(inputs, Input{Name: in.Name, Default: in.WorkflowDefault, Help: in.Help, Kind: in.Kind, PerTrigger: in.PerTrigger})
 		}
 	}
 	return inputs

@@ -33,7 +33,7 @@ type Span struct {
 	Start, End int
 }
 
-// SyntaxError is a syntax error that the scanner can see.
+// SyntaxError is one that the scanner can see.
 type SyntaxError struct {
 	Offset int
 	// Problem describes the error: "this string is never closed".
