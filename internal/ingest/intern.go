@@ -6,39 +6,37 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// interner makes the names that every leg repeats share their memory. It keeps the handles of the
-// last results that it saw, because unique forgets a value once no handle to it is left.
+// interner makes the names that every leg repeats share their memory. It keeps the handles of the previous file, item by item:
+// unique forgets a value that has no handle, and legs mostly list the same items in the same order, which spares the look-up.
 type interner struct {
-	handles []unique.Handle[string]
+	items           []itemHandles
+	profile, status unique.Handle[string]
+}
+
+type itemHandles struct {
+	name, uri, id unique.Handle[string]
 }
 
 func (in *interner) intern(r *result.Result) {
-	if r == nil || len(r.Items) == 0 {
+	if r == nil {
 		return
 	}
-	in.handles = in.handles[:0]
-	// Neighbouring items mostly agree in these, which spares the look-up.
-	var uri, profile, status string
+	in.items = append(in.items, make([]itemHandles, max(len(r.Items)-len(in.items), 0))...)
 	for i := range r.Items {
-		item := &r.Items[i]
-		item.Name, item.ID, item.URI = in.one(item.Name), in.one(item.ID), in.repeated(item.URI, &uri)
+		item, previous := &r.Items[i], &in.items[i]
+		item.Name, item.URI, item.ID = intern(item.Name, &previous.name), intern(item.URI, &previous.uri), intern(item.ID, &previous.id)
 		for k := range item.Profiles {
 			outcome := &item.Profiles[k]
-			outcome.ProfileName = in.repeated(outcome.ProfileName, &profile)
-			outcome.Status = result.Status(in.repeated(string(outcome.Status), &status))
+			outcome.ProfileName = intern(outcome.ProfileName, &in.profile)
+			outcome.Status = result.Status(intern(string(outcome.Status), &in.status))
 		}
 	}
 }
 
-func (in *interner) one(text string) string {
-	handle := unique.Make(text)
-	in.handles = append(in.handles, handle)
-	return handle.Value()
-}
-
-func (in *interner) repeated(text string, previous *string) string {
-	if text != *previous {
-		*previous = in.one(text)
+// intern is the shared copy of text. It leaves its handle in previous.
+func intern(text string, previous *unique.Handle[string]) string {
+	if *previous == (unique.Handle[string]{}) || previous.Value() != text {
+		*previous = unique.Make(text)
 	}
-	return *previous
+	return previous.Value()
 }

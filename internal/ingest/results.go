@@ -17,8 +17,14 @@ var (
 )
 
 func parseResults(text []byte) (*result.Result, error) {
-	var parsed result.Result
+	// Growing the list of items step by step would be a third of all that a large report allocates.
+	parsed := result.Result{Items: make([]result.Item, 0, bytes.Count(text, []byte(`"profiles"`)))}
 	err := json.Unmarshal(text, &parsed)
+	if err == nil && len(parsed.Items) == 0 {
+		// The list that was made above would hide that the file has none.
+		parsed = result.Result{}
+		err = json.Unmarshal(text, &parsed)
+	}
 	if err == nil && parsed.Items != nil {
 		return &parsed, nil
 	}

@@ -33,7 +33,9 @@ func RunnerRoots(r *result.Result) []string {
 		}
 	}
 	for i := range r.Items {
-		uris[r.Items[i].URI] = true
+		if i == 0 || r.Items[i].URI != r.Items[i-1].URI {
+			uris[r.Items[i].URI] = true
+		}
 		for k := range r.Items[i].Profiles {
 			outcome := &r.Items[i].Profiles[k]
 			addMessages(outcome.Messages)
