@@ -160,7 +160,7 @@ func TestOnlyIngestKnowsWhereRunnersCheckOut(t *testing.T) {
 
 func TestOnlyResultHasALeg(t *testing.T) {
 	for name, pkg := range readPackages(t) {
-		if has := slices.Contains(pkg.types, "Leg"); has != (name == "result") && name != "matrix" {
+		if has := slices.Contains(pkg.types, "Leg"); has != (name == "result") {
 			t.Errorf("%s declares the type Leg: %t", name, has)
 		}
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/jlci/jlci/internal/matrix"
 )
 
-func (s *matrixSite) legs(args ...string) []matrix.Leg {
+func (s *matrixSite) legs(args ...string) []matrix.Row {
 	s.t.Helper()
 	stdout, stderr, _ := s.jlci(append([]string{"matrix", s.dir, "--offline", "--format=json"}, args...)...)
-	var legs []matrix.Leg
+	var legs []matrix.Row
 	if err := json.Unmarshal([]byte(stdout), &legs); err != nil || len(legs) == 0 || stderr != "" {
 		s.t.Fatalf("%q: %v\n%s%s", args, err, stdout, stderr)
 	}

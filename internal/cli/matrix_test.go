@@ -61,7 +61,7 @@ func (s *matrixSite) jlci(args ...string) (stdout, stderr string, code int) {
 func (s *matrixSite) channels(args ...string) (channels, stderr string) {
 	s.t.Helper()
 	stdout, stderr, code := s.jlci(append([]string{"matrix", s.dir, "--format", "json"}, args...)...)
-	var legs []matrix.Leg
+	var legs []matrix.Row
 	if err := json.Unmarshal([]byte(stdout), &legs); err != nil || code != command.ExitPassed || legs == nil {
 		s.t.Fatalf("%q: exit %d, %v\n%s%s", args, code, err, stdout, stderr)
 	}

@@ -49,7 +49,7 @@ func (p pattern) matches(version, arch, os string) bool {
 
 // matchesLeg goes by the leg's name. A runner that is not in the name must be spelt out, so that a glob
 // meant for ubuntu-24.04-arm does not match the old Julias.
-func (p pattern) matchesLeg(leg Leg) bool {
+func (p pattern) matchesLeg(leg Row) bool {
 	return p.matches(leg.Version, leg.Arch, leg.label) || strings.EqualFold(p.os, leg.OS) && p.matches(leg.Version, leg.Arch, leg.OS)
 }
 
@@ -62,15 +62,15 @@ func glob(pattern, text string) bool {
 
 // patternWarnings names the patterns that look like mistakes. One that merely has no leg in this matrix,
 // as rc has none by default, is not a mistake.
-func patternWarnings(patterns []pattern, options Options, catalog *juliaup.Catalog, legs []Leg) []Warning {
-	var possible []Leg
+func patternWarnings(patterns []pattern, options Options, catalog *juliaup.Catalog, legs []Row) []Warning {
+	var possible []Row
 	for _, platform := range juliaup.Platforms {
 		label := options.label(platform)
 		for _, channel := range prereleaseChannels {
-			possible = append(possible, Leg{Version: channel, Arch: platform.Arch, OS: label, label: label})
+			possible = append(possible, Row{Version: channel, Arch: platform.Arch, OS: label, label: label})
 		}
 		for _, version := range stableVersions(catalog) {
-			possible = append(possible, Leg{Version: version.String(), Arch: platform.Arch, OS: options.runner(platform, version), label: label})
+			possible = append(possible, Row{Version: version.String(), Arch: platform.Arch, OS: options.runner(platform, version), label: label})
 		}
 	}
 	var warnings []Warning

@@ -26,7 +26,7 @@ type Profile struct {
 
 // Matrix is the legs with their explanation. Legs and Profiles are never nil.
 type Matrix struct {
-	Legs     []Leg
+	Legs     []Row
 	Profiles []Profile
 	Omitted  []Omission
 	Warnings []Warning
@@ -52,7 +52,7 @@ func Build(pkg *project.Project, options Options, catalog *juliaup.Catalog) (*Ma
 	}
 	versions := chooser{bound: bound, options: options, catalog: catalog}
 	versions.choose()
-	m := &Matrix{Legs: []Leg{}, Profiles: []Profile{}, intro: describeBound(pkg.File, bound) + ". " + describeCatalog(catalog) + "."}
+	m := &Matrix{Legs: []Row{}, Profiles: []Profile{}, intro: describeBound(pkg.File, bound) + ". " + describeCatalog(catalog) + "."}
 	for _, julia := range versions.chosen {
 		for _, platform := range options.platforms() {
 			if why := whyUnavailable(platform, julia, catalog); why != "" {
@@ -102,7 +102,7 @@ func whyUnavailable(platform juliaup.Platform, julia *choice, catalog *juliaup.C
 }
 
 func (m *Matrix) add(julia *choice, platform juliaup.Platform, options Options, allowFailure []pattern) {
-	leg := Leg{
+	leg := Row{
 		Slug:     "julia-" + julia.channel + "-" + platform.Name,
 		OS:       options.runner(platform, julia.version),
 		Channel:  julia.channel + "~" + platform.Arch,

@@ -62,7 +62,7 @@ func catalogOf(t *testing.T, world juliauptest.World) *juliaup.Catalog {
 	return catalog
 }
 
-func versionsOf(legs []Leg) string {
+func versionsOf(legs []Row) string {
 	var versions []string
 	for _, leg := range legs {
 		versions = append(versions, leg.Version)

@@ -2,8 +2,8 @@ package matrix
 
 import "fmt"
 
-// Leg is one job of the workflow: a Julia on a platform, or a shard of that. Its JSON is an entry of a GitHub matrix.
-type Leg struct {
+// Row is an entry of GitHub's job matrix. It says how to run one leg: a Julia on a platform, or a shard of that.
+type Row struct {
 	// Name is the profile that the leg reports under; shards share it.
 	Name string `json:"name"`
 	// JobName and Slug differ between shards. Slug is safe in the name of a file or an artifact.
@@ -23,7 +23,7 @@ type Leg struct {
 	label, reason string
 }
 
-func (l Leg) shard(index, count int) Leg {
+func (l Row) shard(index, count int) Row {
 	if count > 1 {
 		l.Shard = fmt.Sprintf("%d/%d", index, count)
 		l.JobName += " (" + l.Shard + ")"

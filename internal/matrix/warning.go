@@ -32,8 +32,8 @@ func (w Warning) String() string {
 }
 
 // everyLegMayFail warns of legs that are green whatever the tests do, and points at the setting that causes it.
-func everyLegMayFail(legs []Leg, pkg *project.Project, bound *project.Bound, options Options, catalog *juliaup.Catalog) []Warning {
-	if len(legs) == 0 || slices.ContainsFunc(legs, func(leg Leg) bool { return !leg.AllowFailure }) {
+func everyLegMayFail(legs []Row, pkg *project.Project, bound *project.Bound, options Options, catalog *juliaup.Catalog) []Warning {
+	if len(legs) == 0 || slices.ContainsFunc(legs, func(leg Row) bool { return !leg.AllowFailure }) {
 		return nil
 	}
 	var place Place
