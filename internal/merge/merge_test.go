@@ -15,13 +15,6 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-func linux() *reporttest.Run   { return reporttest.NewRun("1.12.7", "linux", "x64") }
-func windows() *reporttest.Run { return reporttest.NewRun("1.6.7", "windows", "x86") }
-
-func build(runs ...*reporttest.Run) *report.Report {
-	return reporttest.RequestFor(runs...).Build()
-}
-
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -38,9 +31,9 @@ func problems(r *report.Report) []string {
 }
 
 func TestOneGoodOneCutShortOneAbsent(t *testing.T) {
-	in := reporttest.RequestFor(linux().Pass("a"))
+	in := reporttest.RequestFor(reporttest.Linux().Pass("a"))
 	in.Add(ingest.File{Path: "julia-1.6.7-x86-windows-latest.json", Err: errors.New("cut short")})
-	in.Expected = []merge.ExpectedProfile{{Name: linux().Leg().Name}, {Name: windows().Leg().Name}, {Name: "Julia rc~x64:macos-26"}}
+	in.Expected = []merge.ExpectedProfile{{Name: reporttest.Linux().Leg().Name}, {Name: reporttest.Windows().Leg().Name}, {Name: "Julia rc~x64:macos-26"}}
 	r := in.Build()
 	equal(t, r.Verdict.Failed, true)
 	equal(t, problems(r), []string{
@@ -67,7 +60,7 @@ func TestWhoDecidesThatALegMayFail(t *testing.T) {
 		{nil, false, false, true}, {nil, false, true, false}, {nil, true, false, false},
 		{&no, true, true, true}, {&yes, false, false, false},
 	} {
-		failing, badDefinition := windows().Fail("a", 2), windows()
+		failing, badDefinition := reporttest.Windows().Fail("a", 2), reporttest.Windows()
 		badDefinition.DefinitionErrors = []result.Diagnostic{{Message: "no body"}}
 		failing.Leg().AllowFailure, badDefinition.Leg().AllowFailure = c.own, c.own
 		files := map[string]merge.File{"failure": failing.File(), "definition error": badDefinition.File()}
@@ -76,10 +69,10 @@ func TestWhoDecidesThatALegMayFail(t *testing.T) {
 		}
 		for kind, file := range files {
 			file.AllowFailure = c.folder
-			in := reporttest.RequestFor(linux().Pass("a"))
+			in := reporttest.RequestFor(reporttest.Linux().Pass("a"))
 			in.Files = append(in.Files, file)
 			if c.expected != nil {
-				in.Expected = []merge.ExpectedProfile{{Name: windows().Leg().Name, AllowFailure: c.expected}}
+				in.Expected = []merge.ExpectedProfile{{Name: reporttest.Windows().Leg().Name, AllowFailure: c.expected}}
 			}
 			if got := in.Build().Verdict.Failed; got != c.red {
 				t.Errorf("%s, %+v: failed = %v", kind, c, got)
@@ -107,10 +100,10 @@ func TestALaterAttemptReplacesOnlyTheSameWork(t *testing.T) {
 		"other filter": {func(l *result.Leg) { l.Filter = "--tag slow" }, true},
 		"other shard":  {func(l *result.Leg) { l.Shard = &result.Shard{Index: 1, Count: 1} }, true},
 	} {
-		again := linux().Pass("a")
+		again := reporttest.Linux().Pass("a")
 		again.Leg().RunAttempt = 2
 		c.change(again.Leg())
-		r := build(linux().Fail("a", 2), again, windows().Pass("a"))
+		r := reporttest.Build(reporttest.Linux().Fail("a", 2), again, reporttest.Windows().Pass("a"))
 		if r.Verdict.Failed != c.red || len(r.Result.Items[0].Profiles) != 2 {
 			t.Errorf("%s: failed = %v, with %d results", name, r.Verdict.Failed, len(r.Result.Items[0].Profiles))
 		}
@@ -120,24 +113,24 @@ func TestALaterAttemptReplacesOnlyTheSameWork(t *testing.T) {
 }
 
 func TestAnAttemptThatNeverStarted(t *testing.T) {
-	spelled := linux().Leg().Name
+	spelled := reporttest.Linux().Leg().Name
 	for _, c := range []struct {
 		name                  string
 		neverStarted, started int
 		red                   bool
 	}{{spelled, 1, 2, false}, {spelled, 2, 1, true}, {spelled, 1, 1, true}, {"Default", 1, 2, true}} {
-		neverStarted, started := linux(), linux()
+		neverStarted, started := reporttest.Linux(), reporttest.Linux()
 		neverStarted.Legs[0] = result.NamedLeg(c.name)
 		neverStarted.Leg().RunAttempt = c.neverStarted
 		started.Leg().Name, started.Leg().RunAttempt = c.name, c.started
-		if got := build(neverStarted, started.Pass("a")).Verdict.Failed; got != c.red {
+		if got := reporttest.Build(neverStarted, started.Pass("a")).Verdict.Failed; got != c.red {
 			t.Errorf("%+v: failed = %v", c, got)
 		}
 	}
 }
 
 func TestADefinitionErrorWithNoLegMustPass(t *testing.T) {
-	withoutLeg, allowed := linux(), windows().Pass("a")
+	withoutLeg, allowed := reporttest.Linux(), reporttest.Windows().Pass("a")
 	withoutLeg.Legs, withoutLeg.DefinitionErrors = nil, []result.Diagnostic{{Message: "no body"}}
 	allowed.Leg().AllowFailure = true
 	in := reporttest.RequestFor(withoutLeg, allowed)
@@ -158,7 +151,7 @@ func TestAFileBelongsToTheLegNamedNearestIt(t *testing.T) {
 }
 
 func TestIdenticalFilesCountOnceAndMustPassIfEitherMust(t *testing.T) {
-	run, hits := linux().Fail("a", 2), int64(3)
+	run, hits := reporttest.Linux().Fail("a", 2), int64(3)
 	run.Coverage = []result.FileCoverage{{URI: run.URI("src/P.jl"), Coverage: []*int64{&hits}}}
 	in := reporttest.RequestFor(run, run)
 	in.Files[0].Path, in.Files[0].AllowFailure, in.Files[1].Path = "a.json", true, "b.json"
@@ -171,15 +164,15 @@ func TestIdenticalFilesCountOnceAndMustPassIfEitherMust(t *testing.T) {
 }
 
 func TestAnItemWithoutAnIDJoinsTheOneWithItsPathAndName(t *testing.T) {
-	old := windows().Fail("a", 2)
+	old := reporttest.Windows().Fail("a", 2)
 	old.Items[0].ID, old.Legs = "", nil
-	r := build(old, linux().Fail("a", 2))
+	r := reporttest.Build(old, reporttest.Linux().Fail("a", 2))
 	equal(t, r.Verdict.Counts, result.Counts{Items: 1, Failed: 1})
 	equal(t, r.Failures[0].Where, "every leg")
 }
 
 func TestLintFindingsCountOnce(t *testing.T) {
-	in := reporttest.RequestFor(linux().Pass("a"))
+	in := reporttest.RequestFor(reporttest.Linux().Pass("a"))
 	in.Workspace = "/srv/P"
 	in.Add(ingest.File{Path: "lint.sarif", Lint: []result.Finding{
 		{Level: result.LevelWarning, URI: "src/a.jl", Line: 1}, {Level: result.LevelError, URI: "src/b.jl", Line: 2}, {Level: result.LevelError, URI: "file:///srv/P/src/b.jl", Line: 2},

@@ -10,7 +10,7 @@ import (
 
 // onMain is the merged results of runs, as a later run downloads them.
 func onMain(runs ...*reporttest.Run) *report.Baseline {
-	return &report.Baseline{Result: reporttest.FileOf(build(runs...).Result).Result, Branch: "main"}
+	return &report.Baseline{Result: reporttest.FileOf(reporttest.Build(runs...).Result).Result, Branch: "main"}
 }
 
 func against(baseline, newest *report.Baseline, runs ...*reporttest.Run) *report.Report {
@@ -29,12 +29,12 @@ func names(items []report.ItemRef) []string {
 
 func TestAgesOfFailures(t *testing.T) {
 	patched := func() *reporttest.Run { return reporttest.NewRun("1.12.6", "linux", "x64") }
-	green := onMain(patched().Pass("old", "new", "other way", "spread", "fixed"), windows().Pass("spread"))
+	green := onMain(patched().Pass("old", "new", "other way", "spread", "fixed"), reporttest.Windows().Pass("spread"))
 	red := patched().Fail("old", 20).Pass("new").Fail("spread", 5).Fail("fixed", 6)
 	red.Add("test/a.jl", "other way", result.Errored, red.Thrown("test/a.jl", 4, "boom"))
-	r := against(green, onMain(red, windows().Pass("spread")),
-		linux().Fail("old", 2).Fail("new", 3).Fail("other way", 4).Fail("spread", 5).Pass("fixed").Fail("added", 7),
-		windows().Fail("spread", 5), reporttest.NewRun("1.10.1", "macos", "x64").Fail("elsewhere", 8))
+	r := against(green, onMain(red, reporttest.Windows().Pass("spread")),
+		reporttest.Linux().Fail("old", 2).Fail("new", 3).Fail("other way", 4).Fail("spread", 5).Pass("fixed").Fail("added", 7),
+		reporttest.Windows().Fail("spread", 5), reporttest.NewRun("1.10.1", "macos", "x64").Fail("elsewhere", 8))
 	var order []string
 	var ages []report.Age
 	for _, f := range r.Failures {
@@ -49,9 +49,9 @@ func TestAgesOfFailures(t *testing.T) {
 
 func TestAFilteredOrUnfinishedBaselineCannotCallAFailureNew(t *testing.T) {
 	for _, change := range []func(*result.Leg){func(l *result.Leg) { l.Filter = "tag fast" }, func(l *result.Leg) { l.Complete = false }} {
-		then := linux().Pass("a")
+		then := reporttest.Linux().Pass("a")
 		change(then.Leg())
-		r := against(onMain(then), nil, linux().Pass("a").Fail("b", 2))
+		r := against(onMain(then), nil, reporttest.Linux().Pass("a").Fail("b", 2))
 		equal(t, r.Failures[0].Age, report.Unknown)
 		equal(t, r.Changes.Added, nil)
 	}
@@ -66,9 +66,9 @@ func covered(run *reporttest.Run, hits ...int64) *reporttest.Run {
 }
 
 func TestRemovedItemsAndCoverageNeedComparableRuns(t *testing.T) {
-	then := onMain(covered(linux().Pass("a", "b", "c"), 1, 1))
+	then := onMain(covered(reporttest.Linux().Pass("a", "b", "c"), 1, 1))
 	now := func() *reporttest.Run {
-		run := covered(linux().Pass("a"), 1, 0)
+		run := covered(reporttest.Linux().Pass("a"), 1, 0)
 		run.Add("test/a.jl", "c", result.Skipped)
 		return run
 	}
@@ -84,11 +84,11 @@ func TestRemovedItemsAndCoverageNeedComparableRuns(t *testing.T) {
 	unfinished := now()
 	unfinished.Leg().Complete = false
 	equal(t, against(then, nil, unfinished).Changes, &report.Changes{ComparedLegs: 1, Caveat: "The two runs' legs differ, so the change in coverage is left out."})
-	equal(t, against(then, nil, windows().Pass("z")).Changes, &report.Changes{})
+	equal(t, against(then, nil, reporttest.Windows().Pass("z")).Changes, &report.Changes{})
 }
 
 func TestTimingNeedsBothThresholds(t *testing.T) {
-	then, now, extra := linux(), linux(), windows()
+	then, now, extra := reporttest.Linux(), reporttest.Linux(), reporttest.Windows()
 	for name, times := range map[string][2]float64{
 		"slower": {1000, 1100}, "much slower": {10, 900}, "faster": {500, 300}, "under 100 ms": {10, 109}, "under 10%": {5000, 5499},
 	} {

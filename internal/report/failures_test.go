@@ -17,10 +17,10 @@ import (
 
 // twoTexts is the failures of one item that threw, or failed with, a text on Linux and another on Windows.
 func twoTexts(a, b string) []report.Failure {
-	first, second := linux(), windows()
+	first, second := reporttest.Linux(), reporttest.Windows()
 	first.Add("test/a.jl", "x", result.Errored, first.Thrown("test/a.jl", 3, a))
 	second.Add("test/a.jl", "x", result.Errored, second.Thrown("test/a.jl", 3, b))
-	return build(first, second).Failures
+	return reporttest.Build(first, second).Failures
 }
 
 const failedAt, erredAt = "Test Failed at a.jl:3\n  Expression: ", "Error During Test at a.jl:3\n  Test threw exception\n  Expression: "
@@ -80,7 +80,7 @@ func TestOneAssertionShowsEachValueWithItsLegs(t *testing.T) {
 		actual := map[bool]string{true: "4", false: "8"}[run.Leg().Arch == "x86"]
 		run.Add("test/a.jl", "x", result.Failed, run.Unequal("test/a.jl", 2, "sizeof(Int)", actual, "2"))
 	}
-	failures := build(runs...).Failures
+	failures := reporttest.Build(runs...).Failures
 	equal(t, len(failures), 1)
 	var got []string
 	for _, v := range failures[0].Variants {
@@ -91,24 +91,24 @@ func TestOneAssertionShowsEachValueWithItsLegs(t *testing.T) {
 
 func TestALinesOnlyAssertionIsOneFailureHoweverItIsPrinted(t *testing.T) {
 	for source, want := range map[string]int{"@test a[end] > 1": 1, "@test a[end] > 1; @test a[lastindex(a)] > 1": 2, "@eval @test $last > 1": 2} {
-		runs := []*reporttest.Run{linux(), windows()}
+		runs := []*reporttest.Run{reporttest.Linux(), reporttest.Windows()}
 		for i, expression := range []string{"a[end] > 1", "a[lastindex(a)] > 1"} {
 			runs[i].Add("test/a.jl", "x", result.Failed, result.Message{Message: failedAt + expression, URI: runs[i].URI("test/a.jl"), Line: 3, Source: &source})
 		}
-		equal(t, len(build(runs...).Failures), want)
+		equal(t, len(reporttest.Build(runs...).Failures), want)
 	}
 }
 
 func TestAnAssertionIsOneFailureWithOrWithoutItsSource(t *testing.T) {
 	for quoting := range 2 {
-		runs, source := []*reporttest.Run{linux().Fail("x", 2), windows().Fail("x", 2)}, "@test f(1) == 3"
+		runs, source := []*reporttest.Run{reporttest.Linux().Fail("x", 2), reporttest.Windows().Fail("x", 2)}, "@test f(1) == 3"
 		runs[quoting].Items[0].Profiles[0].Messages[0].Source = &source
-		equal(t, len(build(runs...).Failures), 1)
+		equal(t, len(reporttest.Build(runs...).Failures), 1)
 	}
 }
 
 func TestAnAssertionInALoopCountsItsTestSets(t *testing.T) {
-	run := linux()
+	run := reporttest.Linux()
 	var messages []result.Message
 	for _, name := range []string{"n = 1", "n = 2", "n = 3", "n = 1"} {
 		message := run.Unequal("test/a.jl", 2, "f(n)", "0", "1")
@@ -116,14 +116,14 @@ func TestAnAssertionInALoopCountsItsTestSets(t *testing.T) {
 		messages = append(messages, message)
 	}
 	run.Add("test/a.jl", "x", result.Failed, messages...)
-	failure := build(run).Failures[0]
+	failure := reporttest.Build(run).Failures[0]
 	equal(t, fmt.Sprint(failure.TestSet, " and ", failure.OtherTestSets), "n = 1 and 2")
 }
 
 func TestTheSourceIsQuotedWhereTheExpressionHidesIt(t *testing.T) {
-	run, source := linux(), `    @test_logs (:warn, "zz") f()`
+	run, source := reporttest.Linux(), `    @test_logs (:warn, "zz") f()`
 	run.Add("test/a.jl", "x", result.Failed, result.Message{Message: failedAt + "f()", Source: &source})
-	equal(t, build(run).Failures[0].Variants[0].Text, "@test_logs (:warn, \"zz\") f()\nExpression: f()")
+	equal(t, reporttest.Build(run).Failures[0].Variants[0].Text, "@test_logs (:warn, \"zz\") f()\nExpression: f()")
 }
 
 func TestOneCauseBehindManyItems(t *testing.T) {
@@ -134,21 +134,21 @@ func TestOneCauseBehindManyItems(t *testing.T) {
 			return result.Message{Message: "no setup S", URI: r.URI(path), Line: 1}
 		},
 	} {
-		runs := []*reporttest.Run{linux(), windows()}
+		runs := []*reporttest.Run{reporttest.Linux(), reporttest.Windows()}
 		for _, run := range runs {
 			for i := range 40 {
 				path := fmt.Sprintf("test/%d.jl", i)
 				run.Add(path, "x", result.Errored, message(run, path))
 			}
 		}
-		if failures := build(runs...).Failures; len(failures) != 1 || len(failures[0].Items) != 40 {
+		if failures := reporttest.Build(runs...).Failures; len(failures) != 1 || len(failures[0].Items) != 40 {
 			t.Errorf("%s: %d failures", name, len(failures))
 		}
 	}
 }
 
 func TestTimeoutsAndBareFailuresBelongToTheirItems(t *testing.T) {
-	runs := []*reporttest.Run{linux(), windows()}
+	runs := []*reporttest.Run{reporttest.Linux(), reporttest.Windows()}
 	for i, run := range runs {
 		for _, path := range []string{"test/a.jl", "test/b.jl"} {
 			run.Add(path, "hangs", result.Timeout, result.Message{Message: fmt.Sprint("stuck in frame ", i), URI: run.URI(path), Line: 1})
@@ -156,7 +156,7 @@ func TestTimeoutsAndBareFailuresBelongToTheirItems(t *testing.T) {
 			run.Add(path, "odd", "pending")
 		}
 	}
-	failures := build(runs...).Failures
+	failures := reporttest.Build(runs...).Failures
 	equal(t, len(failures), 6)
 	for _, f := range failures {
 		equal(t, f.Where, "every leg")
@@ -166,7 +166,7 @@ func TestTimeoutsAndBareFailuresBelongToTheirItems(t *testing.T) {
 
 // juliati writes no legs and no lines, and for a repeated name two results under either of its ids.
 func TestResultsInTheStyleOfJuliati(t *testing.T) {
-	runs := []*reporttest.Run{linux(), windows(), reporttest.NewRun("1.10.4", "macos", "x64")}
+	runs := []*reporttest.Run{reporttest.Linux(), reporttest.Windows(), reporttest.NewRun("1.10.4", "macos", "x64")}
 	for i, run := range runs {
 		run.Fail("dup", 5)
 		item := &run.Items[0]
@@ -177,7 +177,7 @@ func TestResultsInTheStyleOfJuliati(t *testing.T) {
 		run.Warnings = []result.Diagnostic{{Message: "see " + run.Native("test/b.jl")}}
 		run.Items[0].Line, run.Items[1].Line, run.Legs = 0, 0, nil
 	}
-	r := build(runs...)
+	r := reporttest.Build(runs...)
 	equal(t, []int{len(r.Failures), len(r.DefinitionErrors), len(r.Warnings)}, []int{2, 1, 1})
 	for _, f := range r.Failures {
 		equal(t, f.Where, "every leg")
@@ -186,13 +186,13 @@ func TestResultsInTheStyleOfJuliati(t *testing.T) {
 }
 
 func TestAFailureInTheStandardLibraryIsPlacedInTheUsersFile(t *testing.T) {
-	run := linux()
+	run := reporttest.Linux()
 	const stdlib = "file:///opt/julia/stdlib/v1.12/Test/src/Test.jl"
 	warn := result.Message{Message: failedAt + "contains_warn(s, \"zz\")", URI: stdlib, Line: 900}
 	run.Add("test/a.jl", "no frames", result.Failed, warn)
 	warn.StackFrames = []result.Frame{{URI: stdlib, Line: 900}, {URI: run.URI("test/b.jl"), Line: 7}}
 	run.Add("test/b.jl", "frames", result.Failed, warn)
-	failures := build(run).Failures
+	failures := reporttest.Build(run).Failures
 	equal(t, []string{failures[0].Place.String(), failures[1].Place.String()}, []string{"test/a.jl:1", "test/b.jl:7"})
 }
 
@@ -225,7 +225,7 @@ func TestNoTwoDifferentFailuresAreMerged(t *testing.T) {
 			}
 		}
 		got := map[planted]bool{}
-		failures := build(runs...).Failures
+		failures := reporttest.Build(runs...).Failures
 		for _, f := range failures {
 			kinds := map[planted]bool{}
 			for _, v := range f.Variants {
@@ -267,21 +267,21 @@ func TestWhere(t *testing.T) {
 				run.Pass("x")
 			}
 		}
-		equal(t, build(runs...).Failures[0].Where, want)
+		equal(t, reporttest.Build(runs...).Failures[0].Where, want)
 	}
-	equal(t, build(linux().Fail("x", 2)).Failures[0].Where, "")
-	equal(t, build(reporttest.NewRun("1.10.2", "linux", "x64").Fail("x", 2), reporttest.NewRun("1.10.12", "linux", "x64").Pass("x")).Failures[0].Where, "Julia 1.10.2 only")
+	equal(t, reporttest.Build(reporttest.Linux().Fail("x", 2)).Failures[0].Where, "")
+	equal(t, reporttest.Build(reporttest.NewRun("1.10.2", "linux", "x64").Fail("x", 2), reporttest.NewRun("1.10.12", "linux", "x64").Pass("x")).Failures[0].Where, "Julia 1.10.2 only")
 
-	in := reporttest.RequestFor(linux().Fail("x", 2), windows().Fail("x", 2))
+	in := reporttest.RequestFor(reporttest.Linux().Fail("x", 2), reporttest.Windows().Fail("x", 2))
 	in.Expected = []merge.ExpectedProfile{{Name: "absent"}}
 	equal(t, in.Build().Failures[0].Where, "every leg that reported")
 }
 
 func TestReproduceCommandIsInertAndSelectsTheItem(t *testing.T) {
 	for _, name := range []string{"plain", "it's $(touch x) `y` \"z\"", `a\|b (c) [d] .*`, "two\nlines\x00", " é’ ", "--help"} {
-		run := linux()
+		run := reporttest.Linux()
 		run.Add("-my pkg/$a.jl", name, result.Failed)
-		command := build(run).Failures[0].Command
+		command := reporttest.Build(run).Failures[0].Command
 		if !regexp.MustCompile(`^jlci run '[^'\n]*' --name '[^'"’\n]*'$`).MatchString(command) {
 			t.Fatalf("%q is not inert", command)
 		}
@@ -291,21 +291,21 @@ func TestReproduceCommandIsInertAndSelectsTheItem(t *testing.T) {
 			t.Errorf("%s does not select just %q", pattern, name)
 		}
 	}
-	equal(t, build(linux().Pass("x"), windows().Fail("x", 2)).Failures[0].Command, "jlci run test/a.jl --name '^x$' --juliaup-channel 1.6~x86")
-	foreign := linux()
+	equal(t, reporttest.Build(reporttest.Linux().Pass("x"), reporttest.Windows().Fail("x", 2)).Failures[0].Command, "jlci run test/a.jl --name '^x$' --juliaup-channel 1.6~x86")
+	foreign := reporttest.Linux()
 	foreign.Add("a_test.go", "TestA", result.Failed)
-	equal(t, build(foreign).Failures[0].Command, "")
+	equal(t, reporttest.Build(foreign).Failures[0].Command, "")
 }
 
 func TestAnnotationsAreSpreadOverFiles(t *testing.T) {
-	run := linux()
+	run := reporttest.Linux()
 	for i := range 60 {
 		path := fmt.Sprintf("test/%d.jl", max(i-54, 0))
 		run.Add(path, fmt.Sprint(i), result.Failed, run.Unequal(path, 2+i, "f()", strings.Repeat("é", 5000), "1"))
 	}
-	allowed := windows().Fail("allowed", 2)
+	allowed := reporttest.Windows().Fail("allowed", 2)
 	allowed.Leg().AllowFailure = true
-	chosen, omitted := build(run, allowed).Annotations()
+	chosen, omitted := reporttest.Build(run, allowed).Annotations()
 	files, levels := map[string]bool{}, map[result.Level]int{}
 	for _, a := range chosen {
 		files[a.Path] = true
@@ -317,10 +317,10 @@ func TestAnnotationsAreSpreadOverFiles(t *testing.T) {
 }
 
 func TestPathsStartAtTheRepositoryRoot(t *testing.T) {
-	run := windows()
+	run := reporttest.Windows()
 	run.Leg().Path = "lib/Foo"
 	run.Add("lib/Foo/test/a (1).jl", "x", result.Failed, run.Unequal("lib/Foo/test/a (1).jl", 6, "f()", "1", "2"))
-	r := build(run)
+	r := reporttest.Build(run)
 	chosen, _ := r.Annotations()
 	equal(t, chosen, []report.Annotation{{Level: result.LevelError, Title: "x", Message: "Expression: f() == 2\n Evaluated: 1 == 2", Path: "lib/Foo/test/a (1).jl", Line: 6}})
 	equal(t, r.Links.To(r.Failures[0].Place), "https://github.com/OWNER/P/blob/c0ffee/lib/Foo/test/a%20%281%29.jl#L6")

@@ -31,6 +31,12 @@ func NewRun(version, os, arch string) *Run {
 	}}}}
 }
 
+// Linux is a run of a new Julia on 64-bit Linux.
+func Linux() *Run { return NewRun("1.12.7", "linux", "x64") }
+
+// Windows is a run of an old Julia on 32-bit Windows.
+func Windows() *Run { return NewRun("1.6.7", "windows", "x86") }
+
 // Matrix is a run for each of the versions on each of six platforms.
 func Matrix(versions ...string) []*Run {
 	var runs []*Run
@@ -129,6 +135,11 @@ func RequestFor(runs ...*Run) *Request {
 		request.Files = append(request.Files, run.File())
 	}
 	return request
+}
+
+// Build makes the report of runs.
+func Build(runs ...*Run) *report.Report {
+	return RequestFor(runs...).Build()
 }
 
 // Add adds files.
