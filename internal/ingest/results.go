@@ -18,7 +18,8 @@ var (
 
 func parseResults(text []byte) (*result.Result, error) {
 	// Growing the list of items step by step would be a third of all that a large report allocates.
-	parsed := result.Result{Items: make([]result.Item, 0, bytes.Count(text, []byte(`"profiles"`)))}
+	// Each item has the key "profiles". Its end is quicker to search for, since JSON is full of quotes.
+	parsed := result.Result{Items: make([]result.Item, 0, bytes.Count(text, []byte(`files"`)))}
 	err := json.Unmarshal(text, &parsed)
 	if err == nil && len(parsed.Items) == 0 {
 		// The list that was made above would hide that the file has none.
