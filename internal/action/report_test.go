@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/jlci/jlci/internal/cli"
 	"github.com/jlci/jlci/internal/command/commandtest"
 	"github.com/jlci/jlci/internal/github/api"
 	"github.com/jlci/jlci/internal/github/api/apitest"
@@ -258,7 +259,7 @@ func TestASecretIsMaskedInEveryFileSummaryAndComment(t *testing.T) {
 	})
 	var log bytes.Buffer
 	env := append(testjulia.Env(testjulia.SharedDepot(t)), "GITHUB_WORKSPACE="+checkout)
-	if code := Main(t.Context(), commandtest.Host(&log, &log, env...), []string{
+	if code := cli.Main(t.Context(), commandtest.Host(&log, &log, env...), []string{
 		"run", filepath.Join(checkout, "lib", "Foo"), "--julia-cmd", testjulia.Path(t, "1.10"), "--env-json", `{"API_TOKEN": "` + secret + `"}`,
 		"--results-json", filepath.Join(legs, "leg.json"), "--junit-xml", filepath.Join(legs, "leg.xml"), "--log-dir", filepath.Join(legs, "leg"),
 	}); code != 1 {
