@@ -80,8 +80,8 @@ func outcomeKey(uri, id, name string) string {
 	}, plaintext.Of(name))
 }
 
-// originalOf is a results file that junit repeats, or nil if some case of it is in none.
-// A case that names no profile can only repeat a file in its own folder.
+// originalOf is a results file that junit duplicates, or nil if some case of it is in none.
+// A case that names no profile can only duplicate a file in its own folder.
 func (index outcomeIndex) originalOf(junit *File, originals []*File) *File {
 	folder := path.Dir(junit.Path)
 	beside := func(file *File) bool { return path.Dir(file.Path) == folder }

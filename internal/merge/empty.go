@@ -21,7 +21,7 @@ func hasItems(file File) bool {
 	return file.Result != nil && len(file.Result.Items) > 0
 }
 
-// record notes in adopted, which is file's result, the legs that ran nothing. mayFail is for a file that names no leg.
+// record marks the legs that ran nothing in normal, which is the normalized result of file. mayFail is for a file that names no leg.
 func (e emptyLegs) record(normal *result.Result, file File, mayFail bool) {
 	switch {
 	case hasItems(file):
