@@ -39,7 +39,7 @@ func buildMatrixAction(ctx context.Context, a *action) error {
 		a.step.Annotate(actions.Annotation{Level: actions.Warning, Message: warning.Message, File: filepath.ToSlash(warning.File), Line: warning.Line})
 	}
 	if m.Notice != "" {
-		a.step.Say(actions.Notice, m.Notice)
+		a.step.Log(actions.Notice, m.Notice)
 	}
 	timingsPath := ""
 	if len(m.Legs) > 0 && a.inputs.Int("shards") > 1 {
@@ -81,7 +81,7 @@ func fetchTimings(ctx context.Context, a *action) (string, error) {
 		return path, ctx.Err()
 	}
 	if notice != "" {
-		a.step.Say(actions.Notice, notice+" Shards are split without timings.")
+		a.step.Log(actions.Notice, notice+" Shards are split without timings.")
 	}
 	return "", nil
 }

@@ -99,7 +99,7 @@ func (a *action) report(ctx context.Context, uploads string) error {
 		notices, built.Notices = append(notices, notice), append(built.Notices, notice)
 	}
 	if len(notices) > 0 {
-		a.step.Say(actions.Notice, strings.Join(notices, " "))
+		a.step.Log(actions.Notice, strings.Join(notices, " "))
 	}
 	failures = append(failures,
 		a.step.AppendSummary(markdown.Render(built, markdown.Options{})),
@@ -172,5 +172,5 @@ func (a *action) comment(ctx context.Context, built *report.Report) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, commentTimeout)
 	defer cancel()
-	return client.WriteComment(ctx, comment, markdown.Render(built, markdown.Options{Limit: comment.Room(), Comment: true}))
+	return client.WriteComment(ctx, comment, markdown.Render(built, markdown.Options{Limit: comment.MaxBodyLength(), Comment: true}))
 }

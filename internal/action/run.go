@@ -57,7 +57,7 @@ func isVerdict(err error) bool {
 
 func (a *action) allowFailure(err error) error {
 	if errors.Is(err, command.ErrFailed) && a.inputs.Bool("allow-failure") {
-		a.step.Say(actions.Warning, "The test items failed, which allow-failure permits here.")
+		a.step.Log(actions.Warning, "The test items failed, which allow-failure permits here.")
 		return nil
 	}
 	return err
@@ -86,7 +86,7 @@ func (a *action) runItems(ctx context.Context) error {
 		a.inputs["results-path"] = ""
 	}
 	if writeErr := a.writeUnstartedResults(err); writeErr != nil {
-		a.step.Say(actions.Warning, "The results could not be written: "+writeErr.Error())
+		a.step.Log(actions.Warning, "The results could not be written: "+writeErr.Error())
 	}
 	return err
 }
@@ -124,7 +124,7 @@ func (a *action) ensureResultsPath() error {
 
 func (a *action) runCommand(ctx context.Context) error {
 	if hint := unquotedChannelHint(a.inputs.String("juliaup-channel"), a.inputs.String("test-path")); hint != "" {
-		a.step.Say(actions.Warning, hint)
+		a.step.Log(actions.Warning, hint)
 	}
 	run, err := runOf(a.inputs, a.github)
 	if err != nil {
@@ -190,7 +190,7 @@ func (a *action) annotateRun() {
 	path := a.inputs.String("results-path")
 	results, err := ingest.ReadResults(path)
 	if err != nil {
-		a.step.Say(actions.Warning, "No annotations: "+err.Error())
+		a.step.Log(actions.Warning, "No annotations: "+err.Error())
 		return
 	}
 	a.annotate(report.AnnotationsOf(merge.Single(results, a.github.Workspace).Result))

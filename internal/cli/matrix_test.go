@@ -136,7 +136,7 @@ func TestMatrixSourcesOfVersions(t *testing.T) {
 		t.Fatal(err)
 	}
 	onlyRelease := []string{"--with=include-lts-versions=false", "--with=include-smallest-compatible-minor-versions=false"}
-	future := juliauptest.World{Versions: []string{"1.10.12", "1.99.0"}, Channels: map[string]string{"release": "1.99.0", "lts": "1.10.12"}}
+	future := juliauptest.Releases{Versions: []string{"1.10.12", "1.99.0"}, Channels: map[string]string{"release": "1.99.0", "lts": "1.10.12"}}
 	site.serve(future)
 	if got, stderr := site.channels(onlyRelease...); got != "1.99.0" || stderr != "" {
 		t.Errorf("live: %s %s", got, stderr)

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/command/commandtest"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/testjulia"
@@ -390,4 +391,27 @@ func TestAClosedPipeIsNoErrorAndChangesNoVerdict(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestShardsCountJobsAndNotTheirCases(t *testing.T) {
+	t.Parallel()
+	shard := func(index int, job string, cases ...string) string {
+		return commandtest.LegResults(t, "A", result.Passed, func(r *result.Result) {
+			r.Legs[0].Shard = &result.Shard{Index: index, Count: 2, Selected: 2, SelectionDigest: "d"}
+			own := r.Items[0]
+			own.ID = job
+			r.Items = []result.Item{own}
+			for _, name := range cases {
+				reported := own
+				reported.ID, reported.Name, reported.Job = job+" / "+name, name, job
+				r.Items = append(r.Items, reported)
+			}
+		})
+	}
+	f := newFolder(t, map[string]string{"r/1.json": shard(1, "script", "a", "b"), "r/2.json": shard(2, "item")})
+	f.exits(command.ExitPassed, "report @r --results-json @merged.json")
+	f.exits(command.ExitPassed, "report @merged.json")
+	f.Put("r/2.json", shard(2, "script", "c"))
+	summary, _ := f.exits(command.ExitFailed, "report @r")
+	commandtest.WantMentions(t, summary, "its shards ran 1 different item, but 2 were selected")
 }

@@ -39,8 +39,8 @@ func (c *Collector) addCase(job, profile int, e Event) error {
 	return nil
 }
 
-// of gives the cases of the job with this index.
-func (r reportedCases) of(job int, profiles []result.Leg) []result.Item {
+// of gives the cases of the job with this index and id.
+func (r reportedCases) of(job int, id string, profiles []result.Leg) []result.Item {
 	var items []result.Item
 	for _, reported := range r.byJob[job] {
 		var outcomes []result.Outcome
@@ -49,7 +49,9 @@ func (r reportedCases) of(job int, profiles []result.Leg) []result.Item {
 				outcomes = append(outcomes, slot{outcome: outcome}.result(profiles[i].Name))
 			}
 		}
-		items = append(items, reported.withOutcomes(outcomes))
+		item := reported.withOutcomes(outcomes)
+		item.Job = id
+		items = append(items, item)
 	}
 	return items
 }

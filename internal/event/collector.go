@@ -239,7 +239,7 @@ func (c *Collector) Result() *result.Result {
 	}
 	r.Items = make([]result.Item, 0, len(c.run.Items))
 	for i, job := range c.run.Items {
-		r.Items = append(r.Items, c.cases.of(i, r.Legs)...)
+		r.Items = append(r.Items, c.cases.of(i, job.ID, r.Legs)...)
 		outcomes := make([]result.Outcome, 0, len(r.Legs))
 		for p, leg := range r.Legs {
 			if s := c.slots[i*len(r.Legs)+p]; !s.unselected && !s.sumOfCases {

@@ -19,12 +19,7 @@ var itemID = regexp.MustCompile(`^[^@/]+@[0-9a-f]{8}/(.+?\.jl)::`)
 func Normalize(r *result.Result, workspace string) *result.Result {
 	normal := *r
 	normal.Legs, normal.InferredRoots = slices.Clone(r.Legs), RunnerRoots(r)
-	sizes, legsNamed := map[string]int{}, map[string]int{}
-	for i := range r.Items {
-		for k := range r.Items[i].Profiles {
-			sizes[r.Items[i].Profiles[k].ProfileName]++
-		}
-	}
+	sizes, legsNamed := r.JobsRun(), map[string]int{}
 	for _, leg := range r.Legs {
 		legsNamed[leg.Name]++
 	}

@@ -54,8 +54,8 @@ func (r request) mustBuild(t *testing.T, catalog *juliaup.Catalog) *Matrix {
 	return m
 }
 
-func catalogOf(t *testing.T, world juliauptest.World) *juliaup.Catalog {
-	catalog, err := juliaup.ReadFolder(world.Folder(t))
+func catalogOf(t *testing.T, releases juliauptest.Releases) *juliaup.Catalog {
+	catalog, err := juliaup.ReadFolder(releases.Folder(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,10 +105,10 @@ func TestVersions(t *testing.T) {
 }
 
 func TestBetweenPrereleases(t *testing.T) {
-	world := juliauptest.Default()
-	world.Versions = slices.DeleteFunc(world.Versions, func(v string) bool { return v == "1.13.0-rc3" })
-	world.Channels["rc"], world.Channels["beta"], world.Channels["alpha"] = "1.12.7", "1.12.7", "1.12.7"
-	catalog := catalogOf(t, world)
+	releases := juliauptest.Default()
+	releases.Versions = slices.DeleteFunc(releases.Versions, func(v string) bool { return v == "1.13.0-rc3" })
+	releases.Channels["rc"], releases.Channels["beta"], releases.Channels["alpha"] = "1.12.7", "1.12.7", "1.12.7"
+	catalog := catalogOf(t, releases)
 	for versions, want := range map[string]string{"release rc beta alpha nightly": "1.12.7 nightly", "lts rc beta": "1.10.12 rc"} {
 		if got := versionsOf(request{bound: "1.10 - 1.13", versions: versions}.mustBuild(t, catalog).Legs); got != want {
 			t.Errorf("%s: got %s, want %s", versions, got, want)
@@ -117,9 +117,9 @@ func TestBetweenPrereleases(t *testing.T) {
 }
 
 func TestCandidateWithoutEveryBuild(t *testing.T) {
-	world := juliauptest.Default()
-	world.NotBuilt["linux-x64"] = []string{"1.13.0-rc3"}
-	m := request{versions: "rc"}.mustBuild(t, catalogOf(t, world))
+	releases := juliauptest.Default()
+	releases.NotBuilt["linux-x64"] = []string{"1.13.0-rc3"}
+	m := request{versions: "rc"}.mustBuild(t, catalogOf(t, releases))
 	if len(m.Legs) != 5 || m.Omitted[0] != (Omission{"rc on linux-x64", "juliaup has no such build"}) {
 		t.Error(m.Text())
 	}

@@ -92,7 +92,7 @@ func inProfileOrder(results []*result.Result) []int {
 func mergeDescription(item, other *result.Item) {
 	item.Name = min(item.Name, other.Name)
 	item.URI = result.PreferredURI(item.URI, other.URI)
-	item.Line = max(item.Line, other.Line)
+	item.Line, item.Job = max(item.Line, other.Line), max(item.Job, other.Job)
 	if item.Tags == nil && len(other.Tags) == 0 {
 		item.Tags = other.Tags
 	} else if !slices.Equal(item.Tags, other.Tags) {

@@ -1,6 +1,9 @@
 package result
 
-import "sort"
+import (
+	"cmp"
+	"sort"
+)
 
 // Identity is the key that matches an item with itself on another leg or in another run:
 // its id or, lacking one, its repository path and name.
@@ -19,4 +22,31 @@ func (item *Item) On(profile string) *Outcome {
 		return nil
 	}
 	return &item.Profiles[at]
+}
+
+// JobsRun counts, for each profile, the jobs that have an outcome there: their own, or that of a case which they reported.
+func (r *Result) JobsRun() map[string]int {
+	// Few jobs have cases, so only those are looked up.
+	profilesOf := map[string]map[string]bool{}
+	for i := range r.Items {
+		if job := r.Items[i].Job; job != "" && profilesOf[job] == nil {
+			profilesOf[job] = map[string]bool{}
+		}
+	}
+	counts := map[string]int{}
+	for i := range r.Items {
+		item := &r.Items[i]
+		counted := profilesOf[cmp.Or(item.Job, item.ID)]
+		for k := range item.Profiles {
+			profile := item.Profiles[k].ProfileName
+			if counted[profile] {
+				continue
+			}
+			counts[profile]++
+			if counted != nil {
+				counted[profile] = true
+			}
+		}
+	}
+	return counts
 }

@@ -61,13 +61,13 @@ type Shard struct {
 	Index           int    `json:"index"`
 	Count           int    `json:"count"`
 	SelectionDigest string `json:"selection_digest"`
-	// Selected is the number of items in all shards together.
+	// Selected is the number of jobs in all shards together.
 	Selected int `json:"selected"`
-	// Items is, in merged results, the number of items that this shard has a result for.
+	// Items is, in merged results, the number of jobs that this shard has a result for.
 	Items int `json:"items,omitempty"`
 }
 
-// Item is a test item with its outcome on each profile.
+// Item is a case, such as a test item, with its outcome on each profile.
 type Item struct {
 	Name     string    `json:"name"`
 	URI      string    `json:"uri"`
@@ -75,6 +75,8 @@ type Item struct {
 	Line     int       `json:"line"`
 	Tags     []string  `json:"tags"`
 	Profiles []Outcome `json:"profiles"`
+	// Job is the id of the job that reported the case. It is empty if the case is a job itself.
+	Job string `json:"job,omitempty"`
 }
 
 // Outcome is the final result of an item on one profile. A skipped item's reason is its only message.

@@ -108,7 +108,7 @@ func (r *Result) MayFail() map[string]bool {
 
 // Judge gives the verdict on r. Nothing else in jlci decides what is red.
 func Judge(r *Result, policy Policy) Verdict {
-	j := judge{result: r, policy: policy, mayFail: r.MayFail(), itemsRun: map[string]int{}}
+	j := judge{result: r, policy: policy, mayFail: r.MayFail(), jobsRun: r.JobsRun()}
 	j.checkItems()
 	j.checkDefinitions()
 	j.checkLint()
@@ -120,10 +120,10 @@ func Judge(r *Result, policy Policy) Verdict {
 
 type judge struct {
 	Verdict
-	result   *Result
-	policy   Policy
-	mayFail  map[string]bool
-	itemsRun map[string]int // by profile name
+	result  *Result
+	policy  Policy
+	mayFail map[string]bool
+	jobsRun map[string]int // by profile name
 }
 
 // add records a problem. mayFail is whether it concerns only legs that may fail.
@@ -141,7 +141,6 @@ func (j *judge) checkItems() {
 		failed, allowed, skipped, flaky := len(outcomes) == 0, false, false, false
 		for k := range outcomes {
 			outcome := &outcomes[k]
-			j.itemsRun[outcome.ProfileName]++
 			switch {
 			case outcome.Status == Passed:
 				flaky = flaky || outcome.Flaky

@@ -62,7 +62,7 @@ func (j *judge) checkProfile(name string, legs []Leg) {
 
 // checkRanItems catches a leg that ran nothing where others ran something. Such a leg has not shown that anything works.
 func (j *judge) checkRanItems(name string, legs []Leg) {
-	if j.itemsRun[name] == 0 {
+	if j.jobsRun[name] == 0 {
 		j.add(NoItems, name, j.mayFail[name], "no test items ran")
 		return
 	}
@@ -144,8 +144,8 @@ func (j *judge) checkAllPresent(name string, shards []Shard) bool {
 	return false
 }
 
-// checkRanOnce checks that each selected item ran exactly once: the shards' sizes add up to the selection, and as many
-// different items have a result. The second can be checked only if onlySet says that no other results have this name.
+// checkRanOnce checks that each selected job ran exactly once: the shards' sizes add up to the selection, and as many
+// different jobs have a result. The second can be checked only if onlySet says that no other results have this name.
 func (j *judge) checkRanOnce(name string, shards []Shard, onlySet bool) {
 	selected := shards[0].Selected
 	if selected == 0 {
@@ -158,7 +158,7 @@ func (j *judge) checkRanOnce(name string, shards []Shard, onlySet bool) {
 	for _, size := range sizes {
 		total += size
 	}
-	switch distinct := j.itemsRun[name]; {
+	switch distinct := j.jobsRun[name]; {
 	case onlySet && distinct != selected:
 		j.add(InconsistentShards, name, j.mayFail[name], "its shards ran %s, but %d were selected", Plural(distinct, "different item"), selected)
 	case total != selected:

@@ -17,22 +17,32 @@ type Part struct {
 	Index, Count int
 }
 
-// Timings are items' durations by id, in whole milliseconds: sums of them are the same on every processor.
+// Timings are jobs' durations by id, in whole milliseconds: sums of them are the same on every processor.
 type Timings map[string]int64
 
 // longestTiming, about a month, keeps sums from overflowing.
 const longestTiming = math.MaxInt32
 
-// TimingsOf takes for each item the median over the profiles on which it ran, per attempt.
+// TimingsOf takes for each job the median over the profiles on which it ran, per attempt.
+// A job that reported cases took as long as they did together.
 func TimingsOf(earlier *result.Result) Timings {
-	samples := map[string][]int64{}
+	type task struct{ job, profile string }
+	samples, ofCases := map[string][]int64{}, map[task]int64{}
 	for _, item := range earlier.Items {
 		for _, outcome := range item.Profiles {
-			if outcome.Duration != nil && outcome.Status != result.Skipped {
-				milliseconds := *outcome.Duration / float64(max(outcome.Attempts, 1))
-				samples[item.ID] = append(samples[item.ID], int64(max(min(milliseconds, longestTiming), 1)))
+			if outcome.Duration == nil || outcome.Status == result.Skipped {
+				continue
+			}
+			milliseconds := int64(max(min(*outcome.Duration/float64(max(outcome.Attempts, 1)), longestTiming), 1))
+			if item.Job == "" {
+				samples[item.ID] = append(samples[item.ID], milliseconds)
+			} else {
+				ofCases[task{item.Job, outcome.ProfileName}] += milliseconds
 			}
 		}
+	}
+	for t, milliseconds := range ofCases {
+		samples[t.job] = append(samples[t.job], min(milliseconds, longestTiming))
 	}
 	timings := make(Timings, len(samples))
 	for id, durations := range samples {
@@ -46,10 +56,10 @@ func median(values []int64) int64 {
 	return values[len(values)/2]
 }
 
-// Shard returns the items of one part, in their order. The split depends only on the items' ids
-// and the timings: longest first, each item goes to the part that has the least so far.
-func Shard(items []*suite.Job, part Part, timings Timings) ([]*suite.Job, *result.Shard) {
-	weights := weigh(items, timings)
+// Shard returns the jobs of one part, in their order. The split depends only on the jobs' ids
+// and the timings: longest first, each job goes to the part that has the least so far.
+func Shard(jobs []*suite.Job, part Part, timings Timings) ([]*suite.Job, *result.Shard) {
+	weights := weigh(jobs, timings)
 	ids := slices.Sorted(maps.Keys(weights))
 	longestFirst := slices.Clone(ids)
 	slices.SortStableFunc(longestFirst, func(a, b string) int { return cmp.Compare(weights[b], weights[a]) })
@@ -64,15 +74,15 @@ func Shard(items []*suite.Job, part Part, timings Timings) ([]*suite.Job, *resul
 	for _, id := range ids {
 		fmt.Fprintf(digest, "%d %d %s\n", partOf[id], len(id), id)
 	}
-	kept := slices.DeleteFunc(slices.Clone(items), func(item *suite.Job) bool { return partOf[item.ID] != part.Index })
-	return kept, &result.Shard{Index: part.Index, Count: part.Count, SelectionDigest: fmt.Sprintf("%x", digest.Sum(nil)), Selected: len(items)}
+	kept := slices.DeleteFunc(slices.Clone(jobs), func(job *suite.Job) bool { return partOf[job.ID] != part.Index })
+	return kept, &result.Shard{Index: part.Index, Count: part.Count, SelectionDigest: fmt.Sprintf("%x", digest.Sum(nil)), Selected: len(jobs)}
 }
 
-// weigh gives an item with no timing the median of the others'.
-func weigh(items []*suite.Job, timings Timings) map[string]int64 {
+// weigh gives a job with no timing the median of the others'.
+func weigh(jobs []*suite.Job, timings Timings) map[string]int64 {
 	var known []int64
-	for _, item := range items {
-		if timing, ok := timings[item.ID]; ok {
+	for _, job := range jobs {
+		if timing, ok := timings[job.ID]; ok {
 			known = append(known, timing)
 		}
 	}
@@ -80,9 +90,9 @@ func weigh(items []*suite.Job, timings Timings) map[string]int64 {
 	if len(known) > 0 {
 		typical = median(known)
 	}
-	weights := make(map[string]int64, len(items))
-	for _, item := range items {
-		weights[item.ID] = cmp.Or(timings[item.ID], typical)
+	weights := make(map[string]int64, len(jobs))
+	for _, job := range jobs {
+		weights[job.ID] = cmp.Or(timings[job.ID], typical)
 	}
 	return weights
 }

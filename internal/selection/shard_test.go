@@ -2,10 +2,12 @@ package selection
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -112,5 +114,17 @@ func TestTimingsOf(t *testing.T) {
 	}})
 	if diff := cmp.Diff(Timings{"legs": 20, "retried": 100, "instant": 1, "absurd": longestTiming}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAJobTakesAsLongAsItsCases(t *testing.T) {
+	taking := func(milliseconds time.Duration) []result.Outcome {
+		return []result.Outcome{{Status: result.Passed, Duration: result.Milliseconds(milliseconds * time.Millisecond)}}
+	}
+	timings := TimingsOf(&result.Result{Items: []result.Item{
+		{ID: "script / a", Job: "script", Profiles: taking(30)}, {ID: "script / b", Job: "script", Profiles: taking(12)}, {ID: "item", Profiles: taking(5)},
+	}})
+	if want := (Timings{"script": 42, "item": 5}); !maps.Equal(timings, want) {
+		t.Errorf("got %v, want %v", timings, want)
 	}
 }

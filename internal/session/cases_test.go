@@ -86,7 +86,7 @@ end`,
 		t.Fatalf("%v\n%s\n%s", err, texts["results"], texts["junit"])
 	}
 	wrong := results.Items[1]
-	if outcome := wrong.Profiles[0]; !strings.HasSuffix(wrong.ID, "test/a.jl::script / wrong") || wrong.Line != 4 || *outcome.Output != "adding\n" || *outcome.Messages[0].ExpectedOutput != "3" {
+	if outcome := wrong.Profiles[0]; !strings.HasSuffix(wrong.ID, "test/a.jl::script / wrong") || wrong.Job+" / wrong" != wrong.ID || wrong.Line != 4 || *outcome.Output != "adding\n" || *outcome.Messages[0].ExpectedOutput != "3" {
 		t.Errorf("the second case is wrong in:\n%s", texts["results"])
 	}
 	checks := map[string][2]string{

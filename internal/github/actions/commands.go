@@ -57,8 +57,8 @@ func (s *Step) Annotate(a Annotation) {
 	fmt.Fprintf(s.log, "::%s::%s\n", command, dataEscaper.Replace(a.Message))
 }
 
-// Say writes an annotation that has no file or line.
-func (s *Step) Say(level Level, message string) {
+// Log writes an annotation that has no file or line.
+func (s *Step) Log(level Level, message string) {
 	s.Annotate(Annotation{Level: level, Message: message})
 }
 
@@ -73,7 +73,7 @@ type annotationWriter struct {
 }
 
 func (w annotationWriter) Write(p []byte) (int, error) {
-	w.step.Say(w.level, strings.TrimRight(string(p), "\n"))
+	w.step.Log(w.level, strings.TrimRight(string(p), "\n"))
 	return len(p), nil
 }
 

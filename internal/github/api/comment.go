@@ -31,8 +31,8 @@ func (c Comment) marker() string {
 	return fmt.Sprintf("<!-- jlci report workflow=%s scope=%s -->", url.QueryEscape(c.Workflow), url.QueryEscape(c.Scope))
 }
 
-// Room is the longest body that GitHub accepts beside the comment's hidden marker.
-func (c Comment) Room() int {
+// MaxBodyLength is the longest body that GitHub accepts beside the comment's hidden marker.
+func (c Comment) MaxBodyLength() int {
 	return commentLimit - len(c.marker()) - len("\n")
 }
 

@@ -84,8 +84,8 @@ func TestAnOldCommitWritesNothing(t *testing.T) {
 
 func TestABodyOfTheMaximumLengthIsAccepted(t *testing.T) {
 	_, client := connect(t)
-	mustWrite(t, client, ours, strings.Repeat("x", ours.Room()))
-	wantError(t, client.WriteComment(t.Context(), ours, strings.Repeat("x", ours.Room()+1)), "422")
+	mustWrite(t, client, ours, strings.Repeat("x", ours.MaxBodyLength()))
+	wantError(t, client.WriteComment(t.Context(), ours, strings.Repeat("x", ours.MaxBodyLength()+1)), "422")
 }
 
 func TestACommentDeletedMeanwhileIsAddedAgain(t *testing.T) {

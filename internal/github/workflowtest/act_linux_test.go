@@ -57,7 +57,7 @@ func runAct(t *testing.T, s scenario) *actRun {
 		t.Fatalf("act runs only in a network namespace with nothing but loopback: %v", errNoNamespace)
 	}
 	world := t.TempDir()
-	juliaup := httptest.NewServer(juliauptest.World{
+	juliaup := httptest.NewServer(juliauptest.Releases{
 		Versions: []string{"1.10.4", "1.12.5", "1.13.0-rc1"},
 		Channels: map[string]string{"lts": "1.10.4", "release": "1.12.5", "rc": "1.13.0-rc1"},
 	})

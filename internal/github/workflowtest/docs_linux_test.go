@@ -1,11 +1,13 @@
 package workflowtest
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -107,4 +109,25 @@ func TestActionlintAcceptsTheExamplesOnEveryPage(t *testing.T) {
 	if output, err := lint.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)
 	}
+}
+
+var (
+	yamlExample = regexp.MustCompile("(?s)```yaml\n(.*?)```")
+	ownUses     = regexp.MustCompile(`uses: OWNER/jlci/?(\S*)@\S+`)
+)
+
+// docExamples turns the YAML in a page into whole workflows that use this checkout.
+func docExamples(t *testing.T, page string) map[string]string {
+	workflows := map[string]string{}
+	for i, match := range yamlExample.FindAllStringSubmatch(readText(t, filepath.Join(repository, "docs", page+".md")), -1) {
+		text := match[1]
+		if strings.HasPrefix(text, "    with:") {
+			text = "jobs:\n  ci:\n    uses: OWNER/jlci/" + workflowFile + "@v1\n" + text
+		}
+		if strings.HasPrefix(text, "jobs:") {
+			text = "on: push\n" + text
+		}
+		workflows[fmt.Sprintf(".github/workflows/%s-%d.yml", page, i+1)] = ownUses.ReplaceAllString(text, "uses: ./$1")
+	}
+	return workflows
 }

@@ -70,7 +70,7 @@ func TestDamagedFolders(t *testing.T) {
 	if _, err := juliaup.ReadFolder(t.TempDir()); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("an empty folder: got %v", err)
 	}
-	if _, err := juliaup.ReadFolder(juliauptest.World{Versions: []string{"1.0.0"}}.Folder(t)); err == nil || !strings.Contains(err.Error(), "release") {
+	if _, err := juliaup.ReadFolder(juliauptest.Releases{Versions: []string{"1.0.0"}}.Folder(t)); err == nil || !strings.Contains(err.Error(), "release") {
 		t.Errorf("no channels: got %v", err)
 	}
 }

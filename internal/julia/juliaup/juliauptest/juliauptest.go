@@ -17,16 +17,16 @@ import (
 // DatabaseVersion is the version of every database made here.
 const DatabaseVersion = "1.0.7"
 
-// World is what has been released.
-type World struct {
+// Releases is what has been released.
+type Releases struct {
 	Versions []string
 	Channels map[string]string
 	NotBuilt map[string][]string // versions by platform name
 }
 
-// Default is a small world, with 1.12.7 as the release, 1.10.12 as LTS, and a candidate for 1.13.
-func Default() World {
-	return World{
+// Default is a few releases, with 1.12.7 as the release, 1.10.12 as LTS, and a candidate for 1.13.
+func Default() Releases {
+	return Releases{
 		Versions: strings.Fields("0.7.0 1.0.4 1.0.5 1.1.1 1.4.2 1.6.0 1.6.7 1.7.2 1.7.3 1.9.4 1.10.2 1.10.9 1.10.12 1.11.9 " +
 			"1.12.0-rc1 1.12.6 1.12.7 1.13.0-rc3"),
 		Channels: map[string]string{"release": "1.12.7", "lts": "1.10.12", "rc": "1.13.0-rc3", "beta": "1.13.0-rc3", "alpha": "1.13.0-rc3"},
@@ -35,7 +35,7 @@ func Default() World {
 }
 
 // database has the shape of a real one: minor channels, and channels for an Intel build that the platform can emulate.
-func (w World) database(platform juliaup.Platform) []byte {
+func (w Releases) database(platform juliaup.Platform) []byte {
 	targets := map[string]string{}
 	for _, version := range w.Versions {
 		targets[version] = version
@@ -58,7 +58,7 @@ func (w World) database(platform juliaup.Platform) []byte {
 }
 
 // Folder writes the databases into a new folder, for --version-db.
-func (w World) Folder(t testing.TB) string {
+func (w Releases) Folder(t testing.TB) string {
 	t.Helper()
 	dir := t.TempDir()
 	for _, platform := range juliaup.Platforms {
@@ -70,7 +70,7 @@ func (w World) Folder(t testing.TB) string {
 }
 
 // ServeHTTP answers as juliaup's server does, for JULIAUP_SERVER.
-func (w World) ServeHTTP(response http.ResponseWriter, request *http.Request) {
+func (w Releases) ServeHTTP(response http.ResponseWriter, request *http.Request) {
 	if request.URL.Path == "/juliaup/RELEASECHANNELDBVERSION" {
 		_, _ = response.Write([]byte(DatabaseVersion + "\n"))
 		return
