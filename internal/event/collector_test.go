@@ -24,8 +24,8 @@ func finished(job, profile string, status result.Status) Event {
 	return Event{Type: ItemFinished, Item: job, Profile: profile, Outcome: &result.Outcome{Status: status}}
 }
 
-func summed(profile string, status result.Status) Event {
-	e := finished("job", profile, status)
+func summed(status result.Status) Event {
+	e := finished("job", "p", status)
 	e.SumOfCases = true
 	return e
 }
@@ -42,7 +42,7 @@ func ended() Event {
 func wholeRun() []Event {
 	return []Event{
 		started(), caseOf("job", "q", "b", result.Failed), caseOf("job", "p", "a", result.Passed), finished("item", "p", result.Passed),
-		caseOf("job", "p", "b", result.Passed), summed("p", result.Passed), finished("job", "q", result.Crash), ended(),
+		caseOf("job", "p", "b", result.Passed), summed(result.Passed), finished("job", "q", result.Crash), ended(),
 	}
 }
 
@@ -115,9 +115,9 @@ func TestEventsThatNoRunCouldSendAreRefused(t *testing.T) {
 		{"does not report cases", []Event{caseOf("item", "p", "a", result.Passed)}},
 		{`the id "a"`, []Event{failing, passing}},
 		{`the id "item"`, []Event{caseOf("job", "p", "item", result.Passed)}},
-		{"does not agree", []Event{summed("p", result.Passed)}},
-		{"does not agree", []Event{passing, summed("p", result.Failed)}},
-		{"does not agree", []Event{failing, summed("p", result.Passed)}},
+		{"does not agree", []Event{summed(result.Passed)}},
+		{"does not agree", []Event{passing, summed(result.Failed)}},
+		{"does not agree", []Event{failing, summed(result.Passed)}},
 	} {
 		if _, err := collect(append([]Event{started()}, c.events...)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)

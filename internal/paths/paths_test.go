@@ -12,7 +12,7 @@ func TestWithin(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		cases = map[[2]string]bool{
 			{`C:\a`, `c:\A\b`}: true, {`C:\`, `C:\a`}: true, {`C:\a`, `D:\a\b`}: false, {`C:\a`, `C:\ab`}: false,
-			{`\\host\share\a`, `\\host\share\a\b`}: true, {`\\host\share\a`, `\\host\other\a\b`}: false,
+			{`\\host\share\a`, `\\host\share\a\b`}: true, {`\\host\share\a`, `\\host\backup\a\b`}: false,
 		}
 	}
 	for pair, want := range cases {
