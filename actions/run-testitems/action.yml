@@ -16,9 +16,9 @@ inputs:
     description: "Pass when no item is found or selected."
     default: "false"
   julia-cmd:
-    description: "The Julia executable, if not julia. Repeat the flag to test on several."
+    description: "The Julia executable, if not julia."
   juliaup-channel:
-    description: "A juliaup channel, such as lts or 1.10. Repeat the flag to test on several. Put a number in quotes. Empty takes whatever julia starts."
+    description: "The juliaup channel to test on, in quotes if it is a number. Empty takes whatever julia starts."
   env:
     description: "Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."
   threads:

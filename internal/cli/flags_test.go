@@ -55,7 +55,7 @@ func flagTable(options []option.Option) []string {
 		if o.Input != nil {
 			input = o.Input.Name
 		}
-		lines = append(lines, fmt.Sprintf("| `%s` | %s | %s | %s | %s |", usage, takes, asCode(o.Default), asCode(input), o.Help))
+		lines = append(lines, fmt.Sprintf("| `%s` | %s | %s | %s | %s |", usage, takes, asCode(o.Default), asCode(input), regiontest.Markdown(o.Help)))
 	}
 	return lines
 }

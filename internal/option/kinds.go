@@ -50,6 +50,10 @@ var namedKinds = map[string]Kind{
 		number, err := strconv.ParseFloat(value, 64)
 		return err == nil && number >= 0 && number <= 1
 	}},
+	"positive-fraction": {Takes: "a fraction above 0, up to 1", Accepts: func(value string) bool {
+		number, err := strconv.ParseFloat(value, 64)
+		return err == nil && number > 0 && number <= 1
+	}},
 	"shard": {Takes: fmt.Sprintf("K/N, such as 2/4, with K from 1 to N and N at most %d", maxShards), Accepts: func(value string) bool {
 		_, _, ok := ParseShard(value)
 		return ok

@@ -100,11 +100,7 @@ func kindOf(field reflect.StructField) Kind {
 		return OneOf(strings.Split(strings.TrimPrefix(words, ","), ",")...)
 	}
 	if name := field.Tag.Get("takes"); name != "" {
-		kind, known := namedKinds[name]
-		if !known {
-			panic(fmt.Sprintf("the option %s takes %q, which is not among namedKinds", field.Name, name))
-		}
-		return kind
+		return kindNamed(name)
 	}
 	switch reflect.Zero(field.Type).Interface().(type) {
 	case bool:
@@ -119,9 +115,17 @@ func kindOf(field reflect.StructField) Kind {
 	panic(fmt.Sprintf("the option %s needs the tag takes", field.Name))
 }
 
+func kindNamed(name string) Kind {
+	kind, known := namedKinds[name]
+	if !known {
+		panic(fmt.Sprintf("an option takes %q, which is not among namedKinds", name))
+	}
+	return kind
+}
+
 func inputOf(field reflect.StructField, option Option) *Input {
 	input := &Input{
-		Name: cmp.Or(field.Tag.Get("input"), option.Flag), Help: strings.TrimSpace(option.Help + " " + field.Tag.Get("input-note")),
+		Name: cmp.Or(field.Tag.Get("input"), option.Flag), Help: cmp.Or(field.Tag.Get("input-help"), option.Help),
 		Default: option.Default, Kind: option.Kind,
 		InWorkflow: has(field, "workflow"), PerTrigger: field.Tag.Get("workflow") == "per-trigger",
 	}
@@ -132,6 +136,9 @@ func inputOf(field reflect.StructField, option Option) *Input {
 	}
 	if most, err := strconv.Atoi(field.Tag.Get("input-max")); err == nil {
 		input.Kind = Between(0, most)
+	}
+	if name := field.Tag.Get("input-takes"); name != "" {
+		input.Kind = kindNamed(name)
 	}
 	input.WorkflowDefault = cmp.Or(field.Tag.Get("workflow-default"), input.Default)
 	return input

@@ -24,7 +24,7 @@ type Options struct {
 
 	Report []string `name:"report" sep:"none" placeholder:"FORMAT=PATH" help:"Also write a format to a file. Repeat it for several."`
 
-	ResultsJSON string `name:"results-json" takes:"path" placeholder:"PATH" input:"results-path" help:"Where to write the results JSON." input-note:"Empty picks a temporary file."`
+	ResultsJSON string `name:"results-json" takes:"path" placeholder:"PATH" input:"results-path" help:"Where to write the results JSON." input-help:"Where to write the results JSON. Empty picks a temporary file."`
 
 	JUnitXML string `name:"junit-xml" takes:"path" placeholder:"PATH" input:"junit-path" workflow:"" help:"Where to write the results as JUnit XML."`
 

@@ -26,9 +26,9 @@ type Options struct {
 	LogLevel string `name:"log-level" enum:"debug,info,warn,error" default:"info" input:"test-log-level" workflow:"" help:"The lowest log level shown for the code under test: debug, info, warn or error."`
 
 	// With a default, the input would be a boolean of the workflow, and callers pass it as a string.
-	GCBetweenItems bool `name:"gc-between-testitems" negatable:"" input:"" input-default:"" workflow:"" help:"Collect garbage after each item." input-note:"Off when empty."`
+	GCBetweenItems bool `name:"gc-between-testitems" negatable:"" input:"" input-default:"" workflow:"" help:"Collect garbage after each item." input-help:"Collect garbage after each item. Off when empty."`
 
-	MemoryThreshold float64 `name:"memory-threshold" takes:"fraction" placeholder:"FRACTION" input:"" workflow:"" help:"Replace a worker between items when more of the machine's memory than this is in use."`
+	MemoryThreshold float64 `name:"memory-threshold" takes:"fraction" placeholder:"FRACTION" input:"" input-takes:"positive-fraction" workflow:"" help:"Replace a worker between items when more of the machine's memory than this is in use."`
 
 	ActivationTimeout option.Seconds `name:"activation-timeout" placeholder:"SECONDS" input:"" workflow:"" help:"Limit for resolving, precompiling and loading the package, and for each setup module."`
 

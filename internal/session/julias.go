@@ -13,9 +13,9 @@ import (
 
 // JuliaOptions say which Julias to start, and with what variables.
 type JuliaOptions struct {
-	Commands []string `name:"julia-cmd" takes:"path" sep:"none" placeholder:"PATH" rerun:"" input:"" help:"The Julia executable, if not julia. Repeat the flag to test on several."`
+	Commands []string `name:"julia-cmd" takes:"path" sep:"none" placeholder:"PATH" rerun:"" input:"" help:"The Julia executable, if not julia. Repeat it to test on several." input-help:"The Julia executable, if not julia."`
 
-	Channels []string `name:"juliaup-channel" sep:"none" placeholder:"CHANNEL" rerun:"" input:"" help:"A juliaup channel, such as lts or 1.10. Repeat the flag to test on several." input-note:"Put a number in quotes. Empty takes whatever julia starts."`
+	Channels []string `name:"juliaup-channel" sep:"none" placeholder:"CHANNEL" rerun:"" input:"" help:"A juliaup channel, such as lts or 1.10. Repeat it to test on several." input-help:"The juliaup channel to test on, in quotes if it is a number. Empty takes whatever julia starts."`
 
 	Env []string `name:"env" takes:"assignment" sep:"none" placeholder:"NAME=VALUE" rerun:"" help:"Set a variable for the tests."`
 

@@ -119,7 +119,7 @@ func inputTable(inputs []Input) []string {
 		if input.Default != "" {
 			value = "`" + input.Default + "`"
 		}
-		lines = append(lines, fmt.Sprintf("| %s | %s | %s | %s |", name, input.Kind.Takes, value, input.Help))
+		lines = append(lines, fmt.Sprintf("| %s | %s | %s | %s |", name, input.Kind.Takes, value, regiontest.Markdown(input.Help)))
 	}
 	return lines
 }

@@ -89,6 +89,8 @@ func TestWrongWorkflowInputFailsTheMatrixWhateverItsTrigger(t *testing.T) {
 		{"check-bounds", "no", "auto or yes"},
 		{"threads", "0", "a count, auto"},
 		{"memory-threshold", "80", "a fraction"},
+		{"memory-threshold", "0", "a fraction above 0"},
+		{"retries", "101", "from 0 to 100"},
 		{"memory-threshold", "NaN", "a fraction"},
 		{"pr-comment", "true", "never, on-failure or always"},
 		{"scope", "lib/Foo", "letters, digits"},
