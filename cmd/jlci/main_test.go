@@ -67,7 +67,7 @@ func (r *run) start() *run {
 	return r
 }
 
-// exits waits for the run to end with code, and reads its results. Only a run that jlci refused may have none.
+// exits waits for the run to end with code, and reads its results. Only a run that was refused or killed may have none.
 func (r *run) exits(code int) *run {
 	r.Helper()
 	if r.cmd.Process == nil {
@@ -78,7 +78,7 @@ func (r *run) exits(code int) *run {
 		r.Fatalf("exit code %d, want %d\n%.5000s", got, code, r.output.String())
 	}
 	content, err := os.ReadFile(r.file("results.json"))
-	if os.IsNotExist(err) && code == 2 {
+	if os.IsNotExist(err) && (code == 2 || code == -1) {
 		return r
 	}
 	if err := cmp.Or(err, json.Unmarshal(content, &r.results)); err != nil {

@@ -47,7 +47,7 @@ func fillRegion(t *testing.T, content, title string, lines []string) string {
 	return content[:at[4]] + body.String() + content[at[5]:]
 }
 
-var codeWord = regexp.MustCompile(`@\w+|--[\w=-]+|Pkg\.test|\w+_name|\{[^}]*\}`)
+var codeWord = regexp.MustCompile(`@\w+|--[\w=-]+( \w+=\w+)?|Pkg\.test|\w+_name|\{[^}]*\}`)
 
 // Markdown marks the code in an option's help, which is plain text because --help shows it too.
 func Markdown(help string) string {
