@@ -11,8 +11,7 @@ import (
 
 // owner is the package that the files of a folder belong to. pkg is nil if there is none.
 type owner struct {
-	pkg *suite.Package
-	// whyNoPackage says why there is no package.
+	pkg          *suite.Package
 	whyNoPackage string
 	hasItems     bool
 	// testDir is the package's test folder, with a separator at its end.

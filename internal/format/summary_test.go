@@ -34,7 +34,7 @@ func TestSummaryKeysByTheirDocumentedPaths(t *testing.T) {
 			DefinitionErrors: []result.Diagnostic{{Message: "no name", URI: "file:///repo/test/u.jl", Line: 1, Column: 2}},
 			Items: []result.Item{
 				item("fails", on("a", result.Passed, 30), on("b", result.Failed, 20, "first", "second")),
-				item("fails where it may", flaky, on("rc", result.Failed, 1, "forgiven")),
+				item("fails where it may", flaky, on("rc", result.Failed, 1, "tolerated")),
 				item("runs only where it may fail", on("rc", result.Crash, 1, "signal")),
 				item("hangs", on("a", result.Timeout, 1, "timed out")),
 				item("skips", on("a", result.Skipped, 0, "skip=true")),

@@ -18,7 +18,7 @@ var (
 
 func parseResults(text []byte) (*result.Result, error) {
 	// Growing the list of items step by step would be a third of all that a large report allocates.
-	// Each item has the key "profiles". Its end is quicker to search for, since JSON is full of quotes.
+	// Each item has the key "profiles". Counting `files"` is quicker than a pattern that starts with a quote, of which JSON is full.
 	parsed := result.Result{Items: make([]result.Item, 0, bytes.Count(text, []byte(`files"`)))}
 	err := json.Unmarshal(text, &parsed)
 	if err == nil && len(parsed.Items) == 0 {

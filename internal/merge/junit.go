@@ -12,7 +12,7 @@ import (
 // assignJUnitLegs makes results of each JUnit file. Cases that name no profile belong to the leg that the file's
 // path names, else to the one leg whose results lie in the same folder, else to that folder.
 func assignJUnitLegs(files []*File, expected []ExpectedProfile) {
-	// Tests of another tool would upset the count by which a leg's shards are checked.
+	// A sharded leg is checked by its number of jobs, so another tool's tests must not be added to it.
 	unsharded := slices.DeleteFunc(slices.Clone(expected), func(profile ExpectedProfile) bool { return profile.Shards > 1 })
 	var folderLegs map[string][]result.Leg
 	var withoutItems map[bool][]*File

@@ -8,8 +8,7 @@ import (
 )
 
 // Results combines results, each of which has been through ingest.Normalize.
-// It is associative and its arguments' order
-// does not matter. It does not change them, and shares their messages and text.
+// It is associative and commutative. It does not change its arguments, and shares their messages and text.
 func Results(results ...*result.Result) *result.Result {
 	merged := &result.Result{Legs: mergeLegs(results), ProcessOutputs: mergeProcessOutputs(results)}
 	var coverage []result.FileCoverage

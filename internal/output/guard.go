@@ -87,7 +87,7 @@ func (f File) Check(inputs []Input) (isInput bool, err error) {
 	return isInput, nil
 }
 
-// Refuse is the error for a file that is what.
+// Refuse is the error for a file that must not be replaced. what completes the sentence "PATH is".
 func (f File) Refuse(what string) error {
 	return fmt.Errorf("%s is %s; write %s to another file", f.Name, what, f.Format)
 }

@@ -181,6 +181,7 @@ func (r *Reporter) Close() error {
 	}
 	document := r.run.Document()
 	document.Markdown = sync.OnceValue(func() string {
+		// The summary judges the merged form of the results, since merging may rename legs and drop repeated errors.
 		built := report.Build(merge.Single(document.Result, ""), report.Options{Policy: r.run.Policy()})
 		return markdown.Render(built, markdown.Options{})
 	})

@@ -46,7 +46,7 @@ func alignBaseline(baseline *Baseline, now *view) *alignedRun {
 		return nil
 	}
 	merged := baseline.Result
-	// Its verdict is not stored with it, and says which of its legs were incomplete.
+	// The baseline is judged only to learn which of its legs were incomplete. That does not affect this run's verdict.
 	e := &alignedRun{view: newView(merged, result.Judge(merged, result.Policy{})), Baseline: baseline, items: map[string]*result.Item{}}
 	for i := range merged.Items {
 		e.items[merged.Items[i].Identity(e.roots)] = &merged.Items[i]

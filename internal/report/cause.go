@@ -148,7 +148,7 @@ func (o occurrence) place(roots *result.Roots) Place {
 			return own
 		}
 	}
-	// A line of Test.jl, say, helps nobody and differs with the Julia version.
+	// A line of Test.jl, say, is of no use and differs with the Julia version.
 	if own := locate(roots, o.item.URI, o.item.Line); own.InRepository {
 		return own
 	}

@@ -57,7 +57,7 @@ func TestJudge(t *testing.T) {
 		return &result.Result{Legs: []result.Leg{leg}}
 	}
 	damaged := &result.Result{Unreadable: []result.Diagnostic{{URI: "b.json", Message: "cut short"}}}
-	forgiving := result.Policy{NoFailOnMissingResults: true, NoFailOnTestFailures: true, NoFailOnLintErrors: true}
+	allWaived := result.Policy{NoFailOnMissingResults: true, NoFailOnTestFailures: true, NoFailOnLintErrors: true}
 	for name, c := range map[string]struct {
 		files   files
 		policy  result.Policy
@@ -77,7 +77,7 @@ func TestJudge(t *testing.T) {
 		"definition error, may fail":     {files{with(with(ran("A", result.Passed), definitionError), mayFail)}, result.Policy{}, false, "1 definition error"},
 		"lint":                           {files{ran("A", result.Passed)}, result.Policy{LintErrors: 2}, true, "2 lint errors"},
 		"lint tolerated":                 {files{ran("A", result.Passed)}, result.Policy{LintErrors: 2, NoFailOnLintErrors: true}, false, "2 lint errors"},
-		"no items":                       {files{ran("A")}, forgiving, true, "no test items ran"},
+		"no items":                       {files{ran("A")}, allWaived, true, "no test items ran"},
 		"no items allowed":               {files{ran("A")}, result.Policy{AllowEmpty: true}, false, ""},
 		"no files":                       {nil, result.Policy{}, true, "no test results were found"},
 		"no files tolerated":             {nil, result.Policy{NoFailOnMissingResults: true}, false, "no test results were found"},
@@ -97,7 +97,7 @@ func TestJudge(t *testing.T) {
 		"missing shards":                 {files{shard(2, 3, 2, "d", "a")}, result.Policy{}, true, "L: no results arrived from shard 1/3, 3/3"},
 		"a billion shards":               {files{shard(1, 1e9, 2, "d", "a")}, result.Policy{}, true, "and 999999991 more"},
 		"incomplete shard":               {files{shard(1, 2, 2, "d", "a"), with(shard(2, 2, 2, "d", ""), incomplete)}, result.Policy{}, true, "L: shard 2/2 stopped before it had finished"},
-		"different selections":           {files{shard(1, 2, 2, "d", "a"), shard(2, 2, 2, "e", "b")}, forgiving, true, "split from different selections"},
+		"different selections":           {files{shard(1, 2, 2, "d", "a"), shard(2, 2, 2, "e", "b")}, allWaived, true, "split from different selections"},
 		"different counts":               {files{shard(1, 2, 2, "d", "a"), shard(2, 3, 2, "d", "b")}, result.Policy{}, true, "parts of different splits"},
 		"impossible shard":               {files{shard(1, 2, 2, "d", "a"), shard(3, 2, 2, "d", "b")}, result.Policy{}, true, "there can be no shard 3/2"},
 		"an item in no shard":            {files{shard(1, 2, 3, "d", "a"), shard(2, 2, 3, "d", "b")}, result.Policy{}, true, "ran 2 different items, but 3 were selected"},

@@ -171,7 +171,7 @@ func (p *Process) abandon(ctx context.Context, r request, reply Reply, expired, 
 		p.terminate(ctx, backtraceGrace)
 		message := r.place.message(fmt.Sprintf("Timed out after %s s", strconv.FormatFloat(r.limit.Seconds(), 'f', -1, 64)))
 		backtrace := p.kill()
-		// A job that has reported something cannot be said not to have started.
+		// A job that has reported a failure or a case has started, so the timeout is its own.
 		if task, certain := p.leftoverTask(backtrace, r); certain && len(reply.Messages) == 0 && !reportedCases {
 			p.idleOutput.WriteString(reply.Output)
 			return notStarted(task.message(blockedDuringItem))

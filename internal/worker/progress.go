@@ -23,7 +23,7 @@ type progress struct {
 type scope struct {
 	name  string
 	place place
-	// final failures are sent just before the outcome. Provisional ones stand in for them if there is no outcome.
+	// final failures are sent just before the outcome. Provisional ones are used instead if there is no outcome.
 	final, provisional failures
 	// fromCases are the failures of the cases inside that are not reported separately.
 	fromCases failures

@@ -30,7 +30,7 @@ end
 function before_exit(worker::Worker)
     print_waiting_backtrace()
     if CURRENT_ATTEMPT[] === nothing && !isempty(TASK_FAILURES)
-        seldom(report_task_failures, worker, false)
+        call_dynamically(report_task_failures, worker, false)
         send_queued(worker.channel)
     end
     return nothing

@@ -59,7 +59,7 @@ is `skipped` if `body` returned `:skip`.
         exception[] = Failure(true, text, Origin(attempt.statement, ""), "", false)
     end
     exception[] === nothing || queue_failure(worker.channel, exception[])
-    isempty(TASK_FAILURES) || seldom(forget_counted_failures, tally, exception[])
+    isempty(TASK_FAILURES) || call_dynamically(forget_counted_failures, tally, exception[])
     status = tally.error_count > 0 || exception[] !== nothing ? "errored" :
         tally.failure_count > 0 ? "failed" :
         value[] === :skip ? "skipped" : "passed"

@@ -10,7 +10,7 @@ function origin_of(attempt::Attempt, @nospecialize(result::Any))
     place = source_of(result)
     is_in_package = in_package(attempt.worker, place.file)
     needs_no_callers = exception_outside_test(result) !== nothing || !isempty(attempt.evaluated) && has_test_at(attempt.evaluated[end], place)
-    return is_in_package && needs_no_callers ? Origin(place, "") : seldom(origin_on_stack, attempt, place, is_in_package)::Origin
+    return is_in_package && needs_no_callers ? Origin(place, "") : call_dynamically(origin_on_stack, attempt, place, is_in_package)::Origin
 end
 
 function origin_on_stack(attempt::Attempt, place::LineNumberNode, is_in_package::Bool)

@@ -28,10 +28,10 @@ function restore(settings::Settings)
     append!(empty!(LOAD_PATH), settings.load_path)
     append!(empty!(DEPOT_PATH), settings.depot_path)
     append!(empty!(ARGS), settings.arguments)
-    Logging.global_logger() === settings.logger || seldom(Logging.global_logger, settings.logger)
-    lowest_log_level() == settings.log_level || seldom(Logging.disable_logging, settings.log_level - 1)
+    Logging.global_logger() === settings.logger || call_dynamically(Logging.global_logger, settings.logger)
+    lowest_log_level() == settings.log_level || call_dynamically(Logging.disable_logging, settings.log_level - 1)
     if stdin !== settings.input || isopen(stdin) != settings.input_is_open
-        seldom(redirect_stdin, isopen(settings.input) ? settings.input : empty_input())
+        call_dynamically(redirect_stdin, isopen(settings.input) ? settings.input : empty_input())
     end
     GC.enable(settings.gc_is_enabled)
     return nothing
@@ -48,7 +48,7 @@ function clear_globals(mod::Module, statements::Vector{Any})
     end
     for name in names(mod; all=true)
         isdefined(mod, name) && !isconst(mod, name) || continue
-        name in used_later && !(seldom(is_large, getfield(mod, name))::Bool) && continue
+        name in used_later && !(call_dynamically(is_large, getfield(mod, name))::Bool) && continue
         try
             clear_global(mod, name)
         catch

@@ -173,8 +173,8 @@ function print_backtrace(task::Task)
     end
 end
 
-"Call seldom-used code without compiling it along with its caller, which keeps the precompiled image small."
-@infer_once seldom(@nospecialize(f::Function), @nospecialize(arguments::Any...)) = Base.invokelatest(f, arguments...)
+"Call rarely used code without compiling it along with its caller, which keeps the precompiled image small."
+@infer_once call_dynamically(@nospecialize(f::Function), @nospecialize(arguments::Any...)) = Base.invokelatest(f, arguments...)
 
 "Whether this process is precompiling, on a Julia that keeps machine code when it does."
 is_building_image() = :use_pkgimages in fieldnames(Base.JLOptions) && ccall(:jl_generating_output, Cint, ()) == 1

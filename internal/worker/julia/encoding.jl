@@ -82,7 +82,7 @@ end
     T === Bool && return decode_boolean(text)
     (T === Int || T === Int64) && return parse(Int64, text)
     T === Union{Int64,Nothing} && return isempty(text) ? nothing : parse(Int64, text)
-    T === UInt64 && return seldom(parse, T, text)
+    T === UInt64 && return call_dynamically(parse, T, text)
     return T <: Vector ? decode_list(T, text) : decode_record(T::DataType, text)
 end
 

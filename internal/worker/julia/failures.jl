@@ -43,7 +43,7 @@ function was_added_to_main(name::Symbol, package::Symbol)
 end
 
 "Add to the text of an `UndefVarError` that `Main` has the name, if it does."
-with_hint(text::String, worker::Worker) = occursin("UndefVarError", text) ? seldom(with_hint_about_main, text, worker)::String : text
+with_hint(text::String, worker::Worker) = occursin("UndefVarError", text) ? call_dynamically(with_hint_about_main, text, worker)::String : text
 
 function with_hint_about_main(text::String, worker::Worker)
     # From Julia 1.11 the text names the module, and that of an item is inside Main.
@@ -70,7 +70,7 @@ provisional, since a test set of the user's own may still discard it. Return whe
 @infer_once function note_failure(@nospecialize(set::Any), @nospecialize(result::Any))
     attempt = CURRENT_ATTEMPT[]
     if attempt === nothing || current_task() !== attempt.task
-        seldom(note_failure_in_task, set, result)
+        call_dynamically(note_failure_in_task, set, result)
         return false
     end
     set isa Test.DefaultTestSet || return false

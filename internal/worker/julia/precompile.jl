@@ -1,6 +1,6 @@
 # Answering a few requests here puts the code that runs and reports tests into the package image.
 # Without it a process's first failing test spends seconds compiling the code that prints it.
-# Everything in the image lengthens a first run, so code that is seldom needed is called through `seldom`.
+# Everything in the image lengthens a first run, so code that is seldom needed is called through `call_dynamically`.
 
 const WORKLOAD_ITEMS = [
     "x = 1\n@test x + 1 == 2\n@test true\n@test 1.0 ≈ 1.0\n@test \"a\" == \"a\"\n@test !isempty([1])\n@test_broken false",

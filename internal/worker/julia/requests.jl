@@ -3,11 +3,11 @@
 function answer(worker::Worker, @nospecialize(request::Any))
     send(worker.channel, Protocol.Started())
     is_item = request isa Protocol.RunItem
-    response = request isa Protocol.MeasureMemory ? seldom(measure_memory) : Protocol.Finished(outcome=run_request(worker, request))
+    response = request isa Protocol.MeasureMemory ? call_dynamically(measure_memory) : Protocol.Finished(outcome=run_request(worker, request))
     # The outcome goes first: from here on other tasks can run, and one may never yield.
     send(worker.channel, response)
     can_print = restore_output(worker)
-    isempty(TASK_FAILURES) || seldom(report_task_failures, worker, is_item)
+    isempty(TASK_FAILURES) || call_dynamically(report_task_failures, worker, is_item)
     send(worker.channel, Protocol.Idle(can_print=can_print))
     is_item && worker.gc_between_items && GC.gc()
     return nothing
