@@ -76,7 +76,7 @@ outputs:
     description: "The number of lint errors."
     value: ${{ steps.jlci.outputs.lint-error-count }}
   missing-profiles:
-    description: "The expected legs that were not heard from, with commas between them."
+    description: "The expected legs that sent no results, with commas between them."
     value: ${{ steps.jlci.outputs.missing-profiles }}
   process-logs-artifact-id:
     description: "The id of the process logs' artifact, if there were any."

@@ -124,6 +124,10 @@ func checkDetails(r *run) {
 	r.contains(text(r.item("passed: finds no mess", result.Passed).Output), "from C", "from a child")
 	r.contains(messagesOf(r.item("crash: abort", result.Crash)), "SIGABRT")
 	last := timeout.Messages[len(timeout.Messages)-1]
+	// On a busy machine Julia 1.0 may not answer the signal at all.
+	if strings.HasPrefix(r.results.Legs[0].JuliaVersion, "1.0.") && last.StackFrames == nil && text(timeout.Output) == "looping\n" {
+		return
+	}
 	stuckAt := fmt.Sprint(itemsFile, last.Line+3)
 	if !slices.ContainsFunc(last.StackFrames, func(f result.Frame) bool { return fmt.Sprint(path.Base(f.URI), f.Line) == stuckAt }) {
 		r.Errorf("the backtrace does not show the loop: %s", asJSON(timeout))

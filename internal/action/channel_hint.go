@@ -12,7 +12,7 @@ import (
 )
 
 // unquotedChannelHint explains a channel that looks like YAML's reading of an unquoted 1.10, and that the
-// package at or above path does not support. Otherwise it is empty: a broken project is the run's to report.
+// package at or above path does not support. Otherwise it is empty: the run reports a broken project.
 func unquotedChannelHint(channel, path string) string {
 	hint := matrix.QuoteHint(strings.TrimSpace(channel))
 	if hint == "" {

@@ -43,7 +43,7 @@ func (f listFixture) list(path string, args ...string) (code int, stdout, stderr
 }
 
 // expect checks the exit code, the names selected, and a part of what else was said.
-func (f listFixture) expect(code int, names, said string, args ...string) {
+func (f listFixture) expect(code int, names, message string, args ...string) {
 	f.t.Helper()
 	gotCode, stdout, stderr := f.list(".", append(args, "--format=json")...)
 	var list listing
@@ -57,8 +57,8 @@ func (f listFixture) expect(code int, names, said string, args ...string) {
 	for _, warning := range list.Warnings {
 		stderr += warning.Message
 	}
-	if gotCode != code || strings.Join(got, " ") != names || !strings.Contains(stderr, said) || said == "" && stderr != "" {
-		f.t.Errorf("%q: exit %d, items %v, said %q; want %d, [%s], %q", args, gotCode, got, stderr, code, names, said)
+	if gotCode != code || strings.Join(got, " ") != names || !strings.Contains(stderr, message) || message == "" && stderr != "" {
+		f.t.Errorf("%q: exit %d, items %v, said %q; want %d, [%s], %q", args, gotCode, got, stderr, code, names, message)
 	}
 }
 

@@ -35,7 +35,7 @@ func LocalBaseline(ctx context.Context, path, workspace string) (*report.Baselin
 	return &report.Baseline{Result: ForComparison(merge.Files(files, options).Result, workspace), Label: path}, nil
 }
 
-// ForComparison gives r the form of merged results, without what neither a comparison nor the balancing of shards looks at.
+// ForComparison gives r the form of merged results, and keeps only what a comparison and the balancing of shards need.
 // Baselines are read before this run's files, so that those reuse the memory.
 func ForComparison(r *result.Result, workspace string) *result.Result {
 	r.ProcessOutputs = nil

@@ -93,7 +93,7 @@ func IsLong(text string) bool {
 type Run struct {
 	ID   string `json:"id"`
 	Root string `json:"root"`
-	// Profiles have Complete false; run_finished settles it.
+	// Profiles have Complete false; run_finished gives the real value.
 	Profiles []result.Leg `json:"profiles"`
 	// Found counts jobs before selection, and Items are those that were selected.
 	Found            int                 `json:"found"`

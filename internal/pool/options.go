@@ -39,7 +39,7 @@ type Options struct {
 	LogDir string `name:"log-dir" group:"Output" takes:"path" placeholder:"DIR" input:"" help:"A folder for the full output of every process."`
 }
 
-// Prepare makes the path of the start-up file hold in any folder, and creates the folder for logs.
+// Prepare makes the path of the start-up file absolute, and creates the folder for logs.
 func (o *Options) Prepare() error {
 	if o.WorkerInit != "" {
 		path, err := paths.Real(o.WorkerInit)

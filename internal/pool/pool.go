@@ -51,7 +51,7 @@ type Pool struct {
 type Group struct {
 	Environment
 	Workers []*Process
-	// Warnings came from starting them, and hold for each run that they serve.
+	// Warnings came from starting them, and are repeated in each run that they serve.
 	Warnings []result.Diagnostic
 }
 

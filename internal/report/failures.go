@@ -84,15 +84,15 @@ type grouper struct {
 func findFailures(v *view, h *history) []Failure {
 	g := grouper{view: v, history: h, byCause: map[cause]*group{}}
 	g.rank = IndexLegs(slices.SortedStableFunc(slices.Values(v.legs), func(a, b LegSummary) int {
-		return cmp.Or(falseFirst(a.MayFail, b.MayFail), falseFirst(a.Julia == "", b.Julia == ""), compareJulias(b.Julia, a.Julia))
+		return cmp.Or(compareBools(a.MayFail, b.MayFail), compareBools(a.Julia == "", b.Julia == ""), compareJulias(b.Julia, a.Julia))
 	}))
 	for i := range v.result.Items {
 		g.addItem(&v.result.Items[i])
 	}
 	slices.SortStableFunc(g.groups, func(a, b *group) int {
-		return cmp.Or(falseFirst(a.MayFail, b.MayFail), cmp.Compare(a.age(), b.age()),
+		return cmp.Or(compareBools(a.MayFail, b.MayFail), cmp.Compare(a.age(), b.age()),
 			// One cause behind many items is usually the one to fix first.
-			falseFirst(len(a.Items) == 1, len(b.Items) == 1),
+			compareBools(len(a.Items) == 1, len(b.Items) == 1),
 			comparePlaces(a.Items[0].Place, b.Items[0].Place), comparePlaces(a.Place, b.Place))
 	})
 	failures := make([]Failure, len(g.groups))
@@ -243,7 +243,7 @@ func (g *grouper) finish(group *group) Failure {
 	return f
 }
 
-func falseFirst(a, b bool) int {
+func compareBools(a, b bool) int {
 	switch {
 	case a == b:
 		return 0

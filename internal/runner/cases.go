@@ -11,7 +11,7 @@ import (
 )
 
 // How the cases that a job reports become events. A job is retried whole, and only its last attempt's cases count:
-// cases that each passed in some attempt are no pass. So they are held back for as long as a retry is possible.
+// a job has not passed just because each case passed in some attempt. So cases are held back while a retry is possible.
 
 // taskCases is what a task's job has reported.
 type taskCases struct {

@@ -12,7 +12,7 @@ import (
 // longJob is the duration above which starting a job late could leave other workers idle at the end.
 const longJob = 200 * time.Millisecond
 
-// ByDuration orders jobs for the quickest news and the earliest finish: past failures, then long jobs
+// ByDuration orders jobs so that failures show early and the run ends soon: past failures, then long jobs
 // with the longest first, then the rest with those that share setups together.
 func ByDuration(jobs []*suite.Job, past func(id string) (duration time.Duration, failed bool)) []*suite.Job {
 	type ranked struct {

@@ -87,7 +87,7 @@ func (d *dispatcher) finishWithReply(t *task, reply worker.Reply, attempt result
 	}
 }
 
-// finishAsSumOfCases ends a task whose cases say all there is to say, so that the job is not listed itself.
+// finishAsSumOfCases ends a task whose outcome is fully described by its cases, so the job is not listed itself.
 func (d *dispatcher) finishAsSumOfCases(t *task, last result.Attempt, perf *result.Perf) {
 	if last.Output != nil {
 		d.processOutput(t.process, t.Profile, *last.Output)

@@ -18,7 +18,7 @@ import (
 	"github.com/jlci/jlci/internal/suite"
 )
 
-// Options choose among the jobs that were found. All of them must hold.
+// Options choose among the jobs that were found. A job must match all of them.
 type Options struct {
 	Filter string `name:"filter" takes:"expression" placeholder:"EXPR" input:"" workflow:"per-trigger" help:"Only items for which this Julia expression is true. It sees name, tags, filename and package_name."`
 
@@ -88,7 +88,7 @@ func (o *Options) Select(ctx context.Context, source Source) (*Selection, error)
 			chosen.Jobs = append(chosen.Jobs, job)
 		}
 	}
-	chosen.Warnings = append(chosen.Warnings, o.whyNothing(source.Suite, criteria, len(past) > 0, len(chosen.rerun) > 0)...)
+	chosen.Warnings = append(chosen.Warnings, o.warnOfNoMatch(source.Suite, criteria, len(past) > 0, len(chosen.rerun) > 0)...)
 	if expression := strings.TrimSpace(o.Filter); expression != "" {
 		julias, err := source.Julias()
 		if err != nil {
@@ -199,8 +199,8 @@ func (o *Options) describe() string {
 	return shellquote.Join(words...)
 }
 
-// whyNothing warns of selectors that no job could meet, which are likely to be mistakes.
-func (o *Options) whyNothing(found *suite.Suite, criteria Criteria, hasHistory, hasFailures bool) []result.Diagnostic {
+// warnOfNoMatch warns of selectors that no job could meet, which are likely to be mistakes.
+func (o *Options) warnOfNoMatch(found *suite.Suite, criteria Criteria, hasHistory, hasFailures bool) []result.Diagnostic {
 	var warnings []result.Diagnostic
 	for _, tag := range criteria.Tags {
 		if !slices.ContainsFunc(found.Jobs, Criteria{Tags: []string{tag}}.Match) {

@@ -15,7 +15,7 @@ import (
 	"github.com/jlci/jlci/internal/runner"
 )
 
-// Config is what holds for all of a session's requests.
+// Config applies to all of a session's requests.
 type Config struct {
 	// Env has the variables that Julia's are made from, as NAME=VALUE.
 	Env []string

@@ -55,7 +55,7 @@ var ReportResults = &Surface{
 	Inputs: slices.Concat(inputsOf(reportOptions), reportInputs, []Input{annotations, baseline, prComment, scope, token, workflowInputs}),
 	Outputs: slices.Concat(countOutputs, []Output{
 		{Name: "lint-error-count", Help: "The number of lint errors."},
-		{Name: "missing-profiles", Help: "The expected legs that were not heard from, with commas between them."},
+		{Name: "missing-profiles", Help: "The expected legs that sent no results, with commas between them."},
 		{Name: "process-logs-artifact-id", From: "process-logs.outputs.artifact-id", Help: "The id of the process logs' artifact, if there were any."},
 		{Name: "summary-json-path", Help: "The summary JSON, if it was written."},
 		junitOutput, lcovOutput,
