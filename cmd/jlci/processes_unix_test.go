@@ -33,9 +33,9 @@ func launcher(t *testing.T) string {
 	return "--julia-cmd=" + path
 }
 
-func (r *run) eventually(what string, patience time.Duration, holds func() bool) {
+func (r *run) eventually(what string, patience time.Duration, done func() bool) {
 	r.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			r.Fatalf("after %v it is still not so that %s", patience, what)
 		}
