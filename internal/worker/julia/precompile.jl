@@ -17,6 +17,7 @@ const EXTRA_SIGNATURES = Type[
     Tuple{typeof(write),Base.PipeEndpoint,Vector{UInt8}},
     Tuple{typeof(read!),Base.PipeEndpoint,Vector{UInt8}},
     Tuple{typeof(readline),Base.PipeEndpoint},
+    Tuple{typeof(isequal),Test.DefaultTestSet,Test.DefaultTestSet},
 ]
 
 function workload_requests()

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"sync"
 )
 
 // A chunk is a length in decimal, a newline, and that many bytes. Everything else is made of chunks:
@@ -240,10 +241,17 @@ func typeNamed(name string, messages []any) reflect.Type {
 	return nil
 }
 
+// knownFieldNames has the result of fieldNames for each type, so that tags are read once.
+var knownFieldNames sync.Map
+
 func fieldNames(record reflect.Type) []string {
+	if names, known := knownFieldNames.Load(record); known {
+		return names.([]string)
+	}
 	names := make([]string, record.NumField())
 	for i := range names {
 		names[i] = record.Field(i).Tag.Get("field")
 	}
+	knownFieldNames.Store(record, names)
 	return names
 }
