@@ -25,7 +25,7 @@ inputs:
   threads:
     description: "Julia's --threads for each process."
   check-bounds:
-    description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13. auto honours it, and reuses ordinary precompile caches."
+    description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches."
     default: "yes"
   test-log-level:
     description: "The lowest log level shown for the code under test: debug, info, warn or error."

@@ -30,7 +30,7 @@ on:
       allow-empty: {type: boolean, default: false, description: "Pass when no item is found or selected."}
       env: {type: string, default: "", description: "Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."}
       threads: {type: string, default: "", description: "Julia's --threads for each process."}
-      check-bounds: {type: string, default: "yes", description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13. auto honours it, and reuses ordinary precompile caches."}
+      check-bounds: {type: string, default: "yes", description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches."}
       test-log-level: {type: string, default: "info", description: "The lowest log level shown for the code under test: debug, info, warn or error."}
       gc-between-testitems: {type: string, default: "", description: "Collect garbage after each item. Off when empty."}
       memory-threshold: {type: string, default: "", description: "Replace a worker between items when more of the machine's memory than this is in use."}

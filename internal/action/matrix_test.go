@@ -120,7 +120,7 @@ func TestBuildMatrixActionWithNoLegs(t *testing.T) {
 func TestBuildMatrixActionStopsWrongValuesBeforeAnyLeg(t *testing.T) {
 	site := newMatrixSite(t, "1.12")
 	for name, value := range map[string]string{
-		"main-shards": "0", "check-bounds": "no", "env": "A=b", "pr-testitem-timeout": "soon",
+		"main-shards": "0", "check-bounds": "off", "env": "A=b", "pr-testitem-timeout": "soon",
 		"main-allow-failure": "1.[6", "github_job_prep_script": "absent.jl",
 	} {
 		step := site.buildMatrix(map[string]any{name: value})

@@ -226,7 +226,7 @@ func TestMatrixRefusals(t *testing.T) {
 		"jobs: {}":                                     "ci.yml: no job has uses:",
 		job + "    With:\n      shards: 2":             `has no key "With"`,
 		job + "    with:\n      shard: 2":              `ci.yml:5: juliaci.yml has no input "shard"`,
-		job + "    with:\n      check-bounds: no":      `ci.yml:5: input check-bounds is "no"`,
+		job + "    with:\n      check-bounds: off":     `ci.yml:5: input check-bounds is "off"`,
 		job + "    with:\n      allow-failure: [a, b]": "ci.yml:5: input allow-failure is a YAML list",
 	} {
 		site.wantRefusal(want, "matrix", site.dir, "--workflow", site.write("ci.yml", text))

@@ -39,6 +39,23 @@ func (c *Collector) addCase(job, profile int, e Event) error {
 	return nil
 }
 
+func (c *Collector) withdrawCase(job, profile int, s *slot, e Event) error {
+	reported := c.cases.byID[e.Case.ID]
+	if reported == nil || reported.job != job || reported.outcomes[profile] == nil {
+		return fmt.Errorf("%s for %q, which has not finished", e.Type, e.Case.ID)
+	}
+	s.countCase(reported.outcomes[profile], -1)
+	reported.outcomes[profile] = nil
+	return nil
+}
+
+func (s *slot) countCase(outcome *result.Outcome, change int) {
+	s.cases += change
+	if outcome.Status.Failing() {
+		s.failingCases += change
+	}
+}
+
 // of gives the cases of the job with this index and id.
 func (r reportedCases) of(job int, id string, profiles []result.Leg) []result.Item {
 	var items []result.Item
@@ -48,6 +65,9 @@ func (r reportedCases) of(job int, id string, profiles []result.Leg) []result.It
 			if outcome != nil {
 				outcomes = append(outcomes, slot{outcome: outcome}.result(profiles[i].Name))
 			}
+		}
+		if outcomes == nil {
+			continue
 		}
 		item := reported.withOutcomes(outcomes)
 		item.Job = id

@@ -37,8 +37,8 @@ type slot struct {
 	outcome    *result.Outcome
 	attempts   int
 	failures   []result.Attempt
-	// hasCases and hasFailingCase are about the cases that the job has reported.
-	hasCases, hasFailingCase bool
+	// cases and failingCases count those that the job has reported, and not withdrawn.
+	cases, failingCases int
 	// sumOfCases says that outcome is not that of a case.
 	sumOfCases bool
 }
@@ -62,7 +62,7 @@ func (c *Collector) Report(e Event) error {
 	switch e.Type {
 	case RunStarted:
 		return c.start(e)
-	case ItemStarted, ItemOutput, AttemptFailed, CaseFinished, ItemFinished:
+	case ItemStarted, ItemOutput, AttemptFailed, CaseFinished, CaseWithdrawn, ItemFinished:
 		return c.advance(e)
 	case ProcessOutput:
 		if c.outputs[e.Process] == nil {
@@ -87,7 +87,7 @@ func (e Event) missingField() string {
 		return "run"
 	case e.Type == AttemptFailed && e.Failure == nil:
 		return "failure"
-	case e.Type == CaseFinished && e.Case == nil:
+	case (e.Type == CaseFinished || e.Type == CaseWithdrawn) && e.Case == nil:
 		return "case"
 	case (e.Type == CaseFinished || e.Type == ItemFinished) && e.Outcome == nil:
 		return "outcome"
@@ -149,11 +149,13 @@ func (c *Collector) advance(e Event) error {
 	case AttemptFailed:
 		s.failures = append(s.failures, *e.Failure)
 	case CaseFinished:
-		s.hasCases, s.hasFailingCase = true, s.hasFailingCase || e.Outcome.Status.Failing()
+		s.countCase(e.Outcome, 1)
 		return c.addCase(job, profile, e)
+	case CaseWithdrawn:
+		return c.withdrawCase(job, profile, s, e)
 	case ItemFinished:
 		// A sum is not reported, so it must not be the only trace of a job or of a failure.
-		if e.SumOfCases && (!s.hasCases || s.hasFailingCase != e.Outcome.Status.Failing()) {
+		if e.SumOfCases && (s.cases == 0 || s.failingCases > 0 != e.Outcome.Status.Failing()) {
 			return fmt.Errorf("%s for %q does not agree with the cases that it sums up", e.Type, e.Item)
 		}
 		*s = slot{outcome: e.Outcome, sumOfCases: e.SumOfCases}
@@ -239,14 +241,15 @@ func (c *Collector) Result() *result.Result {
 	}
 	r.Items = make([]result.Item, 0, len(c.run.Items))
 	for i, job := range c.run.Items {
-		r.Items = append(r.Items, c.cases.of(i, job.ID, r.Legs)...)
+		cases := c.cases.of(i, job.ID, r.Legs)
+		r.Items = append(r.Items, cases...)
 		outcomes := make([]result.Outcome, 0, len(r.Legs))
 		for p, leg := range r.Legs {
 			if s := c.slots[i*len(r.Legs)+p]; !s.unselected && !s.sumOfCases {
 				outcomes = append(outcomes, s.result(leg.Name))
 			}
 		}
-		if len(outcomes) > 0 || len(c.cases.byJob[i]) == 0 {
+		if len(outcomes) > 0 || len(cases) == 0 {
 			r.Items = append(r.Items, job.withOutcomes(outcomes))
 		}
 	}
@@ -254,7 +257,7 @@ func (c *Collector) Result() *result.Result {
 }
 
 func (item *Item) withOutcomes(outcomes []result.Outcome) result.Item {
-	return result.Item{Name: item.Name, URI: item.URI, ID: item.ID, Line: item.Line, Tags: item.Tags, Profiles: outcomes}
+	return result.Item{Name: item.Name, URI: item.URI, ID: item.ID, Line: item.Line, Tags: item.Tags, Kind: item.Kind, Profiles: outcomes}
 }
 
 // Policy is how this run asked to be judged.

@@ -30,6 +30,9 @@ const (
 	AttemptFailed Type = "attempt_failed"
 	// CaseFinished sets Item, Profile, Case and Outcome. It comes only from a job that reports cases, before its ItemFinished.
 	CaseFinished Type = "case_finished"
+	// CaseWithdrawn sets Item, Profile and Case. It takes back a CaseFinished, because the script has since discarded or
+	// changed that test set's results. The case may then finish again.
+	CaseWithdrawn Type = "case_withdrawn"
 	// ItemFinished sets Item, Profile and Outcome, exactly once per selected job and profile. It may set SumOfCases.
 	ItemFinished Type = "item_finished"
 	// ProcessOutput is what a process printed outside any job. It sets Process, Profile and Text.
@@ -113,6 +116,8 @@ type Item struct {
 	URI  string   `json:"uri"`
 	Line int      `json:"line"`
 	Tags []string `json:"tags"`
+	// Kind is empty in the logs of earlier releases.
+	Kind result.Kind `json:"kind,omitempty"`
 	// Profiles names those that it runs on. Where it is empty, it runs on all.
 	Profiles []string `json:"profiles,omitempty"`
 	// ReportsCases says that the job's cases are not known until it runs.

@@ -43,10 +43,11 @@ var errActivationTimeout = errors.New("the activation timeout passed")
 // juliaEnvironment is an Environment of real Julia processes.
 type juliaEnvironment struct {
 	*Settings
-	julia *install.Julia
-	flags []string
-	pkg   *suite.Package
-	key   string
+	julia     *install.Julia
+	flags     []string
+	pkg       *suite.Package
+	key       string
+	forScript bool
 
 	prepare  sync.Once
 	sandbox  *sandbox.Sandbox
@@ -59,9 +60,14 @@ type juliaEnvironment struct {
 
 // NewEnvironment makes the Environment of pkg on julia. Nothing happens until a worker is needed.
 func NewEnvironment(settings *Settings, julia install.Julia, pkg *suite.Package) Environment {
-	e := &juliaEnvironment{Settings: settings, julia: &julia, flags: settings.configure(&julia), pkg: pkg}
+	e := &juliaEnvironment{Settings: settings, julia: &julia, flags: settings.configure(&julia, false), pkg: pkg}
 	e.key = keyOf(e)
 	return e
+}
+
+// NewScriptEnvironment is NewEnvironment for the package's script. Each of its workers runs that once, and loads nothing beforehand.
+func NewScriptEnvironment(settings *Settings, julia install.Julia, pkg *suite.Package) Environment {
+	return &juliaEnvironment{Settings: settings, julia: &julia, flags: settings.configure(&julia, true), pkg: pkg, forScript: true}
 }
 
 func (e *juliaEnvironment) activationLimit() time.Duration {
@@ -145,10 +151,9 @@ func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, st
 		flags = slices.Concat(flags, e.counters.SandboxFlags())
 	}
 	output := worker.NewTranscript(e.Masker, log)
-	e.sandbox, err = sandbox.Prepare(ctx, sandbox.Request{
-		Julia: e.julia, PackageDir: e.pkg.Dir, JuliaFlags: flags,
-		ForceLatestCompatible: e.ForceLatestCompatible, CacheDir: e.CacheDir, Output: output,
-	})
+	request := e.resolution()
+	request.Julia, request.PackageDir, request.JuliaFlags, request.CacheDir, request.Output = e.julia, e.pkg.Dir, flags, e.CacheDir, output
+	e.sandbox, err = sandbox.Prepare(ctx, request)
 	startup.Output = output.Take()
 	if err != nil {
 		return err

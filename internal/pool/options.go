@@ -11,6 +11,7 @@ import (
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/option"
 	"github.com/jlci/jlci/internal/paths"
+	"github.com/jlci/jlci/internal/sandbox"
 )
 
 // Options say how each Julia process is started and kept. A worker is reused only under the same ones.
@@ -21,7 +22,9 @@ type Options struct {
 
 	WorkerInit string `name:"worker-init" takes:"path" placeholder:"FILE" rerun:"" help:"Julia file to run at each worker's start."`
 
-	CheckBounds string `name:"check-bounds" enum:"auto,yes" default:"auto" rerun:"" input:"" input-default:"yes" workflow:"" help:"yes ignores @inbounds, as Pkg.test does before Julia 1.13. auto honours it, and reuses ordinary precompile caches."`
+	CheckBounds string `name:"check-bounds" enum:",auto,yes,no" default:"" placeholder:"MODE" rerun:"" input:"" input-default:"yes" workflow:"" help:"yes ignores @inbounds, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches. By default items get auto, and test/runtests.jl what Pkg.test gives it: yes before Julia 1.13." input-help:"yes ignores @inbounds, as Pkg.test does before Julia 1.13, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches."`
+
+	TestArgs []string `name:"test-arg" group:"Running" sep:"none" placeholder:"ARG" rerun:"" help:"Add an argument to the tests' ARGS. Everything after -- is added too."`
 
 	LogLevel string `name:"log-level" enum:"debug,info,warn,error" default:"info" input:"test-log-level" workflow:"" help:"The lowest log level shown for the code under test: debug, info, warn or error."`
 
@@ -59,6 +62,11 @@ func (o *Options) Prepare() error {
 	return nil
 }
 
+// resolution is the part of a sandbox's request that the options decide.
+func (o *Options) resolution() sandbox.Request {
+	return sandbox.Request{ForceLatestCompatible: o.ForceLatestCompatible}
+}
+
 // ArgumentPaths has what may be a path in each --julia-arg: all of it, or what is joined to a flag, as in --load=FILE and -LFILE.
 func (o *Options) ArgumentPaths() []string {
 	var candidates []string
@@ -75,12 +83,15 @@ func (o *Options) ArgumentPaths() []string {
 
 // configure returns the flags for julia's workers: those of Pkg.test, then the user's, which win.
 // A Julia from before --threads gets that setting in its environment.
-func (o *Options) configure(julia *install.Julia) []string {
+func (o *Options) configure(julia *install.Julia, forScript bool) []string {
 	flags := []string{"--depwarn=yes"}
 	if julia.AtLeast(1, 10) {
 		flags = append(flags, "--warn-overwrite=yes")
 	}
-	if o.CheckBounds == "yes" {
+	switch {
+	case o.CheckBounds == "yes" || o.CheckBounds == "no":
+		flags = append(flags, "--check-bounds="+o.CheckBounds)
+	case o.CheckBounds == "" && forScript && !julia.AtLeast(1, 13):
 		flags = append(flags, "--check-bounds=yes")
 	}
 	defaultPool, _, _ := strings.Cut(o.Threads, ",")

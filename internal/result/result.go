@@ -77,7 +77,19 @@ type Item struct {
 	Profiles []Outcome `json:"profiles"`
 	// Job is the id of the job that reported the case. It is empty if the case is a job itself.
 	Job string `json:"job,omitempty"`
+	// Kind is empty in the files of other tools and of earlier releases, whose cases are taken for items.
+	Kind Kind `json:"kind,omitempty"`
 }
+
+// Kind is what a case is in the source.
+type Kind string
+
+// The kinds of case.
+const (
+	TestItem Kind = "item"
+	// TestSet is any part of a script: a test set, or a file's tests that are in none.
+	TestSet Kind = "testset"
+)
 
 // Outcome is the final result of an item on one profile. A skipped item's reason is its only message.
 type Outcome struct {
@@ -92,6 +104,8 @@ type Outcome struct {
 	Attempts        int       `json:"attempts"`
 	Flaky           bool      `json:"flaky"`
 	EarlierAttempts []Attempt `json:"earlier_attempts"`
+	// Counts are those of the last attempt. They are nil in the files of other tools and of earlier releases.
+	Counts *TestCounts `json:"counts,omitempty"`
 }
 
 // Attempt is a failed try that was followed by another.

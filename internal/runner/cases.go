@@ -24,10 +24,14 @@ type taskCases struct {
 
 // attemptCases are the cases of one attempt.
 type attemptCases struct {
-	count int
-	// failure is the worst status among those that failed, or "".
-	failure result.Status
-	held    []finishedCase
+	// byKey has those that were withdrawn too, since one that finishes again keeps its id.
+	byKey map[int]*finishedCase
+	held  []*finishedCase
+	// count and counts leave out those that were withdrawn.
+	count  int
+	counts result.TestCounts
+	// failing counts the cases of each failing status.
+	failing map[result.Status]int
 	// numbers has the last number that each name was given.
 	numbers map[string]int
 }
@@ -35,37 +39,76 @@ type attemptCases struct {
 type finishedCase struct {
 	event.Item
 	result.Attempt
+	counts result.TestCounts
+	// earlier are its failures in earlier attempts, once it has been emitted.
+	earlier []result.Attempt
+}
+
+// failure is the worst status among the cases that failed, or "".
+func (a *attemptCases) failure() (worst result.Status) {
+	for status, count := range a.failing {
+		if count > 0 && (worst == "" || status.Severity() > worst.Severity()) {
+			worst = status
+		}
+	}
+	return worst
+}
+
+// tally adds a case to the sums or, with a sign of -1, takes it out.
+func (a *attemptCases) tally(c *finishedCase, sign int) {
+	a.count += sign
+	n := int64(sign)
+	a.counts.Add(result.TestCounts{Passed: n * c.counts.Passed, Failed: n * c.counts.Failed, Errored: n * c.counts.Errored, Broken: n * c.counts.Broken})
+	if c.Status.Failing() {
+		a.failing[c.Status] += sign
+	}
 }
 
 func (d *dispatcher) onCaseFinished(t *task, c worker.Case) {
 	current := &t.cases.current
-	name := d.clean(c.Name, maxLabelBytes)
-	finished := finishedCase{
-		Item:    event.Item{ID: d.caseIDs.next(t, name), Name: name, URI: result.FileURI(cmp.Or(c.File, t.Job.File)), Line: c.Line, Tags: t.Job.Tags},
-		Attempt: d.attemptOf(worker.Reply{Status: c.Status, Messages: c.Messages, Output: c.Output, Duration: c.Duration}),
+	if current.byKey == nil {
+		current.byKey, current.failing = map[int]*finishedCase{}, map[result.Status]int{}
 	}
-	current.count++
-	if c.Status.Failing() {
-		current.failure = worse(c.Status, current.failure)
+	finished := &finishedCase{
+		Attempt: d.attemptOf(worker.Reply{Status: c.Status, Messages: c.Messages, Output: c.Output, Duration: c.Duration}), counts: c.Counts,
 	}
-	current.held = append(current.held, finished)
+	if withdrawn := current.byKey[c.Key]; withdrawn != nil {
+		finished.Item = withdrawn.Item
+	} else {
+		name := d.clean(c.Name, maxLabelBytes)
+		finished.Item = event.Item{
+			ID: d.caseIDs.next(t, name), Name: name, URI: result.FileURI(cmp.Or(c.File, t.Job.File)), Line: c.Line, Tags: t.Job.Tags, Kind: t.Job.Kind(),
+		}
+	}
+	current.byKey[c.Key], current.held = finished, append(current.held, finished)
+	current.tally(finished, 1)
 	if !d.hasRetries(t) {
 		d.emitHeldCases(t)
 	}
 }
 
+func (d *dispatcher) onCaseWithdrawn(t *task, key int) {
+	current := &t.cases.current
+	c := current.byKey[key]
+	current.tally(c, -1)
+	if at := slices.Index(current.held, c); at >= 0 {
+		current.held = slices.Delete(current.held, at, at+1)
+		return
+	}
+	if len(c.earlier) > 0 {
+		t.cases.earlier[c.ID] = c.earlier
+	}
+	d.emit(event.Event{Type: event.CaseWithdrawn, Item: t.Job.ID, Profile: t.Profile, Case: &c.Item})
+}
+
 func (d *dispatcher) emitHeldCases(t *task) {
 	for _, c := range t.cases.current.held {
-		failures := t.cases.earlier[c.ID]
-		// As for a job, a skip does not undo a failure.
-		if last := len(failures) - 1; c.Status == result.Skipped && last >= 0 {
-			c.Attempt, failures = failures[last], failures[:last]
-			t.cases.current.failure = worse(c.Status, t.cases.current.failure)
-		}
+		c.earlier = t.cases.earlier[c.ID]
 		delete(t.cases.earlier, c.ID)
+		outcome := outcomeOf(t.Profile, c.earlier, c.Attempt, len(c.earlier)+1)
+		outcome.Counts = &c.counts
 		d.emit(event.Event{
-			Type: event.CaseFinished, Item: t.Job.ID, Profile: t.Profile, Case: &c.Item,
-			Outcome: outcomeOf(t.Profile, failures, c.Attempt, len(failures)+1), OutputFile: d.longOutputs.save(c.Attempt, ""),
+			Type: event.CaseFinished, Item: t.Job.ID, Profile: t.Profile, Case: &c.Item, Outcome: outcome, OutputFile: d.longOutputs.save(c.Attempt, ""),
 		})
 	}
 	t.cases.current.held = nil
@@ -85,7 +128,7 @@ func (c *taskCases) recordFailure(job result.Attempt) result.Attempt {
 		c.earlier[held.ID] = append(c.earlier[held.ID], held.Attempt)
 		messages = append(messages, held.Messages...)
 	}
-	job.Status, job.Messages = worse(job.Status, c.current.failure), slices.Concat(messages, job.Messages)
+	job.Status, job.Messages = worse(job.Status, c.current.failure()), slices.Concat(messages, job.Messages)
 	return job
 }
 

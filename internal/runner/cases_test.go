@@ -13,7 +13,7 @@ import (
 	"github.com/jlci/jlci/internal/worker"
 )
 
-// scriptedEnvironment is its own worker. Each attempt is words: NAME=STATUS for a case, and last the job's own status.
+// scriptedEnvironment is its own worker. Each attempt is words: NAME=STATUS for a case, NAME=withdrawn, and last the job's own status.
 type scriptedEnvironment struct {
 	*fakeEnvironment
 	*fakeWorker
@@ -26,14 +26,23 @@ func (e *scriptedEnvironment) Start(context.Context, string, bool) pool.Startup 
 }
 
 func (e *scriptedEnvironment) Run(_ context.Context, job *suite.Job, _ worker.Limits, listener worker.Listener) worker.Reply {
-	if !job.ReportsCases {
+	if job.Script == nil {
 		return worker.Reply{Status: result.Passed}
 	}
 	words := strings.Fields(e.attempts[0])
 	e.attempts = e.attempts[1:]
-	for _, word := range words[:len(words)-1] {
+	keys, withdrawn := map[string]int{}, map[string]bool{}
+	for i, word := range words[:len(words)-1] {
 		name, status, _ := strings.Cut(word, "=")
-		listener.CaseFinished(worker.Case{Name: name, Status: result.Status(status)})
+		if status == "withdrawn" {
+			withdrawn[name] = true
+			listener.CaseWithdrawn(keys[name])
+			continue
+		}
+		if !withdrawn[name] {
+			keys[name] = i
+		}
+		listener.CaseFinished(worker.Case{Key: keys[name], Name: name, Status: result.Status(status)})
 	}
 	return worker.Reply{Status: result.Status(words[len(words)-1])}
 }
@@ -50,14 +59,17 @@ func TestWhatIsReportedOfAJobWithCases(t *testing.T) {
 		"a crash, then a pass":     {"a=passed crash; a=passed passed", "J / a passed, J flaky"},
 		"the failure vanishes":     {"a=failed passed; b=passed passed", "J / b passed, J flaky"},
 		"it stops after a failure": {"a=failed skipped", "J / a failed"},
-		"a skip is no pass":        {"a=failed passed; a=skipped passed", "J / a failed"},
+		"one is withdrawn":         {"a=failed b=passed a=withdrawn passed", "J / b passed"},
+		"all are withdrawn":        {"a=failed a=withdrawn passed", "J passed"},
+		"one finishes again":       {"a=failed a=withdrawn a=passed passed", "J / a passed"},
+		"a held one is withdrawn":  {"a=failed a=withdrawn a=passed passed; a=failed passed", "J / a passed"},
 	} {
 		fake := &fakeEnvironment{world: newWorld(t, 0)}
 		environment := &scriptedEnvironment{fake, &fakeWorker{environment: fake}, strings.Split(c.attempts, ";")}
 		plan := &Plan{Options: Options{MaxWorkers: 1, Retries: len(environment.attempts) - 1}, Run: event.Run{Profiles: []result.Leg{{}}}}
-		for _, job := range []*suite.Job{{ID: "J", ReportsCases: true}, {ID: "J / taken"}} {
+		for _, job := range []*suite.Job{{ID: "J", Script: &suite.Script{}}, {ID: "J / taken"}} {
 			job.Package = &suite.Package{}
-			plan.Run.Items = append(plan.Run.Items, event.Item{ID: job.ID, ReportsCases: job.ReportsCases})
+			plan.Run.Items = append(plan.Run.Items, event.Item{ID: job.ID, ReportsCases: job.Script != nil})
 			plan.Tasks = append(plan.Tasks, Task{Job: job, Environment: environment})
 		}
 		var run event.Collector

@@ -44,6 +44,10 @@ type (
 		task *task
 		worker.Case
 	}
+	caseWithdrawn struct {
+		task *task
+		key  int
+	}
 )
 
 type dispatcher struct {
@@ -111,6 +115,8 @@ func (d *dispatcher) handle(message any) {
 		d.emit(event.Event{Type: event.ItemOutput, Item: m.task.Job.ID, Profile: m.task.Profile, Text: m.text})
 	case caseFinished:
 		d.onCaseFinished(m.task, m.Case)
+	case caseWithdrawn:
+		d.onCaseWithdrawn(m.task, m.key)
 	case workerStarted:
 		d.unfinished--
 		d.onWorkerStarted(m)
@@ -177,8 +183,9 @@ func (d *dispatcher) attempt(t *task, process *pool.Process) {
 	if d.plan.Stream {
 		listener.Output = liveOutput{t, d.background}
 	}
-	if t.Job.ReportsCases {
+	if t.Job.Script != nil {
 		listener.CaseFinished = func(c worker.Case) { d.background.send(caseFinished{t, c}) }
+		listener.CaseWithdrawn = func(key int) { d.background.send(caseWithdrawn{t, key}) }
 	}
 	d.inBackground(func() any { return attemptEnded{t, process, process.Run(d.ctx, t.Job, limits, listener)} })
 }

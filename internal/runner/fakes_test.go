@@ -167,16 +167,25 @@ func (w *fakeWorker) Run(ctx context.Context, job *suite.Job, _ worker.Limits, l
 	if listener.Output != nil {
 		fmt.Fprint(listener.Output, "output")
 	}
-	caseFailed := false
-	for range e.random(4) {
-		if listener.CaseFinished != nil {
-			c := worker.Case{Name: []string{"a", "b", "a#2"}[e.random(3)], Status: []result.Status{result.Failed, result.Passed, result.Passed, result.Passed}[e.random(4)]}
-			caseFailed = caseFailed || c.Status.Failing()
-			listener.CaseFinished(c)
+	failing := map[int]bool{}
+	for key := range e.random(4) {
+		if job.Script == nil {
+			break
+		}
+		c := worker.Case{Key: key, Name: []string{"a", "b", "a#2"}[e.random(3)], Status: []result.Status{result.Failed, result.Passed, result.Passed, result.Passed}[e.random(4)]}
+		listener.CaseFinished(c)
+		if e.random(6) == 0 {
+			listener.CaseWithdrawn(key)
+			if c.Status = result.Passed; e.random(2) == 0 {
+				listener.CaseFinished(c)
+			}
+		}
+		if c.Status.Failing() {
+			failing[key] = true
 		}
 	}
 	reply := w.end(ctx, job)
-	if status := reply.Status; status == result.Passed && caseFailed {
+	if status := reply.Status; status == result.Passed && len(failing) > 0 {
 		e.lastStatus.Store(attemptKey{job, e.profile}, result.Failed)
 	} else {
 		e.lastStatus.Store(attemptKey{job, e.profile}, status)

@@ -38,7 +38,8 @@ func (d *dispatcher) hasRetries(t *task) bool {
 func (d *dispatcher) retryOrFinish(t *task, reply worker.Reply, workerWasUsed bool) {
 	d.warn(reply.Warnings...)
 	attempt := d.attemptOf(reply)
-	failing := reply.Status.Failing() || t.cases.current.failure != ""
+	t.counts = reply.Counts
+	failing := reply.Status.Failing() || t.cases.current.failure() != ""
 	switch {
 	// A new worker that dies like this would do so for ever, so then it counts against the job.
 	case reply.NotStarted && workerWasUsed && t.cases.current.count == 0:
@@ -60,8 +61,8 @@ func (d *dispatcher) retryOrFinish(t *task, reply worker.Reply, workerWasUsed bo
 func (d *dispatcher) finishWithReply(t *task, reply worker.Reply, attempt result.Attempt) {
 	switch {
 	// Whatever ended the job, it has failed if one of its cases has.
-	case !reply.Status.Failing() && t.cases.current.failure != "":
-		attempt.Status = t.cases.current.failure
+	case !reply.Status.Failing() && t.cases.current.failure() != "":
+		attempt.Status = t.cases.current.failure()
 		d.finishAsSumOfCases(t, attempt, reply.Perf)
 	case reply.Status == result.Passed && t.cases.carryEarlierFailures():
 		d.finishAsSumOfCases(t, attempt, reply.Perf)
@@ -93,7 +94,7 @@ func (d *dispatcher) finishAsSumOfCases(t *task, last result.Attempt, perf *resu
 		d.processOutput(t.process, t.Profile, *last.Output)
 	}
 	outcome := t.outcome(result.Attempt{Status: last.Status, Duration: last.Duration}, len(t.failures)+1)
-	outcome.Perf = perf
+	outcome.Perf, t.counts = perf, t.cases.current.counts
 	d.finish(t, outcome, true)
 }
 
@@ -135,6 +136,7 @@ func (d *dispatcher) skip(t *task, reason string) {
 }
 
 func (d *dispatcher) finish(t *task, outcome *result.Outcome, sumOfCases bool) {
+	outcome.Counts = &t.counts
 	d.emit(event.Event{
 		Type: event.ItemFinished, Item: t.Job.ID, Profile: t.Profile, Outcome: outcome, SumOfCases: sumOfCases,
 		OutputFile: d.longOutputs.save(result.Attempt{Status: outcome.Status, Output: outcome.Output}, t.logFile),

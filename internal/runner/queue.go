@@ -17,7 +17,9 @@ type task struct {
 	rank int
 	// failures are its attempts so far.
 	failures []result.Attempt
-	cases    taskCases
+	// counts are the tests of its last attempt.
+	counts result.TestCounts
+	cases  taskCases
 	// process made the last attempt, and logFile is its log, if it keeps one.
 	process, logFile string
 }

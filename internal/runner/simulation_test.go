@@ -119,10 +119,13 @@ func (w *world) randomPlan() *Plan {
 		}
 		for i := range w.random(25) {
 			job := &suite.Job{
-				ID: fmt.Sprint(pkg.Name, "::", i), Package: pkg, DefaultImports: w.random(4) > 0, Retries: w.random(2), ReportsCases: w.random(4) == 0,
+				ID: fmt.Sprint(pkg.Name, "::", i), Package: pkg, DefaultImports: w.random(4) > 0, Retries: w.random(2),
 				Setups: [][]string{nil, nil, nil, {"A"}, {"B", "A"}, {"Missing"}}[w.random(6)],
 			}
-			plan.Run.Items = append(plan.Run.Items, event.Item{ID: job.ID, ReportsCases: job.ReportsCases})
+			if w.random(4) == 0 {
+				job.Script = &suite.Script{}
+			}
+			plan.Run.Items = append(plan.Run.Items, event.Item{ID: job.ID, ReportsCases: job.Script != nil})
 			for _, e := range environments {
 				plan.Tasks = slices.Insert(plan.Tasks, w.random(len(plan.Tasks)+1), Task{Job: job, Profile: e.profile, Environment: e})
 			}
@@ -241,6 +244,7 @@ func (w *world) checkWarnings(events []event.Event) {
 func (w *world) checkTask(plan *Plan, task Task, log *recorder, err error) {
 	var outcome *result.Outcome
 	var retried, anyFails, anyFlaky, anySkipped bool
+	cases := map[string]*result.Outcome{}
 	for _, e := range log.events {
 		if e.Item != task.Job.ID || e.Profile != task.Profile {
 			continue
@@ -249,10 +253,17 @@ func (w *world) checkTask(plan *Plan, task Task, log *recorder, err error) {
 		if e.Type == event.ItemFinished {
 			outcome = e.Outcome
 		}
-		if e.EndsCase() {
-			anyFails, anyFlaky = anyFails || e.Outcome.Status.Failing(), anyFlaky || e.Outcome.Flaky
-			anySkipped = anySkipped || e.Outcome.Status == result.Skipped
+		switch {
+		case e.Type == event.CaseWithdrawn:
+			delete(cases, e.Case.ID)
+		case e.Type == event.CaseFinished:
+			cases[e.Case.ID] = e.Outcome
+		case e.EndsCase():
+			cases[e.Item] = e.Outcome
 		}
+	}
+	for _, c := range cases {
+		anyFails, anyFlaky, anySkipped = anyFails || c.Status.Failing(), anyFlaky || c.Flaky, anySkipped || c.Status == result.Skipped
 	}
 	name := task.Job.ID + " on " + task.Profile
 	actual, _ := w.lastStatus.Load(attemptKey{task.Job, task.Profile})

@@ -19,15 +19,10 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// runReportingCases runs the package's one item as a job that reports cases, which discovery does not make.
-func (f *fixture) runReportingCases(reporter event.Reporter) {
+// runReporting runs the fixture's request.
+func (f *fixture) runReporting(reporter event.Reporter) {
 	f.Helper()
-	p, err := f.session.newPlanner(f.Context(), f.request)
-	if err != nil {
-		f.Fatal(err)
-	}
-	p.Selected.Jobs[0].ReportsCases = true
-	if err := p.run(f.Context(), reporter); err != nil {
+	if err := f.session.Run(f.Context(), f.request, reporter); err != nil {
 		f.Fatal(err)
 	}
 }
@@ -73,7 +68,7 @@ func TestOneJobWithThreeCasesInEveryFormat(t *testing.T) {
 end`,
 	})
 	f.request.Workers.Coverage = true
-	texts, passed := writeEveryFormat(t, f.runReportingCases)
+	texts, passed := writeEveryFormat(t, f.runReporting)
 	if passed {
 		t.Error("the run passed")
 	}
@@ -122,7 +117,7 @@ func TestCasesSurviveTheirJobsCrash(t *testing.T) {
     exit(0)
 end`})
 	var run observer
-	if f.runReportingCases(&run); run.statuses() != "first passed, script crash" {
+	if f.runReporting(&run); run.statuses() != "first passed, script crash" {
 		t.Error(run.statuses())
 	}
 }

@@ -99,7 +99,7 @@ func (p *planner) plan() (*runner.Plan, error) {
 func (p *planner) describeJobs(legs []result.Leg) []event.Item {
 	items := make([]event.Item, len(p.Selected.Jobs))
 	for i, job := range p.Selected.Jobs {
-		items[i] = event.Item{ID: job.ID, Name: job.Name, URI: result.FileURI(job.File), Line: job.Line, Tags: job.Tags, ReportsCases: job.ReportsCases}
+		items[i] = event.Item{ID: job.ID, Name: job.Name, URI: result.FileURI(job.File), Line: job.Line, Tags: job.Tags, Kind: job.Kind(), ReportsCases: job.Script != nil}
 		for julia, leg := range legs {
 			if p.Selected.PerJulia() && len(legs) > 1 && p.Selected.RunsOn(job, julia) {
 				items[i].Profiles = append(items[i].Profiles, leg.Name)
@@ -162,10 +162,14 @@ func (p *planner) tasks(legs []result.Leg, settings *pool.Settings) []runner.Tas
 			if !p.Selected.RunsOn(job, i) {
 				continue
 			}
-			if environments[job.Package] == nil {
-				environments[job.Package] = pool.NewEnvironment(settings, *julia, job.Package)
+			task := runner.Task{Job: job, Profile: legs[i].Name, Environment: environments[job.Package]}
+			if job.Script != nil {
+				task.Environment = pool.NewScriptEnvironment(settings, *julia, job.Package)
+			} else if task.Environment == nil {
+				task.Environment = pool.NewEnvironment(settings, *julia, job.Package)
+				environments[job.Package] = task.Environment
 			}
-			tasks = append(tasks, runner.Task{Job: job, Profile: legs[i].Name, Environment: environments[job.Package]})
+			tasks = append(tasks, task)
 		}
 	}
 	return tasks

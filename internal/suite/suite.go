@@ -66,8 +66,25 @@ type Job struct {
 	// Timeout is 0 when the item sets none.
 	Timeout  time.Duration
 	FailFast bool
-	// ReportsCases says that the job names its cases as it runs. Otherwise it is its own one case.
-	ReportsCases bool
+	// Script is nil for a test item. Otherwise the job runs all of File, and has no Body.
+	Script *Script
+}
+
+// Script is a package's test/runtests.jl. Its cases are its test sets, which are known only as it runs.
+type Script struct {
+	// SkipsItemRunner says that its calls of TestItemRunner or ReTestItems are left out, since jlci runs those items.
+	SkipsItemRunner bool
+}
+
+// ScriptName is the name of a script's job.
+const ScriptName = "runtests.jl"
+
+// Kind is that of the job's cases.
+func (j *Job) Kind() result.Kind {
+	if j.Script != nil {
+		return result.TestSet
+	}
+	return result.TestItem
 }
 
 // Setup is a @testmodule, @testsetup or @testsnippet.

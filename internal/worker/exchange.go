@@ -25,6 +25,8 @@ type Reply struct {
 	Output   string
 	Duration time.Duration
 	Perf     *result.Perf
+	// Counts leave out the tests of a script's cases.
+	Counts   result.TestCounts
 	Warnings []result.Diagnostic
 	// Interrupted says that the context ended before the request did. Status is then skipped, unless something had failed.
 	Interrupted bool

@@ -8,17 +8,22 @@ import (
 	"github.com/jlci/jlci/internal/worker/protocol"
 )
 
-// Listener follows a job while it runs. Either field may be nil.
+// Listener follows a job while it runs. Output may be nil, and only a script calls the others.
 type Listener struct {
 	// Output receives what the job prints, as it comes.
 	Output io.Writer
 	// CaseFinished is called, before Run returns, for each case of a job that reports cases.
 	CaseFinished func(Case)
+	// CaseWithdrawn takes back the case with this Key, whose results the script has discarded or changed. It may finish again.
+	CaseWithdrawn func(key int)
 }
 
 // Case is a finished part of a job, such as a call of run_case in julia/cases.jl.
 // Its messages and output are not repeated in the job's Reply, nor in a case around it.
 type Case struct {
+	// Key tells it from the attempt's other cases.
+	Key      int
+	Counts   result.TestCounts
 	Name     string
 	File     string
 	Line     int

@@ -107,7 +107,7 @@ func (p *Process) Run(ctx context.Context, job *suite.Job, limits Limits, listen
 		warnings = append(warnings, reply.Warnings...)
 	}
 	r.message, r.job = message, job
-	if job.ReportsCases {
+	if job.Script != nil {
 		r.listener = listener
 	}
 	reply := p.exchange(ctx, r)

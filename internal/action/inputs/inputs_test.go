@@ -86,7 +86,7 @@ func TestWrongWorkflowInputFailsTheMatrixWhateverItsTrigger(t *testing.T) {
 		{"shards", "0", "a whole number from 1 to 256"},
 		{"pr-testitem-timeout", "20m", "seconds, or 0 or none"},
 		{"activation-timeout", "-1", "seconds"},
-		{"check-bounds", "no", "auto or yes"},
+		{"check-bounds", "off", "auto, yes or no"},
 		{"threads", "0", "a count, auto"},
 		{"memory-threshold", "80", "a fraction"},
 		{"memory-threshold", "0", "a fraction above 0"},
