@@ -19,12 +19,12 @@ var depotFolders = []string{
 // isOnlyDepot reports whether dir is one of the given depots, and does not seem to contain the project's own code too.
 func (s *search) isOnlyDepot(dir string) bool {
 	name := filepath.Base(dir)
-	return slices.Contains(s.depots, dir) && name != "src" && name != "test" && s.ownerOf(dir) == s.ownerOf(filepath.Dir(dir))
+	return slices.Contains(s.Depots, dir) && name != "src" && name != "test" && s.ownerOf(dir) == s.ownerOf(filepath.Dir(dir))
 }
 
 // withoutDepotFolders drops Pkg's folders from the entries of dir, if dir is or has been used as a depot.
 func (s *search) withoutDepotFolders(dir string, entries []fs.DirEntry) []fs.DirEntry {
-	if !slices.Contains(s.depots, dir) && !looksLikeDepot(dir, entries) {
+	if !slices.Contains(s.Depots, dir) && !looksLikeDepot(dir, entries) {
 		return entries
 	}
 	return slices.DeleteFunc(slices.Clone(entries), func(entry fs.DirEntry) bool {

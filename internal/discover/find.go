@@ -1,4 +1,4 @@
-// Package discover finds the test items, setups and definition errors under a path.
+// Package discover finds the test items, test scripts, setups and definition errors under a path.
 package discover
 
 import (
@@ -10,10 +10,16 @@ import (
 	"github.com/jlci/jlci/internal/suite"
 )
 
+// Options apply to one search.
+type Options struct {
+	// Depots are folders to skip, absolute and with their links resolved.
+	Depots   []string
+	Runtests Runtests
+}
+
 // Find searches an absolute path, which is a folder or one file. Problems in the files
 // are reported in the suite. An error means that path itself could not be read, or that ctx ended between two files.
-// depots are folders to skip, absolute and with their links resolved.
-func Find(ctx context.Context, path string, depots []string) (*suite.Suite, error) {
+func Find(ctx context.Context, path string, options Options) (*suite.Suite, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -21,7 +27,7 @@ func Find(ctx context.Context, path string, depots []string) (*suite.Suite, erro
 	if !info.IsDir() && !isJuliaFile(path) {
 		return nil, fmt.Errorf("%s is not a Julia file; expected a folder or a file named *.jl", path)
 	}
-	search := &search{Suite: &suite.Suite{}, depots: depots, owners: map[string]*owner{}}
+	search := &search{Suite: &suite.Suite{}, Options: options, owners: map[string]*owner{}}
 	sources, err := search.sourcesUnder(ctx, path, info.IsDir())
 	if err != nil {
 		return nil, err
@@ -34,6 +40,8 @@ func Find(ctx context.Context, path string, depots []string) (*suite.Suite, erro
 	if enclosing := search.ownerOf(filepath.Dir(path)); enclosing.hasItems {
 		search.addSetupsOutside(ctx, path, enclosing)
 	}
+	numberRepeatedIDs(search.Jobs)
+	search.addScripts(ctx, path)
 	for _, owner := range search.packages {
 		if ctx.Err() == nil {
 			search.readRuntests(owner, path)
@@ -43,7 +51,6 @@ func Find(ctx context.Context, path string, depots []string) (*suite.Suite, erro
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	numberRepeatedIDs(search.Jobs)
 	sortByPosition(search.Errors)
 	sortByPosition(search.Warnings)
 	return search.Suite, nil
@@ -52,11 +59,13 @@ func Find(ctx context.Context, path string, depots []string) (*suite.Suite, erro
 // search is the state of one call of Find.
 type search struct {
 	*suite.Suite
-	depots []string
+	Options
 	// owners caches the owner of each folder that has been looked up.
 	owners map[string]*owner
 	// packages are the owners of the files that were read, in order.
 	packages []*owner
+	// projects are the folders that were walked and have a project file, in order.
+	projects []string
 }
 
 func (s *search) add(file *sourceFile) {

@@ -35,7 +35,7 @@ func newPackage(t *testing.T, files map[string]string) string {
 
 func mustFind(t *testing.T, path string) *suite.Suite {
 	t.Helper()
-	found, err := Find(t.Context(), path, nil)
+	found, err := Find(t.Context(), path, Options{Runtests: Never})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -206,7 +206,7 @@ func TestCarriageReturnsAlone(t *testing.T) {
 }
 
 func TestPathThatIsNotJulia(t *testing.T) {
-	if _, err := Find(t.Context(), filepath.Join(newPackage(t, nil), "Project.toml"), nil); err == nil || !strings.Contains(err.Error(), "not a Julia file") {
+	if _, err := Find(t.Context(), filepath.Join(newPackage(t, nil), "Project.toml"), Options{}); err == nil || !strings.Contains(err.Error(), "not a Julia file") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -29,3 +29,20 @@ func numberRepeatedIDs(items []*suite.Job) {
 		}
 	}
 }
+
+// scriptID is the id of a package's script. If an item has that id, or one that a test set of the script could get, the item keeps it.
+func scriptID(p *suite.Package, others []*suite.Job) string {
+	plain := idPrefix(p, runtestsFile(p)) + suite.ScriptName
+	taken := map[string]bool{}
+	for _, job := range others {
+		if strings.HasPrefix(job.ID, plain) {
+			suffix, _, _ := strings.Cut(job.ID[len(plain):], " / ")
+			taken[suffix] = true
+		}
+	}
+	suffix := ""
+	for number := 2; taken[suffix]; number++ {
+		suffix = "#" + strconv.Itoa(number)
+	}
+	return plain + suffix
+}

@@ -47,7 +47,7 @@ func testingFunctions(files []*sourceFile) map[string]bool {
 func (s *search) warnOfLooseTests(owner *owner, path string) {
 	pkg := owner.pkg
 	hasCalls := func(file *sourceFile) bool { return len(file.outside) > 0 }
-	if !slices.ContainsFunc(owner.files, hasCalls) || !owner.hasItems && s.isFixture(pkg) {
+	if owner.runsScript || !slices.ContainsFunc(owner.files, hasCalls) || !owner.hasItems && s.isFixture(pkg) {
 		return
 	}
 	graph := newIncludeGraph(owner)

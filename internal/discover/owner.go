@@ -18,6 +18,8 @@ type owner struct {
 	testDir string
 	// files are those of the package that mention a definition or are test files.
 	files []*sourceFile
+	// runsScript is whether the package's test/runtests.jl is a job.
+	runsScript bool
 }
 
 // isTestFile reports whether a file's folder or name marks it as one of the package's test files.

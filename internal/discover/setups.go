@@ -27,16 +27,8 @@ func (s *search) addSetups(file *sourceFile) {
 // addSetupsOutside searches the rest of the package that path is a part of. The errors
 // there are shown only if a setup is missing, since they may be the cause.
 func (s *search) addSetupsOutside(ctx context.Context, path string, enclosing *owner) {
-	rest := &search{Suite: &suite.Suite{}, depots: s.depots, owners: s.owners}
-	sources, err := rest.sourcesUnder(ctx, enclosing.pkg.Dir, true)
-	if err != nil {
-		s.Warnings = append(s.Warnings, unreadable(enclosing.pkg.Dir, err))
-	}
-	sources = slices.DeleteFunc(sources, func(source source) bool {
-		return source.owner != enclosing || paths.Within(path, source.path)
-	})
 	var errors []result.Diagnostic
-	for _, file := range readAll(ctx, sources) {
+	for _, file := range s.readRest(ctx, path, enclosing) {
 		s.addSetups(file)
 		s.addToPackage(file)
 		errors = append(errors, file.errors...)
@@ -44,6 +36,18 @@ func (s *search) addSetupsOutside(ctx context.Context, path string, enclosing *o
 	if slices.ContainsFunc(s.Jobs, lacksSetup) {
 		s.Errors = append(s.Errors, errors...)
 	}
+}
+
+// readRest reads the files of a package that are not under path.
+func (s *search) readRest(ctx context.Context, path string, enclosing *owner) []*sourceFile {
+	rest := &search{Suite: &suite.Suite{}, Options: s.Options, owners: s.owners}
+	sources, err := rest.sourcesUnder(ctx, enclosing.pkg.Dir, true)
+	if err != nil {
+		s.Warnings = append(s.Warnings, unreadable(enclosing.pkg.Dir, err))
+	}
+	return readAll(ctx, slices.DeleteFunc(sources, func(source source) bool {
+		return source.owner != enclosing || paths.Within(path, source.path)
+	}))
 }
 
 func lacksSetup(item *suite.Job) bool {

@@ -31,7 +31,7 @@ func (s *search) sourcesUnder(ctx context.Context, path string, isDir bool) ([]s
 		if sources := s.walk(ctx, nil, path, entries, above, configs); len(sources) > 0 {
 			return sources, nil
 		}
-		s.Errors, s.Warnings = s.Errors[:errorCount], s.Warnings[:warningCount]
+		s.Errors, s.Warnings, s.projects = s.Errors[:errorCount], s.Warnings[:warningCount], nil
 	}
 	return s.walk(ctx, nil, path, entries, above, nil), nil
 }
@@ -40,6 +40,7 @@ func (s *search) sourcesUnder(ctx context.Context, path string, isDir bool) ([]s
 func (s *search) walk(ctx context.Context, sources []source, dir string, entries []fs.DirEntry, owner *owner, configs []*config) []source {
 	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), "Project.toml") }) {
 		owner = s.ownerOf(dir)
+		s.projects = append(s.projects, dir)
 	}
 	if own := s.configAmong(dir, entries); own != nil {
 		configs = append(slices.Clip(configs), own)

@@ -56,12 +56,12 @@ func (s *Session) find(ctx context.Context, query Query) (*Listing, error) {
 	listing := &Listing{Path: path, root: paths.RepositoryRoot(path, s.config.Workspace)}
 	depots := slices.Concat(install.DepotDirs(s.config.Env), install.DepotDirs(query.Julia.testEnv(s.config.Env)))
 	err = interrupt.Do(ctx, func() (err error) {
-		listing.Suite, err = discover.Find(ctx, path, depots)
+		listing.Suite, err = discover.Find(ctx, path, discover.Options{Depots: depots, Runtests: discover.Runtests(query.Runtests)})
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.log.Printf("found %d items under %s", len(listing.Suite.Jobs), path)
+	s.log.Printf("found %d jobs under %s", len(listing.Suite.Jobs), path)
 	return listing, nil
 }

@@ -164,6 +164,7 @@ func (p *planner) tasks(legs []result.Leg, settings *pool.Settings) []runner.Tas
 			}
 			task := runner.Task{Job: job, Profile: legs[i].Name, Environment: environments[job.Package]}
 			if job.Script != nil {
+				job.FailFast = p.request.Running.FailFast
 				task.Environment = pool.NewScriptEnvironment(settings, *julia, job.Package)
 			} else if task.Environment == nil {
 				task.Environment = pool.NewEnvironment(settings, *julia, job.Package)

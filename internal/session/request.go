@@ -11,7 +11,9 @@ import (
 
 // Query says which tests are meant.
 type Query struct {
-	Path string `arg:"" name:"path" takes:"path" optional:"" default:"." input:"test-path" help:"The folder or file to search for test items."`
+	Path string `arg:"" name:"path" takes:"path" optional:"" default:"." input:"test-path" help:"The folder or file to search for tests."`
+
+	Runtests string `name:"runtests" group:"Selection" enum:"auto,always,never" default:"auto" rerun:"" input:"" workflow:"" help:"Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner."`
 
 	Selection selection.Options `embed:"" group:"Selection"`
 	Julia     JuliaOptions      `embed:"" group:"Julia"`

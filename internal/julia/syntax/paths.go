@@ -19,7 +19,7 @@ func (f *File) Paths() []Path {
 	// The tokens before joined are part of a path that has been noted.
 	joined, literal := 0, false
 	note := func(e Expr, included bool) {
-		pattern := e.pattern()
+		pattern := e.PathPattern()
 		paths = append(paths, Path{pattern, included})
 		if joinsPaths(f.text(e.from)) {
 			joined, literal = max(joined, e.to), !strings.Contains(pattern, "*")
@@ -58,7 +58,8 @@ func joinsPaths(function string) bool {
 	return function == "joinpath" || function == "abspath" || function == "normpath"
 }
 
-func (e Expr) pattern() string {
+// PathPattern is e as the Pattern of a Path.
+func (e Expr) PathPattern() string {
 	e = e.unparenthesized()
 	f := e.file
 	switch source := e.Source(); {
@@ -66,10 +67,12 @@ func (e Expr) pattern() string {
 		return stringPattern(source)
 	case source == "@__DIR__" || source == "@__DIR__()" || source == "dirname(@__FILE__)":
 		return "."
+	case source == "dirname(@__DIR__)" || source == "dirname(@__DIR__())" || source == "dirname(dirname(@__FILE__))":
+		return ".."
 	case joinsPaths(f.text(e.from)) && f.isCalled(e.from):
 		var parts []string
 		for _, arg := range f.elements(e.from + 1) {
-			parts = append(parts, arg.pattern())
+			parts = append(parts, arg.PathPattern())
 		}
 		return strings.Join(parts, "/")
 	}

@@ -33,8 +33,13 @@ func (e Expr) lists(name string) bool {
 
 // FunctionCall is a call of a function by name.
 type FunctionCall struct {
+	Name string
+	// Module is the name before the dot in Module.f().
+	Module string
 	Offset int
 	Args   []Expr
+	// Positional are the Args that are not keywords.
+	Positional []Expr
 	// TakesFunction is whether it is given a do block or starts with an anonymous function.
 	TakesFunction bool
 }
@@ -47,13 +52,64 @@ func (f *File) FunctionCalls(name string) []FunctionCall {
 		case f.kind(i) == macro && IsDefinition(f.text(i)[1:]):
 			i = f.afterOperand(i) - 1
 		case f.kind(i) == word && f.text(i) == name && f.touchesBracket(i):
-			call := FunctionCall{Offset: int(f.tokens[i].start), Args: f.elements(i + 1)}
-			next := f.after(i + 1)
-			call.TakesFunction = f.kind(next) == block && f.text(next) == "do" || len(call.Args) > 0 && call.Args[0].contains("->")
-			calls = append(calls, call)
+			calls = append(calls, f.functionCall(i))
 		}
 	}
 	return calls
+}
+
+// functionCall is the call whose name is token i.
+func (f *File) functionCall(i int) FunctionCall {
+	call := FunctionCall{Name: f.text(i), Offset: int(f.tokens[i].start), Args: f.elements(i + 1)}
+	if f.kind(i-1) == dot && f.kind(i-2) == word {
+		call.Module = f.text(i - 2)
+	}
+	next := f.after(i + 1)
+	call.TakesFunction = f.kind(next) == block && f.text(next) == "do" || len(call.Args) > 0 && call.Args[0].contains("->")
+	keywords := i + 2
+	for keywords < next && f.kind(keywords) != semicolon {
+		keywords = f.after(keywords)
+	}
+	for _, arg := range call.Args {
+		if _, _, isKeyword := arg.Keyword(); !isKeyword && arg.from < keywords {
+			call.Positional = append(call.Positional, arg)
+		}
+	}
+	return call
+}
+
+// Defines reports whether the file defines a function of this name.
+func (f *File) Defines(name string) bool {
+	for i := range f.tokens {
+		if k := f.kind(i); k == block || k == word && f.text(i) == name {
+			if defined, _ := f.functionAt(i); defined == name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Importers are the modules from which the file imports a name by listing it, as in using Module: name.
+func (f *File) Importers(name string) []string {
+	var modules []string
+	for i := 0; i < len(f.tokens); i++ {
+		if f.kind(i) != keyword || f.text(i) != "using" && f.text(i) != "import" {
+			continue
+		}
+		module, end := "", f.afterNames(i)
+		for i++; i < end; i++ {
+			switch {
+			case f.text(i) == ":":
+				module = f.text(i - 1)
+			case f.text(i) == name && module != "":
+				modules = append(modules, module)
+			case f.text(i) == name && f.kind(i-1) == dot:
+				modules = append(modules, f.text(i-2))
+			}
+		}
+	}
+	return modules
 }
 
 // LineRange is a run of lines, both ends included.
