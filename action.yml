@@ -5,8 +5,11 @@ branding: {icon: check-circle, color: purple}
 inputs:
   # begin generated: inputs of run-and-report
   test-path:
-    description: "The folder or file to search for test items."
+    description: "The folder or file to search for tests."
     default: "."
+  runtests:
+    description: "Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner."
+    default: "auto"
   filter:
     description: "Only items for which this Julia expression is true. It sees name, tags, filename and package_name."
   shard:

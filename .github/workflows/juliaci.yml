@@ -26,6 +26,7 @@ on:
       shards: {type: string, default: "1", description: "How many runners share the items of each leg."}
       project-path: {type: string, default: ".", description: "The package's folder in the repository."}
       runner-labels: {type: string, default: "", description: "Other runners for some platforms, such as `{\"linux-x64\": \"self-hosted\"}`."}
+      runtests: {type: string, default: "auto", description: "Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner."}
       filter: {type: string, default: "", description: "Only items for which this Julia expression is true. It sees name, tags, filename and package_name."}
       allow-empty: {type: boolean, default: false, description: "Pass when no item is found or selected."}
       env: {type: string, default: "", description: "Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."}
@@ -287,6 +288,7 @@ jobs:
           annotations: false
           # begin generated: workflow-inputs for run-testitems
           workflow-inputs: ${{ toJSON(inputs) }}
+          runtests: ""
           allow-empty: ""
           check-bounds: ""
           test-log-level: ""

@@ -4,8 +4,11 @@ description: Runs a package's test items in parallel on the Julia that is instal
 inputs:
   # begin generated: inputs of run-testitems
   test-path:
-    description: "The folder or file to search for test items."
+    description: "The folder or file to search for tests."
     default: "."
+  runtests:
+    description: "Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner."
+    default: "auto"
   filter:
     description: "Only items for which this Julia expression is true. It sees name, tags, filename and package_name."
   shard:

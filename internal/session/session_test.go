@@ -313,7 +313,7 @@ func TestASessionGoesOnAfterAnInterruptedRun(t *testing.T) {
 func TestARequestIsCheckedWhoeverMadeIt(t *testing.T) {
 	request := option.Defaults[Request]()
 	request.Running.Retries = -1
-	for want, request := range map[string]Request{"--retries -1: expected": request, `--check-bounds "": expected auto or yes`: {}} {
+	for want, request := range map[string]Request{"--retries -1: expected": request, `--runtests "": expected auto, always or never`: {}} {
 		var run observer
 		if err := New(Config{}).Run(t.Context(), request, &run); err == nil || !strings.Contains(err.Error(), want) || run.Run() != nil {
 			t.Errorf("got %v, want %s", err, want)
