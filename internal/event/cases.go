@@ -56,10 +56,10 @@ func (s *slot) countCase(outcome *result.Outcome, change int) {
 	}
 }
 
-// of gives the cases of the job with this index and id.
-func (r reportedCases) of(job int, id string, profiles []result.Leg) []result.Item {
-	var items []result.Item
-	for _, reported := range r.byJob[job] {
+// of gives the cases of the job with this index.
+func (r reportedCases) of(index int, job *Item, profiles []result.Leg) []result.Item {
+	items := make([]result.Item, 0, len(r.byJob[index]))
+	for _, reported := range r.byJob[index] {
 		var outcomes []result.Outcome
 		for i, outcome := range reported.outcomes {
 			if outcome != nil {
@@ -70,7 +70,7 @@ func (r reportedCases) of(job int, id string, profiles []result.Leg) []result.It
 			continue
 		}
 		item := reported.withOutcomes(outcomes)
-		item.Job = id
+		item.Job, item.JobURI = job.ID, job.URI
 		items = append(items, item)
 	}
 	return items

@@ -9,8 +9,11 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// unfinishedReason is why an item is skipped when the events end before its outcome.
-const unfinishedReason = "The run ended before this item finished."
+// Why a job is skipped when the events end before its outcome.
+const (
+	unfinishedItem   = "The run ended before this item finished."
+	unfinishedScript = "The run ended before this script finished."
+)
 
 // Collector is a Reporter that builds a Result from events. It refuses events that no run could have sent.
 // Its zero value is ready for use.
@@ -34,6 +37,7 @@ type Collector struct {
 type slot struct {
 	// unselected is true where the job is not to run.
 	unselected bool
+	isScript   bool
 	outcome    *result.Outcome
 	attempts   int
 	failures   []result.Attempt
@@ -122,7 +126,8 @@ func (c *Collector) start(e Event) error {
 	c.run, c.first, c.outputs = e.Run, e.Time, map[string]*strings.Builder{}
 	c.slots = make([]slot, len(c.jobs)*len(c.profiles))
 	for i := range c.slots {
-		c.slots[i].unselected = !e.Run.Items[i/len(c.profiles)].RunsOn(e.Run.Profiles[i%len(c.profiles)].Name)
+		job := &e.Run.Items[i/len(c.profiles)]
+		c.slots[i] = slot{unselected: !job.RunsOn(e.Run.Profiles[i%len(c.profiles)].Name), isScript: job.Kind == result.TestSet}
 	}
 	return nil
 }
@@ -214,10 +219,14 @@ func (s slot) result(profile string) result.Outcome {
 		outcome.ProfileName = profile
 		return outcome
 	}
+	reason := unfinishedItem
+	if s.isScript {
+		reason = unfinishedScript
+	}
 	return result.Outcome{
 		ProfileName:     profile,
 		Status:          result.Skipped,
-		Messages:        []result.Message{{Message: unfinishedReason}},
+		Messages:        []result.Message{{Message: reason}},
 		Attempts:        s.attempts,
 		EarlierAttempts: s.failures,
 	}
@@ -241,7 +250,7 @@ func (c *Collector) Result() *result.Result {
 	}
 	r.Items = make([]result.Item, 0, len(c.run.Items))
 	for i, job := range c.run.Items {
-		cases := c.cases.of(i, job.ID, r.Legs)
+		cases := c.cases.of(i, &c.run.Items[i], r.Legs)
 		r.Items = append(r.Items, cases...)
 		outcomes := make([]result.Outcome, 0, len(r.Legs))
 		for p, leg := range r.Legs {

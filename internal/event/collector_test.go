@@ -34,6 +34,10 @@ func caseOf(job, profile, id string, status result.Status) Event {
 	return Event{Type: CaseFinished, Item: job, Profile: profile, Case: &Item{ID: id}, Outcome: &result.Outcome{Status: status}}
 }
 
+func withdrawn(id string) Event {
+	return Event{Type: CaseWithdrawn, Item: "job", Profile: "p", Case: &Item{ID: id}}
+}
+
 func ended() Event {
 	complete := true
 	return Event{Type: RunFinished, Complete: &complete}
@@ -115,6 +119,9 @@ func TestEventsThatNoRunCouldSendAreRefused(t *testing.T) {
 		{"does not report cases", []Event{caseOf("item", "p", "a", result.Passed)}},
 		{`the id "a"`, []Event{failing, passing}},
 		{`the id "item"`, []Event{caseOf("job", "p", "item", result.Passed)}},
+		{"has not finished", []Event{withdrawn("a")}},
+		{"has not finished", []Event{passing, withdrawn("a"), withdrawn("a")}},
+		{"does not agree", []Event{passing, withdrawn("a"), summed(result.Passed)}},
 		{"does not agree", []Event{summed(result.Passed)}},
 		{"does not agree", []Event{passing, summed(result.Failed)}},
 		{"does not agree", []Event{failing, summed(result.Passed)}},
@@ -153,6 +160,7 @@ func TestLogsOfOtherVersions(t *testing.T) {
 		`{"testitems":[]}` + "\n":                 "not an event log",
 		`{"type":"run_started","version":1` + run + `{"type":"later","outcome":1}` + "\n" + `{"type":"run_finished","complete":true}`: "<nil>",
 		`{"type":"run_started","version":1` + run + `{"type":"case_finished","outcome":1}` + "\n":                                     "line 2: a damaged case_finished",
+		`{"type":"run_started","version":1` + run + `{"type":"case_withdrawn","case":1}` + "\n":                                       "line 2: a damaged case_withdrawn",
 	} {
 		if err := ReadLog(strings.NewReader(log), new(Collector).Report); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %s", log, err, want)

@@ -122,7 +122,8 @@ func checkVersion(spelling json.RawMessage) error {
 
 func (t Type) known() bool {
 	switch t {
-	case RunStarted, Waiting, ItemStarted, ItemOutput, AttemptFailed, CaseFinished, ItemFinished, ProcessOutput, Warning, Coverage, RunFinished:
+	case RunStarted, Waiting, ItemStarted, ItemOutput, AttemptFailed, CaseFinished, CaseWithdrawn, ItemFinished,
+		ProcessOutput, Warning, Coverage, RunFinished:
 		return true
 	}
 	return false

@@ -44,6 +44,8 @@ type Options struct {
 	// Quiet leaves out the human format's line for each item that did not fail.
 	Quiet bool
 	Color bool
+	// Batch lets the human format write the lines of passing test sets a moment later, from another goroutine.
+	Batch bool
 	// BarWidth gives the columns of a terminal to draw a progress bar on. It is nil for no bar.
 	BarWidth func() int
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/plaintext"
@@ -18,9 +19,12 @@ type human struct {
 	stream
 	options Options
 	bar     *progressBar
+	batch   *batchWriter
+	// jobs counts the run's items, and its scripts as Sets.
+	jobs result.Kinds
 	// shown has, for each failure that was written out in full, the item that it was written for.
-	shown    map[[sha256.Size]byte]string
-	streamed map[task]bool
+	shown                map[[sha256.Size]byte]string
+	streamed, failedSets map[task]bool
 	// midLine is whether live output stopped short of a newline, and blank whether the last line was empty.
 	midLine, blank bool
 }
@@ -45,10 +49,16 @@ func (o Options) paint(s style, text string) string {
 }
 
 func newHuman(w io.Writer, run *Run, options Options) event.Reporter {
-	h := &human{stream: stream{out: w, collector: run}, options: options, shown: map[[sha256.Size]byte]string{}, streamed: map[task]bool{}}
+	h := &human{
+		stream: stream{out: w, collector: run}, options: options,
+		shown: map[[sha256.Size]byte]string{}, streamed: map[task]bool{}, failedSets: map[task]bool{},
+	}
 	if options.BarWidth != nil {
 		h.bar = newProgressBar(w, options)
 		h.out = h.bar
+	} else if options.Batch {
+		h.batch = &batchWriter{out: w}
+		h.out = h.batch
 	}
 	return h
 }
@@ -59,6 +69,9 @@ func (h *human) Close() error {
 	if h.bar != nil {
 		h.bar.stop()
 	}
+	if h.batch != nil {
+		return h.batch.flush()
+	}
 	return nil
 }
 
@@ -68,6 +81,9 @@ func (h *human) write(e event.Event) {
 	}
 	switch e.Type {
 	case event.RunStarted:
+		for i := range h.run.Items {
+			h.jobs.Add(h.run.Items[i].Kind)
+		}
 		h.opening()
 	case event.Waiting:
 		if !h.options.Quiet {
@@ -77,7 +93,7 @@ func (h *human) write(e event.Event) {
 		h.diagnostic(yellow, "warning", *e.Warning)
 	case event.ProcessOutput:
 		if h.run.Echo == "all" && strings.TrimSpace(e.Text) != "" {
-			h.line(h.options.paint(faint, "Process "+oneLine(e.Process)+" printed, outside any item:"))
+			h.line(h.options.paint(faint, "Process "+oneLine(e.Process)+" printed, outside any "+h.jobs.Choose("item", "test set", "item or test set")+":"))
 			h.output(e.Text)
 		}
 	case event.ItemOutput:
@@ -92,6 +108,11 @@ func (h *human) write(e event.Event) {
 		if e.EndsCase() {
 			h.item(taskOf(e), e.Outcome, e.OutputFile)
 		}
+		if h.batch != nil && e.Type == event.CaseFinished && e.Outcome.Status == result.Passed && h.text.Len() > 0 {
+			h.batch.hold(h.text.Next(h.text.Len()))
+		}
+	case event.CaseWithdrawn:
+		h.withdrawn(taskOf(e))
 	case event.RunFinished:
 		h.closing()
 	}
@@ -106,7 +127,7 @@ func (h *human) opening() {
 			julias = append(julias, profile.Name)
 		}
 	}
-	text := fmt.Sprintf("Running %s on %s", result.Plural(len(h.run.Items), "test item"), oneLine(strings.Join(julias, ", ")))
+	text := fmt.Sprintf("Running %s on %s", h.describeJobs(), oneLine(strings.Join(julias, ", ")))
 	if len(h.run.Items) == 0 {
 		text = "No test items to run"
 	}
@@ -129,6 +150,14 @@ func (h *human) opening() {
 	}
 }
 
+func (h *human) describeJobs() string {
+	items, scripts := result.Plural(h.jobs.Items, "test item"), result.Plural(h.jobs.Sets, "test script")
+	if h.jobs.Sets == 1 {
+		scripts = "runtests.jl"
+	}
+	return h.jobs.Choose(items, scripts, items+" and "+scripts)
+}
+
 func (h *human) diagnostic(s style, kind string, d result.Diagnostic) {
 	text := strings.TrimRight(describeDiagnostic(h.roots, d), "\n")
 	h.line(h.options.paint(s, kind+":") + " " + strings.ReplaceAll(text, "\n", "\n  "))
@@ -138,6 +167,13 @@ func (h *human) item(t task, outcome *result.Outcome, outputFile string) {
 	s, label, note := statusStyle(outcome.Status), oneLine(string(outcome.Status)), ""
 	if outcome.Attempts > 1 {
 		note = result.Plural(outcome.Attempts, "attempt")
+	}
+	// A set may hold one test or most of a suite.
+	if tests := outcome.Tests(); tests != nil && tests.Total() > 0 && h.items[t.item].Kind == result.TestSet {
+		note = strings.TrimSuffix(result.TestTotal{TestCounts: *tests, Counted: 1}.Size(decimal)+", "+note, ", ")
+	}
+	if h.items[t.item].Kind == result.TestSet && outcome.Status.Failing() {
+		h.failedSets[t] = true
 	}
 	switch {
 	case outcome.Status.Failing():
@@ -158,6 +194,14 @@ func (h *human) item(t task, outcome *result.Outcome, outputFile string) {
 	}
 }
 
+// withdrawn takes back a case, unless nothing was shown of it.
+func (h *human) withdrawn(t task) {
+	if !h.options.Quiet || h.failedSets[t] {
+		h.line(h.heading(yellow, "dropped", t, nil, whyWithdrawn))
+	}
+	delete(h.failedSets, t)
+}
+
 func statusStyle(status result.Status) style {
 	switch status {
 	case result.Passed:
@@ -176,8 +220,11 @@ func (h *human) heading(s style, label string, t task, milliseconds *float64, no
 	if note != "" {
 		note = "  (" + note + ")"
 	}
-	return fmt.Sprintf("%s %7s  %s  %s%s", h.options.paint(s, fmt.Sprintf("%8s", label)), duration,
-		h.title(t), h.options.paint(faint, h.itemPlace(t)), note)
+	return h.options.paint(s, padLeft(label, 8)) + " " + padLeft(duration, 7) + "  " + h.title(t) + "  " + h.options.paint(faint, h.itemPlace(t)) + note
+}
+
+func padLeft(text string, width int) string {
+	return strings.Repeat(" ", max(width-utf8.RuneCountInString(text), 0)) + text
 }
 
 func shortDuration(d time.Duration) string {

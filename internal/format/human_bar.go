@@ -13,6 +13,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/result"
 )
 
 const (
@@ -34,6 +35,8 @@ type progressBar struct {
 	mutex               sync.Mutex
 	timer               *time.Timer
 	total, done, failed int
+	// sets has whether each test set that has finished failed. Their number is not known beforehand, so they are not in total.
+	sets map[task]bool
 	// running has the oldest first, since that is the one being waited for.
 	running []runningTask
 	waiting string
@@ -47,10 +50,13 @@ type runningTask struct {
 	title string
 	// since is the bar's clock when it started.
 	since time.Duration
+	// isScript says that it reports test sets, and lastSet is the latest to finish.
+	isScript bool
+	lastSet  string
 }
 
 func newProgressBar(terminal io.Writer, options Options) *progressBar {
-	b := &progressBar{terminal: terminal, options: options, started: time.Now()}
+	b := &progressBar{terminal: terminal, options: options, started: time.Now(), sets: map[task]bool{}}
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	b.timer = time.AfterFunc(barInterval, b.draw)
@@ -69,7 +75,18 @@ func (b *progressBar) follow(e event.Event, s *stream) {
 			b.waiting = "waiting for " + oneLine(e.Subject)
 		}
 	case event.ItemStarted:
-		b.running, b.waiting = append(b.running, runningTask{taskOf(e), s.title(taskOf(e)), time.Since(b.started)}), ""
+		started := runningTask{task: taskOf(e), title: s.title(taskOf(e)), since: time.Since(b.started), isScript: s.items[e.Item].ReportsCases}
+		b.running, b.waiting = append(b.running, started), ""
+	case event.CaseFinished:
+		b.sets[taskOf(e)] = e.Outcome.Status.Failing()
+		if at := slices.IndexFunc(b.running, func(r runningTask) bool { return r.task == task{e.Item, e.Profile} }); at >= 0 {
+			b.running[at].lastSet = e.Case.Name
+		}
+	case event.CaseWithdrawn:
+		if b.sets[taskOf(e)] {
+			b.failed--
+		}
+		delete(b.sets, taskOf(e))
 	case event.AttemptFailed, event.ItemFinished:
 		b.running, b.waiting = slices.DeleteFunc(b.running, func(r runningTask) bool { return r.task == taskOf(e) }), ""
 		if e.Type == event.ItemFinished {
@@ -135,6 +152,9 @@ func (b *progressBar) line(columns int, elapsed time.Duration) string {
 		if took := elapsed - r.since; took >= longTask {
 			r.title += " (" + clockTime(took) + ")"
 		}
+		if r.lastSet != "" {
+			r.title += " after " + oneLine(r.lastSet)
+		}
 		activities = append(activities, r.title)
 	}
 	if b.waiting != "" {
@@ -149,11 +169,30 @@ func (b *progressBar) line(columns int, elapsed time.Duration) string {
 	}
 	filled := cells * b.done / b.total
 	add(fill, strings.Repeat("█", filled))
-	add(faint, strings.Repeat("░", cells-filled))
-	add(bold, fmt.Sprintf(" %d/%d", b.done, b.total))
+	rest := cells - filled
+	// Nobody knows how much of a script is left, so a block travels through what is not filled.
+	if rest > 0 && slices.ContainsFunc(b.running, func(r runningTask) bool { return r.isScript }) {
+		before := int(elapsed/barInterval) % rest
+		add(faint, strings.Repeat("░", before))
+		add(fill, "▓")
+		rest -= before + 1
+	}
+	add(faint, strings.Repeat("░", rest))
+	add(bold, " "+b.count())
 	add(red, failed)
 	add(faint, "  "+clockTime(elapsed)+"  "+strings.Join(activities, ", "))
 	return line.String()
+}
+
+func (b *progressBar) count() string {
+	jobs, sets := fmt.Sprintf("%d/%d", b.done, b.total), result.Plural(len(b.sets), "test set")
+	switch {
+	case len(b.sets) == 0:
+		return jobs
+	case b.total == 1:
+		return sets
+	}
+	return jobs + ", " + sets
 }
 
 func clockTime(elapsed time.Duration) string {

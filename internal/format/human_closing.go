@@ -22,10 +22,11 @@ func (h *human) closing() {
 	h.gap()
 	if len(r.Legs) > 1 && len(r.Items) > 0 {
 		for _, leg := range r.Legs {
-			h.line(oneLine(leg.Name) + ": " + strings.Join(h.counts(r, leg), ", "))
+			h.line(oneLine(leg.Name) + ": " + strings.Join(h.counts(r, leg), ", ") + testsOn(r, leg))
 		}
 	}
 	h.coverage(r.Coverage)
+	h.earlyEnds(r)
 	for _, problem := range runLevelProblems(verdict) {
 		text := problem.Message
 		if len(r.Legs) > 1 {
@@ -50,7 +51,7 @@ func (h *human) closing() {
 	if len(r.Warnings) > 0 {
 		counts = append(counts, h.options.paint(yellow, result.Plural(len(r.Warnings), "warning")))
 	}
-	h.line(fmt.Sprintf("%s in %s: %s", word, shortDuration(document.Duration), strings.Join(counts, ", ")))
+	h.line(fmt.Sprintf("%s in %s: %s%s", word, shortDuration(document.Duration), strings.Join(counts, ", "), testsOn(r, r.Legs...)))
 	if verdict.Counts.Failed+verdict.Counts.AllowedFailures > 0 && h.run.Rerun != "" {
 		h.line("Run the failures again with: " + h.options.paint(bold, plaintext.Log.Printable(h.run.Rerun)))
 	}
@@ -59,7 +60,7 @@ func (h *human) closing() {
 // recap repeats what may have scrolled off the screen: failures first, then flaky items, then why items were skipped.
 func (h *human) recap(r *result.Result) {
 	var failures, flaky []string
-	skips := map[string]int{}
+	skips := map[string]result.Kinds{}
 	for _, definition := range r.DefinitionErrors {
 		failures = append(failures, fmt.Sprintf("%s  %s", h.options.paint(red, "   ERROR"), firstLine(describeDiagnostic(h.roots, definition))))
 	}
@@ -73,7 +74,9 @@ func (h *human) recap(r *result.Result) {
 			case outcome.Status.Failing():
 				failures = append(failures, entry(red, strings.ToUpper(oneLine(string(outcome.Status)))))
 			case outcome.Status == result.Skipped:
-				skips[skipReason(&outcome)]++
+				kinds := skips[skipReason(&outcome)]
+				kinds.Add(item.Kind)
+				skips[skipReason(&outcome)] = kinds
 			case outcome.Flaky:
 				flaky = append(flaky, entry(yellow, "flaky"))
 			}
@@ -81,7 +84,9 @@ func (h *human) recap(r *result.Result) {
 	}
 	lines := slices.Concat(failures, flaky)
 	for _, reason := range slices.Sorted(maps.Keys(skips)) {
-		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s  %s: %s", h.options.paint(yellow, " skipped"), result.Plural(skips[reason], "item"), reason), ": "))
+		// A set is never skipped, only a whole script.
+		skipped := skips[reason].Describe(result.Plural, "item", "script")
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s  %s: %s", h.options.paint(yellow, " skipped"), skipped, reason), ": "))
 	}
 	for _, line := range lines[:min(len(lines), maxRecapLines)] {
 		h.line(line)
@@ -118,6 +123,36 @@ func (h *human) counts(r *result.Result, legs ...result.Leg) []string {
 		}
 	}
 	return counts
+}
+
+// testsOn ends a line of counts with the tests behind them. Like those counts, it adds up the legs.
+func testsOn(r *result.Result, legs ...result.Leg) string {
+	var total result.TestTotal
+	for i := range r.Items {
+		for k := range r.Items[i].Profiles {
+			outcome := &r.Items[i].Profiles[k]
+			if slices.ContainsFunc(legs, func(leg result.Leg) bool { return leg.Name == outcome.ProfileName }) {
+				total.Include(outcome.Tests())
+			}
+		}
+	}
+	return strings.TrimSuffix(" · "+total.Describe(decimal), " · ")
+}
+
+// earlyEnds says which scripts did not run to their end, since the counts do not show what is missing.
+func (h *human) earlyEnds(r *result.Result) {
+	for i := range r.Items {
+		item := &r.Items[i]
+		for k := range item.Profiles {
+			if outcome := &item.Profiles[k]; item.Job != "" && outcome.EndedScript() {
+				script := place(h.roots, item.JobURI, 0)
+				if len(r.Legs) > 1 {
+					script += " [" + oneLine(outcome.ProfileName) + "]"
+				}
+				h.line(h.options.paint(yellow, script+" ended early, so any later test sets did not run."))
+			}
+		}
+	}
 }
 
 func (h *human) coverage(files []result.FileCoverage) {

@@ -22,17 +22,25 @@ type junitCase struct {
 	name, id string
 	line     int
 	outcome  *result.Outcome
+	kind     result.Kind
+	// script is the path of a test set's script.
+	script string
 }
 
 // junitCounts are the attributes that testsuites and testsuite share.
 type junitCounts struct {
 	tests, failures, errors, skipped int
 	milliseconds                     float64
+	assertions                       result.TestTotal
 }
 
 func (c *junitCounts) add(cases []junitCase) {
 	for _, testCase := range cases {
 		c.tests++
+		// A case without a profile stands for a problem, and has no tests to count.
+		if testCase.outcome.ProfileName != "" {
+			c.assertions.Include(testCase.outcome.Tests())
+		}
 		c.milliseconds += valueOr(testCase.outcome.Duration, 0)
 		switch testCase.outcome.Status {
 		case result.Passed:
@@ -47,7 +55,15 @@ func (c *junitCounts) add(cases []junitCase) {
 }
 
 func (c junitCounts) String() string {
-	return fmt.Sprintf(`tests="%d" failures="%d" errors="%d" skipped="%d" time="%.3f"`, c.tests, c.failures, c.errors, c.skipped, c.milliseconds/1000)
+	return fmt.Sprintf(`tests="%d" failures="%d" errors="%d" skipped="%d" time="%.3f"`, c.tests, c.failures, c.errors, c.skipped, c.milliseconds/1000) +
+		assertionsAttribute(c.assertions.Exact())
+}
+
+func assertionsAttribute(counts *result.TestCounts) string {
+	if counts == nil {
+		return ""
+	}
+	return fmt.Sprintf(` assertions="%d"`, counts.Total())
 }
 
 func writeJUnit(w io.Writer, document *Document, options Options) error {
@@ -77,8 +93,9 @@ func junitSuites(document *Document, roots *result.Roots) []junitSuite {
 	}
 	for _, item := range document.Result.Items {
 		file, _ := roots.Relative(item.URI)
+		script, _ := roots.Relative(item.JobURI)
 		for i := range item.Profiles {
-			add(file, junitCase{name: item.Name, id: item.ID, line: item.Line, outcome: &item.Profiles[i]})
+			add(file, junitCase{name: item.Name, id: item.ID, line: item.Line, outcome: &item.Profiles[i], kind: item.Kind, script: script})
 		}
 	}
 	for _, problem := range document.failingProblems() {
@@ -145,9 +162,9 @@ func (j *junitWriter) testCase(escapedClass string, c junitCase) error {
 	if c.line > 0 {
 		fmt.Fprintf(j.out, ` file="%s" line="%d"`, escapedClass, c.line)
 	}
-	fmt.Fprintf(j.out, " time=\"%.3f\">\n", valueOr(outcome.Duration, 0)/1000)
+	fmt.Fprintf(j.out, " time=\"%.3f\"%s>\n", valueOr(outcome.Duration, 0)/1000, assertionsAttribute(outcome.Tests()))
 	if outcome.ProfileName != "" {
-		j.properties(outcome)
+		j.properties(c)
 	}
 	outputLimit := j.limits.otherOutput
 	if outcome.Status == result.Skipped {
@@ -168,7 +185,8 @@ func (j *junitWriter) testCase(escapedClass string, c junitCase) error {
 	return err
 }
 
-func (j *junitWriter) properties(outcome *result.Outcome) {
+func (j *junitWriter) properties(c junitCase) {
+	outcome := c.outcome
 	property := func(name, value string) {
 		fmt.Fprintf(j.out, "        <property name=\"%s\" value=\"%s\"/>\n", name, xmlAttribute(value))
 	}
@@ -184,6 +202,23 @@ func (j *junitWriter) properties(outcome *result.Outcome) {
 	}
 	j.out.WriteString("      <properties>\n")
 	property("profile", outcome.ProfileName)
+	if c.kind != "" {
+		property("kind", string(c.kind))
+	}
+	// Only a failure is to be reproduced, and a script may have thousands of sets.
+	if c.script != "" && outcome.Status.Failing() {
+		property("script", c.script)
+	}
+	if tests := outcome.Tests(); tests != nil {
+		unlessZero := func(name string, value int64) {
+			if value > 0 {
+				count(name, &value)
+			}
+		}
+		unlessZero("assertions_failed", tests.Failed)
+		unlessZero("assertions_errored", tests.Errored)
+		unlessZero("assertions_broken", tests.Broken)
+	}
 	if outcome.Attempts > 1 {
 		property("attempts", strconv.Itoa(outcome.Attempts))
 	}

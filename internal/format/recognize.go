@@ -9,7 +9,7 @@ import (
 var opening = regexp.MustCompile(`^\s*(?:` +
 	`\{\s*"(?:definition_errors|testitems|process_outputs)"\s*:|\{\s*"status"\s*:\s*"(?:passed|failed)"|` +
 	`(?s:<[?!].*?>\s*)*<testsuites?\b|(?:TN|SF):|TAP version |##teamcity\[|## (?:✅|❌|⚠️) |` +
-	`(?:\x1b\[[\d;]*m)?(?:Running \d+ test item|No test items to run))`)
+	`(?:\x1b\[[\d;]*m)?(?:Running \d+ test (?:item|script)|Running runtests\.jl on |No test items to run))`)
 
 // Recognize reports whether a file that begins with text is in one of the formats.
 func Recognize(text []byte) bool {

@@ -23,9 +23,12 @@ type stream struct {
 // task is one job or case on one profile.
 type task struct{ item, profile string }
 
+// whyWithdrawn explains a CaseWithdrawn event.
+const whyWithdrawn = "the script discarded or changed its results"
+
 // taskOf is the case that e is about, or else its job.
 func taskOf(e event.Event) task {
-	if e.Type == event.CaseFinished {
+	if e.Type == event.CaseFinished || e.Type == event.CaseWithdrawn {
 		return task{e.Case.ID, e.Profile}
 	}
 	return task{e.Item, e.Profile}

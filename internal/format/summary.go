@@ -29,6 +29,8 @@ type summaryTotals struct {
 	Skipped int `json:"skipped"`
 	Pending int `json:"pending"`
 	Flaky   int `json:"flaky"`
+	// Counts are those of single tests. They are nil unless every case has them.
+	Counts *result.TestCounts `json:"counts,omitempty"`
 }
 
 type summaryTest struct {
@@ -45,10 +47,12 @@ type summaryTest struct {
 }
 
 type summaryMeta struct {
-	Tags  []string                 `json:"tags"`
-	Legs  map[string]result.Status `json:"legs"`
-	Line  int                      `json:"line"`
-	Flaky bool                     `json:"flaky"`
+	Tags   []string                 `json:"tags"`
+	Legs   map[string]result.Status `json:"legs"`
+	Line   int                      `json:"line"`
+	Flaky  bool                     `json:"flaky"`
+	Kind   result.Kind              `json:"kind,omitempty"`
+	Counts *result.TestCounts       `json:"counts,omitempty"`
 }
 
 func writeSummary(w io.Writer, document *Document, options Options) error {
@@ -72,6 +76,7 @@ func writeSummary(w io.Writer, document *Document, options Options) error {
 			}
 		}
 	}
+	s.Totals.Counts = document.Verdict.Tests.Exact()
 	tests := make([]summaryTest, len(r.Items))
 	for i, item := range r.Items {
 		tests[i] = summarize(item, roots, mayFail)
@@ -84,7 +89,7 @@ func summarize(item result.Item, roots *result.Roots, mayFail map[string]bool) s
 	file, _ := roots.Relative(item.URI)
 	test := summaryTest{
 		ID: item.ID, Title: item.Name, Status: result.Passed, Messages: []string{}, Suite: file, File: file,
-		Meta: summaryMeta{Tags: orEmpty(item.Tags), Legs: map[string]result.Status{}, Line: item.Line},
+		Meta: summaryMeta{Tags: orEmpty(item.Tags), Legs: map[string]result.Status{}, Line: item.Line, Kind: item.Kind, Counts: item.Tests(mayFail)},
 	}
 	var deciding []result.Outcome
 	for _, outcome := range item.Profiles {

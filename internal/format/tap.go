@@ -1,6 +1,7 @@
 package format
 
 import (
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -15,12 +16,14 @@ import (
 type tap struct {
 	stream
 	points int
+	// pointOf has the number of each case that a job reported, since the job may withdraw it.
+	pointOf map[task]int
 }
 
 var tapEscaper = strings.NewReplacer(`\`, `\\`, "#", `\#`)
 
 func newTAP(w io.Writer, run *Run, _ Options) event.Reporter {
-	return &tap{stream: stream{out: w, collector: run}}
+	return &tap{stream: stream{out: w, collector: run}, pointOf: map[task]int{}}
 }
 
 func (t *tap) Report(e event.Event) error { return t.handle(e, t.write) }
@@ -48,6 +51,12 @@ func (t *tap) write(e event.Event) {
 		if e.EndsCase() {
 			t.item(taskOf(e), e.Outcome)
 		}
+		if e.Type == event.CaseFinished {
+			t.pointOf[taskOf(e)] = t.points
+		}
+	case event.CaseWithdrawn:
+		// TAP cannot take a point back, so it keeps its number and its place in the plan.
+		t.comment(fmt.Sprintf("withdrawn: %d - %s: %s", t.pointOf[taskOf(e)], t.title(taskOf(e)), whyWithdrawn))
 	case event.RunFinished:
 		for _, problem := range runLevelProblems(t.collector.Document().Verdict) {
 			if !problem.Tolerated {

@@ -14,7 +14,8 @@ import (
 // teamCity writes service messages. Items overlap in time, so each has a flow of its own on each profile.
 type teamCity struct {
 	stream
-	flows map[task]string
+	flows   map[task]string
+	started int
 }
 
 var teamCityEscaper = strings.NewReplacer(
@@ -47,6 +48,9 @@ func (t *teamCity) write(e event.Event) {
 		if e.EndsCase() {
 			t.finish(taskOf(e), e.Outcome)
 		}
+	case event.CaseWithdrawn:
+		t.warn(t.run.ID, "Withdrawn: "+t.name(taskOf(e))+": "+whyWithdrawn)
+		delete(t.flows, taskOf(e))
 	case event.RunFinished:
 		for _, problem := range runLevelProblems(t.collector.Document().Verdict) {
 			if problem.Tolerated {
@@ -74,7 +78,8 @@ func (t *teamCity) jobFlow(job task) string {
 // start opens a task's test unless it is open, and gives its flow.
 func (t *teamCity) start(task task) string {
 	if _, open := t.flows[task]; !open {
-		t.flows[task] = fmt.Sprintf("%s-%d", t.run.ID, len(t.flows)+1)
+		t.started++
+		t.flows[task] = fmt.Sprintf("%s-%d", t.run.ID, t.started)
 		t.message("testStarted", t.flows[task], "name", t.name(task))
 	}
 	return t.flows[task]

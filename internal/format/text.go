@@ -3,6 +3,7 @@ package format
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/jlci/jlci/internal/plaintext"
@@ -24,6 +25,10 @@ func firstLine(text string) string {
 	return line
 }
 
+func decimal(n int64) string {
+	return strconv.FormatInt(n, 10)
+}
+
 func valueOr[T any](pointer *T, otherwise T) T {
 	if pointer == nil {
 		return otherwise
@@ -37,7 +42,7 @@ func place(roots *result.Roots, uri string, line int) string {
 	if path == "" || line <= 0 {
 		return oneLine(path)
 	}
-	return fmt.Sprintf("%s:%d", oneLine(path), line)
+	return oneLine(path) + ":" + strconv.Itoa(line)
 }
 
 func diagnosticPlace(roots *result.Roots, d result.Diagnostic) string {

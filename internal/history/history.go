@@ -1,4 +1,4 @@
-// Package history remembers how long each item last took and whether it failed.
+// Package history remembers how long each job and each test set last took and whether it failed.
 // It is a cache: a missing or damaged file is no history.
 package history
 
@@ -16,12 +16,14 @@ import (
 const (
 	version     = 1
 	maxFileSize = 256 << 20
+	// maxCases bounds what is kept of a script that never runs to its end.
+	maxCases = 20_000
 )
 
-// History has an entry for each item that has run, by id. Looking up any other gives the zero Entry.
+// History has an entry for each job that has run, by id. Looking up any other gives the zero Entry.
 type History map[string]Entry
 
-// Entry is an item's last outcome.
+// Entry is a job's last outcome.
 type Entry struct {
 	// Duration is that of one attempt, on the slowest profile. It is 0 if unknown.
 	Duration time.Duration `json:"ns"`
@@ -31,6 +33,8 @@ type Entry struct {
 	Day int64 `json:"day"`
 	// FailedOn says, by JuliaName, whether it failed when it last ran there. It is empty once it fails nowhere.
 	FailedOn map[string]bool `json:"failed_on,omitempty"`
+	// EncodedCases is decoded only by Cases, since there may be thousands and most runs need none.
+	EncodedCases json.RawMessage `json:"cases,omitempty"`
 }
 
 // JuliaName identifies a Julia, whatever its profile is called.

@@ -49,14 +49,53 @@ func TestLaterRunsUpdateOnlyWhatRan(t *testing.T) {
 		finished(100, "two profiles", result.Failed, 9, 1), finished(100, "two profiles", result.Passed, 1, 1))
 	const ms = time.Millisecond
 	want := History{
-		"not selected": {5 * ms, true, 50, nil}, "fixed": {2 * ms, false, 100, nil}, "interrupted": {5 * ms, true, 50, nil},
-		"would not load": {5 * ms, true, 100, nil}, "two profiles": {9 * ms, true, 100, nil},
+		"not selected": {5 * ms, true, 50, nil, nil}, "fixed": {2 * ms, false, 100, nil, nil}, "interrupted": {5 * ms, true, 50, nil, nil},
+		"would not load": {5 * ms, true, 100, nil, nil}, "two profiles": {9 * ms, true, 100, nil, nil},
 	}
 	if diff := cmp.Diff(want, Load(cache, root)); diff != "" {
 		t.Error(diff)
 	}
 	if other := Load(cache, "/another"); len(other) > 0 {
 		t.Errorf("another checkout has %v", other)
+	}
+}
+
+func set(job, name string, status result.Status, milliseconds float64) event.Event {
+	e := finished(1, job, status, milliseconds, 1)
+	e.Type, e.Case = event.CaseFinished, &event.Item{ID: job + " / " + name}
+	return e
+}
+
+func sumOfSets(job string, status result.Status) event.Event {
+	e := finished(1, job, status, 9, 1)
+	e.SumOfCases = true
+	return e
+}
+
+func TestSetsAreKeptUntilAWholeRunLacksThem(t *testing.T) {
+	const ms = time.Millisecond
+	cache := t.TempDir()
+	withdrawal := event.Event{Type: event.CaseWithdrawn, Item: "J", Case: &event.Item{ID: "J / withdrawn"}}
+	elsewhere := set("J", "a", result.Passed, 4)
+	elsewhere.Profile = "another"
+	for _, run := range []struct {
+		name   string
+		events []event.Event
+		want   []Case
+	}{
+		{"the first run", []event.Event{
+			set("J", "a", result.Passed, 2), elsewhere, set("J", "withdrawn", result.Failed, 1), set("J", "random 1", result.Failed, 3), withdrawal,
+			sumOfSets("J", result.Failed),
+		}, []Case{{"a", 4 * ms, false}, {"random 1", 3 * ms, true}}},
+		{"a crash", []event.Event{set("J", "a", result.Crash, 2), sumOfSets("J", result.Crash)}, []Case{{"a", 2 * ms, true}, {"random 1", 3 * ms, true}}},
+		{"no start", []event.Event{finished(1, "J", result.Errored, 0, 0)}, []Case{{"a", 2 * ms, true}, {"random 1", 3 * ms, true}}},
+		{"a whole run", []event.Event{set("J", "random 2", result.Failed, 3), sumOfSets("J", result.Failed)}, []Case{{"random 2", 3 * ms, true}}},
+	} {
+		record(t, cache, run.events...)
+		past := Load(cache, root)
+		if diff := cmp.Diff(run.want, past["J"].Cases()); diff != "" || len(past) != 1 || !past["J"].Failed || past["J"].Duration != 9*ms {
+			t.Errorf("after %s: %+v\n%s", run.name, past, diff)
+		}
 	}
 }
 

@@ -33,6 +33,8 @@ type Recorder struct {
 	julias map[string]string
 	// outcomes says whether an item failed on a Julia. Few items need theirs stored.
 	outcomes map[itemOnJulia]bool
+	// cases has an entry for each job that has reported any.
+	cases map[string]*jobCases
 }
 
 type itemOnJulia struct {
@@ -41,10 +43,12 @@ type itemOnJulia struct {
 
 // NewRecorder records for the checkout at root.
 func NewRecorder(cacheDir, root string) *Recorder {
-	return &Recorder{cacheDir: cacheDir, root: root, ran: History{}, julias: map[string]string{}, outcomes: map[itemOnJulia]bool{}}
+	return &Recorder{
+		cacheDir: cacheDir, root: root, ran: History{}, julias: map[string]string{}, outcomes: map[itemOnJulia]bool{}, cases: map[string]*jobCases{},
+	}
 }
 
-// Report notes an item's outcome. One that a dry run, fail-fast or an interruption kept from running
+// Report notes a job's outcome. One that a dry run, fail-fast or an interruption kept from running
 // has no new outcome, so it keeps the entry that it had.
 func (r *Recorder) Report(e event.Event) error {
 	if e.Type == event.RunStarted {
@@ -52,6 +56,7 @@ func (r *Recorder) Report(e event.Event) error {
 			r.julias[profile.Name] = JuliaName(profile.JuliaVersion, profile.Arch)
 		}
 	}
+	r.noteCases(e)
 	// A pass in a reused worker may be due to what an earlier run left there, so it must not erase a failure.
 	if e.Type == event.RunFinished && e.Fresh != nil && !*e.Fresh {
 		maps.DeleteFunc(r.ran, func(_ string, entry Entry) bool { return !entry.Failed })
@@ -64,13 +69,34 @@ func (r *Recorder) Report(e event.Event) error {
 	entry := r.ran[e.Item]
 	entry.Day = r.today
 	entry.Failed = entry.Failed || e.Outcome.Status.Failing()
-	if milliseconds := e.Outcome.Duration; milliseconds != nil {
-		perAttempt := *milliseconds * float64(time.Millisecond) / float64(max(e.Outcome.Attempts, 1))
-		entry.Duration = max(entry.Duration, time.Duration(perAttempt))
-	}
+	entry.Duration = max(entry.Duration, durationOfAttempt(e.Outcome))
 	r.ran[e.Item] = entry
 	r.outcomes[itemOnJulia{e.Item, r.julias[e.Profile]}] = e.Outcome.Status.Failing()
 	return nil
+}
+
+func (r *Recorder) noteCases(e event.Event) {
+	cases := r.cases[e.Item]
+	switch {
+	case e.Type == event.CaseFinished:
+		if cases == nil {
+			cases = &jobCases{}
+			r.cases[e.Item] = cases
+		}
+		cases.reports = append(cases.reports, caseReport{e.Case.ID, e.Profile, e.Outcome})
+	case cases == nil:
+	case e.Type == event.CaseWithdrawn:
+		cases.withdraw(e)
+	case e.Type == event.ItemFinished:
+		cases.finish(e)
+	}
+}
+
+func durationOfAttempt(outcome *result.Outcome) time.Duration {
+	if outcome.Duration == nil {
+		return 0
+	}
+	return time.Duration(*outcome.Duration * float64(time.Millisecond) / float64(max(outcome.Attempts, 1)))
 }
 
 // Close saves the history. It never fails, since a cache that cannot be written should not fail a run.
@@ -101,6 +127,10 @@ func (r *Recorder) save() error {
 		}
 		if entry.Failed || all[id].FailedOn != nil {
 			entry.FailedOn = r.failedOn(id, all[id].FailedOn)
+		}
+		entry.EncodedCases = all[id].EncodedCases
+		if cases := r.cases[id]; cases != nil {
+			entry.EncodedCases = cases.encode(id, all[id])
 		}
 		all[id] = entry
 	}

@@ -14,7 +14,7 @@ type interner struct {
 }
 
 type itemHandles struct {
-	name, uri, id unique.Handle[string]
+	name, uri, id, job, jobURI unique.Handle[string]
 }
 
 func (in *interner) intern(r *result.Result) {
@@ -25,6 +25,9 @@ func (in *interner) intern(r *result.Result) {
 	for i := range r.Items {
 		item, previous := &r.Items[i], &in.items[i]
 		item.Name, item.URI, item.ID = intern(item.Name, &previous.name), intern(item.URI, &previous.uri), intern(item.ID, &previous.id)
+		if item.Job != "" {
+			item.Job, item.JobURI = intern(item.Job, &previous.job), intern(item.JobURI, &previous.jobURI)
+		}
 		for k := range item.Profiles {
 			outcome := &item.Profiles[k]
 			outcome.ProfileName = intern(outcome.ProfileName, &in.profile)

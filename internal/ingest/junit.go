@@ -19,6 +19,9 @@ type Case struct {
 	line          int
 	// isItem is set if ID is that of a test item.
 	isItem bool
+	// kind, job and jobURI are set only where jlci wrote them.
+	kind        result.Kind
+	job, jobURI string
 	// Outcome has a profile name only if the file gave one.
 	Outcome result.Outcome
 	// duration is that of the last attempt alone.
@@ -143,6 +146,7 @@ func (r *junitReader) readCase(e *element, suites []string, file string) {
 	c.Outcome = outcomeOf(e, c.URI)
 	c.Outcome.ProfileName, c.duration = properties["profile"], c.Outcome.Duration
 	c.Outcome.Flaky = c.Outcome.Flaky || c.Outcome.Status == result.Passed && properties["flaky"] == "true"
+	c.readOwnProperties(e, properties)
 	if c.failing() || c.Outcome.Flaky || len(e.named("failure", "error")) > 0 {
 		r.failureElements++
 	}

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -52,4 +53,30 @@ func cutField(text *string, label string) *string {
 	value := (*text)[at+len(label):]
 	*text = (*text)[:at]
 	return &value
+}
+
+// readOwnProperties reads the kind, the job and the counts of a case that jlci wrote.
+// Other tools' assertions are left alone, since they do not say how many passed.
+func (c *Case) readOwnProperties(e *element, properties map[string]string) {
+	kind := result.Kind(properties["kind"])
+	if !c.isItem || kind != result.TestItem && kind != result.TestSet {
+		return
+	}
+	c.kind = kind
+	if file, name, _ := strings.Cut(c.ID, "::"); kind == result.TestSet {
+		if job, _, isCase := strings.Cut(name, result.SetSeparator); isCase {
+			c.job, c.jobURI = file+"::"+job, sourceURI(properties["script"])
+		}
+	}
+	valid := true
+	count := func(text string) int64 {
+		n, err := strconv.ParseUint(text, 10, 48)
+		valid = valid && err == nil
+		return int64(n)
+	}
+	part := func(name string) int64 { return count(cmp.Or(properties["assertions_"+name], "0")) }
+	counts := result.TestCounts{Failed: part("failed"), Errored: part("errored"), Broken: part("broken")}
+	if counts.Passed = count(e.attribute("assertions")) - counts.Total(); valid && counts.Passed >= 0 {
+		c.Outcome.Counts = &counts
+	}
 }

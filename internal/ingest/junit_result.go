@@ -27,7 +27,9 @@ func JUnitResult(cases []Case, profile string) *result.Result {
 				c.ID += suffix
 			}
 		}
-		converted.Items = append(converted.Items, result.Item{Name: c.Name, URI: c.URI, ID: c.ID, Line: c.line, Profiles: []result.Outcome{c.Outcome}})
+		converted.Items = append(converted.Items, result.Item{
+			Name: c.Name, URI: c.URI, ID: c.ID, Line: c.line, Kind: c.kind, Job: c.job, JobURI: c.jobURI, Profiles: []result.Outcome{c.Outcome},
+		})
 	}
 	return converted
 }

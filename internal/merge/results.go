@@ -2,6 +2,8 @@ package merge
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/jlci/jlci/internal/result"
@@ -31,8 +33,8 @@ func Results(results ...*result.Result) *result.Result {
 func mergeItems(results []*result.Result, roots *result.Roots) []result.Item {
 	type entry struct {
 		result.Item
-		identity, path string
-		outcomes       int
+		identity, path, sortName string
+		outcomes                 int
 	}
 	// Outcomes are most of the memory, so a first pass counts them and the second copies each just once.
 	var entries []*entry
@@ -57,6 +59,7 @@ func mergeItems(results []*result.Result, roots *result.Roots) []result.Item {
 	for _, e := range entries {
 		e.Profiles = make([]result.Outcome, 0, e.outcomes)
 		e.path, _ = roots.Relative(e.URI)
+		e.sortName = sortName(&e.Item)
 	}
 	for _, i := range inProfileOrder(results) {
 		for k, target := range targets[i] {
@@ -64,7 +67,7 @@ func mergeItems(results []*result.Result, roots *result.Roots) []result.Item {
 		}
 	}
 	slices.SortFunc(entries, func(a, b *entry) int {
-		return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name), cmp.Compare(a.identity, b.identity))
+		return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.sortName, b.sortName), cmp.Compare(a.identity, b.identity))
 	})
 	items := make([]result.Item, len(entries))
 	for i, e := range entries {
@@ -72,6 +75,16 @@ func mergeItems(results []*result.Result, roots *result.Roots) []result.Item {
 		items[i] = e.Item
 	}
 	return items
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// sortName puts the test sets of a loop, which share a line, in the order of their numbers: n=9 before n=10.
+func sortName(item *result.Item) string {
+	if item.Kind != result.TestSet {
+		return item.Name
+	}
+	return digits.ReplaceAllStringFunc(item.Name, func(number string) string { return fmt.Sprintf("%020s", number) })
 }
 
 // inProfileOrder is an order of results in which outcomes mostly arrive sorted.
@@ -87,11 +100,15 @@ func inProfileOrder(results []*result.Result) []int {
 	return order
 }
 
-// mergeDescription takes other's name, place and tags into item, by rules that do not depend on which came first.
+// mergeDescription takes other's name, kind, place and tags into item, by rules that do not depend on which came first.
 func mergeDescription(item, other *result.Item) {
 	item.Name = min(item.Name, other.Name)
 	item.URI = result.PreferredURI(item.URI, other.URI)
 	item.Line, item.Job = max(item.Line, other.Line), max(item.Job, other.Job)
+	item.Kind = max(item.Kind, other.Kind)
+	if item.JobURI != other.JobURI {
+		item.JobURI = result.PreferredURI(item.JobURI, other.JobURI)
+	}
 	if item.Tags == nil && len(other.Tags) == 0 {
 		item.Tags = other.Tags
 	} else if !slices.Equal(item.Tags, other.Tags) {

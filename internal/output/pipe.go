@@ -27,3 +27,11 @@ func (w pipeWriter) Write(p []byte) (int, error) {
 	}
 	return n, err
 }
+
+func writesToFile(w io.Writer) bool {
+	if wrapper, ok := w.(pipeWriter); ok {
+		return writesToFile(wrapper.out)
+	}
+	_, isFile := w.(*os.File)
+	return isFile
+}

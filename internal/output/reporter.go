@@ -151,7 +151,8 @@ func (t target) openStream() (w io.Writer, finish func() error, err error) {
 }
 
 func (r *Reporter) options(w io.Writer) format.Options {
-	options := format.Options{Quiet: r.progress == "none"}
+	// Only a file is known to take writes from several goroutines.
+	options := format.Options{Quiet: r.progress == "none", Batch: writesToFile(w)}
 	file, isFile := w.(*os.File)
 	if !isFile || !term.IsTerminal(int(file.Fd())) || r.terminal.Dumb || !enableEscapeCodes(file) {
 		return options

@@ -16,6 +16,9 @@ const (
 	titleBytes          = 255
 )
 
+// EndedScriptNote goes with a Failure that has EndedScript.
+const EndedScriptNote = "The script ended here, so any later test sets did not run."
+
 // Annotation is a note on a line of the repository. Path is empty if it has no such line.
 type Annotation struct {
 	Level   result.Level
@@ -77,8 +80,11 @@ func (f *Failure) annotation() Annotation {
 	if f.MayFail {
 		a.Level = result.LevelWarning
 	}
-	if others := len(f.Items) - 1; others > 0 {
-		a.Title += " and " + result.Plural(others, "other item")
+	if len(f.Items) > 1 {
+		a.Title += " and " + KindsOf(f.Items[1:]).Describe(result.Plural, "other item", "other test set")
+	}
+	if f.EndedScript {
+		a.Message += "\n\n" + EndedScriptNote
 	}
 	if f.Where != "" {
 		a.Title += " (" + f.Where + ")"

@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/jlci/jlci/internal/result"
 )
@@ -116,7 +117,7 @@ func (h *history) age(identity string, leg int, o occurrence) Age {
 		item := run.items[identity]
 		switch outcome := run.outcome(item, leg); {
 		case outcome == nil:
-			if run.covers(leg, h.now) {
+			if run.covers(leg, h.now) && !run.wasCut(o.item, run.match[leg]) {
 				return New
 			}
 		case outcome.Status == result.Skipped:
@@ -151,6 +152,30 @@ func (h *history) fixed() []ItemRef {
 			fixed = append(fixed, h.now.itemRef(item))
 		}
 	}
+	return append(fixed, h.fixedStandIns()...)
+}
+
+// fixedStandIns lists the stand-ins that failed in the newest run, and that a script which ran to its end no longer has.
+func (h *history) fixedStandIns() []ItemRef {
+	run := h.runs[0]
+	present := sync.OnceValue(func() map[string]bool {
+		ids := make(map[string]bool, len(h.now.result.Items))
+		for i := range h.now.result.Items {
+			ids[h.now.result.Items[i].ID] = true
+		}
+		return ids
+	})
+	var fixed []ItemRef
+	for i := range run.result.Items {
+		item := &run.result.Items[i]
+		for leg := 0; item.Kind == result.TestSet && leg < len(h.now.legs); leg++ {
+			then := run.outcome(item, leg)
+			if then != nil && then.Status.Failing() && run.isStandIn(item, then, h.now, leg) && !h.now.wasCut(item, leg) && !present()[item.ID] {
+				fixed = append(fixed, run.itemRef(item))
+				break
+			}
+		}
+	}
 	return fixed
 }
 
@@ -166,9 +191,11 @@ func (h *history) failedBefore(item *result.Item) bool {
 		if outcome.Status != result.Passed {
 			continue
 		}
+		leg := h.now.index[outcome.ProfileName]
 		for _, run := range h.runs {
-			if then := run.outcome(run.items[identity], h.now.index[outcome.ProfileName]); then != nil && then.Status != result.Skipped {
-				if then.Status.Failing() {
+			if then := run.outcome(run.items[identity], leg); then != nil && then.Status != result.Skipped {
+				// A set around the one that ended the script may not have got to the test that failed.
+				if then.Status.Failing() && (!h.now.wasCut(item, leg) || !ranFewerTests(&outcome, then)) {
 					return true
 				}
 				break

@@ -152,6 +152,10 @@ func (o occurrence) place(roots *result.Roots) Place {
 	if own := locate(roots, o.item.URI, o.item.Line); own.InRepository {
 		return own
 	}
+	// The test set is another package's, as Aqua's are.
+	if script := locate(roots, o.item.JobURI, 0); script.InRepository {
+		return script
+	}
 	return place
 }
 

@@ -20,6 +20,8 @@ type Changes struct {
 	Label, URL     string
 	ComparedLegs   int
 	Added, Removed []ItemRef
+	// NotRun test sets are absent where their script failed, so they may not have been reached.
+	NotRun []ItemRef
 	// Skipped items ran in the baseline on a leg that now skips them.
 	Skipped []ItemRef
 	// Slower and Faster have the greatest change first.
@@ -84,7 +86,8 @@ func compare(now *view, then *alignedRun, coverage *Coverage) *Changes {
 // wouldHaveRun is whether the earlier run would have had a result for item, had the item existed.
 func (e *alignedRun) wouldHaveRun(now *view, item *result.Item) bool {
 	return slices.ContainsFunc(item.Profiles, func(outcome result.Outcome) bool {
-		return e.covers(now.index[outcome.ProfileName], now)
+		leg := now.index[outcome.ProfileName]
+		return e.covers(leg, now) && !e.mayHaveMissed(item, e.match[leg]) && !now.isStandIn(item, &outcome, e.view, e.match[leg])
 	})
 }
 
@@ -115,11 +118,20 @@ func (c *Changes) findRemoved(now *view, then *alignedRun, present map[string]bo
 		if present[item.Identity(then.roots)] {
 			continue
 		}
+		removed, notRun := false, false
 		for leg := range now.legs {
-			if !now.legs[leg].Partial && then.outcome(item, leg) != nil {
-				c.Removed = append(c.Removed, then.itemRef(item))
-				break
+			switch was := then.outcome(item, leg); {
+			case was == nil || now.legs[leg].Partial || then.isStandIn(item, was, now, leg):
+			case now.mayHaveMissed(item, leg):
+				notRun = notRun || !now.isFolded(item, leg)
+			default:
+				removed = true
 			}
+		}
+		if removed {
+			c.Removed = append(c.Removed, then.itemRef(item))
+		} else if notRun {
+			c.NotRun = append(c.NotRun, then.itemRef(item))
 		}
 	}
 }
@@ -129,11 +141,16 @@ func (c *Changes) compareTiming(now *view, then *alignedRun, item, before *resul
 	legs := 0.0
 	for i := range item.Profiles {
 		outcome := &item.Profiles[i]
-		if was := then.outcome(before, now.index[outcome.ProfileName]); timed(outcome) && timed(was) {
-			timing.Before += *was.Duration
-			timing.Now += *outcome.Duration
-			legs++
+		leg := now.index[outcome.ProfileName]
+		was := then.outcome(before, leg)
+		// A set around the one that ended the script passes with the tests that it had got to.
+		if !timed(outcome) || !timed(was) ||
+			now.wasCut(item, leg) && ranFewerTests(outcome, was) || then.wasCut(before, then.match[leg]) && ranFewerTests(was, outcome) {
+			continue
 		}
+		timing.Before += *was.Duration
+		timing.Now += *outcome.Duration
+		legs++
 	}
 	if legs == 0 {
 		return

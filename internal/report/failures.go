@@ -31,14 +31,25 @@ type Failure struct {
 	// Output is what the first item printed on the leg OutputLeg. Only an item's first failure has it.
 	Output    string
 	OutputLeg string
-	// Command runs the first item again. It is empty for a test that is no test item.
+	// Command runs the first item, or the script of the first test set, again. It is empty for another tool's test.
 	Command string
+	// EndedScript is set if a script went no further after it.
+	EndedScript bool
 }
 
 // ItemRef names an item.
 type ItemRef struct {
 	Name  string
 	Place Place
+	Kind  result.Kind
+}
+
+// KindsOf counts items by kind.
+func KindsOf(items []ItemRef) (kinds result.Kinds) {
+	for i := range items {
+		kinds.Add(items[i].Kind)
+	}
+	return kinds
 }
 
 // Variant is a failure's text with one set of values.
@@ -125,8 +136,10 @@ func (g *grouper) addItem(item *result.Item) {
 	})
 	for _, outcome := range failing {
 		leg := g.index[outcome.ProfileName]
-		for _, o := range g.parser.occurrences(item, outcome.Status, outcome.Messages) {
+		occurrences := g.parser.occurrences(item, outcome.Status, outcome.Messages)
+		for i, o := range occurrences {
 			group := g.groupOf(o)
+			group.EndedScript = group.EndedScript || item.Job != "" && i == len(occurrences)-1 && outcome.EndedScript()
 			group.legs[leg] = 1
 			group.variantLegs[g.variantOf(group, o)][leg] = 1
 			group.MayFail = group.MayFail && g.legs[leg].MayFail
@@ -232,11 +245,22 @@ func (g *group) age() Age {
 func (g *grouper) finish(group *group) Failure {
 	f := group.Failure
 	f.Age, f.OtherTestSets = group.age(), max(len(group.testSets)-1, 0)
-	f.Command = reproduce(group.first, f.Items[0].Place, g.channel(group.legs, group.ran))
+	isSet := group.first.Kind == result.TestSet
+	if isSet {
+		// A set may exist only on some Julias, and the command must name one of those.
+		script := locate(g.roots, cmp.Or(group.first.JobURI, group.first.URI), 0)
+		f.Command = reproduce(group.first, script, g.channel(group.legs, g.ranScript(group.first)))
+	} else {
+		f.Command = reproduce(group.first, f.Items[0].Place, g.channel(group.legs, group.ran))
+	}
 	if !slices.Contains(group.legs, 1) {
 		return f
 	}
 	f.Where = g.describer.where(group.legs, group.ran)
+	// "Only" alone would suggest that the set passed on the other legs.
+	if isSet && strings.HasSuffix(f.Where, " only") && slices.Equal(group.legs, group.ran) {
+		f.Where += ", not run elsewhere"
+	}
 	for i := range f.Variants {
 		f.Variants[i].Where = g.describer.where(group.variantLegs[i], group.ran)
 	}

@@ -22,6 +22,9 @@ type LegSummary struct {
 	// Missing is set if nothing arrived, and Partial if what arrived is not the whole.
 	Missing, Partial               bool
 	Passed, Failed, Skipped, Flaky int
+	Tests                          result.TestTotal
+	// EndedEarly is set if a script did not run to its end.
+	EndedEarly bool
 
 	// minor is the Julia minor version that ran, and series the shortest name for Julia among this report's legs.
 	minor, series string
@@ -111,7 +114,7 @@ func describeLegs(r *result.Result, verdict result.Verdict) []LegSummary {
 	for i := range r.Items {
 		for k := range r.Items[i].Profiles {
 			outcome := &r.Items[i].Profiles[k]
-			legs[index[outcome.ProfileName]].count(outcome)
+			legs[index[outcome.ProfileName]].count(&r.Items[i], outcome)
 		}
 	}
 	return legs
@@ -149,7 +152,9 @@ func describeLeg(entries []result.Leg) LegSummary {
 	}
 }
 
-func (l *LegSummary) count(outcome *result.Outcome) {
+func (l *LegSummary) count(item *result.Item, outcome *result.Outcome) {
+	l.Tests.Include(outcome.Tests())
+	l.EndedEarly = l.EndedEarly || item.Job != "" && outcome.EndedScript()
 	switch outcome.Status {
 	case result.Passed:
 		l.Passed++

@@ -14,7 +14,7 @@ var (
 	channelName = regexp.MustCompile(`^\w[\w.-]*(~x86)?$`)
 )
 
-// reproduce is the command that runs one item from the repository root, or "" if there is none.
+// reproduce is the command that runs one item, or the whole script at place, from the repository root, or "" if there is none.
 // Nothing in it is special to a shell: a name from a pull request cannot run anything when it is pasted.
 func reproduce(item *result.Item, place Place, channel string) string {
 	path := place.Path
@@ -27,7 +27,10 @@ func reproduce(item *result.Item, place Place, channel string) string {
 	if !bareWord.MatchString(path) {
 		path = "'" + path + "'"
 	}
-	command := "jlci run " + path + " --name '^" + namePattern(item.Name) + "$'"
+	command := "jlci run " + path
+	if item.Kind != result.TestSet {
+		command += " --name '^" + namePattern(item.Name) + "$'"
+	}
 	if channelName.MatchString(channel) {
 		command += " --juliaup-channel " + channel
 	}

@@ -10,15 +10,18 @@ type view struct {
 	index     map[string]int
 	parser    *messageParser
 	describer *legDescriber
+	scripts   map[scriptOnLeg]*scriptRun
 }
 
 func newView(merged *result.Result, verdict result.Verdict) *view {
 	roots, legs := merged.Roots(), describeLegs(merged, verdict)
-	return &view{merged, roots, legs, IndexLegs(legs), newMessageParser(roots), newLegDescriber(legs)}
+	v := &view{result: merged, roots: roots, legs: legs, index: IndexLegs(legs), parser: newMessageParser(roots), describer: newLegDescriber(legs)}
+	v.findScriptRuns()
+	return v
 }
 
 func (v *view) itemRef(item *result.Item) ItemRef {
-	return ItemRef{item.Name, locate(v.roots, item.URI, item.Line)}
+	return ItemRef{item.Name, locate(v.roots, item.URI, item.Line), item.Kind}
 }
 
 // addRan adds to set the legs that ran item.

@@ -50,3 +50,24 @@ func (r *Result) JobsRun() map[string]int {
 	}
 	return counts
 }
+
+// SetSeparator joins the names of nested test sets, and a job's id to the name of its case.
+const SetSeparator = " / "
+
+// Script is the id of the script that a test set is part of, or that stands in for its sets. It is "" for an item.
+func (item *Item) Script() string {
+	if item.Kind != TestSet {
+		return ""
+	}
+	return cmp.Or(item.Job, item.ID)
+}
+
+// EndedScript reports, of a case that a script reported, whether the script went no further.
+func (o *Outcome) EndedScript() bool {
+	if o.Status != Errored {
+		return o.Status == Timeout || o.Status == Crash
+	}
+	// Test counts an exception within a set, and goes on after that set. So one that was not counted was outside all sets.
+	c := o.Tests()
+	return c != nil && (c.Errored == 0 || int64(len(o.Messages)) > c.Failed+c.Errored)
+}

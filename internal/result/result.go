@@ -77,6 +77,8 @@ type Item struct {
 	Profiles []Outcome `json:"profiles"`
 	// Job is the id of the job that reported the case. It is empty if the case is a job itself.
 	Job string `json:"job,omitempty"`
+	// JobURI is the file of that job, which a case may be far from: in an included file, or in another package.
+	JobURI string `json:"job_uri,omitempty"`
 	// Kind is empty in the files of other tools and of earlier releases, whose cases are taken for items.
 	Kind Kind `json:"kind,omitempty"`
 }

@@ -21,8 +21,11 @@ type Policy struct {
 
 // Verdict says whether a run or a report is red, and why.
 type Verdict struct {
-	Failed   bool
-	Counts   Counts
+	Failed bool
+	Counts Counts
+	// Kinds counts all the cases, and Tests the tests of each case once.
+	Kinds    Kinds
+	Tests    TestTotal
 	Problems []Problem
 }
 
@@ -135,8 +138,12 @@ func (j *judge) add(kind ProblemKind, subject string, mayFail bool, format strin
 func (j *judge) checkItems() {
 	counts := &j.Counts
 	counts.Items = len(j.result.Items)
+	var failedKinds, allowedKinds Kinds
 	for i := range j.result.Items {
-		outcomes := j.result.Items[i].Profiles
+		item := &j.result.Items[i]
+		outcomes := item.Profiles
+		j.Kinds.Add(item.Kind)
+		j.Tests.Include(item.Tests(j.mayFail))
 		// An item that is listed with no result did not pass.
 		failed, allowed, skipped, flaky := len(outcomes) == 0, false, false, false
 		for k := range outcomes {
@@ -155,8 +162,10 @@ func (j *judge) checkItems() {
 		switch {
 		case failed:
 			counts.Failed++
+			failedKinds.Add(item.Kind)
 		case allowed:
 			counts.AllowedFailures++
+			allowedKinds.Add(item.Kind)
 		case skipped:
 			counts.Skipped++
 		default:
@@ -170,10 +179,10 @@ func (j *judge) checkItems() {
 		}
 	}
 	if counts.Failed > 0 {
-		j.add(FailingItems, "", false, "%s failed", Plural(counts.Failed, "test item"))
+		j.add(FailingItems, "", false, "%s failed", failedKinds.Describe(Plural, "test item", "test set"))
 	}
 	if counts.AllowedFailures > 0 {
-		j.add(FailingItems, "", true, "%s failed on legs that may fail", Plural(counts.AllowedFailures, "test item"))
+		j.add(FailingItems, "", true, "%s failed on legs that may fail", allowedKinds.Describe(Plural, "test item", "test set"))
 	}
 }
 

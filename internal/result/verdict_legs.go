@@ -62,8 +62,9 @@ func (j *judge) checkProfile(name string, legs []Leg) {
 
 // checkRanItems catches a leg that ran nothing where others ran something. Such a leg has not shown that anything works.
 func (j *judge) checkRanItems(name string, legs []Leg) {
+	tests := j.Kinds.Choose("test items", "tests", "tests")
 	if j.jobsRun[name] == 0 {
-		j.add(NoItems, name, j.mayFail[name], "no test items ran")
+		j.add(NoItems, name, j.mayFail[name], "no %s ran", tests)
 		return
 	}
 	for _, leg := range legs {
@@ -77,7 +78,7 @@ func (j *judge) checkRanItems(name string, legs []Leg) {
 		if leg.Filter != "" {
 			where += ", selected by " + leg.Filter
 		}
-		j.add(NoItems, name, leg.AllowFailure, "no test items ran %s", where)
+		j.add(NoItems, name, leg.AllowFailure, "no %s ran %s", tests, where)
 	}
 }
 
@@ -158,12 +159,13 @@ func (j *judge) checkRanOnce(name string, shards []Shard, onlySet bool) {
 	for _, size := range sizes {
 		total += size
 	}
+	job := j.Kinds.Choose("item", "job", "job")
 	switch distinct := j.jobsRun[name]; {
 	case onlySet && distinct != selected:
-		j.add(InconsistentShards, name, j.mayFail[name], "its shards ran %s, but %d were selected", Plural(distinct, "different item"), selected)
+		j.add(InconsistentShards, name, j.mayFail[name], "its shards ran %s, but %d were selected", Plural(distinct, "different "+job), selected)
 	case total != selected:
-		j.add(InconsistentShards, name, j.mayFail[name], "its shards hold %s for %s, so not every item ran exactly once",
-			Plural(total, "result"), Plural(selected, "selected item"))
+		j.add(InconsistentShards, name, j.mayFail[name], "its shards hold %s for %s, so not every %s ran exactly once",
+			Plural(total, "result"), Plural(selected, "selected "+job), job)
 	}
 }
 

@@ -31,12 +31,15 @@ func (p *page) items() string {
 
 	legs := slices.DeleteFunc(slices.Clone(p.Legs), func(leg report.LegSummary) bool { return leg.Missing })
 	index, roots := report.IndexLegs(legs), p.Result.Roots()
-	heads := []string{"Item", "File"}
+	heads := []string{p.nameColumn(), "File"}
 	for _, leg := range legs {
 		heads = append(heads, column(leg, legs))
 	}
 	key := joinWithDots(iconPassed+" passed", iconFailed+" failed", iconWarning+" allowed failure", iconFlaky+" flaky", iconSkipped+" skipped")
-	head := openDetails("<b>"+plural(len(entries), "item")+"</b> by leg") + key + "\n\n" + tableRow(heads...) + "|:-|:-" + strings.Repeat("|:-:", len(legs)) + "|\n"
+	if p.Verdict.Kinds.Sets > 0 && len(legs) > 1 {
+		key += " · blank: not run there"
+	}
+	head := openDetails("<b>"+cases(p.Verdict.Kinds, "")+"</b> by leg") + key + "\n\n" + tableRow(heads...) + "|:-|:-" + strings.Repeat("|:-:", len(legs)) + "|\n"
 	return p.write(list{head: head, tail: closeDetails, rows: len(entries), row: func(i int) string {
 		item := entries[i].item
 		cells := make([]string, 2+len(legs))
@@ -50,6 +53,10 @@ func (p *page) items() string {
 		}
 		return tableRow(cells...)
 	}})
+}
+
+func (p *page) nameColumn() string {
+	return p.Verdict.Kinds.Choose("Item", "Test set", "Item or test set")
 }
 
 // column is a leg's heading: its version and platform if those are unique, else its name.
@@ -91,7 +98,8 @@ func (p *page) processOutput() string {
 		}
 	}
 	allowance := min(max(p.left/(len(ids)+1)/2, minExcerptBytes), processBytes)
-	return p.write(list{head: openDetails("<b>Output</b> between items"), tail: closeDetails, rows: len(ids), row: func(i int) string {
+	title := "<b>Output</b> " + p.Verdict.Kinds.Choose("between items", "outside test sets", "outside items and test sets")
+	return p.write(list{head: openDetails(title), tail: closeDetails, rows: len(ids), row: func(i int) string {
 		output, label := outputs[ids[i]], code(ids[i])
 		if others := repeats[output] - 1; others > 0 {
 			label += " and " + number(others) + " more"

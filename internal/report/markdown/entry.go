@@ -53,6 +53,9 @@ func (e *entryWriter) entry(f *report.Failure) {
 	}
 	if e.context {
 		e.frames(f)
+		if f.EndedScript {
+			e.WriteString(report.EndedScriptNote + "\n\n")
+		}
 		e.command(f)
 	}
 	e.affected(f)
@@ -189,11 +192,12 @@ func (e *entryWriter) affected(f *report.Failure) {
 		e.cut.rows += rest
 		names = append(names, number(rest)+" more")
 	}
+	kinds := report.KindsOf(f.Items)
 	if len(f.Items) <= shownItems {
-		e.WriteString("Items: " + joinWithDots(names...) + "\n\n")
+		e.WriteString(kinds.Choose("Items: ", "Test sets: ", "Items and test sets: ") + joinWithDots(names...) + "\n\n")
 		return
 	}
-	e.WriteString(openDetails("The "+plural(len(f.Items), "item")) + joinWithDots(names...) + "\n\n" + closeDetails)
+	e.WriteString(openDetails("The "+cases(kinds, "")) + joinWithDots(names...) + "\n\n" + closeDetails)
 }
 
 func (e *entryWriter) writeOutput(f *report.Failure) {

@@ -70,7 +70,7 @@ func otherItems(f *report.Failure) string {
 	if len(f.Items) == 1 {
 		return ""
 	}
-	return " and " + plural(len(f.Items)-1, "other item")
+	return " and " + cases(report.KindsOf(f.Items[1:]), "other")
 }
 
 func (l *failureList) heading() string {

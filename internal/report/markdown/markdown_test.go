@@ -4,9 +4,11 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -167,5 +169,58 @@ func BenchmarkReport(b *testing.B) {
 				summary(in)
 			}
 		})
+	}
+}
+
+func TestTestSets(t *testing.T) {
+	old, recent := reporttest.Windows(), reporttest.Linux()
+	old.PassSets("all / n=10", "all / n=9").FailSet("all / loop 1", 4).FailSet("all / loop 2", 4).CrashSet("all / native")
+	recent.PassSets("all / n=10", "all / n=9", "all / native", "all / last").FailSet("all / loop 1", 4).FailSet("all / loop 2", 4).FailSet("all / recent", 6)
+	recent.Set("all / slow", result.Passed, result.TestCounts{Passed: 1200, Broken: 1}).Profiles[0].Duration = result.Milliseconds(3 * time.Second)
+	in := reporttest.RequestFor(old, recent)
+	in.Baseline = &report.Baseline{Result: reporttest.Build(reporttest.Windows().PassSets("all / n=9", "all / native", "all / old")).Result, Branch: "main"}
+	golden(t, "sets", summary(named(in)))
+}
+
+func TestHeadlinesCountEachTestOnce(t *testing.T) {
+	both, foreign, bad := reporttest.Linux().PassSets("a"), reporttest.Linux().PassSets("a").Pass("b"), reporttest.Linux().PassSets("a")
+	both.Add("test/a.jl", "b", result.Passed).Counts = &result.TestCounts{Passed: 5}
+	bad.Set("negative", result.Passed, result.TestCounts{Passed: -7})
+	bad.Set("huge", result.Passed, result.TestCounts{Passed: math.MaxInt64, Failed: math.MaxInt64})
+	nightly := reporttest.Windows().FailSet("a", 2)
+	nightly.Leg().AllowFailure = true
+	for _, c := range []struct {
+		want string
+		runs []*reporttest.Run
+	}{
+		{"✅ 2 passed · 7 tests", []*reporttest.Run{both}},
+		{"✅ 2 passed · 2 legs · 7 tests", []*reporttest.Run{both, reporttest.Windows().PassSets("a").Pass("b")}},
+		{"❌ 1 failed, 1 passed · 2 legs · 7 tests (1 failed)", []*reporttest.Run{both, reporttest.Windows().FailSet("a", 2)}},
+		{"❌ 1 failed, 1 passed · 2 legs · 7 tests", []*reporttest.Run{both, reporttest.Windows().CrashSet("a")}},
+		{"✅ 1 passed, 1 allowed failure · 2 legs · 7 tests", []*reporttest.Run{both, nightly}},
+		{"✅ 2 passed · at least 2 tests", []*reporttest.Run{foreign}},
+		{"✅ 3 passed · at least 2 tests", []*reporttest.Run{bad}},
+	} {
+		if got, _, _ := strings.Cut(summary(reporttest.RequestFor(c.runs...)), "\n"); got != "## "+c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestTenThousandSetsFit(t *testing.T) {
+	run := reporttest.Linux()
+	for i := range 10_000 {
+		if name := fmt.Sprint(strings.Repeat("a long path / ", 8), i); i%100 == 0 {
+			run.FailSet(name, i+2)
+		} else {
+			run.PassSets(name)
+		}
+	}
+	built := report.Build(merge.Single(&run.Result, ""), report.Options{})
+	for _, options := range []Options{{Limit: SummaryLimit}, {Limit: CommentLimit, Comment: true}} {
+		got := Render(built, options)
+		if failures := strings.Count(got, "#### ❌"); len(got) > options.Limit || failures != 100 || !strings.Contains(got, "20,000 tests (100 failed)") {
+			t.Errorf("%d bytes of %d, with %d failures", len(got), options.Limit, failures)
+		}
 	}
 }

@@ -63,7 +63,11 @@ func (p *page) lint() string {
 }
 
 func (p *page) flaky() string {
-	return p.section(plural(len(p.Flaky), "flaky item"), len(p.Flaky), func(i int) string {
+	var kinds result.Kinds
+	for _, flake := range p.Flaky {
+		kinds.Add(flake.Item.Kind)
+	}
+	return p.section(cases(kinds, "flaky"), len(p.Flaky), func(i int) string {
 		flake := p.Flaky[i]
 		message := ""
 		if flake.Message != "" {
@@ -90,6 +94,7 @@ func (p *page) changes() string {
 	addItems("fixed", p.Fixed)
 	addItems("added", c.Added)
 	addItems("removed", c.Removed)
+	addItems("not reached or removed", c.NotRun)
 	addItems("newly skipped", c.Skipped)
 	addTimings("slower", c.Slower)
 	addTimings("faster", c.Faster)
@@ -111,7 +116,8 @@ func (p *page) changes() string {
 		return p.take("Nothing was compared with " + since + ": the two runs have no leg in common.\n\n")
 	}
 	if body == "" {
-		return p.take(strings.TrimSpace("No item was added, removed or changed in speed since "+since+". "+remarks) + "\n\n")
+		noun := p.Verdict.Kinds.Choose("item", "test set", "item or test set")
+		return p.take(strings.TrimSpace("No "+noun+" was added, removed or changed in speed since "+since+". "+remarks) + "\n\n")
 	}
 	if remarks != "" {
 		body += "\n" + remarks + "\n"
@@ -168,8 +174,9 @@ func (p *page) slowest() string {
 	if len(p.Slowest) == 0 {
 		return ""
 	}
-	summary := "<b>Slowest items</b>, up to " + duration(p.Slowest[0].Duration)
-	return p.write(list{head: openDetails(summary) + "|Item|Time|Slowest on|\n|:-|-:|:-|\n", tail: closeDetails, rows: len(p.Slowest), row: func(i int) string {
+	summary := "<b>Slowest " + p.Verdict.Kinds.Choose("items", "test sets", "items and test sets") + "</b>, up to " + duration(p.Slowest[0].Duration)
+	head := openDetails(summary) + tableRow(p.nameColumn(), "Time", "Slowest on") + "|:-|-:|:-|\n"
+	return p.write(list{head: head, tail: closeDetails, rows: len(p.Slowest), row: func(i int) string {
 		slow := p.Slowest[i]
 		return tableRow(p.item(slow.Item), duration(slow.Duration), text(slow.Leg))
 	}})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/result"
 )
 
 // Every text of a user's goes through one of text, code, tag and fence. A backslash does not keep GitHub from
@@ -170,9 +171,9 @@ func openDetails(summary string) string {
 const closeDetails = "</details>\n\n"
 
 // number writes a count with commas.
-func number(n int) string {
+func number[N int | int64](n N) string {
 	if n < 1000 {
-		return strconv.Itoa(n)
+		return strconv.FormatInt(int64(n), 10)
 	}
 	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
 }
@@ -182,6 +183,11 @@ func plural(n int, noun string) string {
 		noun += "s"
 	}
 	return number(n) + " " + noun
+}
+
+// cases counts items and test sets, each with an adjective unless that is empty: "2 flaky items and 1 flaky test set".
+func cases(kinds result.Kinds, adjective string) string {
+	return kinds.Describe(plural, strings.TrimSpace(adjective+" item"), strings.TrimSpace(adjective+" test set"))
 }
 
 func duration(milliseconds float64) string {

@@ -59,6 +59,7 @@ func (p *page) headline() string {
 	if arrived := len(p.Legs) - missing; arrived > 1 {
 		line += " · " + plural(arrived, "leg")
 	}
+	line = joinWithDots(line, p.Verdict.Tests.Describe(number))
 	switch {
 	case p.Verdict.Failed:
 		return "## " + iconFailed + " " + line + "\n\n"
@@ -98,7 +99,8 @@ func (p *page) filters() string {
 			filters = append(filters, leg.Filter)
 		}
 	}
-	return p.write(list{rows: len(filters), limit: unfoldedRows, row: func(i int) string { return "Items were selected by " + code(filters[i]) + ".\n\n" }})
+	noun := p.Verdict.Kinds.Choose("Items", "Tests", "Tests")
+	return p.write(list{rows: len(filters), limit: unfoldedRows, row: func(i int) string { return noun + " were selected by " + code(filters[i]) + ".\n\n" }})
 }
 
 // sentence is prose that may have a path or a quotation in it: only the words that need it are set as code.
@@ -134,7 +136,7 @@ func (p *page) grid() string {
 			others = append(others, leg)
 			continue
 		}
-		placed, julias, cells[at] = append(placed, leg), append(julias, leg.Julia), cell(leg)
+		placed, julias, cells[at] = append(placed, leg), append(julias, leg.Julia), p.cell(leg)
 	}
 	slices.SortFunc(placed, report.ComparePlatforms)
 	for _, leg := range placed {
@@ -160,11 +162,15 @@ func (p *page) grid() string {
 		return tableRow(row...)
 	}})
 	return grid + p.write(list{head: "|Leg|Result|\n|:-|:-|\n", rows: len(others), row: func(i int) string {
-		return tableRow(text(others[i].Name), cell(others[i]))
+		return tableRow(text(others[i].Name), p.cell(others[i]))
 	}})
 }
 
-func cell(leg report.LegSummary) string {
+func (p *page) cell(leg report.LegSummary) string {
+	return joinWithDots(p.legStatus(leg), leg.Tests.Size(number))
+}
+
+func (p *page) legStatus(leg report.LegSummary) string {
 	var words string
 	switch {
 	case leg.Missing && !leg.MayFail:
@@ -175,10 +181,12 @@ func cell(leg report.LegSummary) string {
 		words = number(leg.Failed) + " failed, incomplete"
 	case leg.Partial:
 		words = "incomplete"
+	case leg.EndedEarly:
+		words = number(leg.Failed) + " failed, ended early"
 	case leg.Failed > 0:
 		words = number(leg.Failed) + " failed"
 	case leg.Passed == 0 && leg.Skipped == 0:
-		return iconSkipped + " no items"
+		return iconSkipped + " no " + p.Verdict.Kinds.Choose("items", "tests", "tests")
 	case leg.Passed == 0:
 		return iconSkipped + " " + number(leg.Skipped) + " skipped"
 	case leg.Flaky > 0:

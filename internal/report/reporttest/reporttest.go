@@ -91,6 +91,49 @@ func (r *Run) Fail(name string, line int) *Run {
 	return r
 }
 
+// ScriptID is the job whose cases Set adds.
+const ScriptID = "P@0123abcd/test/runtests.jl::runtests.jl"
+
+// Set adds a test set of test/runtests.jl, on the first line of test/a.jl, and returns it.
+func (r *Run) Set(name string, status result.Status, counts result.TestCounts, messages ...result.Message) *result.Item {
+	r.Add("test/a.jl", name, status, messages...).Counts = &counts
+	set := &r.Items[len(r.Items)-1]
+	set.ID, set.Kind, set.Job, set.JobURI = ScriptID+" / "+name, result.TestSet, ScriptID, r.URI("test/runtests.jl")
+	return set
+}
+
+// PassSets adds test sets with two passing tests each.
+func (r *Run) PassSets(names ...string) *Run {
+	for _, name := range names {
+		r.Set(name, result.Passed, result.TestCounts{Passed: 2})
+	}
+	return r
+}
+
+// FailSet adds a test set with a passing test, and one that fails at a line.
+func (r *Run) FailSet(name string, line int) *Run {
+	r.Set(name, result.Failed, result.TestCounts{Passed: 1, Failed: 1}, r.Unequal("test/a.jl", line, "f(1)", "2", "3"))
+	return r
+}
+
+// CrashSet adds a test set in which the process died.
+func (r *Run) CrashSet(name string) *Run {
+	r.Set(name, result.Crash, result.TestCounts{}, result.Message{Message: "The process was killed by signal 6", URI: r.URI("test/a.jl"), Line: 1})
+	return r
+}
+
+// ThrowInSet adds a test set that an exception outside any @test ended.
+func (r *Run) ThrowInSet(name string) *Run {
+	r.Set(name, result.Errored, result.TestCounts{Errored: 1}, r.Thrown("test/a.jl", 8, "boom"))
+	return r
+}
+
+// ThrowInScript adds the case of an exception outside all test sets.
+func (r *Run) ThrowInScript() *Run {
+	r.Set("runtests.jl", result.Errored, result.TestCounts{}, r.Thrown("test/runtests.jl", 9, "boom")).URI = r.URI("test/runtests.jl")
+	return r
+}
+
 // Unequal is the message of a failed `@test call == expected`.
 func (r *Run) Unequal(path string, line int, call, actual, expected string) result.Message {
 	text := fmt.Sprintf("Test Failed at %s:%d\n  Expression: %s == %s\n   Evaluated: %s == %s", r.Native(path), line, call, expected, actual, expected)
