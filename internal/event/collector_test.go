@@ -34,8 +34,8 @@ func caseOf(job, profile, id string, status result.Status) Event {
 	return Event{Type: CaseFinished, Item: job, Profile: profile, Case: &Item{ID: id}, Outcome: &result.Outcome{Status: status}}
 }
 
-func withdrawn(id string) Event {
-	return Event{Type: CaseWithdrawn, Item: "job", Profile: "p", Case: &Item{ID: id}}
+func withdrawn() Event {
+	return Event{Type: CaseWithdrawn, Item: "job", Profile: "p", Case: &Item{ID: "a"}}
 }
 
 func ended() Event {
@@ -119,9 +119,9 @@ func TestEventsThatNoRunCouldSendAreRefused(t *testing.T) {
 		{"does not report cases", []Event{caseOf("item", "p", "a", result.Passed)}},
 		{`the id "a"`, []Event{failing, passing}},
 		{`the id "item"`, []Event{caseOf("job", "p", "item", result.Passed)}},
-		{"has not finished", []Event{withdrawn("a")}},
-		{"has not finished", []Event{passing, withdrawn("a"), withdrawn("a")}},
-		{"does not agree", []Event{passing, withdrawn("a"), summed(result.Passed)}},
+		{"has not finished", []Event{withdrawn()}},
+		{"has not finished", []Event{passing, withdrawn(), withdrawn()}},
+		{"does not agree", []Event{passing, withdrawn(), summed(result.Passed)}},
 		{"does not agree", []Event{summed(result.Passed)}},
 		{"does not agree", []Event{passing, summed(result.Failed)}},
 		{"does not agree", []Event{failing, summed(result.Passed)}},

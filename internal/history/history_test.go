@@ -60,14 +60,14 @@ func TestLaterRunsUpdateOnlyWhatRan(t *testing.T) {
 	}
 }
 
-func set(job, name string, status result.Status, milliseconds float64) event.Event {
-	e := finished(1, job, status, milliseconds, 1)
-	e.Type, e.Case = event.CaseFinished, &event.Item{ID: job + " / " + name}
+func set(name string, status result.Status, milliseconds float64) event.Event {
+	e := finished(1, "J", status, milliseconds, 1)
+	e.Type, e.Case = event.CaseFinished, &event.Item{ID: "J / " + name}
 	return e
 }
 
-func sumOfSets(job string, status result.Status) event.Event {
-	e := finished(1, job, status, 9, 1)
+func sumOfSets(status result.Status) event.Event {
+	e := finished(1, "J", status, 9, 1)
 	e.SumOfCases = true
 	return e
 }
@@ -76,7 +76,7 @@ func TestSetsAreKeptUntilAWholeRunLacksThem(t *testing.T) {
 	const ms = time.Millisecond
 	cache := t.TempDir()
 	withdrawal := event.Event{Type: event.CaseWithdrawn, Item: "J", Case: &event.Item{ID: "J / withdrawn"}}
-	elsewhere := set("J", "a", result.Passed, 4)
+	elsewhere := set("a", result.Passed, 4)
 	elsewhere.Profile = "another"
 	for _, run := range []struct {
 		name   string
@@ -84,12 +84,12 @@ func TestSetsAreKeptUntilAWholeRunLacksThem(t *testing.T) {
 		want   []Case
 	}{
 		{"the first run", []event.Event{
-			set("J", "a", result.Passed, 2), elsewhere, set("J", "withdrawn", result.Failed, 1), set("J", "random 1", result.Failed, 3), withdrawal,
-			sumOfSets("J", result.Failed),
+			set("a", result.Passed, 2), elsewhere, set("withdrawn", result.Failed, 1), set("random 1", result.Failed, 3), withdrawal,
+			sumOfSets(result.Failed),
 		}, []Case{{"a", 4 * ms, false}, {"random 1", 3 * ms, true}}},
-		{"a crash", []event.Event{set("J", "a", result.Crash, 2), sumOfSets("J", result.Crash)}, []Case{{"a", 2 * ms, true}, {"random 1", 3 * ms, true}}},
+		{"a crash", []event.Event{set("a", result.Crash, 2), sumOfSets(result.Crash)}, []Case{{"a", 2 * ms, true}, {"random 1", 3 * ms, true}}},
 		{"no start", []event.Event{finished(1, "J", result.Errored, 0, 0)}, []Case{{"a", 2 * ms, true}, {"random 1", 3 * ms, true}}},
-		{"a whole run", []event.Event{set("J", "random 2", result.Failed, 3), sumOfSets("J", result.Failed)}, []Case{{"random 2", 3 * ms, true}}},
+		{"a whole run", []event.Event{set("random 2", result.Failed, 3), sumOfSets(result.Failed)}, []Case{{"random 2", 3 * ms, true}}},
 	} {
 		record(t, cache, run.events...)
 		past := Load(cache, root)
