@@ -27,8 +27,8 @@ on:
       project-path: {type: string, default: ".", description: "The package's folder in the repository."}
       runner-labels: {type: string, default: "", description: "Other runners for some platforms, such as `{\"linux-x64\": \"self-hosted\"}`."}
       runtests: {type: string, default: "auto", description: "Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner."}
-      filter: {type: string, default: "", description: "Only items for which this Julia expression is true. It sees name, tags, filename and package_name."}
-      allow-empty: {type: boolean, default: false, description: "Pass when no item is found or selected."}
+      filter: {type: string, default: "", description: "Only tests for which this Julia expression is true. It sees name, tags, filename and package_name."}
+      allow-empty: {type: boolean, default: false, description: "Pass when no test is found or selected."}
       env: {type: string, default: "", description: "Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."}
       threads: {type: string, default: "", description: "Julia's --threads for each process."}
       check-bounds: {type: string, default: "yes", description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches."}
@@ -40,8 +40,8 @@ on:
       testitem-timeout: {type: string, default: "1200", description: "Limit for each item; 0 or none for no limit."}
       retries: {type: string, default: "0", description: "Further attempts for an item that fails. One that then passes is reported as flaky."}
       max-workers: {type: string, default: "", description: "Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."}
-      schedule: {type: string, default: "duration", description: "duration starts with past failures and long items; contiguous keeps source order."}
-      output-mode: {type: string, default: "issues", description: "Which items' output to show: issues, all or none. The results hold it either way."}
+      schedule: {type: string, default: "duration", description: "duration starts with past failures, then what takes longest; contiguous keeps source order."}
+      output-mode: {type: string, default: "issues", description: "Which tests' output to show: issues, all or none. The results hold it either way."}
       junit-path: {type: string, default: "", description: "Where to write the results as JUnit XML."}
       coverage-lcov-path: {type: string, default: "", description: "Where to write line coverage as LCOV."}
       github_job_prep_script: {type: string, default: "", description: "A Julia script that every leg runs before its items."}

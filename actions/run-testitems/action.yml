@@ -10,13 +10,13 @@ inputs:
     description: "Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner."
     default: "auto"
   filter:
-    description: "Only items for which this Julia expression is true. It sees name, tags, filename and package_name."
+    description: "Only tests for which this Julia expression is true. It sees name, tags, filename and package_name."
   shard:
     description: "Only part K of N."
   timings-path:
     description: "Results file of an earlier run, to balance the shards by. Give every shard the same one."
   allow-empty:
-    description: "Pass when no item is found or selected."
+    description: "Pass when no test is found or selected."
     default: "false"
   julia-cmd:
     description: "The Julia executable, if not julia."
@@ -52,7 +52,7 @@ inputs:
   max-workers:
     description: "Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."
   schedule:
-    description: "duration starts with past failures and long items; contiguous keeps source order."
+    description: "duration starts with past failures, then what takes longest; contiguous keeps source order."
     default: "duration"
   profile-name:
     description: "This leg's name in the results and the report, if not Default."
@@ -61,7 +61,7 @@ inputs:
     description: "Report failures as warnings, and let the step pass."
     default: "false"
   output-mode:
-    description: "Which items' output to show: issues, all or none. The results hold it either way."
+    description: "Which tests' output to show: issues, all or none. The results hold it either way."
     default: "issues"
   results-path:
     description: "Where to write the results JSON. Empty picks a temporary file."

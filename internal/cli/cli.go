@@ -16,8 +16,8 @@ import (
 type commands struct {
 	Version versionFlag `help:"Show jlci's version."`
 
-	Run    command.Run    `cmd:"" default:"withargs" help:"Run test items (the default command)."`
-	List   listCommand    `cmd:"" help:"List test items without running them."`
+	Run    command.Run    `cmd:"" default:"withargs" help:"Run tests (the default command)."`
+	List   listCommand    `cmd:"" help:"List test items and test scripts without running them."`
 	Replay replayCommand  `cmd:"" help:"Write any format from a recorded event log."`
 	Matrix matrixCommand  `cmd:"" help:"Show the Julia versions and platforms that CI tests."`
 	Report command.Report `cmd:"" help:"Merge results files into one report."`
@@ -34,25 +34,37 @@ func Main(ctx context.Context, h *command.Host, args []string) int {
 }
 
 func parseAndRun(ctx context.Context, h *command.Host, args []string) error {
-	answered := false // by --help or --version
-	parser, err := kong.New(&commands{},
+	parsed, err := new(commands).parse(ctx, h, args)
+	if parsed == nil {
+		return err
+	}
+	return parsed.Run()
+}
+
+// parse gives nil and no error for a command line that is answered already, as --help and --version are.
+func (c *commands) parse(ctx context.Context, h *command.Host, args []string) (*kong.Context, error) {
+	answered := false
+	parser, err := kong.New(c,
 		kong.Name("jlci"),
-		kong.Description("Runs a Julia package's test items, on a laptop or on every leg of its CI."),
+		kong.Description("Runs a Julia package's tests, on a laptop or on every leg of its CI."),
 		kong.Writers(h.Stdout, h.Stderr),
 		kong.Exit(func(int) { answered = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(h),
 	)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	parsed, err := parser.Parse(args)
+	args = joinTestArgs(args)
+	own, testArgs := splitTestArgs(parser, args, h.Stderr)
+	parsed, err := parser.Parse(own)
 	if answered {
-		return nil
+		return nil, nil
 	}
 	if err != nil {
 		removeReportsOf(ctx, args)
-		return fmt.Errorf("%w; see jlci --help", err)
+		return nil, fmt.Errorf("%w; see jlci --help", err)
 	}
-	return parsed.Run()
+	c.Run.Workers.TestArgs = append(c.Run.Workers.TestArgs, testArgs...)
+	return parsed, nil
 }

@@ -72,6 +72,9 @@ func offersAfter(root *kong.Node, before []string, current string) []offer {
 			node = root.Children[i]
 		}
 	}
+	if node == root.DefaultCmd && slices.Contains(joinTestArgs(before), "--") {
+		return nil
+	}
 	flags := slices.Concat(node.Flags, root.Flags)
 	for _, flag := range flags {
 		name := "--" + flag.Name

@@ -32,6 +32,9 @@ func TestCompletions(t *testing.T) {
 		"completion ":               "bash zsh fish",
 		"--julia-c":                 "--julia-cmd",
 		"test/ --no-gc":             "--no-gc-between-testitems",
+		"--runtests a":              "auto always",
+		"run -- --ju":               "",
+		"--test-arg -- --julia-c":   "--julia-cmd",
 		"run --allow-f":             "",
 		"run --name a --schedule c": "contiguous",
 	} {

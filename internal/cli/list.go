@@ -15,6 +15,7 @@ import (
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/session"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 type listCommand struct {
@@ -32,13 +33,14 @@ type listing struct {
 }
 
 type listedItem struct {
-	ID      string   `json:"id"`
-	Name    string   `json:"name"`
-	File    string   `json:"file"`
-	Line    int      `json:"line"`
-	Tags    []string `json:"tags"`
-	Setup   []string `json:"setup"`
-	Package string   `json:"package"`
+	ID      string      `json:"id"`
+	Name    string      `json:"name"`
+	File    string      `json:"file"`
+	Line    int         `json:"line"`
+	Tags    []string    `json:"tags"`
+	Setup   []string    `json:"setup"`
+	Package string      `json:"package"`
+	Kind    result.Kind `json:"kind"`
 }
 
 type listedDiagnostic struct {
@@ -58,7 +60,7 @@ func (c *listCommand) Run(ctx context.Context, h *command.Host) error {
 		return err
 	}
 	// Printing may be stuck at a full pipe.
-	err = interrupt.Do(ctx, func() error { return c.print(h, newListing(found), len(found.Suite.Jobs)) })
+	err = interrupt.Do(ctx, func() error { return c.print(h, newListing(found), countLine(found)) })
 	if err != nil {
 		return err
 	}
@@ -88,7 +90,7 @@ func newListing(found *session.Listing) listing {
 	for i, item := range found.Selected.Jobs {
 		items[i] = listedItem{
 			ID: item.ID, Name: item.Name, File: relative(item.File), Line: item.Line,
-			Tags: neverNil(item.Tags), Setup: neverNil(item.Setups), Package: item.Package.Name,
+			Tags: neverNil(item.Tags), Setup: neverNil(item.Setups), Package: item.Package.Name, Kind: item.Kind(),
 		}
 	}
 	return listing{items, place(found.Suite.Errors), place(slices.Concat(found.Suite.Warnings, found.Selected.Warnings))}
@@ -102,8 +104,19 @@ func neverNil(names []string) []string {
 	return names
 }
 
-func (c *listCommand) print(h *command.Host, list listing, found int) error {
-	count := fmt.Sprintf("Test items: found %d, selected %d.\n", found, len(list.Items))
+// countLine names the kinds of job that were found.
+func countLine(found *session.Listing) string {
+	what, isScript := "Test items", func(job *suite.Job) bool { return job.Script != nil }
+	if slices.ContainsFunc(found.Suite.Jobs, isScript) {
+		what = "Test scripts"
+		if slices.ContainsFunc(found.Suite.Jobs, func(job *suite.Job) bool { return !isScript(job) }) {
+			what = "Test items and scripts"
+		}
+	}
+	return fmt.Sprintf("%s: found %d, selected %d.\n", what, len(found.Suite.Jobs), len(found.Selected.Jobs))
+}
+
+func (c *listCommand) print(h *command.Host, list listing, count string) error {
 	if c.Format == "json" {
 		encoder := json.NewEncoder(h.Stdout)
 		encoder.SetEscapeHTML(false)

@@ -89,7 +89,7 @@ Test items: found 2, selected 2.
 
 	_, stdout, _ = f.list("test", "--format", "json", "--compact")
 	for _, part := range []string{
-		`{"items":[{"id":"P@12345678/test/t.jl::a\nb\u001b","name":"a\nb\u001b","file":"t.jl","line":1,"tags":["x","y"],"setup":["S"],"package":"P"}],`,
+		`{"items":[{"id":"P@12345678/test/t.jl::a\nb\u001b","name":"a\nb\u001b","file":"t.jl","line":1,"tags":["x","y"],"setup":["S"],"package":"P","kind":"item"}],`,
 		`"definition_errors":[{"file":"t.jl","line":2,"column":2,"message":"@testitem`,
 		`"warnings":[{"file":"t.jl","line":3,"column":1,"message":"@testitme`,
 	} {
@@ -99,7 +99,7 @@ Test items: found 2, selected 2.
 	}
 
 	code, stdout, stderr = f.list("src/P.jl", "--format", "json", "--compact")
-	const clean = `{"items":[{"id":"P@12345678/src/P.jl::é <b>","name":"é <b>","file":"P.jl","line":1,"tags":[],"setup":[],"package":"P"}],"definition_errors":[],"warnings":[]}`
+	const clean = `{"items":[{"id":"P@12345678/src/P.jl::é <b>","name":"é <b>","file":"P.jl","line":1,"tags":[],"setup":[],"package":"P","kind":"item"}],"definition_errors":[],"warnings":[]}`
 	if diff := cmp.Diff(clean+"\n", stdout+stderr); diff != "" || code != command.ExitPassed {
 		t.Errorf("exit %d\n%s", code, diff)
 	}
@@ -162,4 +162,33 @@ func TestSelectByFilter(t *testing.T) {
 	f.expect(1, "", "found 4, selected 0", julia, "--filter", "false")
 	f.expect(2, "", "jlci: the filter `name` gave a value of type String", julia, "--filter", "name")
 	f.expect(2, "", "no-such-julia", "--julia-cmd=no-such-julia", "--filter", "true")
+}
+
+func TestListScript(t *testing.T) {
+	t.Parallel()
+	f := newListFixture(t, map[string]string{"test/runtests.jl": "@test true"})
+	_, stdout, stderr := f.list(".")
+	if diff := cmp.Diff("FILE                NAME         TAGS\ntest/runtests.jl:1  runtests.jl\nTest scripts: found 1, selected 1.\n", stdout+stderr); diff != "" {
+		t.Error(diff)
+	}
+	const script = `{"id":"P@12345678/test/runtests.jl::runtests.jl","name":"runtests.jl","file":"test/runtests.jl","line":1,"tags":[],"setup":[],"package":"P","kind":"testset"}`
+	if _, stdout, _ = f.list(".", "--format=json", "--compact"); !strings.Contains(stdout, script) {
+		t.Errorf("%s lacks %s", stdout, script)
+	}
+	f.expect(1, "", "--runtests never", "--runtests", "never")
+	f.expect(2, "", "must be one of", "--runtests", "yes")
+
+	testjulia.WriteFiles(t, f.dir, map[string]string{
+		"test/t.jl": itemsToSelect,
+		"timings.json": `{"definition_errors": [], "process_outputs": {}, "testitems": [
+			{"id": "P@12345678/test/t.jl::write", "name": "write", "uri": "", "profiles": [{"profile_name": "A", "status": "passed", "duration": 500}]},
+			{"id": "P@12345678/test/t.jl::read", "name": "read", "uri": "", "profiles": [{"profile_name": "A", "status": "passed", "duration": 5}]},
+			{"id": "a", "job": "P@12345678/test/runtests.jl::runtests.jl", "name": "a", "uri": "", "profiles": [{"profile_name": "A", "status": "passed", "duration": 300}]},
+			{"id": "b", "job": "P@12345678/test/runtests.jl::runtests.jl", "name": "b", "uri": "", "profiles": [{"profile_name": "A", "status": "passed", "duration": 300}]}]}`,
+	})
+	f.expect(0, "runtests.jl", "", "--name", "^runtests.jl$")
+	f.expect(0, "read reread", "", "--tag", "fast")
+	f.expect(0, "runtests.jl other", "", "--skip-tag", "fast,io")
+	f.expect(1, "", "Test items and scripts: found 5, selected 0.\n--name: nothing matches", "--name", "a set")
+	f.expect(0, "runtests.jl", "", "--shard", "1/4", "--timings", filepath.Join(f.dir, "timings.json"))
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/jlci/jlci/internal/suite"
 )
 
-func dialectOf(pkg *project.Project) suite.Dialect {
+func dialectOf(pkg *project.Project) (dialect suite.Dialect, dependsOnRunner bool) {
 	loadable := pkg.Targets["test"]
 	if test, err := project.Load(filepath.Join(filepath.Dir(pkg.File), "test")); err == nil {
 		loadable = slices.Collect(maps.Keys(test.Deps))
@@ -19,9 +19,9 @@ func dialectOf(pkg *project.Project) suite.Dialect {
 		return slices.Contains(loadable, name) || pkg.Deps[name] != "" || pkg.Name == name
 	}
 	if names("ReTestItems") && !names("TestItemRunner") {
-		return suite.ReTestItems
+		return suite.ReTestItems, true
 	}
-	return suite.TestItems
+	return suite.TestItems, names("TestItemRunner")
 }
 
 var reTestItemsFile = regexp.MustCompile(`^([^.].*)?[_-]test(setup)?s?\.jl$`)

@@ -35,7 +35,12 @@ func newPackage(t *testing.T, files map[string]string) string {
 
 func mustFind(t *testing.T, path string) *suite.Suite {
 	t.Helper()
-	found, err := Find(t.Context(), path, Options{Runtests: Never})
+	return findWith(t, path, Auto)
+}
+
+func findWith(t *testing.T, path string, runtests Runtests) *suite.Suite {
+	t.Helper()
+	found, err := Find(t.Context(), path, Options{Runtests: runtests})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,6 +82,9 @@ func renderOptions(item *suite.Job) (text string) {
 		if set {
 			text += fmt.Sprint(" ", name, "=", value)
 		}
+	}
+	if item.Script != nil {
+		return fmt.Sprintf(" script, skips the item runner: %t", item.Script.SkipsItemRunner)
 	}
 	option(item.Tags != nil, "tags", item.Tags)
 	option(item.Setups != nil, "setup", item.Setups)
@@ -132,7 +140,7 @@ func TestFiles(t *testing.T) {
 	})
 }
 
-// The lines above a tree's first file name the paths to search.
+// The lines above a tree's first file name the paths to search, each with a value of --runtests if that is not auto.
 func TestTrees(t *testing.T) {
 	eachExample(t, "testdata/trees/*.txtar", func(t *testing.T, input []byte) (out string) {
 		tree, root := txtar.Parse(input), t.TempDir()
@@ -141,7 +149,8 @@ func TestTrees(t *testing.T) {
 			t.Fatal(err)
 		}
 		for line := range strings.Lines(string(tree.Comment)) {
-			out += "# " + line + render(mustFind(t, filepath.Join(root, strings.Fields(line)[1])), root)
+			words := append(strings.Fields(line), string(Auto))
+			out += "# " + line + render(findWith(t, filepath.Join(root, words[1]), Runtests(words[2])), root)
 		}
 		return out
 	})

@@ -33,6 +33,10 @@ func newIncludeGraph(owner *owner) *includeGraph {
 	return g
 }
 
+func (g *includeGraph) sortedFiles() []*sourceFile {
+	return slices.SortedFunc(maps.Values(g.files), func(a, b *sourceFile) int { return strings.Compare(a.path, b.path) })
+}
+
 // pathHints are texts of which code that names a path has at least one. Most items have none, and need no scanning.
 var pathHints = []string{".jl", "include", "evalfile", "path(", "dir(", "cd("}
 

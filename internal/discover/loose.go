@@ -2,7 +2,6 @@ package discover
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,7 +14,7 @@ import (
 	"github.com/jlci/jlci/internal/suite"
 )
 
-// A loose test is a test outside every item and setup, so jlci runs it only if one of them includes its file.
+// A loose test is a test outside every item and setup, so it runs only if one of them, or test/runtests.jl, includes its file.
 
 // maxLooseWarnings is how many places are named for one package.
 const maxLooseWarnings = 25
@@ -47,13 +46,16 @@ func testingFunctions(files []*sourceFile) map[string]bool {
 func (s *search) warnOfLooseTests(owner *owner, path string) {
 	pkg := owner.pkg
 	hasCalls := func(file *sourceFile) bool { return len(file.outside) > 0 }
-	if owner.runsScript || !slices.ContainsFunc(owner.files, hasCalls) || !owner.hasItems && s.isFixture(pkg) {
+	if !slices.ContainsFunc(owner.files, hasCalls) || !owner.hasItems && (owner.script != scriptUnused || s.isFixture(pkg)) {
 		return
 	}
 	graph := newIncludeGraph(owner)
 	underPkgTest := graph.includedBy(runtestsFile(pkg))
-	files := slices.DeleteFunc(slices.Collect(maps.Values(graph.files)), func(file *sourceFile) bool { return !hasCalls(file) })
-	slices.SortFunc(files, func(a, b *sourceFile) int { return strings.Compare(a.path, b.path) })
+	var reached reach
+	if owner.script == scriptRuns {
+		reached = graph.reachOfScript()
+	}
+	files := slices.DeleteFunc(graph.sortedFiles(), func(file *sourceFile) bool { return !hasCalls(file) })
 	testing := testingFunctions(files)
 	// Loose tests next to items come first, so that a large suite of plain tests does not push them over the limit.
 	var besideItems, others []looseTests
@@ -62,7 +64,10 @@ func (s *search) warnOfLooseTests(owner *owner, path string) {
 		switch {
 		case len(found) == 0:
 		case !paths.Within(path, file.path) && (!underPkgTest[file.path] || !paths.Within(path, runtestsFile(pkg))):
-		case graph.itemsInclude(file.path):
+		case reached.named[file.path] || graph.itemsInclude(file.path):
+		case reached.open:
+			besideItems = append(besideItems, slices.DeleteFunc(found, func(tests looseTests) bool { return !tests.looksCutOff() })...)
+		case file.path == runtestsFile(pkg) && s.Runtests == Auto && owner.script == scriptUnused: // its test sets hold only the items
 		case file.path == runtestsFile(pkg) || file.hasDefinitions:
 			besideItems = append(besideItems, found...)
 		case underPkgTest[file.path] || owner.hasItems && !inDataFolder(pkg, file.path) && !graph.itemsReference(file.path):
@@ -74,7 +79,7 @@ func (s *search) warnOfLooseTests(owner *owner, path string) {
 		all = all[:min(len(all), 1)]
 	}
 	for i, tests := range all[:min(len(all), maxLooseWarnings)] {
-		warning := tests.warning(underPkgTest[tests.file.path])
+		warning := tests.warning(underPkgTest[tests.file.path], reached.open)
 		if left := len(all) - maxLooseWarnings; left > 0 && i == maxLooseWarnings-1 {
 			warning.Message += fmt.Sprintf(". Tests that are not run in %d more places of %s are not listed", left, pkg.Name)
 		}
@@ -103,23 +108,36 @@ func (f *sourceFile) looseTests(testingFunctions map[string]bool) []looseTests {
 	return found
 }
 
-func (l looseTests) warning(underPkgTest bool) result.Diagnostic {
-	text := syntax.File{Source: l.file.text}
+// looksCutOff reports whether the tests seem to be the rest of a definition that ended too early.
+func (l looseTests) looksCutOff() bool {
+	return l.first.after.name != "" && l.first.isTest && !strings.HasSuffix(l.first.name, "testset")
+}
+
+func (l looseTests) warning(underPkgTest, scriptMayRun bool) result.Diagnostic {
+	text, owner := syntax.File{Source: l.file.text}, l.file.owner
 	what := "this " + l.first.name + " is not run"
 	if l.first.name[0] != '@' {
 		what = "this call of " + l.first.name + ", which holds tests, is not run"
 	}
-	if l.more > 0 {
+	if scriptMayRun {
+		what = "this " + l.first.name + " runs only if test/runtests.jl includes this file"
+	} else if l.more > 0 {
 		what += fmt.Sprintf(" (nor %d more after it)", l.more)
 	}
 	why := "it is in no test item, and no item that runs includes this file; move it into a @testitem, or exclude the file in " + configName
 	switch after := l.first.after; {
-	case after.name != "" && l.file.path != runtestsFile(l.file.owner.pkg):
+	case after.name != "" && l.file.path != runtestsFile(owner.pkg):
 		why = fmt.Sprintf("it is in no test item; move it into one, or check whether the %s of line %d ends too early", after.name, text.Line(after.offset))
+	case underPkgTest && owner.script == scriptOutside:
+		why = "it is in no test item, and " + howToRunScript
+	case underPkgTest && owner.script == scriptAuxiliary:
+		why = "the test/runtests.jl of a fixture or an example runs only if jlci is given its package's folder"
 	case underPkgTest:
-		why = "jlci runs test items, and does not execute test/runtests.jl; move it into a @testitem"
+		why = "jlci runs test items, and does not execute test/runtests.jl under --runtests never; move it into a @testitem"
 	case l.file.hasDefinitions:
 		why = "it is in no test item; move it into one"
+	case owner.script == scriptRuns:
+		why = "it is in no test item, and neither an item nor test/runtests.jl includes this file; include it, or exclude it in " + configName
 	}
 	return diagnostic(l.file.path, text.Line(l.first.offset), text.Column(l.first.offset), "%s: %s", what, why)
 }

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/jlci/jlci/internal/julia/project"
+	"github.com/jlci/jlci/internal/julia/syntax"
 	"github.com/jlci/jlci/internal/suite"
 )
 
@@ -13,13 +15,18 @@ import (
 type owner struct {
 	pkg          *suite.Package
 	whyNoPackage string
-	hasItems     bool
+	// isBroken is whether there is no package because a project file could not be read.
+	isBroken bool
+	hasItems bool
 	// testDir is the package's test folder, with a separator at its end.
 	testDir string
 	// files are those of the package that mention a definition or are test files.
 	files []*sourceFile
-	// runsScript is whether the package's test/runtests.jl is a job.
-	runsScript bool
+	// dependsOnRunner is whether the package's tests can load TestItemRunner or ReTestItems.
+	dependsOnRunner bool
+	script          scriptFate
+	// scanScript gives the package's test/runtests.jl, or nil if that cannot be read.
+	scanScript func() *syntax.File
 }
 
 // isTestFile reports whether a file's folder or name marks it as one of the package's test files.
@@ -44,10 +51,14 @@ func (s *search) findOwner(dir string) *owner {
 	loaded, err := project.Load(dir)
 	switch {
 	case err != nil && !errors.Is(err, project.ErrNotFound):
-		return &owner{whyNoPackage: err.Error()}
+		return &owner{whyNoPackage: err.Error(), isBroken: true}
 	case err == nil && loaded.IsPackage():
-		pkg := &suite.Package{Name: loaded.Name, UUID: loaded.UUID, Dir: dir, Dialect: dialectOf(loaded), Setups: map[string]*suite.Setup{}}
-		return &owner{pkg: pkg, testDir: filepath.Join(dir, "test") + separator}
+		dialect, dependsOnRunner := dialectOf(loaded)
+		pkg := &suite.Package{Name: loaded.Name, UUID: loaded.UUID, Dir: dir, Dialect: dialect, Setups: map[string]*suite.Setup{}}
+		return &owner{
+			pkg: pkg, testDir: filepath.Join(dir, "test") + separator, dependsOnRunner: dependsOnRunner,
+			scanScript: sync.OnceValue(func() *syntax.File { return scanFile(runtestsFile(pkg)) }),
+		}
 	case dir == filepath.Dir(dir):
 		return &owner{whyNoPackage: "no folder above it has a Project.toml with a name and a uuid"}
 	}

@@ -14,7 +14,7 @@ import (
 func (s *search) readRuntests(owner *owner, searched string) {
 	pkg := owner.pkg
 	path := runtestsFile(pkg)
-	runtests := scanFile(path)
+	runtests := owner.scanScript()
 	if runtests == nil {
 		pkg.UsedInMain = pkg.Dialect == suite.ReTestItems
 		return
@@ -22,8 +22,12 @@ func (s *search) readRuntests(owner *owner, searched string) {
 	pkg.UsedInMain = runtests.Uses(pkg.Name)
 	wasSearched := paths.Within(searched, path) && slices.ContainsFunc(owner.files, func(file *sourceFile) bool { return file.path == path })
 	if offset := ownFilter(runtests); offset >= 0 && owner.hasItems && wasSearched {
+		why := "this filter is not applied, since jlci does not execute test/runtests.jl"
+		if owner.script == scriptRuns {
+			why = "this filter is not applied to the items that jlci runs itself"
+		}
 		s.OwnFilters = append(s.OwnFilters, diagnostic(path, runtests.Line(offset), runtests.Column(offset),
-			"this filter is not applied, since jlci does not execute test/runtests.jl; give jlci the same selection with --filter"))
+			"%s; give jlci the same selection with --filter", why))
 	}
 }
 

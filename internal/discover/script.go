@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/julia/syntax"
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/suite"
 )
@@ -24,17 +25,39 @@ const (
 	Never  Runtests = "never"
 )
 
+// scriptFate is what became of a package's test/runtests.jl.
+type scriptFate int
+
+const (
+	// scriptUnused is one that is missing, has no tests of its own, or is ruled out by Never.
+	scriptUnused scriptFate = iota
+	scriptRuns
+	// scriptAuxiliary is that of a fixture or an example.
+	scriptAuxiliary
+	// scriptOutside would run if it were under the path.
+	scriptOutside
+)
+
+// howToRunScript completes a message about a scriptOutside.
+const howToRunScript = "test/runtests.jl runs only as a whole; to run it, give jlci that file or the package's folder"
+
 // addScripts makes a job of each test/runtests.jl under path that is to run.
 func (s *search) addScripts(ctx context.Context, path string) {
 	if s.Runtests == Never {
 		return
 	}
 	for _, dir := range slices.Concat(projectAbove(path), s.projects) {
-		owner := s.ownerOf(dir)
-		if ctx.Err() == nil && owner.pkg != nil && owner.pkg.Dir == dir && !s.isAuxiliary(dir, path) {
+		switch owner := s.ownerOf(dir); {
+		case ctx.Err() != nil || !hasScript(dir):
+		case owner.pkg == nil || owner.pkg.Dir != dir:
+			s.reportScriptInNoPackage(dir, path)
+		case s.isAuxiliary(dir, path):
+			owner.script = scriptAuxiliary
+		default:
 			s.addScript(ctx, owner, path)
 		}
 	}
+	s.noteScriptOutside(path)
 }
 
 // projectAbove is the folder, if any, of which path is the test or the test/runtests.jl.
@@ -47,31 +70,97 @@ func projectAbove(path string) []string {
 	return nil
 }
 
+// hasScript is true of one that cannot be read too, so that running it says why.
+func hasScript(dir string) bool {
+	test := filepath.Join(dir, "test")
+	if info, err := os.Stat(test); err != nil || !info.IsDir() {
+		return false
+	}
+	_, err := os.Lstat(filepath.Join(test, suite.ScriptName))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// reportScriptInNoPackage fails the run for a broken project file, since the other packages' tests might pass without its own.
+func (s *search) reportScriptInNoPackage(dir, path string) {
+	file := filepath.Join(dir, "test", suite.ScriptName)
+	switch owner := s.ownerOf(dir); {
+	case s.isAuxiliary(dir, path):
+	case owner.isBroken:
+		s.Errors = append(s.Errors, diagnostic(file, 0, 0, "this script is not run: %s", owner.whyNoPackage))
+	default:
+		s.Warnings = append(s.Warnings, diagnostic(file, 0, 0,
+			"this script is not run: it is in no package's test folder; a package has a Project.toml with a name and a uuid"))
+	}
+}
+
 func (s *search) addScript(ctx context.Context, owner *owner, path string) {
 	pkg, file := owner.pkg, runtestsFile(owner.pkg)
-	if _, err := os.Lstat(file); errors.Is(err, fs.ErrNotExist) || !isFolder(filepath.Dir(file)) {
+	scanned := owner.scanScript()
+	purpose := purposeOf(owner, scanned)
+	// An item runner takes the items of nested packages too.
+	itemsHere := owner.hasItems || slices.ContainsFunc(s.Jobs, func(job *suite.Job) bool {
+		return job.Script == nil && strings.HasPrefix(job.File, pkg.Dir+separator)
+	})
+	itemsElsewhere := !itemsHere && !paths.Within(path, pkg.Dir) && (purpose != doesMore || mayLoadRunner(owner, scanned)) &&
+		slices.ContainsFunc(s.readRest(ctx, path, owner), func(file *sourceFile) bool { return len(file.items) > 0 })
+	warn := func(format string, args ...any) {
+		s.Warnings = append(s.Warnings, diagnostic(file, 0, 0, format, args...))
+	}
+	if itemsElsewhere && (purpose != doesMore || scanned != nil && runsItems.MatchString(scanned.Source) || pkg.Dialect == suite.ReTestItems) {
+		warn("the test items of %s are outside the path that was given, and are not run; to run them, give jlci the package's folder", pkg.Name)
+	}
+	if s.Runtests == Auto && (purpose == runsItemsOnly || purpose == onlyLoads && (owner.hasItems || itemsElsewhere)) {
+		if !itemsHere && !itemsElsewhere {
+			warn("this script only calls a test item runner, and %s has no items to run; --runtests always runs it anyway", pkg.Name)
+		}
 		return
 	}
-	hasItems := owner.hasItems || s.ownerOf(filepath.Dir(file)).hasItems && filepath.Dir(file) == s.ownerOf(filepath.Dir(file)).pkg.Dir
-	if !hasItems && !paths.Within(path, pkg.Dir) {
-		hasItems = slices.ContainsFunc(s.readRest(ctx, path, owner), func(file *sourceFile) bool { return len(file.items) > 0 })
-	}
-	script := s.readScript(owner)
-	if s.Runtests == Auto && !script.doesMore && (script.callsRunner || hasItems) {
-		return
-	}
-	owner.runsScript = true
+	owner.script = scriptRuns
 	job := &suite.Job{
 		ID: scriptID(pkg, s.Jobs), Name: suite.ScriptName, File: file, Line: 1, Package: pkg,
-		Script: &suite.Script{SkipsItemRunner: hasItems && script.otherRunner < 0},
+		Script: &suite.Script{SkipsItemRunner: (itemsHere || itemsElsewhere) && !s.needsRunner(owner)},
 	}
 	at, _ := slices.BinarySearchFunc(s.Jobs, file, func(job *suite.Job, file string) int { return compareAsWalked(job.File, file) })
 	s.Jobs = slices.Insert(s.Jobs, at, job)
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+// mayLoadRunner saves searching the rest of a package for items that its script could not run.
+func mayLoadRunner(owner *owner, script *syntax.File) bool {
+	return owner.dependsOnRunner || script == nil || strings.Contains(script.Source, "TestItemRunner") || strings.Contains(script.Source, "ReTestItems")
+}
+
+// needsRunner reports, and warns, if leaving out the script's calls of item runners could lose tests that jlci does not run.
+func (s *search) needsRunner(owner *owner) bool {
+	graph := newIncludeGraph(owner)
+	reach := graph.reachOfScript()
+	var scanned syntax.File
+	for _, file := range graph.sortedFiles() {
+		mayRun := reach.named[file.path] || reach.open && !file.hasDefinitions
+		if !mayRun || !owner.inTestFolder(file.path) || !strings.Contains(file.text, "tests(") {
+			continue
+		}
+		scanned.Scan(file.text)
+		if _, others := (runnerCalls{owner, file.path, &scanned, owner.scanScript()}).sort(); len(others) > 0 {
+			offset := slices.Min(others)
+			s.Warnings = append(s.Warnings, diagnostic(file.path, scanned.Line(offset), scanned.Column(offset),
+				"this may run other tests than the items of %s, so the script's calls of item runners are kept, and items may run twice", owner.pkg.Name))
+			return true
+		}
+	}
+	return false
+}
+
+// noteScriptOutside explains an empty search of a part of a package that has a script.
+func (s *search) noteScriptOutside(path string) {
+	owner := s.ownerOf(filepath.Dir(path))
+	if owner.pkg == nil || paths.Within(path, runtestsFile(owner.pkg)) || slices.Contains(s.projects, path) && s.ownerOf(path) != owner ||
+		!hasScript(owner.pkg.Dir) || purposeOf(owner, owner.scanScript()) != doesMore {
+		return
+	}
+	owner.script = scriptOutside
+	if len(s.Jobs) == 0 {
+		s.Warnings = append(s.Warnings, diagnostic(path, 0, 0, "there are no test items here, and %s", howToRunScript))
+	}
 }
 
 func compareAsWalked(a, b string) int {

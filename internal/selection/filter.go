@@ -32,7 +32,11 @@ func Filter(ctx context.Context, julia *install.Julia, expression string, items 
 	verdicts, accepted := strings.CutPrefix(verdicts, "+")
 	switch {
 	case failed && accepted && len(verdicts) < len(items):
-		return nil, fmt.Errorf("%s\n  for the item %q; %s", reason, items[len(verdicts)].Name, usage)
+		what := "item"
+		if items[len(verdicts)].Script != nil {
+			what = "script"
+		}
+		return nil, fmt.Errorf("%s\n  for the %s %q; %s", reason, what, items[len(verdicts)].Name, usage)
 	case failed:
 		return nil, fmt.Errorf("%s\n  %s", reason, usage)
 	case len(verdicts) != len(items):

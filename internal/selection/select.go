@@ -20,21 +20,21 @@ import (
 
 // Options choose among the jobs that were found. A job must match all of them.
 type Options struct {
-	Filter string `name:"filter" takes:"expression" placeholder:"EXPR" input:"" workflow:"per-trigger" help:"Only items for which this Julia expression is true. It sees name, tags, filename and package_name."`
+	Filter string `name:"filter" takes:"expression" placeholder:"EXPR" input:"" workflow:"per-trigger" help:"Only tests for which this Julia expression is true. It sees name, tags, filename and package_name."`
 
-	Name []string `name:"name" sep:"none" placeholder:"REGEX" help:"Only items whose name matches."`
+	Name []string `name:"name" sep:"none" placeholder:"REGEX" help:"Only items whose name matches. A test/runtests.jl is named runtests.jl."`
 
 	Tag []string `name:"tag" placeholder:"TAG" help:"Only items with this tag. Repeat it to require several."`
 
 	SkipTag []string `name:"skip-tag" placeholder:"TAG" help:"Leave out items with this tag. It can be repeated."`
 
-	Failed bool `name:"failed" help:"Only items that failed when they last ran."`
+	Failed bool `name:"failed" help:"Only items and scripts that failed when they last ran."`
 
 	Shard string `name:"shard" takes:"shard" placeholder:"K/N" input:"" help:"Only part K of N."`
 
 	Timings string `name:"timings" takes:"path" placeholder:"PATH" input:"timings-path" help:"Results file of an earlier run, to balance the shards by. Give every shard the same one."`
 
-	AllowEmpty bool `name:"allow-empty" input:"" workflow:"" help:"Pass when no item is found or selected."`
+	AllowEmpty bool `name:"allow-empty" input:"" workflow:"" help:"Pass when no test is found or selected."`
 }
 
 // Source is what a selection is made from.
@@ -207,9 +207,17 @@ func (o *Options) warnOfNoMatch(found *suite.Suite, criteria Criteria, hasHistor
 			warnings = append(warnings, result.Diagnostic{Message: fmt.Sprintf("--tag: no item has the tag %q", tag)})
 		}
 	}
+	hasScript := slices.ContainsFunc(found.Jobs, func(job *suite.Job) bool { return job.Script != nil })
+	if hasScript && !slices.ContainsFunc(found.Jobs, Criteria{Names: criteria.Names}.Match) {
+		warnings = append(warnings, result.Diagnostic{
+			Message: "--name: nothing matches; a test/runtests.jl runs only as a whole, under the name " + suite.ScriptName + ", so its test sets cannot be chosen",
+		})
+	}
 	switch {
 	case o.Failed && !hasHistory:
 		warnings = append(warnings, result.Diagnostic{Message: "--failed: no earlier run of this checkout is on record"})
+	case o.Failed && !hasFailures && hasScript:
+		warnings = append(warnings, result.Diagnostic{Message: "--failed: none of these tests failed when it last ran"})
 	case o.Failed && !hasFailures:
 		warnings = append(warnings, result.Diagnostic{Message: "--failed: none of these items failed when it last ran"})
 	}

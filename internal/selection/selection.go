@@ -1,4 +1,4 @@
-// Package selection chooses among the items that were found: by name, tag and Julia expression, and by shard.
+// Package selection chooses among the jobs that were found: by name, tag and Julia expression, and by shard.
 package selection
 
 import (

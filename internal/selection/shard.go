@@ -27,28 +27,32 @@ const longestTiming = math.MaxInt32
 // A job that reported cases took as long as they did together.
 func TimingsOf(earlier *result.Result) Timings {
 	type task struct{ job, profile string }
-	samples, ofCases := map[string][]int64{}, map[task]int64{}
+	samples, ofCases := map[string][]int64{}, map[task]float64{}
 	for _, item := range earlier.Items {
 		for _, outcome := range item.Profiles {
 			if outcome.Duration == nil || outcome.Status == result.Skipped {
 				continue
 			}
-			milliseconds := int64(max(min(*outcome.Duration/float64(max(outcome.Attempts, 1)), longestTiming), 1))
+			milliseconds := *outcome.Duration / float64(max(outcome.Attempts, 1))
 			if item.Job == "" {
-				samples[item.ID] = append(samples[item.ID], milliseconds)
+				samples[item.ID] = append(samples[item.ID], wholeTiming(milliseconds))
 			} else {
 				ofCases[task{item.Job, outcome.ProfileName}] += milliseconds
 			}
 		}
 	}
 	for t, milliseconds := range ofCases {
-		samples[t.job] = append(samples[t.job], min(milliseconds, longestTiming))
+		samples[t.job] = append(samples[t.job], wholeTiming(milliseconds))
 	}
 	timings := make(Timings, len(samples))
 	for id, durations := range samples {
 		timings[id] = median(durations)
 	}
 	return timings
+}
+
+func wholeTiming(milliseconds float64) int64 {
+	return int64(max(min(milliseconds, longestTiming), 1))
 }
 
 func median(values []int64) int64 {

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -152,8 +153,7 @@ func (p *planner) legsWithJobs(legs []result.Leg) []result.Leg {
 func (p *planner) tasks(legs []result.Leg, settings *pool.Settings) []runner.Task {
 	jobs := p.Selected.Jobs
 	if p.request.Schedule == "duration" {
-		past := p.history()
-		jobs = runner.ByDuration(jobs, func(id string) (time.Duration, bool) { return past[id].Duration, past[id].Failed })
+		jobs = byDuration(jobs, p.history())
 	}
 	var tasks []runner.Task
 	for i, julia := range p.julias {
@@ -176,13 +176,38 @@ func (p *planner) tasks(legs []result.Leg, settings *pool.Settings) []runner.Tas
 	return tasks
 }
 
+// byDuration takes a script that has never run for the longest job, which it usually is.
+func byDuration(jobs []*suite.Job, past history.History) []*suite.Job {
+	untimedScripts := map[string]bool{}
+	for _, job := range jobs {
+		if job.Script != nil && past[job.ID].Duration == 0 {
+			untimedScripts[job.ID] = true
+		}
+	}
+	return runner.ByDuration(jobs, func(id string) (time.Duration, bool) {
+		if untimedScripts[id] {
+			return math.MaxInt64, past[id].Failed
+		}
+		return past[id].Duration, past[id].Failed
+	})
+}
+
 // rerunCommand repeats the options that can decide a job's outcome.
 func (p *planner) rerunCommand() string {
 	words := []string{"jlci", "run"}
-	if p.request.Path != "." {
-		words = append(words, p.request.Path)
+	request := p.request
+	if strings.HasPrefix(request.Path, "-") {
+		request.Path = "./" + request.Path
 	}
-	words = slices.Concat(words, []string{"--failed"}, option.RerunFlags(&p.request))
+	if request.Path != "." {
+		words = append(words, request.Path)
+	}
+	// RerunFlags leaves out empty values, and an empty argument counts.
+	request.Workers.TestArgs = nil
+	words = slices.Concat(words, []string{"--failed"}, option.RerunFlags(&request))
+	for _, arg := range p.request.Workers.TestArgs {
+		words = append(words, "--test-arg="+arg)
+	}
 	// Masked before it is quoted, since quoting may respell a secret.
 	for i, word := range words {
 		words[i] = p.masker.Mask(word)

@@ -26,9 +26,9 @@ type Request struct {
 	Workers pool.Options   `embed:"" group:"Julia"`
 	Running runner.Options `embed:"" group:"Running"`
 
-	DryRun bool `name:"dry-run" group:"Running" help:"Select items and report them as skipped."`
+	DryRun bool `name:"dry-run" group:"Running" help:"Select tests and report them as skipped."`
 
-	Schedule string `name:"schedule" group:"Running" enum:"duration,contiguous" default:"duration" input:"" workflow:"" help:"duration starts with past failures and long items; contiguous keeps source order."`
+	Schedule string `name:"schedule" group:"Running" enum:"duration,contiguous" default:"duration" input:"" workflow:"" help:"duration starts with past failures, then what takes longest; contiguous keeps source order."`
 
 	FailOnDetectionError bool `name:"fail-on-detection-error" group:"Running" negatable:"" help:"Run nothing if there is a definition error. It fails the run either way."`
 
@@ -36,7 +36,7 @@ type Request struct {
 
 	AllowFailure bool `name:"allow-failure" hidden:"" input:"" help:"Report failures as warnings, and let the step pass."`
 
-	Echo string `name:"output" group:"Output" enum:"issues,all,none" default:"issues" input:"output-mode" workflow:"" help:"Which items' output to show: issues, all or none. The results hold it either way."`
+	Echo string `name:"output" group:"Output" enum:"issues,all,none" default:"issues" input:"output-mode" workflow:"" help:"Which tests' output to show: issues, all or none. The results hold it either way."`
 }
 
 // Check refuses a value that an option does not take, and options that do not go together.

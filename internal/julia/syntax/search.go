@@ -131,3 +131,28 @@ func DefinitionLines(source string) []LineRange {
 	})
 	return ranges
 }
+
+// Mention is a name, a macro with its @, or a command with its backticks.
+type Mention struct {
+	Text   string
+	Offset int
+	// Called is whether a parenthesis follows at once.
+	Called bool
+}
+
+// Mentions reports whether any mention matches, outside definitions and the lists of using, import and export.
+func (f *File) Mentions(match func(Mention) bool) bool {
+	for i := 0; i < len(f.tokens); i++ {
+		switch k, name := f.kind(i), f.text(i); {
+		case k == macro && IsDefinition(name[1:]):
+			i = f.afterOperand(i) - 1
+		case f.listsNames(i):
+			i = f.afterNames(i) - 1
+		case k == word || k == macro || k == rawText && name[0] == '`':
+			if match(Mention{name, int(f.tokens[i].start), f.isCalled(i)}) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -93,3 +93,28 @@ func (e Expr) IsImport() bool {
 	}
 	return named
 }
+
+// IsFunction reports whether e is an anonymous function.
+func (e Expr) IsFunction() bool {
+	e = e.unparenthesized()
+	return e.file.startsFunction(e.from)
+}
+
+// OnlyValue is what a top-level statement assigns to name, if nothing else in the file may bind that name.
+func (f *File) OnlyValue(name string) (value Expr, found bool) {
+	for _, statement := range f.Statements() {
+		if f.text(statement.from) == "const" && statement.to > statement.from+1 {
+			statement.from++
+		}
+		if assigned, right, ok := statement.Keyword(); ok && assigned == name {
+			value, found = right, true
+		}
+	}
+	bindings := 0
+	for i := range f.tokens {
+		if next := f.kind(i + 1); f.kind(i) == word && f.text(i) == name && (next == assign || next == operator && f.text(i+1) != ",") {
+			bindings++
+		}
+	}
+	return value, found && bindings == 1
+}
