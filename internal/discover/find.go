@@ -45,7 +45,7 @@ func Find(ctx context.Context, path string, options Options) (*suite.Suite, erro
 	for _, owner := range search.packages {
 		if ctx.Err() == nil {
 			search.readRuntests(owner, path)
-			search.warnOfLooseTests(owner, path)
+			search.warnOfLooseTests(ctx, owner, path)
 		}
 	}
 	if err := ctx.Err(); err != nil {

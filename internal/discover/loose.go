@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -43,10 +44,13 @@ func testingFunctions(files []*sourceFile) map[string]bool {
 }
 
 // warnOfLooseTests checks the files of one package that are under path. It needs the package's other files too.
-func (s *search) warnOfLooseTests(owner *owner, path string) {
+func (s *search) warnOfLooseTests(ctx context.Context, owner *owner, path string) {
 	pkg := owner.pkg
 	hasCalls := func(file *sourceFile) bool { return len(file.outside) > 0 }
-	if !slices.ContainsFunc(owner.files, hasCalls) || !owner.hasItems && (owner.script != scriptUnused || s.isFixture(pkg)) {
+	if !owner.hasItems && (owner.script != scriptUnused || s.isFixture(pkg)) {
+		return
+	}
+	if scanPlainFiles(ctx, owner.files); !slices.ContainsFunc(owner.files, hasCalls) {
 		return
 	}
 	graph := newIncludeGraph(owner)

@@ -21,7 +21,7 @@ const (
 
 // purposeOf takes a nil file for one that cannot be read.
 func purposeOf(owner *owner, file *syntax.File) purpose {
-	if file == nil || len(file.SyntaxErrors)+len(file.StrayEnds) > 0 {
+	if file == nil || len(file.SyntaxErrors)+len(file.StrayEnds) > 0 || len(possibleRunnerCalls(file)) > mostRunnerCalls {
 		return doesMore
 	}
 	return runnerCalls{owner: owner, path: runtestsFile(owner.pkg), file: file}.purpose(file.Statements())

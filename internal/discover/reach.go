@@ -25,6 +25,7 @@ func (g *includeGraph) reachOfScript() reach {
 	root := runtestsFile(g.owner.pkg)
 	r := reach{named: map[string]bool{}}
 	var queue []string
+	triedNames := map[string]bool{}
 	add := func(file string) {
 		if !r.named[file] {
 			r.named[file] = true
@@ -46,19 +47,19 @@ func (g *includeGraph) reachOfScript() reach {
 				continue
 			}
 			r.open = r.open || named.Included
+			name := path.Base(named.Pattern)
+			if !isJuliaFile(name) || name == "*.jl" || triedNames[name] {
+				continue
+			}
+			triedNames[name] = true
 			for _, file := range g.owner.files {
-				if name := path.Base(named.Pattern); isJuliaFile(name) && matchesName(name, file.path) {
+				if matches, _ := path.Match(name, filepath.Base(file.path)); matches {
 					add(file.path)
 				}
 			}
 		}
 	}
 	return r
-}
-
-func matchesName(pattern, file string) bool {
-	matches, _ := path.Match(pattern, filepath.Base(file))
-	return matches && pattern != "*.jl"
 }
 
 func runsUnnamedFiles(calls runnerCalls) bool {

@@ -18,20 +18,34 @@ import (
 // readAll reads sources in parallel, and returns in order those that have anything to report.
 func readAll(ctx context.Context, sources []source) []*sourceFile {
 	files := make([]*sourceFile, len(sources))
+	inParallel(ctx, len(sources), func(buffers *readBuffers, i int) { files[i] = buffers.read(sources[i]) })
+	return slices.DeleteFunc(files, func(file *sourceFile) bool { return file == nil })
+}
+
+// scanPlainFiles does the scanning that readAll put off.
+func scanPlainFiles(ctx context.Context, files []*sourceFile) {
+	inParallel(ctx, len(files), func(buffers *readBuffers, i int) {
+		if file := files[i]; file.isPlain {
+			buffers.scanned.Scan(file.text)
+			file.outside = readScanned(file.source, &buffers.scanned).outside
+		}
+	})
+}
+
+func inParallel(ctx context.Context, count int, do func(buffers *readBuffers, i int)) {
 	var next atomic.Int64
 	var readers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(sources)) {
+	for range min(runtime.GOMAXPROCS(0), count) {
 		readers.Add(1)
 		go func() {
 			defer readers.Done()
 			var buffers readBuffers
-			for i := next.Add(1) - 1; i < int64(len(sources)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				files[i] = buffers.read(sources[i])
+			for i := next.Add(1) - 1; i < int64(count) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				do(&buffers, int(i))
 			}
 		}()
 	}
 	readers.Wait()
-	return slices.DeleteFunc(files, func(file *sourceFile) bool { return file == nil })
 }
 
 // readBuffers is the memory that one goroutine reuses for each of its files.
@@ -46,11 +60,14 @@ func (b *readBuffers) read(source source) *sourceFile {
 	if err != nil {
 		return &sourceFile{source: source, errors: []result.Diagnostic{unreadable(source.path, err)}}
 	}
-	if !source.owner.isTestFile(source.path) && !mentionsDefinition(text) {
-		return nil
+	switch {
+	case mentionsDefinition(text):
+		b.scanned.Scan(string(text))
+		return readScanned(source, &b.scanned)
+	case source.owner.isTestFile(source.path):
+		return &sourceFile{source: source, text: string(text), isPlain: true}
 	}
-	b.scanned.Scan(string(text))
-	return readScanned(source, &b.scanned)
+	return nil
 }
 
 // unreadable reports a file or folder that could not be read. The message leaves out the path, which the diagnostic has.

@@ -19,10 +19,17 @@ type runnerCalls struct {
 	script *syntax.File
 }
 
+// mostRunnerCalls bounds the work, since judging one call reads the whole file. A file with more is in doubt.
+const mostRunnerCalls = 50
+
+func possibleRunnerCalls(file *syntax.File) []syntax.FunctionCall {
+	return slices.Concat(file.FunctionCalls("run_tests"), file.FunctionCalls("runtests"))
+}
+
 // sort gives the offsets of the calls that run the package's own items, and of the others that Script.SkipsItemRunner would leave out.
 func (r runnerCalls) sort() (own, others []int) {
-	for _, call := range slices.Concat(r.file.FunctionCalls("run_tests"), r.file.FunctionCalls("runtests")) {
-		if r.runsOwnItems(call) {
+	for i, call := range possibleRunnerCalls(r.file) {
+		if i < mostRunnerCalls && r.runsOwnItems(call) {
 			own = append(own, call.Offset)
 		} else if r.looksLikeRunner(call) {
 			others = append(others, call.Offset)
@@ -50,7 +57,7 @@ func (r runnerCalls) runsOwnItems(call syntax.FunctionCall) bool {
 	default:
 		return false
 	}
-	return !slices.ContainsFunc(targets, func(target syntax.Expr) bool { return !r.isOwnFolder(target) })
+	return len(targets) <= mostRunnerCalls && !slices.ContainsFunc(targets, func(target syntax.Expr) bool { return !r.isOwnFolder(target) })
 }
 
 // isFrom reports whether the function that is called is surely a module's.

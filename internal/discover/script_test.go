@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -69,6 +70,33 @@ func TestWhichScriptsRun(t *testing.T) {
 					t.Errorf("%q %s, want: %s", saved, got, want)
 				}
 			}
+		}
+	}
+}
+
+// However a script is put together, a failing test outside its items makes it run.
+func TestNoStrayTestIsLost(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(*seed, 0))
+	pieces := []string{
+		"using ReTestItems", "import", "P", ",", ":", ".", "\n", "\n", "\n", ";", "begin", "end", "(", ")", "do", "function", "const", "=", "->",
+		"@run_package_tests", "@testset", `"a"`, "runtests(P)", "runtests(", "TestItemRunner.run_tests(x)", "x", "@", "`c`", anItem,
+	}
+	pkg := &suite.Package{Name: "P", Dir: t.TempDir(), Dialect: suite.ReTestItems}
+	var file syntax.File
+	for range 20000 {
+		words := make([]string, random.IntN(8))
+		for i := range words {
+			words[i] = pieces[random.IntN(len(pieces))]
+		}
+		file.Scan(strings.Join(words, " "))
+		calls := runnerCalls{owner: &owner{pkg: pkg}, path: runtestsFile(pkg), file: &file}
+		runsUnnamedFiles(calls) // must not panic
+		if purposeOf(calls.owner, &file) == doesMore {
+			continue
+		}
+		if file.Scan(file.Source + "\n;@test false"); purposeOf(calls.owner, &file) != doesMore {
+			t.Errorf("%q is not run", file.Source)
 		}
 	}
 }

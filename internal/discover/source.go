@@ -18,7 +18,9 @@ type sourceFile struct {
 	errors, warnings []result.Diagnostic
 	// hasDefinitions is true even if none of them is run.
 	hasDefinitions bool
-	outside        []outsideCall
+	// isPlain marks a file that mentions no definition. It has no outside until scanPlainFiles, which a plain suite does not need.
+	isPlain bool
+	outside []outsideCall
 }
 
 type setupWithColumn struct {
