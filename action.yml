@@ -1,5 +1,5 @@
-name: Run and report Julia test items
-description: Runs a Julia package's test items in parallel, then writes a job summary and annotations.
+name: Run and report Julia tests
+description: Runs a Julia package's test/runtests.jl and test items, then writes a job summary and annotations.
 branding: {icon: check-circle, color: purple}
 
 inputs:
@@ -29,6 +29,15 @@ inputs:
     description: "Julia's --threads for each process."
   check-bounds:
     description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches."
+    default: "yes"
+  depwarn:
+    description: "Julia's --depwarn: yes, no or error."
+    default: "yes"
+  inline:
+    description: "Julia's --inline: yes or no."
+    default: "yes"
+  compiled_modules:
+    description: "Julia's --compiled-modules: yes or no, and from Julia 1.11 existing or strict."
     default: "yes"
   test-log-level:
     description: "The lowest log level shown for the code under test: debug, info, warn or error."
@@ -80,6 +89,21 @@ inputs:
   annotations:
     description: "Mark failures on their source lines."
     default: "true"
+  project:
+    description: "The one package to test, without the packages below it."
+  test_args:
+    description: "The tests' `ARGS`."
+  prefix:
+    description: "A command to run jlci under, such as `xvfb-run -a`."
+  allow_reresolve:
+    description: "Resolve again if the tests' dependencies do not fit the package's versions."
+    default: "true"
+  check_bounds:
+    description: "julia-runtest's name for `check-bounds`."
+  force_latest_compatible_version:
+    description: "Require the newest versions that the compat bounds admit. `auto` does so on CompatHelper's and Dependabot's branches. Empty is `auto`."
+  annotate:
+    description: "julia-runtest's name for `annotations`."
   baseline:
     description: "The earlier results to compare with and to balance shards by. `auto` is the base branch's last green run."
     default: "none"
@@ -110,16 +134,16 @@ outputs:
     description: "`true` if the report found something wrong."
     value: ${{ steps.jlci.outputs.failed }}
   test-count:
-    description: "The number of items."
+    description: "The number of cases: test items and test sets."
     value: ${{ steps.jlci.outputs.test-count }}
   failed-count:
-    description: "The items that fail on a leg that must pass."
+    description: "The cases that fail on a leg that must pass."
     value: ${{ steps.jlci.outputs.failed-count }}
   allowed-failure-count:
-    description: "The items that fail only on legs that may."
+    description: "The cases that fail only on legs that may."
     value: ${{ steps.jlci.outputs.allowed-failure-count }}
   flaky-count:
-    description: "The items that passed on a retry."
+    description: "The cases that passed on a retry."
     value: ${{ steps.jlci.outputs.flaky-count }}
   definition-error-count:
     description: "The number of definition errors."
@@ -135,14 +159,18 @@ runs:
     - id: setup
       uses: $/actions/setup
 
+    # jlci splits the input prefix into words, so that the shell evaluates none of it.
     # exec, because the runner signals only the step's own process when a run is cancelled.
     - id: jlci
-      name: Run and report Julia test items
+      name: Run and report Julia tests
       shell: bash
       env:
         JLCI_BINARY: ${{ steps.setup.outputs.path }}
         JLCI_INPUTS: ${{ toJSON(inputs) }}
-      run: exec "$JLCI_BINARY" action run-and-report
+      run: |
+        prefix=()
+        while IFS= read -r -d '' word; do prefix+=("$word"); done < <("$JLCI_BINARY" action prefix run-and-report)
+        exec -- "${prefix[@]}" "$JLCI_BINARY" action run-and-report
 
     # There is something to upload only with `baseline: auto`.
     - if: ${{ !cancelled() && steps.jlci.outputs.merged-results-path != '' }}

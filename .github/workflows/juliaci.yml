@@ -23,8 +23,9 @@ on:
       include-macos-x64: {type: boolean, default: true, description: "Test on Intel macOS."}
       include-macos-aarch64: {type: boolean, default: true, description: "Test on Apple silicon."}
       allow-failure: {type: string, default: "rc,beta,alpha,nightly", description: "Legs that may fail, as globs over `version~arch:os` with commas or newlines between them."}
-      shards: {type: string, default: "1", description: "How many runners share the items of each leg."}
+      shards: {type: string, default: "1", description: "How many runners share the test items of each leg."}
       project-path: {type: string, default: ".", description: "The package's folder in the repository."}
+      project: {type: string, default: "", description: "The one package to test, without the packages below it."}
       runner-labels: {type: string, default: "", description: "Other runners for some platforms, such as `{\"linux-x64\": \"self-hosted\"}`."}
       runtests: {type: string, default: "auto", description: "Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner."}
       filter: {type: string, default: "", description: "Only tests for which this Julia expression is true. It sees name, tags, filename and package_name."}
@@ -32,6 +33,9 @@ on:
       env: {type: string, default: "", description: "Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."}
       threads: {type: string, default: "", description: "Julia's --threads for each process."}
       check-bounds: {type: string, default: "yes", description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches."}
+      depwarn: {type: string, default: "yes", description: "Julia's --depwarn: yes, no or error."}
+      inline: {type: string, default: "yes", description: "Julia's --inline: yes or no."}
+      compiled_modules: {type: string, default: "yes", description: "Julia's --compiled-modules: yes or no, and from Julia 1.11 existing or strict."}
       test-log-level: {type: string, default: "info", description: "The lowest log level shown for the code under test: debug, info, warn or error."}
       gc-between-testitems: {type: string, default: "", description: "Collect garbage after each item. Off when empty."}
       memory-threshold: {type: string, default: "", description: "Replace a worker between items when more of the machine's memory than this is in use."}
@@ -44,10 +48,16 @@ on:
       output-mode: {type: string, default: "issues", description: "Which tests' output to show: issues, all or none. The results hold it either way."}
       junit-path: {type: string, default: "", description: "Where to write the results as JUnit XML."}
       coverage-lcov-path: {type: string, default: "", description: "Where to write line coverage as LCOV."}
-      github_job_prep_script: {type: string, default: "", description: "A Julia script that every leg runs before its items."}
+      test_args: {type: string, default: "", description: "The tests' `ARGS`."}
+      prefix: {type: string, default: "", description: "A command to run jlci under, such as `xvfb-run -a`."}
+      allow_reresolve: {type: boolean, default: true, description: "Resolve again if the tests' dependencies do not fit the package's versions."}
+      check_bounds: {type: string, default: "", description: "julia-runtest's name for `check-bounds`."}
+      force_latest_compatible_version: {type: string, default: "", description: "Require the newest versions that the compat bounds admit. `auto` does so on CompatHelper's and Dependabot's branches. Empty is `auto`."}
+      github_job_prep_script: {type: string, default: "", description: "A Julia script that every leg runs before its tests."}
       baseline: {type: string, default: "auto", description: "The earlier results to compare with and to balance shards by. `auto` is the base branch's last green run."}
       pr-comment: {type: string, default: "never", description: "When to post the report as a pull-request comment."}
       scope: {type: string, default: "", description: "A name that keeps artifacts and comments apart when one run uses jlci more than once."}
+      annotate: {type: boolean, default: true, description: "Mark failures on their source lines."}
       lint: {type: boolean, default: true, description: "Run the lint job."}
       format: {type: boolean, default: true, description: "Run the format check, which does nothing without a `JuliaFormat.toml`."}
       docs: {type: boolean, default: true, description: "Build and deploy the docs, if there is a `docs/make.jl`."}
@@ -221,6 +231,8 @@ jobs:
         include: ${{ fromJSON(needs.matrix.outputs.test-matrix || '[]') }}
     runs-on: ${{ matrix.os }}
     continue-on-error: ${{ matrix.allow-failure }}
+    env:
+      JLCI_PROJECT: ${{ inputs.project != '@.' && inputs.project || inputs.project-path || '.' }}
     permissions:
       contents: read
     steps:
@@ -260,7 +272,7 @@ jobs:
       - uses: julia-actions/julia-buildpkg@v1
         with:
           # It pastes this into a command line, where a space or a quote needs quoting.
-          project: ${{ (contains(inputs.project-path, ' ') || contains(inputs.project-path, '"')) && toJSON(inputs.project-path) || inputs.project-path || '.' }}
+          project: ${{ (contains(env.JLCI_PROJECT, ' ') || contains(env.JLCI_PROJECT, '"')) && toJSON(env.JLCI_PROJECT) || env.JLCI_PROJECT }}
 
       - if: needs.matrix.outputs.prep-script != ''
         name: Run the prep script
@@ -291,12 +303,16 @@ jobs:
           runtests: ""
           allow-empty: ""
           check-bounds: ""
+          depwarn: ""
+          inline: ""
+          compiled_modules: ""
           test-log-level: ""
           coverage: ""
           testitem-timeout: ""
           retries: ""
           schedule: ""
           output-mode: ""
+          allow_reresolve: ""
           # end generated
 
       # A run can be re-run for 30 days, and then the legs that passed report only through this.
@@ -350,6 +366,7 @@ jobs:
           expected-profiles: ${{ needs.matrix.outputs.expected-profiles }}
           coverage-lcov-path: ${{ inputs.coverage-lcov-path || inputs.coverage && 'lcov.info' || '' }}
           process-logs-retention-days: 14
+          annotations: ${{ inputs.annotate }}
           # begin generated: workflow-inputs for report-ci-results
           workflow-inputs: ${{ toJSON(inputs) }}
           allow-empty: ""

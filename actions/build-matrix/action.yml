@@ -52,15 +52,17 @@ inputs:
     description: "Legs that may fail, as globs over `version~arch:os` with commas or newlines between them."
     default: "rc,beta,alpha,nightly"
   shards:
-    description: "How many runners share the items of each leg."
+    description: "How many runners share the test items of each leg."
     default: "1"
   project-path:
     description: "The package's folder in the repository."
     default: "."
+  project:
+    description: "The one package to test, without the packages below it."
   runner-labels:
     description: "Other runners for some platforms, such as `{\"linux-x64\": \"self-hosted\"}`."
   github_job_prep_script:
-    description: "A Julia script that every leg runs before its items."
+    description: "A Julia script that every leg runs before its tests."
   baseline:
     description: "The earlier results to compare with and to balance shards by. `auto` is the base branch's last green run."
     default: "auto"

@@ -55,16 +55,16 @@ outputs:
     description: "`true` if the report found something wrong."
     value: ${{ steps.jlci.outputs.failed }}
   test-count:
-    description: "The number of items."
+    description: "The number of cases: test items and test sets."
     value: ${{ steps.jlci.outputs.test-count }}
   failed-count:
-    description: "The items that fail on a leg that must pass."
+    description: "The cases that fail on a leg that must pass."
     value: ${{ steps.jlci.outputs.failed-count }}
   allowed-failure-count:
-    description: "The items that fail only on legs that may."
+    description: "The cases that fail only on legs that may."
     value: ${{ steps.jlci.outputs.allowed-failure-count }}
   flaky-count:
-    description: "The items that passed on a retry."
+    description: "The cases that passed on a retry."
     value: ${{ steps.jlci.outputs.flaky-count }}
   definition-error-count:
     description: "The number of definition errors."

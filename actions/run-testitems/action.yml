@@ -1,5 +1,5 @@
-name: Run Julia test items
-description: Runs a package's test items in parallel on the Julia that is installed, and writes their results.
+name: Run Julia tests
+description: Runs a package's test/runtests.jl and test items on the Julia that is installed, and writes their results.
 
 inputs:
   # begin generated: inputs of run-testitems
@@ -28,6 +28,15 @@ inputs:
     description: "Julia's --threads for each process."
   check-bounds:
     description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches."
+    default: "yes"
+  depwarn:
+    description: "Julia's --depwarn: yes, no or error."
+    default: "yes"
+  inline:
+    description: "Julia's --inline: yes or no."
+    default: "yes"
+  compiled_modules:
+    description: "Julia's --compiled-modules: yes or no, and from Julia 1.11 existing or strict."
     default: "yes"
   test-log-level:
     description: "The lowest log level shown for the code under test: debug, info, warn or error."
@@ -79,6 +88,21 @@ inputs:
   annotations:
     description: "Mark failures on their source lines."
     default: "true"
+  project:
+    description: "The one package to test, without the packages below it."
+  test_args:
+    description: "The tests' `ARGS`."
+  prefix:
+    description: "A command to run jlci under, such as `xvfb-run -a`."
+  allow_reresolve:
+    description: "Resolve again if the tests' dependencies do not fit the package's versions."
+    default: "true"
+  check_bounds:
+    description: "julia-runtest's name for `check-bounds`."
+  force_latest_compatible_version:
+    description: "Require the newest versions that the compat bounds admit. `auto` does so on CompatHelper's and Dependabot's branches. Empty is `auto`."
+  annotate:
+    description: "julia-runtest's name for `annotations`."
   workflow-inputs:
     description: "The reusable workflow's inputs as JSON. It supplies the inputs of the same name that are empty here."
   # end generated
@@ -102,11 +126,15 @@ runs:
     - id: setup
       uses: $/actions/setup
 
+    # jlci splits the input prefix into words, so that the shell evaluates none of it.
     # exec, because the runner signals only the step's own process when a run is cancelled.
     - id: jlci
-      name: Run Julia test items
+      name: Run Julia tests
       shell: bash
       env:
         JLCI_BINARY: ${{ steps.setup.outputs.path }}
         JLCI_INPUTS: ${{ toJSON(inputs) }}
-      run: exec "$JLCI_BINARY" action run-testitems
+      run: |
+        prefix=()
+        while IFS= read -r -d '' word; do prefix+=("$word"); done < <("$JLCI_BINARY" action prefix run-testitems)
+        exec -- "${prefix[@]}" "$JLCI_BINARY" action run-testitems

@@ -38,6 +38,9 @@ func Main(ctx context.Context, h *command.Host, args []string) int {
 }
 
 func run(ctx context.Context, h *command.Host, step *actions.Step, name string) error {
+	if name, found := strings.CutPrefix(name, "prefix "); found {
+		return printPrefix(h, name)
+	}
 	surface, body := actionNamed(name)
 	if surface == nil {
 		return fmt.Errorf("no action %q; expected build-matrix, run-testitems, report-ci-results or run-and-report", name)

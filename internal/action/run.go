@@ -57,7 +57,7 @@ func isVerdict(err error) bool {
 
 func (a *action) allowFailure(err error) error {
 	if errors.Is(err, command.ErrFailed) && a.inputs.Bool("allow-failure") {
-		a.step.Log(actions.Warning, "The test items failed, which allow-failure permits here.")
+		a.step.Log(actions.Warning, "The tests failed, which allow-failure permits here.")
 		return nil
 	}
 	return err
@@ -130,6 +130,11 @@ func (a *action) runCommand(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if a.inputs.String("project") != "" {
+		if err := a.selectProject(ctx, run); err != nil {
+			return err
+		}
+	}
 	env := a.Env
 	if target := a.inputs.String("cpu-target"); target != "" {
 		env = append(slices.Clone(env), "JULIA_CPU_TARGET="+target)
@@ -148,6 +153,8 @@ func runOf(values inputs.Values, github actions.Context) (*command.Run, error) {
 	}
 	forceLatest := values.String("force-latest-compatible-version")
 	run.Workers.ForceLatestCompatible = forceLatest == "true" || forceLatest == "auto" && widensCompat(github.Branch)
+	run.Workers.NoReresolve = !values.Bool("allow_reresolve")
+	run.Workers.TestArgs = values.Words("test_args")
 	return &run, err
 }
 

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"runtime"
@@ -16,13 +17,19 @@ import (
 
 // Options say how each Julia process is started and kept. A worker is reused only under the same ones.
 type Options struct {
-	JuliaArg []string `name:"julia-arg" sep:"none" placeholder:"ARG" rerun:"" help:"Pass an argument to Julia, as in --julia-arg=--depwarn=error."`
+	JuliaArg []string `name:"julia-arg" sep:"none" placeholder:"ARG" rerun:"" help:"Pass an argument to Julia, as in --julia-arg=--optimize=1."`
 
 	Threads string `name:"threads" takes:"threads" placeholder:"V" rerun:"" input:"" workflow:"" help:"Julia's --threads for each process."`
 
 	WorkerInit string `name:"worker-init" takes:"path" placeholder:"FILE" rerun:"" help:"Julia file to run at each worker's start."`
 
 	CheckBounds string `name:"check-bounds" enum:",auto,yes,no" default:"" placeholder:"MODE" rerun:"" input:"" input-default:"yes" workflow:"" help:"yes ignores @inbounds, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches. By default items get auto, and test/runtests.jl what Pkg.test gives it: yes before Julia 1.13." input-help:"yes ignores @inbounds, as Pkg.test does before Julia 1.13, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches."`
+
+	Depwarn string `name:"depwarn" enum:"yes,no,error" default:"yes" placeholder:"MODE" rerun:"" input:"" workflow:"" help:"Julia's --depwarn: yes, no or error."`
+
+	Inline string `name:"inline" enum:"yes,no" default:"yes" placeholder:"MODE" rerun:"" input:"" workflow:"" help:"Julia's --inline: yes or no."`
+
+	CompiledModules string `name:"compiled-modules" enum:"yes,no,existing,strict" default:"yes" placeholder:"MODE" rerun:"" input:"compiled_modules" workflow:"" help:"Julia's --compiled-modules: yes or no, and from Julia 1.11 existing or strict."`
 
 	TestArgs []string `name:"test-arg" group:"Running" sep:"none" placeholder:"ARG" rerun:"" help:"Add an argument to the tests' ARGS. Everything after -- is added too."`
 
@@ -36,6 +43,8 @@ type Options struct {
 	ActivationTimeout option.Seconds `name:"activation-timeout" placeholder:"SECONDS" input:"" workflow:"" help:"Limit for resolving, precompiling and loading the package, and for each setup module."`
 
 	ForceLatestCompatible bool `name:"force-latest-compatible-version" rerun:"" help:"Require the newest version that each compat bound admits."`
+
+	NoReresolve bool `name:"no-reresolve" rerun:"" help:"Fail if the tests' dependencies do not fit the package's versions, instead of resolving again."`
 
 	Coverage bool `name:"coverage" group:"Running" input:"" workflow:"" workflow-default:"true" help:"Measure line coverage. An LCOV report implies it."`
 
@@ -64,7 +73,7 @@ func (o *Options) Prepare() error {
 
 // resolution is the part of a sandbox's request that the options decide.
 func (o *Options) resolution() sandbox.Request {
-	return sandbox.Request{ForceLatestCompatible: o.ForceLatestCompatible}
+	return sandbox.Request{ForceLatestCompatible: o.ForceLatestCompatible, NoReresolve: o.NoReresolve}
 }
 
 // ArgumentPaths has what may be a path in each --julia-arg: all of it, or what is joined to a flag, as in --load=FILE and -LFILE.
@@ -84,7 +93,13 @@ func (o *Options) ArgumentPaths() []string {
 // configure returns the flags for julia's workers: those of Pkg.test, then the user's, which win.
 // A Julia from before --threads gets that setting in its environment.
 func (o *Options) configure(julia *install.Julia, forScript bool) []string {
-	flags := []string{"--depwarn=yes"}
+	flags := []string{"--depwarn=" + cmp.Or(o.Depwarn, "yes")}
+	if o.Inline == "no" {
+		flags = append(flags, "--inline=no")
+	}
+	if o.CompiledModules != "" && o.CompiledModules != "yes" {
+		flags = append(flags, "--compiled-modules="+o.CompiledModules)
+	}
 	if julia.AtLeast(1, 10) {
 		flags = append(flags, "--warn-overwrite=yes")
 	}

@@ -151,9 +151,10 @@ func TestWhatTheCacheDependsOn(t *testing.T) {
 		f.expectCached(dir)
 
 		for what, change := range map[string]func(*Request){
-			"flags": func(r *Request) { r.JuliaFlags = nil },
-			"force": func(r *Request) { r.ForceLatestCompatible = true },
-			"build": func(r *Request) { r.Julia.Build += "+1" },
+			"flags":           func(r *Request) { r.JuliaFlags = nil },
+			"force":           func(r *Request) { r.ForceLatestCompatible = true },
+			"no re-resolving": func(r *Request) { r.NoReresolve = true },
+			"build":           func(r *Request) { r.Julia.Build += "+1" },
 			"cache folder": func(r *Request) {
 				r.CacheDir = filepath.Join(f.TempDir(), "moved")
 				f.must(os.CopyFS(r.CacheDir, os.DirFS(f.cache)))

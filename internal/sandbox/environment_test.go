@@ -118,6 +118,39 @@ func TestAManifestIsKeptUntilItCannotBe(t *testing.T) {
 	})
 }
 
+// Old needs Dep 1, so the tests can have it only if the package does not keep Dep 2.
+func TestNoReresolveRefusesWhatPkgTestRefuses(t *testing.T) {
+	onJulias(t, []string{"1.10", "1.12"}, func(f *fixture) {
+		trees := files{"1.0.0": f.publish(releases[0]), "2.0.0": f.publish(releases[1])}
+		f.publish(releases[4])
+		dir := f.writePackage("P", section("deps", "Dep")+testTarget("Old"), "")
+		f.write(files{"P/test/runtests.jl": ""})
+		// Without a manifest, the package first gets the newest Dep.
+		for _, version := range []string{"", "2.0.0", "1.0.0"} {
+			if version != "" {
+				f.write(files{"P/Manifest.toml": registeredEntry("Dep", version, trees[version])})
+			}
+			request := f.request(dir)
+			if version == "2.0.0" {
+				f.expect("when it is allowed", f.eval(f.prepare(request), "import Dep; print(Dep.V)"), "1.0.0")
+			}
+			request.NoReresolve = true
+			fits := version == "1.0.0"
+			if fits {
+				f.prepare(request)
+			} else {
+				f.expectUnresolved(request, "--no-reresolve", "Unsatisfiable", "Dep")
+			}
+			pkgTest := f.julia.Command("-O0", "--project="+dir, "-e", "import Pkg; Pkg.test(allow_reresolve=false, julia_args=`--compiled-modules=no`)")
+			pkgTest.Env = append(pkgTest.Env, "JULIA_PKG_PRECOMPILE_AUTO=0")
+			output, err := pkgTest.CombinedOutput()
+			if (err == nil) != fits || strings.Contains(string(output), "Unsatisfiable") == fits {
+				f.Errorf("Pkg.test with Dep %q: %v\n%s", version, err, output)
+			}
+		}
+	})
+}
+
 func TestSourcesAndExtensions(t *testing.T) {
 	onJulias(t, []string{"1.12"}, func(f *fixture) {
 		f.withPrecompilation()

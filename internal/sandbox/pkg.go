@@ -27,8 +27,10 @@ type resolveSpec struct {
 	// members are the other projects of its workspace.
 	members []environment
 	// seed has the versions to keep.
-	seed        manifest
-	forceLatest bool
+	seed manifest
+	// mustKeepSeed makes a conflict with them final.
+	mustKeepSeed bool
+	forceLatest  bool
 }
 
 func (s resolveSpec) projects() []environment {

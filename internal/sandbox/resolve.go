@@ -21,7 +21,7 @@ func (b *builder) resolveTests(ctx context.Context, l *layout, tests target) (*r
 	if err := b.addTargetManifest(seed, l, tests); err != nil {
 		return nil, err
 	}
-	spec := resolveSpec{target: tests, seed: seed}
+	spec := resolveSpec{target: tests, seed: seed, mustKeepSeed: b.NoReresolve}
 	if b.ForceLatestCompatible && b.Julia.AtLeast(1, 7) {
 		spec.forceLatest, spec.environment = true, withBoundsToForce(tests.environment, l.pkg, seed)
 	}
@@ -129,6 +129,9 @@ func (b *builder) resolveOrStartOver(ctx context.Context, l *layout, spec resolv
 	resolved, err := b.resolve(ctx, l, spec)
 	if conflict := new(versionConflict); !errors.As(err, &conflict) || len(chosen) == 0 {
 		return resolved, err
+	}
+	if spec.mustKeepSeed {
+		return nil, unresolved("its versions would have to be resolved again, which --no-reresolve (allow_reresolve: false) forbids.\n%v", err)
 	}
 	spec.seed = spec.seed.onlyFixed(l.pkg.UUID)
 	if resolved, err = b.resolve(ctx, l, spec); err != nil {

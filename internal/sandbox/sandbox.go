@@ -18,7 +18,9 @@ type Request struct {
 	// JuliaFlags are the flags that all workers share, so that they can use what is precompiled here.
 	JuliaFlags            []string
 	ForceLatestCompatible bool
-	CacheDir              string
+	// NoReresolve is Pkg.test's allow_reresolve=false.
+	NoReresolve bool
+	CacheDir    string
 	// Output receives what Pkg and build steps print. Nothing is written on a cache hit.
 	Output io.Writer
 }

@@ -38,15 +38,15 @@ var matrixInputs = []Input{
 	include("macos-aarch64", "true", "Test on Apple silicon."),
 	{Name: "allow-failure", Default: "rc,beta,alpha,nightly", PerTrigger: true, Kind: option.Kind{Takes: "globs, or none", Parse: matrix.CheckAllowFailure},
 		Help: "Legs that may fail, as globs over `version~arch:os` with commas or newlines between them."},
-	{Name: "shards", Default: "1", Kind: option.Between(1, 256), PerTrigger: true, Help: "How many runners share the items of each leg."},
+	{Name: "shards", Default: "1", Kind: option.Between(1, 256), PerTrigger: true, Help: "How many runners share the test items of each leg."},
 	{Name: "project-path", Default: ".", Kind: option.Path, Help: "The package's folder in the repository."},
+	project,
 	{Name: "runner-labels", Kind: runnerLabels, Help: "Other runners for some platforms, such as `{\"linux-x64\": \"self-hosted\"}`."},
 }
 
 // legInputs are what run-testitems takes beyond the options of a run.
 var legInputs = []Input{
-	{Name: "force-latest-compatible-version", Default: "auto", Kind: option.OneOf("auto", "true", "false"),
-		Help: "Require the newest versions that the compat bounds admit. `auto` does so on CompatHelper's and Dependabot's branches."},
+	forceLatest,
 	{Name: "cpu-target", Kind: option.Text, Help: "Sets `JULIA_CPU_TARGET`."},
 	{Name: "run-stall", Kind: option.Text, Help: "Accepted and ignored, since a dead process is noticed at once."},
 	annotations,
@@ -58,15 +58,20 @@ var reportInputs = []Input{
 	{Name: "process-logs-retention-days", Kind: option.Between(0, 400), Help: "How long to keep the process logs. Empty takes the repository's setting."},
 }
 
+// sideJobInputs are read by the workflow's YAML itself.
 var sideJobInputs = []Input{
+	{Name: "annotate", Default: "true", Kind: option.Switch, Help: annotations.Help},
 	{Name: "lint", Default: "true", Kind: option.Switch, Help: "Run the lint job."},
 	{Name: "format", Default: "true", Kind: option.Switch, Help: "Run the format check, which does nothing without a `JuliaFormat.toml`."},
 	{Name: "docs", Default: "true", Kind: option.Switch, Help: "Build and deploy the docs, if there is a `docs/make.jl`."},
 	{Name: "tagbot", Default: "true", Kind: option.Switch, Help: "Run TagBot."},
 }
 
+var forceLatest = Input{Name: "force-latest-compatible-version", Default: "auto", Kind: option.OneOf("auto", "true", "false"),
+	Help: "Require the newest versions that the compat bounds admit. `auto` does so on CompatHelper's and Dependabot's branches."}
+
 var (
-	prepScript  = Input{Name: "github_job_prep_script", Kind: option.Path, PerTrigger: true, Help: "A Julia script that every leg runs before its items."}
+	prepScript  = Input{Name: "github_job_prep_script", Kind: option.Path, PerTrigger: true, Help: "A Julia script that every leg runs before its tests."}
 	annotations = Input{Name: "annotations", Default: "true", Kind: option.Switch, Help: "Mark failures on their source lines."}
 	baseline    = Input{Name: "baseline", Default: "auto", Kind: option.Kind{Takes: "auto, none, a run id or a path"},
 		Help: "The earlier results to compare with and to balance shards by. `auto` is the base branch's last green run."}

@@ -25,6 +25,8 @@ type Input struct {
 	PerTrigger bool
 	// ignoresWorkflow is set where a workflow input of the same name would mean something else.
 	ignoresWorkflow bool
+	// aliasOf is the input for which this one is another name.
+	aliasOf string
 }
 
 func (in Input) normalize(value string) string {
@@ -129,8 +131,10 @@ func (s *Surface) Resolve(own, workflow map[string]string, trigger Trigger) (Val
 	if err := s.Check(own); err != nil {
 		return nil, err
 	}
-	if err := Workflow.Check(workflow); err != nil {
-		return nil, err
+	if s != Workflow {
+		if _, err := Workflow.Resolve(workflow, nil, trigger); err != nil {
+			return nil, err
+		}
 	}
 	values := Values{}
 	for _, input := range s.Inputs {
@@ -143,6 +147,9 @@ func (s *Surface) Resolve(own, workflow map[string]string, trigger Trigger) (Val
 		if i := slices.IndexFunc(candidates, isSet); i >= 0 {
 			values[input.Name] = input.normalize(candidates[i])
 		}
+	}
+	if err := s.applyAliases(values); err != nil {
+		return nil, err
 	}
 	return values, nil
 }

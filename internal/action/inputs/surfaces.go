@@ -5,7 +5,7 @@ import "slices"
 // Workflow is the reusable workflow.
 var Workflow = &Surface{
 	Name:   "juliaci.yml",
-	Inputs: slices.Concat(matrixInputs, workflowInputsOf(runOptions), []Input{prepScript, baseline, prComment, scope}, sideJobInputs),
+	Inputs: slices.Concat(matrixInputs, workflowInputsOf(runOptions), runtestInputs, []Input{prepScript, baseline, prComment, scope}, sideJobInputs),
 }
 
 // Matrix is the matrix command, whose --with takes these.
@@ -24,7 +24,7 @@ var BuildMatrix = &Surface{
 	},
 }
 
-var runInputs = slices.Concat(inputsOf(runOptions), legInputs)
+var runInputs = slices.Concat(inputsOf(runOptions), legInputs, []Input{project}, runtestInputs, []Input{annotate})
 
 var (
 	junitOutput = Output{Name: "junit-path", Help: "The JUnit file, if one was written."}
@@ -41,10 +41,10 @@ var RunTestItems = &Surface{
 
 var countOutputs = []Output{
 	{Name: "failed", Help: "`true` if the report found something wrong."},
-	{Name: "test-count", Help: "The number of items."},
-	{Name: "failed-count", Help: "The items that fail on a leg that must pass."},
-	{Name: "allowed-failure-count", Help: "The items that fail only on legs that may."},
-	{Name: "flaky-count", Help: "The items that passed on a retry."},
+	{Name: "test-count", Help: "The number of cases: test items and test sets."},
+	{Name: "failed-count", Help: "The cases that fail on a leg that must pass."},
+	{Name: "allowed-failure-count", Help: "The cases that fail only on legs that may."},
+	{Name: "flaky-count", Help: "The cases that passed on a retry."},
 	{Name: "definition-error-count", Help: "The number of definition errors."},
 	{Name: "coverage-percent", Help: "The share of lines covered. Empty without coverage."},
 }

@@ -95,7 +95,7 @@ func TestCompositeActionsKeepGitHubsRules(t *testing.T) {
 			if step.Run != "" && step.Shell == "" {
 				t.Errorf("%s: no shell for %s", file, step.Run)
 			}
-			if step.ID == "jlci" && (!strings.HasPrefix(step.Run, "exec ") || step.Env["JLCI_INPUTS"] != "${{ toJSON(inputs) }}") {
+			if step.ID == "jlci" && (!regexp.MustCompile(`(^|\n)exec .*\n?$`).MatchString(step.Run) || step.Env["JLCI_INPUTS"] != "${{ toJSON(inputs) }}") {
 				t.Errorf("%s: jlci would get no signals or no inputs", file)
 			}
 		}
