@@ -83,7 +83,7 @@ var frontEnds = []string{"cli", "action"}
 func TestNoPackageImportsAFrontEnd(t *testing.T) {
 	packages := readPackages(t)
 	// The declaration of the inputs, and the reading of a workflow that gives them, come from command's options.
-	mayUseCommand := append([]string{"action/inputs", "github/caller"}, frontEnds...)
+	mayUseCommand := append([]string{"action/inputs", "github/caller", "github/migrate"}, frontEnds...)
 	for name := range packages {
 		for _, frontEnd := range frontEnds {
 			if packages[frontEnd] == nil || reaches(packages, name, frontEnd) {

@@ -5,50 +5,30 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/github/caller"
+	"github.com/jlci/jlci/internal/github/migrate"
+	"github.com/jlci/jlci/internal/julia/project"
 	"github.com/jlci/jlci/internal/matrix"
 	"github.com/jlci/jlci/internal/paths"
 )
 
 type initCommand struct {
-	Path string `arg:"" optional:"" default:"." help:"The package's folder."`
-	Uses string `placeholder:"OWNER/jlci@REF" help:"The repository and ref of jlci to call. A release knows its own."`
+	Path  string `arg:"" optional:"" default:"." help:"The package's folder."`
+	Uses  string `placeholder:"OWNER/jlci@REF" help:"The repository and ref of jlci to call. A release knows its own."`
+	Fresh bool   `help:"Write the default workflow, and carry nothing over from the existing ones."`
 	command.Catalog
 }
-
-// tagBotComment makes the registry notify the repository of a release: it looks for this text in the workflows.
-const tagBotComment = "# Runs JuliaRegistries/TagBot. Keep this comment: the registry looks for that name."
-
-const callerTemplate = `name: %s
-
-on:
-  push: {branches: [main, master], tags: ["*"]}
-  pull_request: {types: [opened, synchronize, reopened, ready_for_review, converted_to_draft]}
-  issue_comment: {types: [created]}
-  workflow_dispatch: {inputs: {feature: {type: choice, options: [DocDeploy, LintAndTest, TagBot]}}}
-
-jobs:
-  julia-ci:
-    ` + tagBotComment + `
-    uses: %s
-%s    permissions:
-      contents: write # docs, tags and releases
-      statuses: write # the link to the docs
-      pull-requests: write # TagBot's release branches, and pr-comment
-      issues: read # TagBot's release notes
-      actions: read # the baseline
-    secrets:
-      codecov_token: ${{ secrets.CODECOV_TOKEN }}
-      documenter_key: ${{ secrets.DOCUMENTER_KEY }}
-`
 
 func (c *initCommand) Run(ctx context.Context, h *command.Host) error {
 	uses, err := workflowReference(cmp.Or(c.Uses, releaseUses))
@@ -67,27 +47,41 @@ func (c *initCommand) Run(ctx context.Context, h *command.Host) error {
 	if err != nil {
 		return err
 	}
-	name, content := callerWorkflow(uses, filepath.ToSlash(projectPath))
+	name, _ := callerNames(filepath.ToSlash(projectPath))
 	file := filepath.Join(root, ".github", "workflows", name)
 	if _, err := os.Lstat(file); err == nil {
 		return fmt.Errorf("%s exists, and is left as it is; to switch it to jlci, give its job these lines:\n    %s\n    uses: %s", file, tagBotComment, uses)
 	}
-	defaults, err := inputs.Matrix.Resolve(nil, nil, inputs.NoTrigger)
+	if strings.Contains(projectPath, "${{") {
+		return fmt.Errorf("GitHub would take the ${{ in %s for an expression; rename the folder", projectPath)
+	}
+	plan := &migrate.Plan{}
+	// BuildMatrix says what is wrong with a folder that has no project.
+	if !c.Fresh && project.File(dir) != "" {
+		if plan, err = migrate.Read(root, filepath.ToSlash(projectPath)); err != nil {
+			return err
+		}
+	}
+	values, err := inputs.Matrix.Resolve(nil, plan.With, inputs.NoTrigger)
 	if err != nil {
 		return err
 	}
-	m, err := c.BuildMatrix(ctx, h, c.Path, defaults.String("project-path"), caller.Sources{}.MatrixOptions(defaults))
-	if err != nil {
+	m, err := c.BuildMatrix(ctx, h, c.Path, values.String("project-path"), caller.Sources{}.MatrixOptions(values))
+	if err != nil && len(plan.Replaced) > 0 {
+		return fmt.Errorf("%w\nThese inputs come from the existing workflows; --fresh takes the defaults", err)
+	} else if err != nil {
 		return err
 	}
 	for _, other := range workflowsTesting(filepath.Dir(file), projectPath) {
 		m.Warnings = append(m.Warnings, matrix.Warning{Message: other + " also tests this package; remove one of the two workflows, or every test runs twice."})
 	}
-	if err := createFile(file, content); err != nil {
+	if err := createFile(file, callerWorkflow(uses, filepath.ToSlash(projectPath), plan)); err != nil {
 		return err
 	}
 	fmt.Fprintf(h.Stdout, "Wrote %s. Commit and push it to get this matrix.\n\n", file)
-	return printMatrix(h, m)
+	err = printMatrix(h, m)
+	printPlan(h.Stdout, plan, m)
+	return err
 }
 
 // workflowReference turns OWNER/jlci@REF into the value of a job's uses key.
@@ -101,14 +95,23 @@ func workflowReference(uses string) (string, error) {
 	return strings.Replace(uses, "@", caller.ReusableWorkflow+"@", 1), nil
 }
 
-// callerWorkflow names a workflow after its package's folder, so that each package of a monorepo can have one.
-func callerWorkflow(uses, projectPath string) (fileName, content string) {
-	if projectPath == "." {
-		return "juliaci.yml", fmt.Sprintf(callerTemplate, "Julia CI", uses, "")
+// printPlan says what became of the old workflows, which stay as they are.
+func printPlan(out io.Writer, plan *migrate.Plan, m *matrix.Matrix) {
+	if len(plan.Replaced) > 0 {
+		fmt.Fprintln(out, "\nIt replaces these jobs, which are left as they are. Remove them once it passes, or they run too.")
 	}
-	slug := regexp.MustCompile(`[^\pL\pN_]+`).ReplaceAllString(projectPath, "-")
-	with := fmt.Sprintf("    with:\n      project-path: %q\n", projectPath)
-	return "juliaci-" + slug + ".yml", fmt.Sprintf(callerTemplate, "Julia CI for "+slug, uses, with)
+	for _, file := range slices.Sorted(maps.Keys(plan.Replaced)) {
+		fmt.Fprintf(out, "  %s: %s\n", file, strings.Join(plan.Replaced[file], ", "))
+	}
+	if plan.OldLegs > 0 && len(m.Legs) > plan.OldLegs {
+		fmt.Fprintf(out, "There are %d legs in place of %d, since jlci tests every version on every platform.\n", len(m.Legs), plan.OldLegs)
+	}
+	if len(plan.Notes) > 0 {
+		fmt.Fprintln(out, "\nNot carried over:")
+	}
+	for _, note := range plan.Notes {
+		fmt.Fprintf(out, "  %s\n", note)
+	}
 }
 
 // workflowsTesting lists the workflows in dir that already call a juliaci.yml for projectPath.

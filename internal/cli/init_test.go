@@ -13,6 +13,7 @@ import (
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/command/commandtest"
 	"github.com/jlci/jlci/internal/github/caller"
+	"github.com/jlci/jlci/internal/github/migrate"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
@@ -98,7 +99,7 @@ func TestInitWritesWhatTagBotNeedsAndGrantsOnlyWhatIsUsed(t *testing.T) {
 }
 
 func TestDocsShowWhatInitWrites(t *testing.T) {
-	_, want := callerWorkflow("OWNER/jlci"+caller.ReusableWorkflow+"@v1", ".")
+	want := callerWorkflow("OWNER/jlci"+caller.ReusableWorkflow+"@v1", ".", &migrate.Plan{})
 	for _, name := range []string{"workflow.md", "../README.md"} {
 		if page, err := os.ReadFile(filepath.Join("..", "..", "docs", name)); err != nil || !strings.Contains(string(page), want) {
 			t.Errorf("%s lacks\n%s%v", name, want, err)

@@ -69,7 +69,7 @@ func workflowInputLines() []string {
 	var lines []string
 	for _, input := range Workflow.Inputs {
 		kind, value := "string", strconv.Quote(input.Default)
-		if input.Kind.IsSwitch && input.Default != "" {
+		if input.IsBoolean() {
 			kind, value = "boolean", input.Default
 		}
 		lines = append(lines, fmt.Sprintf("%s: {type: %s, default: %s, description: %q}", input.Name, kind, value, input.Help))

@@ -29,6 +29,11 @@ type Input struct {
 	aliasOf string
 }
 
+// IsBoolean reports whether the workflow declares it so. GitHub refuses a string, even "false", for such an input.
+func (in Input) IsBoolean() bool {
+	return in.Kind.IsSwitch && in.Default != ""
+}
+
 func (in Input) normalize(value string) string {
 	value = strings.TrimSpace(value)
 	if in.Kind.AnyCase {

@@ -16,7 +16,8 @@ import (
 // ReusableWorkflow is the path of jlci's workflow in its repository.
 const ReusableWorkflow = "/.github/workflows/juliaci.yml"
 
-const maxWorkflowSize = 1 << 20
+// MaxWorkflowSize is the size in bytes above which a workflow file is refused.
+const MaxWorkflowSize = 1 << 20
 
 // Call is a job that calls the reusable workflow.
 type Call struct {
@@ -68,7 +69,7 @@ type workflowJob struct {
 }
 
 func readWorkflowJobs(path string) (map[string]workflowJob, error) {
-	text, err := textfile.Read(path, maxWorkflowSize)
+	text, err := textfile.Read(path, MaxWorkflowSize)
 	if err != nil {
 		return nil, err
 	}
