@@ -33,7 +33,7 @@ type Failure struct {
 	OutputLeg string
 	// Command runs the first item, or the script of the first test set, again. It is empty for another tool's test.
 	Command string
-	// EndedScript is set if a script went no further after it.
+	// EndedScript marks an exception that ended a script. A crash or a timeout says that in its own text.
 	EndedScript bool
 }
 
@@ -139,7 +139,9 @@ func (g *grouper) addItem(item *result.Item) {
 		occurrences := g.parser.occurrences(item, outcome.Status, outcome.Messages)
 		for i, o := range occurrences {
 			group := g.groupOf(o)
-			group.EndedScript = group.EndedScript || item.Job != "" && i == len(occurrences)-1 && outcome.EndedScript()
+			if item.Job != "" && outcome.Status == result.Errored && i == len(occurrences)-1 && outcome.EndedScript() {
+				group.EndedScript = true
+			}
 			group.legs[leg] = 1
 			group.variantLegs[g.variantOf(group, o)][leg] = 1
 			group.MayFail = group.MayFail && g.legs[leg].MayFail

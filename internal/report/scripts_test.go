@@ -93,6 +93,12 @@ func TestASetThatOnlySomeLegsHave(t *testing.T) {
 	equal(t, r.Failures[0].Command, "jlci run test/runtests.jl --juliaup-channel 1.6")
 }
 
+func TestAnExceptionOnOneLegIsNotSaidToBeAllThatRan(t *testing.T) {
+	for _, throwing := range []*reporttest.Run{reporttest.Windows().ThrowInScript(), reporttest.Windows().ThrowInSet("all")} {
+		equal(t, reporttest.Build(throwing, reporttest.Linux().PassSets("all / a")).Failures[0].Where, "Windows only")
+	}
+}
+
 func TestAnnotationsNameSets(t *testing.T) {
 	runs := []*reporttest.Run{reporttest.Linux(), reporttest.Windows()}
 	for _, run := range runs {

@@ -37,7 +37,7 @@ func (p *page) items() string {
 	}
 	key := joinWithDots(iconPassed+" passed", iconFailed+" failed", iconWarning+" allowed failure", iconFlaky+" flaky", iconSkipped+" skipped")
 	if p.Verdict.Kinds.Sets > 0 && len(legs) > 1 {
-		key += " · blank: not run there"
+		key += " · blank: no result on that leg"
 	}
 	head := openDetails("<b>"+cases(p.Verdict.Kinds, "")+"</b> by leg") + key + "\n\n" + tableRow(heads...) + "|:-|:-" + strings.Repeat("|:-:", len(legs)) + "|\n"
 	return p.write(list{head: head, tail: closeDetails, rows: len(entries), row: func(i int) string {

@@ -118,7 +118,7 @@ func (r *Run) FailSet(name string, line int) *Run {
 
 // CrashSet adds a test set in which the process died.
 func (r *Run) CrashSet(name string) *Run {
-	r.Set(name, result.Crash, result.TestCounts{}, result.Message{Message: "The process was killed by signal 6", URI: r.URI("test/a.jl"), Line: 1})
+	r.Set(name, result.Crash, result.TestCounts{}, result.Message{Message: "The script's process ended with signal 6. The rest of the script did not run.", URI: r.URI("test/a.jl"), Line: 1})
 	return r
 }
 
