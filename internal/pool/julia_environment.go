@@ -125,7 +125,8 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 		}()
 	})
 	w.process, bootErr = worker.Start(ctx, worker.Config{
-		Julia: e.julia, Flags: e.flags, OwnFlags: e.coverageFlags(), Dir: e.pkg.Dir, CacheDir: e.CacheDir, Masker: e.Masker, Log: w.log,
+		Julia: e.julia, Flags: e.flags, OwnFlags: e.coverageFlags(), ForScript: e.forScript,
+		Dir: e.pkg.Dir, CacheDir: e.CacheDir, Masker: e.Masker, Log: w.log,
 	})
 	preparing.Wait()
 	switch {
@@ -170,9 +171,9 @@ func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, st
 // activate reports whether the worker became ready for jobs.
 func (e *juliaEnvironment) activate(ctx context.Context, w *juliaWorker, loadPackage bool, startup *Startup) bool {
 	reply := w.process.Activate(ctx, worker.Activation{
-		Package: e.pkg, SandboxDir: e.sandbox.Dir, LogLevel: e.LogLevel, InitFile: e.WorkerInit, GCBetweenItems: e.GCBetweenItems,
+		Package: e.pkg, SandboxDir: e.sandbox.Dir, LogLevel: e.LogLevel, InitFile: e.WorkerInit, Arguments: e.TestArgs, GCBetweenItems: e.GCBetweenItems,
 	}, e.activationLimit())
-	if reply.Status == result.Passed && loadPackage {
+	if reply.Status == result.Passed && loadPackage && !e.forScript {
 		startup.Warnings = append(startup.Warnings, reply.Warnings...)
 		reply = w.process.Load(ctx, e.pkg, e.activationLimit())
 		startup.OnlyLoadFailed = true

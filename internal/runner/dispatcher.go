@@ -174,7 +174,7 @@ func (d *dispatcher) attempt(t *task, process *pool.Process) {
 	d.running++
 	t.process, t.cases.current = process.Name, attemptCases{}
 	d.emit(event.Event{Type: event.ItemStarted, Item: t.Job.ID, Profile: t.Profile, Attempt: len(t.failures) + 1, Process: process.Name})
-	d.beginWait(process.Name, t.Profile, `"`+t.Job.Name+`"`, nil)
+	waiting := d.beginWait(process.Name, t.Profile, `"`+t.Job.Name+`"`, nil)
 	limits := worker.Limits{Job: time.Duration(d.plan.Timeout), Setup: d.plan.SetupTimeout}
 	if t.Job.Timeout > 0 {
 		limits.Job = t.Job.Timeout
@@ -184,6 +184,7 @@ func (d *dispatcher) attempt(t *task, process *pool.Process) {
 		listener.Output = liveOutput{t, d.background}
 	}
 	if t.Job.Script != nil {
+		listener.SetRunning = waiting.setRunning
 		listener.CaseFinished = func(c worker.Case) { d.background.send(caseFinished{t, c}) }
 		listener.CaseWithdrawn = func(key int) { d.background.send(caseWithdrawn{t, key}) }
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jlci/jlci/internal/event"
@@ -29,11 +30,36 @@ type wait struct {
 	// precompiling is what the last reminder said was being precompiled.
 	precompiling      string
 	since, last, next time.Time
+	// running is a script's latest step. Its worker's goroutine sets it, since a message for each would slow small sets.
+	running atomic.Pointer[step]
 }
 
-func (e *emitter) beginWait(process, profile, subject string, environment pool.Environment) {
+// step is a test set that a script has started or returned to. Its name is "" outside all sets.
+type step struct {
+	name  string
+	since time.Time
+}
+
+func (w *wait) setRunning(name string) {
+	w.running.Store(&step{name, time.Now()})
+}
+
+// followScript starts the wait again at the script's latest step, and returns the subject for that.
+func (w *wait) followScript() string {
+	latest := w.running.Load()
+	if latest != nil && latest.since.After(w.since) {
+		w.since, w.last, w.next = latest.since, latest.since, latest.since.Add(firstReminder)
+	}
+	if latest == nil || latest.name == "" {
+		return w.subject
+	}
+	return `"` + latest.name + `"`
+}
+
+func (e *emitter) beginWait(process, profile, subject string, environment pool.Environment) *wait {
 	now := time.Now()
 	e.waits[process] = &wait{profile: profile, subject: subject, environment: environment, since: now, last: now, next: now.Add(firstReminder)}
+	return e.waits[process]
 }
 
 func (e *emitter) endWait(process string) {
@@ -44,10 +70,10 @@ func (e *emitter) endWait(process string) {
 func (e *emitter) remind(now time.Time) {
 	for _, process := range slices.Sorted(maps.Keys(e.waits)) {
 		w := e.waits[process]
+		subject, precompiling := w.followScript(), ""
 		if now.Sub(w.last) < shortestSilence {
 			continue
 		}
-		subject, precompiling := w.subject, ""
 		if w.environment != nil {
 			precompiling = listPackages(w.environment.Precompiling(w.since))
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/jlci/jlci/internal/format"
 	"github.com/jlci/jlci/internal/output"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/testjulia"
 )
 
 // runReporting runs the fixture's request.
@@ -60,13 +61,14 @@ func matches(pattern, text string) string {
 func TestOneJobWithThreeCasesInEveryFormat(t *testing.T) {
 	f := newFixture(t, map[string]string{
 		"src/P.jl": "module P\nadd(a, b) = a + b\nunused() = 0\nend\n",
-		"test/a.jl": `@testitem "script" begin
-    run_case = Main.JLCIWorker.run_case
-    run_case(() -> @test(P.add(1, 1) == 2), "right", @__FILE__, @__LINE__)
-    run_case(() -> (println("adding"); @test(P.add(1, 1) == 3)), "wrong", @__FILE__, @__LINE__)
-    run_case(() -> error("no sum"), "throws", @__FILE__, @__LINE__)
+		"test/runtests.jl": `using Test, P
+@testset "a" begin
+    @testset "right" begin @test P.add(1, 1) == 2 end
+    @testset "wrong" begin println("adding"); @test P.add(1, 1) == 3 end
+    @testset "throws" begin error("no sum") end
 end`,
 	})
+	f.write("Project.toml", f.project("P")+testjulia.TestTarget)
 	f.request.Workers.Coverage = true
 	texts, passed := writeEveryFormat(t, f.runReporting)
 	if passed {
@@ -81,19 +83,19 @@ end`,
 		t.Fatalf("%v\n%s\n%s", err, texts["results"], texts["junit"])
 	}
 	wrong := results.Items[1]
-	if outcome := wrong.Profiles[0]; !strings.HasSuffix(wrong.ID, "test/a.jl::script / wrong") || wrong.Job+" / wrong" != wrong.ID || wrong.Line != 4 || *outcome.Output != "adding\n" || *outcome.Messages[0].ExpectedOutput != "3" {
+	if outcome := wrong.Profiles[0]; !strings.HasSuffix(wrong.ID, "test/runtests.jl::runtests.jl / a / wrong") || wrong.Job+" / a / wrong" != wrong.ID || wrong.Line != 4 || *outcome.Output != "adding\n" || *outcome.Messages[0].ExpectedOutput != "3" {
 		t.Errorf("the second case is wrong in:\n%s", texts["results"])
 	}
 	checks := map[string][2]string{
-		"human":    {`(?m)^ *(\w+) +[\d.]+m?s  (\w+)  test/a.jl:(\d)|^FAILED in .*: (.*)`, "passed right 3, FAILED wrong 4, ERRORED throws 5, 1 passed, 1 failed, 1 errored"},
+		"human":    {`(?m)^ *(\w+) +[\d.]+m?s  a / (\w+)  test/runtests.jl:(\d)|^FAILED in .*: (.*)`, "passed right 3, FAILED wrong 4, ERRORED throws 5, 1 passed, 1 failed, 1 errored · 3 tests (1 failed, 1 errored)"},
 		"jsonl":    {`"type":"(case|item)_finished".*?"status":"(\w+)"`, "case passed, case failed, case errored, item errored"},
-		"tap":      {`(?m)^((?:not )?ok \d - \w+|1\.\.\d)`, "ok 1 - right, not ok 2 - wrong, not ok 3 - throws, 1..3"},
-		"teamcity": {`test(Count|Started|Failed|Finished) (?:name='test/a.jl: (\w+))?`, "Started right, Finished right, Started wrong, Failed wrong, Finished wrong, Started throws, Failed throws, Finished throws"},
+		"tap":      {`(?m)^((?:not )?ok \d -) a / (\w+)|^(1\.\.\d)`, "ok 1 - right, not ok 2 - wrong, not ok 3 - throws, 1..3"},
+		"teamcity": {`test(Count|Started|Failed|Finished) (?:name='test/runtests.jl: a / (\w+))?`, "Started right, Finished right, Started wrong, Failed wrong, Finished wrong, Started throws, Failed throws, Finished throws"},
 		"results":  {`"status": "(\w+)"`, "passed, failed, errored"},
 		"json":     {`"(total|passed|failed|errored)": (\d)`, "total 3, passed 1, failed 1, errored 1"},
-		"junit":    {`<testcase [^>]*?\bname="(\w+)"|<(failure|error) `, "right, wrong, failure, throws, error"},
+		"junit":    {`<testcase [^>]*?\bname="a / (\w+)"|<(failure|error) `, "right, wrong, failure, throws, error"},
 		"lcov":     {`DA:(\d),(\d)`, "2 2, 3 0"},
-		"markdown": {`(?m)^#+ ❌ (.*)|^\|(\w+)\|test/a.jl\|(.)`, "2 failed, 1 passed, wrong, throws, wrong ❌, throws ❌, right ✅"},
+		"markdown": {`(?m)^#+ ❌ (?:a / )?(.*)|^\|a / (\w+)\|test/runtests.jl\|(.)`, "2 failed, 1 passed, wrong, throws, wrong ❌, throws ❌, right ✅"},
 	}
 	for name, text := range texts {
 		if check, known := checks[name]; !known || matches(check[0], text) != check[1] {
@@ -108,16 +110,5 @@ end`,
 	})
 	if diff := cmp.Diff(texts, replayed); diff != "" {
 		t.Errorf("the log replays differently:\n%s", diff)
-	}
-}
-
-func TestCasesSurviveTheirJobsCrash(t *testing.T) {
-	f := newFixture(t, map[string]string{"test/a.jl": `@testitem "script" begin
-    Main.JLCIWorker.run_case(() -> @test(true), "first", @__FILE__, @__LINE__)
-    exit(0)
-end`})
-	var run observer
-	if f.runReporting(&run); run.statuses() != "first passed, script crash" {
-		t.Error(run.statuses())
 	}
 }

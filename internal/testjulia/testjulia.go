@@ -15,6 +15,9 @@ import (
 // Versions are the Julias that `make test` installs.
 var Versions = []string{"1.0", "1.6", "1.10", "1.12"}
 
+// TestTarget ends a Project.toml whose script may load Test.
+const TestTarget = "[extras]\nTest = \"8dfed614-e22c-5e08-85e1-65c5234f0b40\"\n[targets]\ntest = [\"Test\"]\n"
+
 // ToolsDir is where scripts/install-tools.sh puts things.
 func ToolsDir() string {
 	if dir := os.Getenv("JLCI_TOOLS"); dir != "" {

@@ -17,17 +17,32 @@ const slowWrite = 10 * time.Millisecond
 // To learn where an item's output ends, jlci writes a marker into the same pipe once the worker says
 // that it is done. That needs nothing of the worker, so it works after a crash. Nor does it wait
 // for the pipe to close, which never happens while a leaked child has it open.
+//
+// A script's worker writes markers of its own around each test set, since it does not wait for jlci there.
 type capture struct {
 	// input is the end that the worker writes to.
 	input  *os.File
 	output *os.File
-	marker []byte
+	// marker is followed by one byte, byJLCI or byWorker.
+	marker           []byte
+	hasWorkerMarkers bool
 	// liveWriters tells the reading goroutine where to copy the output that follows the next marker.
 	liveWriters chan io.Writer
-	taken       chan string
+	taken       chan segment
 	ended       chan struct{}
 	// writingSince is when the output that is being passed on was read, or nil.
 	writingSince atomic.Pointer[time.Time]
+}
+
+const (
+	byJLCI   = "j"
+	byWorker = "w"
+)
+
+// segment is the output before a marker.
+type segment struct {
+	text     string
+	byWorker bool
 }
 
 func newCapture(transcript *Transcript) (*capture, error) {
@@ -38,7 +53,7 @@ func newCapture(transcript *Transcript) (*capture, error) {
 	c := &capture{
 		input: input, output: output,
 		marker:      []byte("\x00" + rand.Text()),
-		liveWriters: make(chan io.Writer, 1), taken: make(chan string, 1), ended: make(chan struct{}),
+		liveWriters: make(chan io.Writer, 1), taken: make(chan segment, 1), ended: make(chan struct{}),
 	}
 	go c.read(transcript)
 	return c, nil
@@ -46,15 +61,43 @@ func newCapture(transcript *Transcript) (*capture, error) {
 
 // take returns the output since the last call. If live is not nil, it receives the output until the next call.
 func (c *capture) take(live io.Writer) string {
-	if _, err := c.input.Write(c.marker); err != nil {
-		return ""
+	mark := func() { _, _ = c.input.WriteString(string(c.marker) + byJLCI) }
+	if c.hasWorkerMarkers {
+		// The pipe may be full behind a marker that has not been taken.
+		go mark()
+	} else {
+		mark()
 	}
-	c.liveWriters <- live
+	var text string
+	for {
+		next := c.next(live)
+		if text += next.text; !next.byWorker {
+			return text
+		}
+	}
+}
+
+// workerMarker is for the worker to write.
+func (c *capture) workerMarker() string {
+	c.hasWorkerMarkers = true
+	return string(c.marker) + byWorker
+}
+
+// takeMarked is take for the output up to a marker that the worker has written.
+func (c *capture) takeMarked(live io.Writer) string {
+	return c.next(live).text
+}
+
+func (c *capture) next(live io.Writer) segment {
 	select {
-	case text := <-c.taken:
-		return text
+	case c.liveWriters <- live:
 	case <-c.ended:
-		return ""
+	}
+	select {
+	case taken := <-c.taken:
+		return taken
+	case <-c.ended:
+		return segment{}
 	}
 }
 
@@ -84,7 +127,7 @@ func (c *capture) read(transcript *Transcript) {
 		text := buffer[:kept+count]
 		for {
 			before, after, found := bytes.Cut(text, c.marker)
-			if !found {
+			if !found || len(after) == 0 {
 				break
 			}
 			_, _ = transcript.Write(before)
@@ -92,8 +135,8 @@ func (c *capture) read(transcript *Transcript) {
 			if live := <-c.liveWriters; live != nil {
 				transcript.copyTo(live)
 			}
-			c.taken <- output
-			text = after
+			c.taken <- segment{output, after[0] == byWorker[0]}
+			text = after[1:]
 		}
 		// Text that could be the start of a marker is kept for the next read.
 		complete := len(text)

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"fmt"
+	"io"
 	"strconv"
 	"time"
 
@@ -44,21 +45,22 @@ type request struct {
 	message any
 	limit   time.Duration
 	// place is given to a failure that has no better one.
-	place    place
-	listener Listener
+	place place
+	// output, if not nil, receives what is printed, as it comes.
+	output io.Writer
 	// job is nil unless the request is to run a job's body.
 	job *suite.Job
 }
 
 // exchange sends a request and follows it to its end, which may be the end of the process.
 func (p *Process) exchange(ctx context.Context, r request) Reply {
-	p.idleOutput.WriteString(p.capture.take(r.listener.Output))
+	p.idleOutput.WriteString(p.capture.take(r.output))
 	// A worker that is stuck reads nothing, and a long request would not fit in the pipe.
 	go p.send(protocol.Encode(r.message))
 
 	var reply Reply
 	var started time.Time
-	progress := newProgress(r.place)
+	progress := &progress{place: r.place}
 	p.deadline.Reset(p.answerLimit(r))
 	defer p.deadline.Reset(0)
 	for {
@@ -74,27 +76,17 @@ func (p *Process) exchange(ctx context.Context, r request) Reply {
 			reply.Warnings = append(reply.Warnings, p.warning(response, r.place))
 			continue
 		case protocol.Failure:
-			message := p.failure(response, progress.current().place)
+			message := p.failure(response, r.place)
 			if finished && !response.IsProvisional {
-				reply.addLateFailure(statusOf(response), message)
+				reply.addLateFailure(response, message)
 			} else {
-				progress.current().addFailure(response, message)
+				progress.addFailure(response, message)
 			}
 			continue
-		case protocol.CaseStarted:
-			if !finished {
-				p.startCase(r.listener, progress, response)
-				continue
-			}
-		case protocol.CaseFinished:
-			if progress.inCase() {
-				p.finishCase(r.listener, progress, response.Outcome)
-				continue
-			}
 		case protocol.Finished:
 			if !finished {
 				reply.Status, reply.Messages = progress.finish(response.Outcome)
-				reply.Duration, reply.Perf = time.Since(started), perfOf(response.Outcome)
+				reply.Duration, reply.Perf, reply.Counts = time.Since(started), perfOf(response.Outcome.Cost), result.TestCounts(response.Outcome.Counts)
 				if r.job != nil {
 					p.finishedJobs = append(p.finishedJobs, r.job)
 					p.deadline.Reset(answerGrace)
@@ -109,13 +101,12 @@ func (p *Process) exchange(ctx context.Context, r request) Reply {
 		case protocol.Idle:
 			if finished {
 				p.unusable = !response.CanPrint
-				reply.Output = progress.current().takeOutput() + p.capture.take(nil)
+				reply.Output = p.capture.take(nil)
 				return reply
 			}
 		}
 		switch {
 		case r.job != nil && finished && (expired || ctx.Err() != nil):
-			reply.Output = progress.current().takeOutput()
 			return p.blockedAfterJob(ctx, reply)
 		case started.IsZero() && ctx.Err() == nil:
 			return p.neverStarted(ctx, r, expired)
@@ -125,7 +116,7 @@ func (p *Process) exchange(ctx context.Context, r request) Reply {
 			unfinished.Duration = time.Since(started)
 		}
 		unfinished.Warnings = reply.Warnings
-		return p.abandon(ctx, r, unfinished, expired, progress.reportedCases)
+		return p.abandon(ctx, r, unfinished, expired)
 	}
 }
 
@@ -143,17 +134,18 @@ func (p *Process) answerLimit(r request) time.Duration {
 }
 
 // addLateFailure adds a failure that a task recorded after the outcome was sent.
-func (reply *Reply) addLateFailure(status result.Status, message result.Message) {
+func (reply *Reply) addLateFailure(failure protocol.Failure, message result.Message) {
 	reply.Messages = append(reply.Messages, message)
+	reply.Counts.Add(countsOf(failure))
 	if !reply.Status.Failing() {
-		reply.Status = status
+		reply.Status = statusOf(failure)
 	}
 }
 
-func perfOf(outcome protocol.Outcome) *result.Perf {
+func perfOf(cost protocol.Cost) *result.Perf {
 	return &result.Perf{
-		Elapsed: milliseconds(&outcome.Elapsed), Bytes: &outcome.AllocatedBytes, Allocs: &outcome.Allocations,
-		GCTime: milliseconds(&outcome.GCTime), CompileTime: milliseconds(outcome.CompileTime), RecompileTime: milliseconds(outcome.RecompileTime),
+		Elapsed: milliseconds(&cost.Elapsed), Bytes: &cost.AllocatedBytes, Allocs: &cost.Allocations,
+		GCTime: milliseconds(&cost.GCTime), CompileTime: milliseconds(cost.CompileTime), RecompileTime: milliseconds(cost.RecompileTime),
 	}
 }
 
@@ -164,17 +156,17 @@ func milliseconds(nanoseconds *int64) *float64 {
 	return result.Milliseconds(time.Duration(*nanoseconds))
 }
 
-// abandon ends a process whose request will not finish. reply has the failures and the output so far.
-func (p *Process) abandon(ctx context.Context, r request, reply Reply, expired, reportedCases bool) Reply {
+// abandon ends a process whose request will not finish. reply has the failures so far.
+func (p *Process) abandon(ctx context.Context, r request, reply Reply, expired bool) Reply {
 	switch {
 	case expired:
 		reply.Status = result.Timeout
 		reply.Output += p.capture.take(nil)
 		p.terminate(ctx, backtraceGrace)
-		message := r.place.message(fmt.Sprintf("Timed out after %s s", strconv.FormatFloat(r.limit.Seconds(), 'f', -1, 64)))
+		message := r.place.message(timedOutText(r.limit))
 		backtrace := p.kill()
-		// A job that has reported a failure or a case has started, so the timeout is its own.
-		if task, certain := p.leftoverTask(backtrace, r); certain && len(reply.Messages) == 0 && !reportedCases {
+		// A job that has reported a failure has started, so the timeout is its own.
+		if task, certain := p.leftoverTask(backtrace, r); certain && len(reply.Messages) == 0 {
 			p.idleOutput.WriteString(reply.Output)
 			return notStarted(task.message(blockedDuringItem))
 		} else if task != nil {
@@ -198,4 +190,8 @@ func (p *Process) abandon(ctx context.Context, r request, reply Reply, expired, 
 		reply.Messages = append(reply.Messages, message)
 	}
 	return reply
+}
+
+func timedOutText(limit time.Duration) string {
+	return fmt.Sprintf("Timed out after %s s", strconv.FormatFloat(limit.Seconds(), 'f', -1, 64))
 }

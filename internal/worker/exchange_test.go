@@ -47,7 +47,7 @@ func TestUnexpectedResponseIsNeverAPass(t *testing.T) {
 		"missing field":    {`struct Warning; text::String; end; W.send(channel, Warning(""))`, result.Crash, `Warning: missing field "file"`},
 		"idle too early":   {`W.send(channel, W.Protocol.Idle(can_print=true))`, result.Crash, ""},
 		"memory unasked":   {`W.send(channel, W.measure_memory())`, result.Crash, ""},
-		"a set in an item": {`W.send(channel, W.Protocol.SetsSettled(root=1, dropped=Int[]))`, result.Crash, ""},
+		"a set in an item": {`W.send(channel, W.Protocol.SetDropped(set=1))`, result.Crash, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, pkg := startWorker(t, "1.12")
@@ -83,9 +83,9 @@ func TestOutcomeCannotHideAFailure(t *testing.T) {
 		{protocol.Outcome{Status: "errored"}, &protocol.Failure{}, result.Errored},
 		{protocol.Outcome{}, nil, result.Errored},
 	} {
-		progress := newProgress(place{})
+		progress := &progress{}
 		if test.failure != nil {
-			progress.current().addFailure(*test.failure, result.Message{})
+			progress.addFailure(*test.failure, result.Message{})
 		}
 		if got, _ := progress.finish(test.outcome); got != test.want {
 			t.Errorf("%+v with %+v is %s", test.outcome, test.failure, got)

@@ -33,7 +33,8 @@ const (
 	// drainGrace bounds the wait for a dead worker's last messages, in case a leaked child keeps the pipe open.
 	drainGrace = time.Second
 
-	bootScript = "import " + packageName + "; " + packageName + ".serve()"
+	// bootScript defines nothing in Main. The second statement can see the methods that the first has loaded.
+	bootScript = "Base.require(Main, :" + packageName + "); Base.require(Main, :" + packageName + ").serve()"
 )
 
 // Config says how to start a worker.
@@ -43,9 +44,11 @@ type Config struct {
 	Flags []string
 	// OwnFlags come after them, for this process alone.
 	OwnFlags []string
-	Dir      string
-	CacheDir string
-	Masker   secret.Masker
+	// ForScript says that the process is to run a script, and no items.
+	ForScript bool
+	Dir       string
+	CacheDir  string
+	Masker    secret.Masker
 	// Log receives all of the process's output.
 	Log io.Writer
 }
@@ -59,8 +62,9 @@ type Process struct {
 	responses *os.File
 	capture   *capture
 	// deadline bounds the current wait. It pauses while a Listener is slow to take output or a case, since the worker then waits too.
-	deadline   *awake.Timer
-	inListener atomic.Bool
+	deadline      *awake.Timer
+	inListener    atomic.Bool
+	sentMalformed atomic.Bool
 	// messages is closed at the end of the responses, and exited at the end of the process.
 	messages chan any
 	exited   chan struct{}
@@ -83,7 +87,7 @@ type Process struct {
 
 // Start starts Julia and waits until it has loaded the worker's own code. The caller must call Stop.
 func Start(ctx context.Context, config Config) (*Process, error) {
-	sourceDir, err := installSource(ctx, config.CacheDir)
+	sourceDir, err := installSource(ctx, config.CacheDir, config.ForScript)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +116,7 @@ func launch(ctx context.Context, config Config, sourceDir string) (*Process, err
 	cmd := config.Julia.Command(slices.Concat(config.Flags, config.OwnFlags, []string{"-e", bootScript})...)
 	cmd.Dir = config.Dir
 	cmd.Env = append(install.Unsetenv(cmd.Env, "JULIA_PROJECT"), "JULIA_LOAD_PATH="+joinPaths(sourceDir, "@stdlib"))
-	p := &Process{config: config, cmd: cmd, messages: make(chan any), exited: make(chan struct{}), definedSetups: map[string]bool{}}
+	p := &Process{config: config, cmd: cmd, messages: make(chan any, 64), exited: make(chan struct{}), definedSetups: map[string]bool{}}
 	if err := p.spawn(); err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", config.Julia.Path, err)
 	}
@@ -169,15 +173,32 @@ func (p *Process) readResponses() {
 	defer close(p.messages)
 	reader := bufio.NewReader(p.responses)
 	err := protocol.SkipToGreeting(reader, p.capture.input)
+	// Once the process has exited, the pipe is soon closed. What is in it cannot wait for a slow listener.
+	var backlog []any
 	for err == nil {
 		var message any
-		if message, err = protocol.Read(reader, protocol.Responses); err == nil {
-			p.messages <- message
+		if message, err = protocol.Read(reader, protocol.Responses); err == nil && (backlog != nil || !p.deliver(message)) {
+			backlog = append(backlog, message)
 		}
 	}
 	if errors.Is(err, protocol.ErrMalformed) {
-		fmt.Fprintf(p.capture.input, "\njlci: stopping the worker after a %v\n", err)
+		p.sentMalformed.Store(true)
 		p.tree.Kill()
+		// Writing may have to wait until the messages before this one have been taken.
+		defer fmt.Fprintf(p.capture.input, "\njlci: stopping the worker after a %v\n", err)
+	}
+	for _, message := range backlog {
+		p.messages <- message
+	}
+}
+
+// deliver gives up, and returns false, if the process exits first.
+func (p *Process) deliver(message any) bool {
+	select {
+	case p.messages <- message:
+		return true
+	case <-p.exited:
+		return false
 	}
 }
 

@@ -19,12 +19,14 @@ type Activation struct {
 	Package    *suite.Package
 	SandboxDir string
 	// LogLevel is debug, info, warn or error.
-	LogLevel       string
-	InitFile       string
+	LogLevel string
+	InitFile string
+	// Arguments become ARGS.
+	Arguments      []string
 	GCBetweenItems bool
 }
 
-// Limits bound a job's own time, and that of each of its setup modules. Zero means none.
+// Limits bound an item's own time or that of each of a script's test sets, and that of each of its setup modules. Zero means none.
 type Limits struct {
 	Job   time.Duration
 	Setup time.Duration
@@ -42,10 +44,14 @@ func (p *Process) Activate(ctx context.Context, a Activation, limit time.Duratio
 			extra = append(extra, expanded[0])
 		}
 	}
-	loadPath := slices.Concat([]string{"@", a.SandboxDir}, extra, []string{"@stdlib"})
+	// A script gets no more than Pkg.test gives it, so a library that it has not declared does not load.
+	loadPath, project := slices.Concat([]string{"@", a.SandboxDir}, extra), ""
+	if !p.config.ForScript {
+		loadPath, project = append(loadPath, "@stdlib"), a.SandboxDir
+	}
 	message := protocol.Activate{
 		PackageName: a.Package.Name, PackageDir: p.traces.PackageDir, IsReTestItems: a.Package.Dialect == suite.ReTestItems,
-		GCBetweenItems: a.GCBetweenItems, LogLevel: a.LogLevel, InitFile: a.InitFile, Project: a.SandboxDir, LoadPath: loadPath,
+		GCBetweenItems: a.GCBetweenItems, LogLevel: a.LogLevel, InitFile: a.InitFile, Arguments: a.Arguments, Project: project, LoadPath: loadPath,
 		LoadPathVariable: cmp.Or(userLoadPath, joinPaths(loadPath...)), ProjectVariable: install.Getenv(env, "JULIA_PROJECT"),
 	}
 	reply := p.exchange(ctx, request{message: message, limit: limit, place: place{a.InitFile, 1}})
@@ -67,13 +73,14 @@ func (p *Process) Load(ctx context.Context, pkg *suite.Package, limit time.Durat
 
 // Run makes one attempt at a job, after its skip condition and the setup modules that this process lacks.
 // Every setup that it names must exist.
-//
-// The job's cases go to listener if the job has ReportsCases and the listener has CaseFinished. Otherwise they count
-// as part of the job. A case that never finishes is always part of the job: its failures and output are in the Reply.
+// A script's cases go to listener, and its process ends with it.
 func (p *Process) Run(ctx context.Context, job *suite.Job, limits Limits, listener Listener) Reply {
 	p.ranJobs = true
+	if job.Script != nil {
+		return p.runScript(ctx, job, limits.Job, listener)
+	}
 	dir := workingDir(job)
-	r := request{limit: limits.Job, place: place{job.File, job.Line}, listener: Listener{Output: listener.Output}}
+	r := request{limit: limits.Job, place: place{job.File, job.Line}, output: listener.Output}
 	var warnings []result.Diagnostic
 	if job.Skip.Text != "" {
 		r.message = protocol.CheckSkip{WorkingDir: dir, Condition: codeIn(job.File, job.Skip)}
@@ -107,9 +114,6 @@ func (p *Process) Run(ctx context.Context, job *suite.Job, limits Limits, listen
 		warnings = append(warnings, reply.Warnings...)
 	}
 	r.message, r.job = message, job
-	if job.Script != nil {
-		r.listener = listener
-	}
 	reply := p.exchange(ctx, r)
 	reply.Warnings = append(warnings, reply.Warnings...)
 	p.addDamagedCachesHint(reply.Status, reply.Messages, reply.Output)

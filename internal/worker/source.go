@@ -9,8 +9,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -19,7 +20,7 @@ import (
 	"github.com/jlci/jlci/internal/textfile"
 )
 
-//go:embed julia/*.jl
+//go:embed julia
 var juliaSource embed.FS
 
 // The sandbox refuses a checkout of any library that the worker loads, and has its own list of these.
@@ -38,19 +39,22 @@ Test = "8dfed614-e22c-5e08-85e1-65c5234f0b40"
 
 // installSource writes the worker's package under cacheDir, where it is missing or damaged, and returns the folder to
 // put on the load path. The folder and the UUID are derived from the content, so two releases of jlci keep separate precompile caches.
-func installSource(ctx context.Context, cacheDir string) (string, error) {
-	names, err := fs.Glob(juliaSource, "julia/*")
-	if err != nil {
-		return "", err
+func installSource(ctx context.Context, cacheDir string, forScript bool) (string, error) {
+	folder := "julia/items"
+	if forScript {
+		folder = "julia/script"
 	}
+	// The only error is for a bad pattern.
+	common, _ := fs.Glob(juliaSource, "julia/*.jl")
+	own, _ := fs.Glob(juliaSource, folder+"/*.jl")
 	files := map[string][]byte{}
 	hash := sha256.New()
-	for _, name := range names {
+	for _, name := range slices.Concat(common, own) {
 		content, err := juliaSource.ReadFile(name)
 		if err != nil {
 			return "", err
 		}
-		files[filepath.Join("src", path.Base(name))] = content
+		files[filepath.Join("src", strings.TrimPrefix(name, "julia/"))] = content
 		fmt.Fprintln(hash, name, len(content))
 		hash.Write(content)
 	}

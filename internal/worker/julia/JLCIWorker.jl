@@ -3,6 +3,9 @@ module JLCIWorker
 
 import Logging, Random, Test
 
+# jlci installs one of the folders `script` and `items`, so that nobody waits for code that they do not use to precompile.
+const RUNS_SCRIPT = isdir(joinpath(@__DIR__, "script"))
+
 include("compat.jl")
 include("protocol.jl")
 include("encoding.jl")
@@ -16,7 +19,6 @@ include("failures.jl")
 include("tally.jl")
 include("tasks.jl")
 include("attempt.jl")
-include("cases.jl")
 include("requests.jl")
 
 "The worker's `atexit` hook, which runs after those of the items."
@@ -28,6 +30,7 @@ end
 (hook::ExitHook)() = before_exit(hook.worker)
 
 function before_exit(worker::Worker)
+    RUNS_SCRIPT && SCRIPT[] !== nothing && return before_script_exits(SCRIPT[])
     print_waiting_backtrace()
     if CURRENT_ATTEMPT[] === nothing && !isempty(TASK_FAILURES)
         call_dynamically(report_task_failures, worker, false)
@@ -38,16 +41,18 @@ end
 
 "Answer jlci's requests until it closes the channel."
 function serve()
-    worker = Worker(take_standard_streams(), Main)
+    worker = Worker(take_standard_streams(), RUNS_SCRIPT ? Module() : Main)
     atexit(ExitHook(worker))
     send(worker.channel, Protocol.Ready(pid=Int(getpid()), home_dir=homedir()::String, bin_dir=Sys.BINDIR::String))
     while true
         request = receive(worker.channel)
         request === nothing && return
+        RUNS_SCRIPT && request isa Protocol.RunScript && return run_script(worker, request)
         answer(worker, request)
     end
 end
 
+include(RUNS_SCRIPT ? "script/main.jl" : "items/main.jl")
 include("precompile.jl")
 
 end

@@ -28,13 +28,11 @@ Call `body(attempt)` and queue its failures. Return its outcome, whose status
 is `skipped` if `body` returned `:skip`.
 """
 @infer_once function run_attempt(@nospecialize(body::Function), worker::Worker, name::String, failfast::Bool)
-    outer = CURRENT_ATTEMPT[]
     attempt = CURRENT_ATTEMPT[] = Attempt(worker, failfast)
     value, exception, stopped_early = Ref{Any}(nothing), Ref{Union{Failure,Nothing}}(nothing), Ref(false)
     # A closure that captured `body` itself would be compiled again for each type of it.
     boxed_body = Ref{Function}(body)
-    # A case keeps its job's random seed.
-    outer === nothing && Random.seed!()
+    Random.seed!()
     before, started = counters(), time_ns()
     in_test_set(name, failfast) do
         attempt.set = Test.get_testset()
@@ -49,8 +47,8 @@ is `skipped` if `body` returned `:skip`.
             finish_open_test_sets(attempt.set)
         end
     end
-    elapsed, after = time_ns() - started, counters()
-    CURRENT_ATTEMPT[] = outer
+    cost = cost_since(before, started)
+    CURRENT_ATTEMPT[] = nothing
 
     tally = tally_of(attempt)
     report(tally)
@@ -63,7 +61,14 @@ is `skipped` if `body` returned `:skip`.
     status = tally.error_count > 0 || exception[] !== nothing ? "errored" :
         tally.failure_count > 0 ? "failed" :
         value[] === :skip ? "skipped" : "passed"
-    return Protocol.Outcome(status=status, unsent_failures=max(0, total(tally) - MAX_FAILURES), elapsed=elapsed % Int64,
+    counts = Protocol.Counts(passed=tally.pass_count, failed=tally.failure_count, broken=tally.broken_count,
+        errored=tally.error_count + (exception[] !== nothing))
+    return Protocol.Outcome(status=status, unsent_failures=max(0, total(tally) - MAX_FAILURES), counts=counts, cost=cost)
+end
+
+function cost_since(before::NamedTuple, started::UInt64)
+    elapsed, after = time_ns() - started, counters()
+    return Protocol.Cost(elapsed=elapsed % Int64,
         allocated_bytes=after.allocated_bytes - before.allocated_bytes, allocations=after.allocations - before.allocations,
         gc_time=after.gc_time - before.gc_time,
         compile_time=MEASURES_COMPILATION ? after.compile_time - before.compile_time : nothing,

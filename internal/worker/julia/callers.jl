@@ -39,6 +39,8 @@ function package_frames(attempt::Attempt)
     stack = stacktrace()
     first_in_statement = 0
     for frame in stack
+        # The statements that include a script's file do not help to find a failure in it.
+        RUNS_SCRIPT && frame.func === :eval && any(entry -> entry.first === TOP_LEVEL, frames) && break
         # Julia 1.12 may list the macros around a statement after it, from the outside in.
         frame.func === IN_MACRO || (first_in_statement = 0)
         frame.line > 0 && in_package(attempt.worker, frame.file) || continue
@@ -51,6 +53,6 @@ function package_frames(attempt::Attempt)
         pop!(frames)
         has_statement = false
     end
-    has_statement || push!(frames, TOP_LEVEL => attempt.statement)
+    has_statement || RUNS_SCRIPT && any(entry -> entry.first === TOP_LEVEL, frames) || push!(frames, TOP_LEVEL => attempt.statement)
     return frames
 end

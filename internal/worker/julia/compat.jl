@@ -68,13 +68,24 @@ function recorded_results(@nospecialize(set::Any))
     return nothing
 end
 
-"The numbers of failures and errors that a kind of test set reports to Test, or `nothing` if it reports none."
-function reported_counts(@nospecialize(set::Any))
+"The counts that a kind of test set gives Test, or `nothing` if it gives none."
+function declared_counts(@nospecialize(set::Any), with_inner_sets::Bool)
     @static if isdefined(Test, :TestCounts)
         counts = Test.get_test_counts(set)
-        counts.customized && return (counts.fails + counts.cumulative_fails, counts.errors + counts.cumulative_errors)
+        counts.customized && return Protocol.Counts(
+            counts.passes + with_inner_sets * counts.cumulative_passes, counts.fails + with_inner_sets * counts.cumulative_fails,
+            counts.errors + with_inner_sets * counts.cumulative_errors, counts.broken + with_inner_sets * counts.cumulative_broken)
     end
     return nothing
+end
+
+"The value of a field that only some Julias or some types of set have, or `nothing`."
+@infer_once optional_field(@nospecialize(set::Any), name::Symbol) = isdefined(set, name) ? getfield(set, name) : nothing
+
+"The number of passes of a test set that counts them in place of keeping them, or `nothing`."
+function counted_passes(@nospecialize(holder::Any))
+    count = optional_field(holder, :n_passed)
+    return count isa Int ? count : nothing
 end
 
 "End the test sets inside `set` that an exception has left open, which can happen on Julia 1.0."
@@ -136,8 +147,28 @@ end
 "`display` keeps using the stream that was `stdout` when Julia started."
 point_display_at_stdout() = Base.Multimedia.reinit_displays()
 
-"Make a relative `include` start from `file`."
-set_source_path(file::String) = task_local_storage(:SOURCE_PATH, file)
+"The file that a relative `include` starts from, or `nothing`."
+source_path() = get(task_local_storage(), :SOURCE_PATH, nothing)
+set_source_path(file::Union{String,Nothing}) = file === nothing ? delete!(task_local_storage(), :SOURCE_PATH) : task_local_storage(:SOURCE_PATH, file)
+
+"Tell those who follow every `include`, such as Revise, of a file that jlci evaluates itself."
+call_include_hooks(mod::Module, file::String) = foreach(hook -> Base.invokelatest(hook, mod, file), Base.include_callbacks)
+
+"Whether `f` is the `include` that Julia gave `mod`."
+is_standard_include(mod::Module, @nospecialize(f::Any)) =
+    f === Base.invokelatest(getfield, mod, :include) && (mod !== Main || parentmodule(typeof(f)) !== Main)
+
+"Write to a pipe without letting another task run, where the system allows that."
+function write_without_yielding(stream::IO, text::String)
+    (Sys.iswindows() || !(stream isa Base.PipeEndpoint)) && return (write(stream, text); nothing)
+    descriptor, written = Base._fd(stream), 0
+    while written < sizeof(text)
+        count = GC.@preserve text ccall(:write, Cssize_t, (RawFD, Ptr{UInt8}, Csize_t), descriptor, pointer(text) + written, sizeof(text) - written)
+        count < 0 && (Libc.errno() in (Libc.EAGAIN, Libc.EINTR) ? Libc.systemsleep(0.001) : systemerror("write", true))
+        written += max(count, 0)
+    end
+    return nothing
+end
 
 project_setting() = @static isdefined(Base, :ACTIVE_PROJECT) ? Base.ACTIVE_PROJECT[] : nothing
 set_project(project::Union{String,Nothing}) = (Base.ACTIVE_PROJECT[] = project)

@@ -12,11 +12,14 @@ struct Failure
     corrects_frame::Bool
 end
 
-function queue_failure(channel::ControlChannel, failure::Failure, is_provisional::Bool=false)
+"`set` is the id of a script's test set, or 0."
+function failure_message(failure::Failure, is_provisional::Bool, set::Int)
     place = failure.origin.place
-    queue(channel, Protocol.Failure(is_provisional=is_provisional, is_error=failure.is_error, text=failure.text, file=file_of(place),
-        line=place.line, test_set=failure.test_set, corrects_frame=failure.corrects_frame, callers=failure.origin.callers))
+    return Protocol.Failure(set=set, is_provisional=is_provisional, is_error=failure.is_error, text=failure.text, file=file_of(place),
+        line=place.line, test_set=failure.test_set, corrects_frame=failure.corrects_frame, callers=failure.origin.callers)
 end
+
+queue_failure(channel::ControlChannel, failure::Failure, is_provisional::Bool=false, set::Int=0) = queue(channel, failure_message(failure, is_provisional, set))
 
 "What `show_function` prints for `value`, with any method that the item has defined since, or why it cannot."
 @infer_once function printed_text(@nospecialize(show_function::Function), @nospecialize(value::Any), @nospecialize(arguments::Any...))
@@ -43,7 +46,7 @@ function was_added_to_main(name::Symbol, package::Symbol)
 end
 
 "Add to the text of an `UndefVarError` that `Main` has the name, if it does."
-with_hint(text::String, worker::Worker) = occursin("UndefVarError", text) ? call_dynamically(with_hint_about_main, text, worker)::String : text
+with_hint(text::String, worker::Worker) = !RUNS_SCRIPT && occursin("UndefVarError", text) ? call_dynamically(with_hint_about_main, text, worker)::String : text
 
 function with_hint_about_main(text::String, worker::Worker)
     # From Julia 1.11 the text names the module, and that of an item is inside Main.
@@ -55,6 +58,7 @@ end
 
 "Record a failure as Test would, and tell jlci of it."
 function record_failure(set::Test.DefaultTestSet, result::Test.Result)
+    RUNS_SCRIPT && SCRIPT[] !== nothing && return record_in_script(SCRIPT[], set, result)
     attempt = CURRENT_ATTEMPT[]
     # From Julia 1.13 a task keeps the test set that it was started in, even after jlci has read that.
     attempt !== nothing && haskey(SETS_ALREADY_READ, set) && (set = attempt.set)
@@ -68,6 +72,7 @@ Tell jlci at once of a failure that `set` is about to record, in case the attemp
 provisional, since a test set of the user's own may still discard it. Return whether the attempt counts it.
 """
 @infer_once function note_failure(@nospecialize(set::Any), @nospecialize(result::Any))
+    RUNS_SCRIPT && SCRIPT[] !== nothing && return note_in_script(SCRIPT[], set, result)
     attempt = CURRENT_ATTEMPT[]
     if attempt === nothing || current_task() !== attempt.task
         call_dynamically(note_failure_in_task, set, result)

@@ -10,6 +10,7 @@ using Base: @kwdef
     gc_between_items::Bool
     log_level::String
     init_file::String
+    arguments::Vector{String}
     project::String
     load_path::Vector{String}
     load_path_variable::String
@@ -54,7 +55,12 @@ end
 
 struct MeasureMemory end
 
-struct Resume end
+@kwdef struct RunScript
+    file::String
+    marker::String
+    skips_item_runner::Bool
+    failfast::Bool
+end
 
 @kwdef struct Ready
     pid::Int
@@ -71,6 +77,7 @@ struct Started end
 end
 
 @kwdef struct Failure
+    set::Int
     is_provisional::Bool
     is_error::Bool
     text::String
@@ -81,9 +88,14 @@ end
     callers::String
 end
 
-@kwdef struct Outcome
-    status::String
-    unsent_failures::Int
+@kwdef struct Counts
+    passed::Int64
+    failed::Int64
+    errored::Int64
+    broken::Int64
+end
+
+@kwdef struct Cost
     elapsed::Int64
     allocated_bytes::Int64
     allocations::Int64
@@ -92,14 +104,11 @@ end
     recompile_time::Union{Int64,Nothing}
 end
 
-@kwdef struct CaseStarted
-    name::String
-    file::String
-    line::Int
-end
-
-@kwdef struct CaseFinished
-    outcome::Outcome
+@kwdef struct Outcome
+    status::String
+    unsent_failures::Int
+    counts::Counts
+    cost::Cost
 end
 
 @kwdef struct Finished
@@ -115,7 +124,70 @@ end
     can_print::Bool
 end
 
-const REQUESTS = DataType[Activate, LoadPackage, CheckSkip, DefineSetup, RunItem, MeasureMemory, Resume]
-const RESPONSES = DataType[Ready, Started, Warning, Failure, CaseStarted, CaseFinished, Finished, Memory, Idle]
+@kwdef struct SetStarted
+    set::Int
+    parent::Int
+    name::String
+    file::String
+    line::Int
+    is_ordinary::Bool
+    is_uncaught::Bool
+    is_in_task::Bool
+    is_marked::Bool
+end
+
+@kwdef struct SetEnded
+    set::Int
+    counts::Counts
+    elapsed::Int64
+    is_complete::Bool
+    is_marked::Bool
+end
+
+@kwdef struct SetFound
+    set::Int
+    parent::Int
+    name::String
+    file::String
+    line::Int
+    counts::Counts
+    elapsed::Int64
+end
+
+@kwdef struct SetDropped
+    set::Int
+end
+
+@kwdef struct LooseTests
+    set::Int
+    file::String
+    line::Int
+    counts::Counts
+    elapsed::Int64
+    is_in_task::Bool
+    is_marked::Bool
+end
+
+struct SummaryPrinted end
+
+@kwdef struct FileEnded
+    file::String
+end
+
+@kwdef struct TestsFailed
+    set::Int
+end
+
+@kwdef struct ScriptThrew
+    set::Int
+end
+
+@kwdef struct ScriptEnded
+    cost::Cost
+end
+
+const REQUESTS = DataType[Activate, LoadPackage, CheckSkip, DefineSetup, RunItem, MeasureMemory, RunScript]
+const RESPONSES = DataType[Ready, Started, Warning, Failure, Finished, Memory, Idle,
+    SetStarted, SetEnded, SetFound, SetDropped, LooseTests, SummaryPrinted, FileEnded, TestsFailed, ScriptThrew, ScriptEnded]
 
 end

@@ -25,7 +25,8 @@ function activate(worker::Worker, request::Protocol.Activate)
     worker.package_dir = request.package_dir
     worker.is_retestitems = request.is_retestitems
     worker.gc_between_items = request.gc_between_items
-    set_project(request.project)
+    set_project(isempty(request.project) ? nothing : request.project)
+    append!(empty!(ARGS), request.arguments)
     ENV["JULIA_LOAD_PATH"] = request.load_path_variable
     isempty(request.project_variable) || (ENV["JULIA_PROJECT"] = request.project_variable)
     append!(empty!(LOAD_PATH), request.load_path)

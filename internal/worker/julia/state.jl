@@ -23,7 +23,7 @@ struct Origin
     callers::String
 end
 
-"Code in progress: an item, a case, a setup module, a skip condition or the loading of the package."
+"Code in progress: an item, a script, a setup module, a skip condition or the loading of the package."
 mutable struct Attempt
     worker::Worker
     task::Task

@@ -2,9 +2,11 @@
 
 mutable struct Tally
     attempt::Attempt
+    pass_count::Int
+    broken_count::Int
     failure_count::Int
     error_count::Int
-    "The first `MAX_FAILURES` of them."
+    "The first `MAX_FAILURES` failures and errors."
     failures::Vector{Failure}
     unreadable_kinds::Vector{String}
     "The test sets seen so far, since one may refer to its parent."
@@ -12,7 +14,7 @@ mutable struct Tally
 end
 
 function tally_of(attempt::Attempt)
-    tally = Tally(attempt, 0, 0, Failure[], String[], IdDict{Any,Nothing}())
+    tally = Tally(attempt, 0, 0, 0, 0, Failure[], String[], IdDict{Any,Nothing}())
     # The item may have defined its own kinds of test set since this function was called.
     Base.invokelatest(add_test_set, tally, attempt.set, "")
     return tally
@@ -28,9 +30,11 @@ has_failed(attempt::Attempt) = total(tally_of(attempt)) > 0
     results = recorded_results(set)
     results === nothing && return add_test_set_without_results(tally, set, path)
     origins = get(tally.attempt.origins, set, nothing)
-    index = 0
+    index, passes = 0, counted_passes(set)
+    tally.pass_count += something(passes, 0)
     for result in results
         index += 1
+        result isa Test.Pass && passes !== nothing && continue
         add_entry(tally, result, path, origins === nothing ? nothing : get(origins, index, nothing)) || note_unreadable(tally, set)
     end
 end
@@ -39,7 +43,11 @@ end
 function add_entry(tally::Tally, @nospecialize(entry::Any), path::String, origin::Union{Origin,Nothing})
     if entry isa Test.AbstractTestSet
         add_test_set(tally, entry, isempty(path) ? description(entry) : string(path, " / ", description(entry)))
-    elseif entry isa Test.Result && !(entry isa Test.Pass || entry isa Test.Broken)
+    elseif entry isa Test.Pass
+        tally.pass_count += 1
+    elseif entry isa Test.Broken
+        tally.broken_count += 1
+    elseif entry isa Test.Result
         entry isa Test.Error ? (tally.error_count += 1) : (tally.failure_count += 1)
         origin === nothing && (origin = Origin(source_of(entry), ""))
         total(tally) <= MAX_FAILURES && push!(tally.failures, describe(tally.attempt.worker, entry, origin, path))
@@ -49,9 +57,11 @@ end
 
 "For a test set with no list of results: take the counts that it gives Test, or else the results in its fields."
 function add_test_set_without_results(tally::Tally, @nospecialize(set::Any), path::String)
-    counts = reported_counts(set)
+    counts = declared_counts(set, true)
     if counts !== nothing
-        failures, errors = counts
+        failures, errors = Int(counts.failed), Int(counts.errored)
+        tally.pass_count += counts.passed
+        tally.broken_count += counts.broken
         tally.failure_count += failures
         tally.error_count += errors
         text = string("A test set of type ", nameof(typeof(set)), " counted ", failures, " failures and ", errors, " errors")

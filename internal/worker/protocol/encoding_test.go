@@ -151,7 +151,7 @@ func TestMalformedMessages(t *testing.T) {
 			t.Errorf("%.20q: %v, %v", encoded, got, err)
 		}
 	}
-	if got, err := Read(bufio.NewReader(bytes.NewReader(Encode(Resume{}))), Responses); !errors.Is(err, ErrMalformed) {
+	if got, err := Read(bufio.NewReader(bytes.NewReader(Encode(MeasureMemory{}))), Responses); !errors.Is(err, ErrMalformed) {
 		t.Errorf("a request among the responses: %v, %v", got, err)
 	}
 }

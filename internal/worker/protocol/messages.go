@@ -1,8 +1,8 @@
 // Package protocol declares the messages between jlci and a worker, and their encoding.
 // julia/protocol.jl declares the same messages, and a test compares the two.
 //
-// A worker sends Ready once. It answers each request with Started, any number of Warning, Failure, CaseStarted
-// and CaseFinished, then Finished (or Memory), and last Idle. A Warning or a Failure can also follow Finished.
+// A worker sends Ready once. It answers each request with Started, any number of Warning and Failure,
+// then Finished (or Memory), and last Idle. A Warning or a Failure can also follow Finished. script.go has what follows RunScript.
 //
 // To add a field, declare it here and in protocol.jl, at any position. To add a message, also list it on both sides.
 // Both sides ship in one binary, so a difference between them is a bug. Each side therefore rejects an unknown
@@ -11,10 +11,13 @@
 package protocol
 
 // Requests are the messages that jlci sends.
-var Requests = []any{Activate{}, LoadPackage{}, CheckSkip{}, DefineSetup{}, RunItem{}, MeasureMemory{}, Resume{}}
+var Requests = []any{Activate{}, LoadPackage{}, CheckSkip{}, DefineSetup{}, RunItem{}, MeasureMemory{}, RunScript{}}
 
 // Responses are the messages that a worker sends.
-var Responses = []any{Ready{}, Started{}, Warning{}, Failure{}, CaseStarted{}, CaseFinished{}, Finished{}, Memory{}, Idle{}}
+var Responses = []any{
+	Ready{}, Started{}, Warning{}, Failure{}, Finished{}, Memory{}, Idle{},
+	SetStarted{}, SetEnded{}, SetFound{}, SetDropped{}, LooseTests{}, SummaryPrinted{}, FileEnded{}, TestsFailed{}, ScriptThrew{}, ScriptEnded{},
+}
 
 // Activate puts the worker in a package's environment and runs the user's start-up file.
 type Activate struct {
@@ -25,8 +28,10 @@ type Activate struct {
 	GCBetweenItems bool     `field:"gc_between_items"`
 	LogLevel       string   `field:"log_level"`
 	InitFile       string   `field:"init_file"`
-	Project        string   `field:"project"`
-	LoadPath       []string `field:"load_path"`
+	Arguments      []string `field:"arguments"`
+	// An empty Project leaves the load path to decide the active one.
+	Project  string   `field:"project"`
+	LoadPath []string `field:"load_path"`
 	// LoadPathVariable and ProjectVariable are JULIA_LOAD_PATH and JULIA_PROJECT, for processes that an item starts.
 	// An empty ProjectVariable is left unset.
 	LoadPathVariable string `field:"load_path_variable"`
@@ -78,9 +83,6 @@ type RunItem struct {
 // MeasureMemory asks for a Memory.
 type MeasureMemory struct{}
 
-// Resume answers CaseStarted and CaseFinished. The worker waits for it, so that jlci can tell whose output is whose.
-type Resume struct{}
-
 // Ready says that the worker has loaded its own code.
 type Ready struct {
 	PID     int    `field:"pid"`
@@ -99,9 +101,11 @@ type Warning struct {
 	Line int    `field:"line"`
 }
 
-// Failure is a failed test or an exception. It belongs to the innermost unfinished case, or else to the request.
+// Failure is a failed test or an exception.
 type Failure struct {
-	// IsProvisional marks a failure that is sent as it happens. It counts only if its case or request never
+	// Set is the id of the script's test set that it belongs to. It is 0 outside a script.
+	Set int `field:"set"`
+	// IsProvisional marks a failure that is sent as it happens. It counts only if its set or request never
 	// finishes: otherwise it is sent again, unless a test set has discarded it.
 	IsProvisional bool   `field:"is_provisional"`
 	IsError       bool   `field:"is_error"`
@@ -115,12 +119,26 @@ type Failure struct {
 	Callers string `field:"callers"`
 }
 
-// Outcome is how a request or a case ended. Times are in nanoseconds.
+// Outcome is how a request ended.
 type Outcome struct {
 	// Status is passed, failed, errored or skipped.
 	Status string `field:"status"`
 	// UnsentFailures counts those beyond the worker's limit.
-	UnsentFailures int   `field:"unsent_failures"`
+	UnsentFailures int    `field:"unsent_failures"`
+	Counts         Counts `field:"counts"`
+	Cost           Cost   `field:"cost"`
+}
+
+// Counts count single tests.
+type Counts struct {
+	Passed  int64 `field:"passed"`
+	Failed  int64 `field:"failed"`
+	Errored int64 `field:"errored"`
+	Broken  int64 `field:"broken"`
+}
+
+// Cost is what a request took. Times are in nanoseconds.
+type Cost struct {
 	Elapsed        int64 `field:"elapsed"`
 	AllocatedBytes int64 `field:"allocated_bytes"`
 	Allocations    int64 `field:"allocations"`
@@ -130,19 +148,7 @@ type Outcome struct {
 	RecompileTime *int64 `field:"recompile_time"`
 }
 
-// CaseStarted begins a case. Cases may nest.
-type CaseStarted struct {
-	Name string `field:"name"`
-	File string `field:"file"`
-	Line int    `field:"line"`
-}
-
-// CaseFinished ends the innermost unfinished case. The status leaves out the cases inside it.
-type CaseFinished struct {
-	Outcome Outcome `field:"outcome"`
-}
-
-// Finished ends a request. The status leaves out its cases.
+// Finished ends a request.
 type Finished struct {
 	Outcome Outcome `field:"outcome"`
 }
