@@ -37,6 +37,7 @@ func TestPreferencesFromTheLoadPath(t *testing.T) {
 		r := prepare(t, "1.10", "P", flags...)
 		r.cmd.Dir, r.cmd.Env = dir, append(r.cmd.Env, inherited)
 		r.contains(text(r.exits(0).item("a", result.Passed).Output), want)
+		r.contains(text(r.item("runtests.jl", result.Passed).Output), want)
 	}
 	expect("<red>", loadPath("", "site", "other"))
 	expect("<blue>", loadPath("", "site", "other"), "--env="+loadPath("", "other/Project.toml", "site"))

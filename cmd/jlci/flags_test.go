@@ -128,13 +128,12 @@ func TestEachFaultAloneDecidesTheVerdict(t *testing.T) {
 		file, text, shown string
 		code              int
 	}{
-		"a syntax error":        {"test/syntax.jl", "@testitem \"b\" begin f(1, ; end\n", "syntax.jl:1", 1},
-		"a failing item in src": {"src/P.jl", "module P\nmacro testitem(_...) end\n@testitem \"b\" begin @test false end\nend\n", "P.jl:3", 1},
-		// jlci does not run it, and can only warn.
-		"a test set outside items": {"test/runtests.jl", "using Test\n@testset \"outside\" begin @test false end\n", "warning: test/runtests.jl:2", 0},
+		"a syntax error":           {"test/syntax.jl", "@testitem \"b\" begin f(1, ; end\n", "syntax.jl:1", 1},
+		"a failing item in src":    {"src/P.jl", "module P\nmacro testitem(_...) end\n@testitem \"b\" begin @test false end\nend\n", "P.jl:3", 1},
+		"a test set outside items": {"test/runtests.jl", "using Test\n@testset \"outside\" begin @test false end\n", "outside  test/runtests.jl:2", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := newPackage(t, t.TempDir(), map[string]string{"test/a.jl": `@testitem "a" begin end`, c.file: c.text})
+			dir := newPackage(t, t.TempDir(), map[string]string{"Project.toml": project(t, "P") + testjulia.TestTarget, "test/a.jl": `@testitem "a" begin end`, c.file: c.text})
 			r := prepare(t, "1.10", dir).exits(c.code)
 			r.item("a", result.Passed)
 			r.contains(r.output.String(), c.shown)

@@ -48,7 +48,7 @@ func (r *run) failsAt(name string, status result.Status, file string, line int, 
 		r.Errorf("%s does not fail at %s:%d: %s", name, file, line, asJSON(outcome))
 	}
 	r.contains(messagesOf(outcome), parts...)
-	r.lacks(asJSON(outcome), "JLCIWorker")
+	r.lacks(asJSON(outcome.Messages), "JLCIWorker")
 	return outcome
 }
 
@@ -243,14 +243,14 @@ func TestScriptsVerdicts(t *testing.T) {
 			script: ownSet + `try; @testset "t" begin @test true; @test false end; catch; end
 				@testset Own "own" begin @test true; @test false end
 				@testset "a" begin
-					set = @testset Own "thrown away" begin @testset "inner" begin @test true; @test false end end
+					set = @testset Own "thrown away" begin @testset "inner" begin @test true; @test false end; @test false end
 					@test length(set.results) == 1
 					@testset "taken back" begin @test true; @test false end
 					pop!(Test.get_testset().results)
 				end`,
-			cases: `t :2 passed {1 0 0 0}
-				own :3 passed {1 0 0 0}
-				a :4 passed {1 0 0 0}`,
+			cases: `a :4 passed {1 0 0 0}
+				t :2 passed {1 0 0 0}
+				own :3 passed {1 0 0 0}`,
 		},
 		{
 			name: "failures that are caught, and thrown at the end", code: 1,
@@ -263,12 +263,12 @@ func TestScriptsVerdicts(t *testing.T) {
 				runtests.jl :4 errored {0 0 0 0}`,
 		},
 		{
-			name: "exit(0) with a failure pending", code: 1,
+			name: "exit(0) with a failure pending", code: 1, warning: "exited inside this test set",
 			script: `@testset "t" begin @test true; @test false; exit(0) end`,
 			cases:  `t :1 failed {1 1 0 0}`,
 		},
 		{
-			name: "an exit that runs no hook, in a try", code: 1,
+			name: "an exit that runs no hook, in a try", code: 1, warning: "exited inside this test set",
 			script: `try @testset "t" begin @testset "u" begin @test false end; ccall(:_exit, Cvoid, (Cint,), 0) end catch end`,
 			cases:  `t / u :1 failed {0 1 0 0}`,
 		},

@@ -6,6 +6,11 @@ const PARSES_FROM_LINE = isdefined(Meta, :parseall) &&
     hasmethod(Meta.parseall, Tuple{String}, (:filename, :lineno))
 const PLACES_SEMICOLONS_EARLY = PARSES_FROM_LINE && Meta.parseall("a\nb; c").args[3].line == 1
 
+# Without an image every process compiles the worker again, which takes longer than any optimization saves.
+@static if !(:use_pkgimages in fieldnames(Base.JLOptions)) && isdefined(Base, :Experimental) && isdefined(Base.Experimental, Symbol("@optlevel"))
+    Base.Experimental.@optlevel 0
+end
+
 "Infer a method once for all types of its `@nospecialize` arguments, on a Julia that can. This shortens precompilation."
 macro infer_once(definition::Expr)
     return esc(isdefined(Base, Symbol("@nospecializeinfer")) ? :(Base.@nospecializeinfer $definition) : definition)

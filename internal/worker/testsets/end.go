@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	caughtWarning = "this test failed, but the script caught the failure, so it does not count; Pkg.test passes too"
+	caughtWarning = "this test failed, but the script caught the failure, so it does not count, as under Pkg.test"
 	taskWarning   = "a test failed in a task where it is not counted; wait for the task, as @sync does"
 	exitWarning   = "the script exited inside this test set, so the rest of it did not run"
 )
@@ -48,6 +48,13 @@ func (t *Tracker) End(ending Ending) Summary {
 		}
 	}
 	for _, s := range t.files {
+		t.report(s)
+	}
+	// Whatever became of the sets, the verdict is that of Pkg.test.
+	if t.testsFailed && t.reportedFailing == 0 {
+		t.files = nil
+		s := t.fileCase(t.Script, 1)
+		s.Status, s.Messages = result.Errored, []result.Message{s.message("Some tests did not pass, in a test set that jlci could not read")}
 		t.report(s)
 	}
 	return Summary{Output: t.outside.takeOutput(), Warnings: warnings, HasCases: t.reported > 0}

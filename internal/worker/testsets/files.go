@@ -19,6 +19,10 @@ func (t *Tracker) Loose(m protocol.LooseTests, output string) {
 		t.report(s)
 		return
 	}
+	// An older Julia gives the line of a syntax error only in its message.
+	if first := s.Messages[0]; s.Line == 1 && first.URI == result.FileURI(s.File) {
+		s.Line = first.Line
+	}
 	s.tree = &tree{id: m.Set, members: []*set{s}, throws: true, inTask: m.IsInTask}
 	t.hold(s)
 	t.failing = append(t.failing, s.tree)

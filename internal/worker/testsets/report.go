@@ -72,7 +72,7 @@ func (t *Tracker) report(s *set) {
 		t.fold(s, counts)
 	default:
 		s.state = reported
-		t.reported++
+		t.countCase(s, 1)
 		s.takeOutput()
 		finished := s.Case
 		finished.Counts, finished.Duration = counts, max(s.Duration, 1)
@@ -115,6 +115,7 @@ func (t *Tracker) fold(s *set, counts result.TestCounts) {
 
 // TestsFailed takes a failure that the script did not catch. It returns false if there is no such failure.
 func (t *Tracker) TestsFailed(m protocol.TestsFailed) bool {
+	t.testsFailed = true
 	if s := t.sets[m.Set]; s != nil && s.state == running {
 		s.tree.counts = true
 		return true

@@ -66,10 +66,12 @@ type Tracker struct {
 	// files has the unreported tests outside sets.
 	files []*set
 	// outside has the output that belongs to no case.
-	outside  set
-	reported int
-	lastKey  int
-	threw    bool
+	outside set
+	// reported and reportedFailing count the cases that stand.
+	reported, reportedFailing int
+	lastKey                   int
+	// testsFailed and threw say what the script has ended a statement with.
+	testsFailed, threw bool
 }
 
 // tree is an outermost set with all that are inside it, or one failure outside any set.
@@ -297,7 +299,14 @@ func (t *Tracker) hold(s *set) {
 
 func (t *Tracker) withdraw(s *set) {
 	if s.state == reported {
-		t.reported--
+		t.countCase(s, -1)
 		t.Withdrawn(s.Key)
+	}
+}
+
+func (t *Tracker) countCase(s *set, change int) {
+	t.reported += change
+	if s.Status.Failing() {
+		t.reportedFailing += change
 	}
 }

@@ -17,8 +17,9 @@ function settle(script::Script, root::SeenSet, is_complete::Bool)
         settlement.seen[seen.holder] = seen
     end
     for seen in root.family
-        # A set that an `exit` cut short is not in its parent yet.
-        (seen === root || !is_complete && seen.is_unwinding) && visit_inner_sets(settlement, seen.id, seen.holder)
+        # A set that an `exit` cut short may not be in its parent yet.
+        is_pending = !is_complete && (seen.is_unwinding || seen.is_ordinary) && !haskey(settlement.visited, seen.holder)
+        (seen === root || is_pending) && visit_inner_sets(settlement, seen.id, seen.holder)
     end
     for seen in root.family
         haskey(settlement.visited, seen.holder) || seen in script.open_sets || queue(script, Protocol.SetDropped(set=seen.id))
