@@ -96,9 +96,9 @@ func (m *migration) carryTests(jobs []*job) {
 
 // hasOtherPackages looks below dir for a package with tests, which jlci would run and Pkg.test would not.
 func hasOtherPackages(dir string) (found bool) {
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error {
 		switch {
-		case err != nil || name == "." || !entry.IsDir():
+		case name == "." || !entry.IsDir():
 			return nil
 		case strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
