@@ -42,22 +42,24 @@ func TestProjectNamesOnePackage(t *testing.T) {
 	dir := writeLegPackage(t, `@testitem "outer" begin end
 @testitem "unwanted" begin error() end`)
 	testjulia.WriteFiles(t, dir, map[string]string{
-		"lib/Leg/Inner/Project.toml": "name = \"Inner\"\nuuid = \"1b7e9d14-63c2-4a5f-b8d1-7f2e4c6a9035\"\n",
-		"lib/Leg/Inner/src/Inner.jl": "module Inner end\n",
-		"lib/Leg/Inner/test/t.jl":    `@testitem "inner" begin error() end`,
-		"lib/Leg/docs/Project.toml":  "",
+		"lib/Leg/Inner/Project.toml":     "name = \"Inner\"\nuuid = \"1b7e9d14-63c2-4a5f-b8d1-7f2e4c6a9035\"\n",
+		"lib/Leg/Inner/src/Inner.jl":     "module Inner end\n",
+		"lib/Leg/Inner/test/t.jl":        `@testitem "inner" begin error() end`,
+		"lib/Leg/Inner/test/runtests.jl": "error()",
+		"lib/Leg/test/runtests.jl":       "using Test\n@testset \"plain\" begin @test true end\n",
+		"lib/Leg/docs/Project.toml":      "",
 	})
 	leg := filepath.Join(dir, "lib/Leg")
 	for _, c := range []struct {
 		path, project, want string
 		code                int
 	}{
-		{leg, "@.", "1 passed", command.ExitPassed},
+		{leg, "@.", "2 passed", command.ExitPassed},
 		{"", filepath.Join(leg, "docs"), "is not a package", command.ExitUsage},
 		{"", filepath.Join(leg, "src"), "no Project.toml", command.ExitUsage},
 	} {
 		step := runLegStep(t, "run-testitems", dir, map[string]string{
-			"test-path": c.path, "project": c.project, "julia-cmd": testjulia.Path(t, "1.10"), "filter": `name == "outer" || name == "inner" # both`,
+			"test-path": c.path, "project": c.project, "julia-cmd": testjulia.Path(t, "1.10"), "filter": `name in ("outer", "runtests.jl") || name == "inner" # both packages'`,
 		})
 		if step.code != c.code || !strings.Contains(step.log, c.want) {
 			t.Errorf("%+v: exit %d\n%s", c, step.code, step.log)

@@ -136,6 +136,48 @@ end
 	wantMatches(t, "the cache's name", run.calls("cache")[0]["cache-name"], `;(docs|leg=julia-\S+;cpu=\S+)$`)
 }
 
+func TestPlainSuiteOnTwoJuliasWithJuliaRuntestsInputs(t *testing.T) {
+	t.Parallel()
+	const dir = "lib/Pair2"
+	files := packageWith(dir, "", map[string]string{
+		"wrap.sh": `export WRAPPED=$1; shift; "$@"`,
+		dir + "/test/runtests.jl": `using Pair2, Test
+@testset "Pair2" begin
+    @testset "by version" begin
+        @test (VERSION < v"1.11" ? Pair2.old() : Pair2.new()) == VERSION.minor
+    end
+    @testset "inputs" begin
+        @test ARGS == ["--group", "a b", raw"$(touch $WORLD/obeyed)"]
+        @test ENV["WRAPPED"] == "c; touch obeyed"
+        @test Threads.nthreads() == 2
+        @test Base.JLOptions().depwarn == 2
+    end
+end
+`})
+	delete(files, dir+"/test/items.jl")
+	files[dir+"/Project.toml"] += "\n[extras]\nTest = \"8dfed614-e22c-5e08-85e1-65c5234f0b40\"\n\n[targets]\ntest = [\"Test\"]\n"
+	run := runAct(t, scenario{
+		event: "push", payload: push, files: files,
+		jobs: call("ci", withoutSideJobs(map[string]any{
+			"project": dir, "test_args": `--group "a b" '$(touch $WORLD/obeyed)'`, "prefix": "sh wrap.sh 'c; touch obeyed'",
+			"depwarn": "error", "allow_reresolve": false, "env": `{"JULIA_NUM_THREADS": "2"}`,
+		})),
+	})
+	run.wantJobs(true, "matrix success", "tests success", "tests success", "report success")
+
+	wantEqual(t, "the merged results", run.outcomes("artifacts/jlci-merged-results/*"), []string{
+		"Pair2 / by version on Julia 1.10.4: passed", "Pair2 / by version on Julia 1.12.5: passed",
+		"Pair2 / inputs on Julia 1.10.4: passed", "Pair2 / inputs on Julia 1.12.5: passed",
+	})
+	wantMatches(t, "the report", run.summary("/report"), `1\.10`, `1\.12`, `\b2 passed`)
+	wantEqual(t, "the legs' own summaries", run.summary("/Julia 1."), "")
+	wantEqual(t, "traces", run.files("obeyed"), []string(nil))
+	wantEqual(t, "the package built", run.calls("julia-buildpkg")[0]["project"], dir)
+	wantEqual(t, "calls of Codecov", len(run.calls("codecov-action")), 1)
+	// Only 1.10 reaches line 3, only 1.12 line 6, and nothing line 9.
+	wantMatches(t, "the LCOV", run.file("codecov.info"), `(?m)^SF:lib/Pair2/src/Pair2\.jl$`, `DA:3,1\n`, `DA:6,1\n`, `DA:9,0\n`)
+}
+
 func TestDraftPullRequestFromAForkInTwoShardsWithHostileText(t *testing.T) {
 	t.Parallel()
 	const hostile = "a'b\"c $(touch $WORLD/obeyed) `touch $WORLD/obeyed`"
