@@ -18,21 +18,25 @@ func TestJuliaRuntestsInputsReachTheRun(t *testing.T) {
 	}
 }
 
+// The oldest Julia is the one that might lack a flag. A later one would first precompile its libraries for these.
 func TestJuliasFlagsAreSetAndRepeatedInTheRerunCommand(t *testing.T) {
 	t.Parallel()
-	for _, version := range []string{"1.0", "1.12"} {
-		dir := writeLegPackage(t, `@testitem "flags" begin
+	dir := writeLegPackage(t, `@testitem "flags" begin
     o = Base.JLOptions()
     error("flags ", o.depwarn, o.can_inline, o.use_compiled_modules, o.check_bounds)
 end`)
-		step := runLegStep(t, "run-testitems", dir, map[string]string{
-			"project": filepath.Join(dir, "lib/Leg"), "julia-cmd": testjulia.Path(t, version),
-			"depwarn": "error", "inline": "no", "compiled_modules": "no", "check_bounds": "no", "allow_reresolve": "false",
-		})
-		for _, want := range []string{"flags 2002", "--check-bounds=no --depwarn=error --inline=no --compiled-modules=no --no-reresolve"} {
-			if step.code != command.ExitFailed || !strings.Contains(step.log, want) {
-				t.Errorf("Julia %s: exit %d without %q:\n%s", version, step.code, want, step.log)
-			}
+	testjulia.WriteFiles(t, dir, map[string]string{
+		"lib/Leg/test/runtests.jl": `o = Base.JLOptions(); error("script ", o.depwarn, o.can_inline, o.use_compiled_modules, o.check_bounds, ARGS...)`,
+	})
+	step := runLegStep(t, "run-testitems", dir, map[string]string{
+		"test_args": "--help", "project": filepath.Join(dir, "lib/Leg"), "julia-cmd": testjulia.Path(t, "1.0"),
+		"depwarn": "error", "inline": "no", "compiled_modules": "no", "check_bounds": "no", "allow_reresolve": "false",
+	})
+	for _, want := range []string{
+		"flags 2002", "script 2002--help", "--check-bounds=no --depwarn=error --inline=no --compiled-modules=no", "--test-arg=--help", "--no-reresolve",
+	} {
+		if step.code != command.ExitFailed || !strings.Contains(step.log, want) {
+			t.Errorf("exit %d without %q:\n%s", step.code, want, step.log)
 		}
 	}
 }
@@ -47,6 +51,7 @@ func TestProjectNamesOnePackage(t *testing.T) {
 		"lib/Leg/Inner/test/t.jl":        `@testitem "inner" begin error() end`,
 		"lib/Leg/Inner/test/runtests.jl": "error()",
 		"lib/Leg/test/runtests.jl":       "using Test\n@testset \"plain\" begin @test true end\n",
+		"lib/Leg/test/Project.toml":      "[deps]\nTest = \"8dfed614-e22c-5e08-85e1-65c5234f0b40\"\n",
 		"lib/Leg/docs/Project.toml":      "",
 	})
 	leg := filepath.Join(dir, "lib/Leg")

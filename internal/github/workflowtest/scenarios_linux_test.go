@@ -170,7 +170,7 @@ end
 		"Pair2 / inputs on Julia 1.10.4: passed", "Pair2 / inputs on Julia 1.12.5: passed",
 	})
 	wantMatches(t, "the report", run.summary("/report"), `1\.10`, `1\.12`, `\b2 passed`)
-	wantEqual(t, "the legs' own summaries", run.summary("/Julia 1."), "")
+	wantEqual(t, "all the summaries", run.summary(""), run.summary("/matrix")+"\n"+run.summary("/report"))
 	wantEqual(t, "traces", run.files("obeyed"), []string(nil))
 	wantEqual(t, "the package built", run.calls("julia-buildpkg")[0]["project"], dir)
 	wantEqual(t, "calls of Codecov", len(run.calls("codecov-action")), 1)
