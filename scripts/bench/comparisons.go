@@ -11,9 +11,9 @@ import (
 
 func (b *bench) comparisons(packages []string) []comparison {
 	list := []comparison{
-		{"1 passing item", false, func() ([]timedCommand, error) { return b.againstBareJulia("one", trivialItems(1)) }},
+		{"1 passing item", false, func() ([]timedCommand, error) { return b.againstBareJulia("one", trivialItems(1), 1.25) }},
 		{"1 failing item", false, b.failing},
-		{"1,000 trivial items", false, func() ([]timedCommand, error) { return b.againstBareJulia("thousand", trivialItems(1000)) }},
+		{"1,000 trivial items", false, func() ([]timedCommand, error) { return b.againstBareJulia("thousand", trivialItems(1000), 1.3) }},
 		{"10,000 trivial items", true, b.tenThousandItems},
 		{"First run on an empty depot", true, b.emptyDepot},
 		{"40 CPU-bound items", true, b.cpuBound},
@@ -50,9 +50,9 @@ func (b *bench) peersIn(dir string, env []string, fail bool) []timedCommand {
 	return peers
 }
 
-func (b *bench) againstBareJulia(name string, bodies []string) ([]timedCommand, error) {
+func (b *bench) againstBareJulia(name string, bodies []string, ratio float64) ([]timedCommand, error) {
 	dir := filepath.Join(b.dir, name)
-	commands := []timedCommand{b.bareJulia(dir, bareScript), b.jlciRun("jlci", dir, b.warmDepot())}
+	commands := []timedCommand{b.bareJulia(dir, bareScript), b.jlciRun("jlci", dir, b.warmDepot()).within(ratio)}
 	return append(commands, b.peersIn(dir, b.warmDepot(), false)...), writePackage(dir, bodies)
 }
 
@@ -60,12 +60,12 @@ func (b *bench) failing() ([]timedCommand, error) {
 	dir := filepath.Join(b.dir, "failing")
 	bare, jlci := b.bareJulia(dir, failingScript), b.jlciRun("jlci", dir, b.warmDepot())
 	bare.fails, jlci.fails = true, true
-	return append([]timedCommand{bare, jlci}, b.peersIn(dir, b.warmDepot(), true)...), writePackage(dir, []string{failingItem})
+	return append([]timedCommand{bare, jlci.within(0.33)}, b.peersIn(dir, b.warmDepot(), true)...), writePackage(dir, []string{failingItem})
 }
 
 func (b *bench) tenThousandItems() ([]timedCommand, error) {
 	small, large := filepath.Join(b.dir, "thousand"), filepath.Join(b.dir, "ten-thousand")
-	return []timedCommand{b.jlciRun("jlci, 1,000 items", small, b.warmDepot()), b.jlciRun("jlci", large, b.warmDepot())},
+	return []timedCommand{b.jlciRun("jlci, 1,000 items", small, b.warmDepot()), b.jlciRun("jlci", large, b.warmDepot()).within(11)},
 		errors.Join(writePackage(small, trivialItems(1000)), writePackage(large, trivialItems(10000)))
 }
 
@@ -74,14 +74,14 @@ func (b *bench) emptyDepot() ([]timedCommand, error) {
 	bare, jlci := b.bareJulia(dir, bareScript), b.jlciRun("jlci", dir, []string{"JULIA_DEPOT_PATH=" + depot + ":", "JLCI_CACHE_DIR="})
 	bare.name = "bare Julia, warm"
 	jlci.reset = func() error { return os.RemoveAll(depot) }
-	return []timedCommand{bare, jlci}, writePackage(dir, trivialItems(1))
+	return []timedCommand{bare, jlci.within(30)}, writePackage(dir, trivialItems(1))
 }
 
 func (b *bench) cpuBound() ([]timedCommand, error) {
 	dir := filepath.Join(b.dir, "busy")
 	return []timedCommand{
 		b.jlciRun("jlci, 1 worker", dir, b.warmDepot(), "--max-workers=1"),
-		b.jlciRun("jlci, 2 workers", dir, b.warmDepot(), "--max-workers=2"),
+		b.jlciRun("jlci, 2 workers", dir, b.warmDepot(), "--max-workers=2").within(0.6),
 	}, writePackage(dir, cpuBoundItems())
 }
 
@@ -89,7 +89,7 @@ func (b *bench) listing() ([]timedCommand, error) {
 	dir := filepath.Join(b.dir, "listing")
 	return []timedCommand{
 		{name: "grep -r @testitem", args: []string{"grep", "-r", "@testitem", "."}, dir: dir},
-		{name: "jlci list", args: []string{b.jlci, "list"}, dir: dir},
+		{name: "jlci list", args: []string{b.jlci, "list"}, dir: dir, targets: []target{{0, 3}}},
 	}, writeSourceTree(dir, 5000)
 }
 
@@ -98,7 +98,7 @@ func (b *bench) reporting() ([]timedCommand, error) {
 	small, large := filepath.Join(b.dir, "legs"), filepath.Join(b.dir, "large-legs")
 	return []timedCommand{
 		{name: "Python's json.load, 5,000 items", args: []string{"python3", "-c", load}, dir: small},
-		{name: "jlci report, 5,000 items", args: []string{b.jlci, "report", "."}, dir: small, fails: true},
-		{name: "jlci report, 50,000 items", args: []string{b.jlci, "report", "."}, dir: large, fails: true},
+		{name: "jlci report, 5,000 items", args: []string{b.jlci, "report", "."}, dir: small, fails: true, targets: []target{{0, 1.5}}, ownMemoryTarget: 200e6},
+		{name: "jlci report, 50,000 items", args: []string{b.jlci, "report", "."}, dir: large, fails: true, targets: []target{{1, 12}}},
 	}, errors.Join(writeLegs(small, 30, 5000), writeLegs(large, 30, 50000))
 }

@@ -32,7 +32,7 @@ func main() {
 
 func run() (err error) {
 	b := &bench{}
-	var packages []string
+	var packages, plainPackages []string
 	flag.StringVar(&b.jlci, "jlci", "bin/jlci", "the jlci to measure")
 	flag.StringVar(&b.julia, "julia", "julia", "the Julia to measure on")
 	flag.IntVar(&b.runs, "runs", 5, "timed runs of each command; slow comparisons take at most 3")
@@ -45,11 +45,27 @@ func run() (err error) {
 		b.peers = append(b.peers, timedCommand{name: name, args: []string{"sh", "-c", command}})
 		return nil
 	})
-	flag.Func("package", "also compare jlci and the peers on the package in this `folder`, in your own depot", func(dir string) error {
+	flag.Func("item-package", "also compare jlci and the peers on the items of the package in this `folder`, in your own depot", func(dir string) error {
 		packages = append(packages, dir)
 		return nil
 	})
+	flag.Func("packages", "also compare jlci, Pkg.test and bare Julia on copies of the plain suites in these `folders`, separated by commas", func(dirs string) error {
+		for dir := range strings.SplitSeq(dirs, ",") {
+			dir, err := filepath.Abs(dir)
+			if err != nil {
+				return err
+			}
+			if _, err := os.Stat(filepath.Join(dir, "test", "runtests.jl")); err != nil {
+				return err
+			}
+			plainPackages = append(plainPackages, dir)
+		}
+		return nil
+	})
 	flag.Parse()
+	if b.runs < 1 {
+		return errors.New("-runs must be 1 or more")
+	}
 	wanted, err := regexp.Compile(*only)
 	if err != nil {
 		return err
@@ -63,13 +79,16 @@ func run() (err error) {
 	defer os.RemoveAll(b.dir)
 
 	fmt.Printf("%s/%s, %d CPUs. Ratios are of medians, to the first line of each group.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	fmt.Println("| Work | Command | Median | Ratio | Peak memory |\n|---|---|--:|--:|--:|")
-	for _, c := range b.comparisons(packages) {
+	fmt.Println("| Work | Command | Median | Ratio | Peak memory | Targets |\n|---|---|--:|--:|--:|---|")
+	for _, c := range append(b.comparisons(packages), b.plainComparisons(plainPackages)...) {
 		if wanted.MatchString(c.title) {
 			if err := b.compare(c); err != nil {
 				return fmt.Errorf("%s: %w", c.title, err)
 			}
 		}
+	}
+	if len(plainPackages) == 0 {
+		fmt.Println("\nThe plain suites of published packages are left out. Name their checkouts with -packages DIR,DIR.")
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -22,7 +23,28 @@ type timedCommand struct {
 	// fails says that the command must exit 1 and not 0.
 	fails bool
 	// reset, if set, runs untimed before each run.
-	reset func() error
+	reset   func() error
+	targets []target
+	// ownMemoryTarget, if set, is the most bytes that the process may take without its children.
+	ownMemoryTarget int64
+}
+
+// target is the most time that a command may take, as a ratio to the command with this index in its comparison.
+type target struct {
+	against int
+	ratio   float64
+}
+
+// within gives c a target against the first command of its comparison.
+func (c timedCommand) within(ratio float64) timedCommand {
+	c.targets = []target{{0, ratio}}
+	return c
+}
+
+// usage is what one run of a command took. peak is the bytes of its largest process, and ownPeak those of its first.
+type usage struct {
+	took          time.Duration
+	peak, ownPeak int64
 }
 
 // comparison is a group of commands that are timed in turn, so that other load on the machine slows them all alike.
@@ -43,57 +65,81 @@ func (b *bench) compare(c comparison) error {
 		runs = min(runs, 3)
 	}
 	times := make([][]time.Duration, len(commands))
-	peaks := make([]int64, len(commands))
+	peaks, ownPeaks := make([]int64, len(commands)), make([]int64, len(commands))
 	// Round 0 warms the caches.
 	for round := range 1 + runs {
 		for i, command := range commands {
-			took, peak, err := b.measure(command)
+			used, err := b.measure(command)
 			if err != nil {
 				return err
 			}
 			if round > 0 {
-				times[i], peaks[i] = append(times[i], took), max(peaks[i], peak)
+				times[i], peaks[i], ownPeaks[i] = append(times[i], used.took), max(peaks[i], used.peak), max(ownPeaks[i], used.ownPeak)
 			}
 		}
 	}
 	title := c.title
 	for i, command := range commands {
-		fmt.Printf("| %s | %s | %.3f s | %.2f× | %d MB |\n", title, command.name, median(times[i]), median(times[i])/median(times[0]), peaks[i]/1e6)
+		took := median(times[i])
+		var targets []string
+		for _, t := range command.targets {
+			ratio := took / median(times[t.against])
+			targets = append(targets, fmt.Sprintf("%.2f× %s, %s %g×", ratio, commands[t.against].name, relation(ratio <= t.ratio), t.ratio))
+		}
+		if limit := command.ownMemoryTarget; limit > 0 && ownPeaks[i] == 0 {
+			targets = append(targets, "its own memory is measured only on Linux")
+		} else if limit > 0 {
+			targets = append(targets, fmt.Sprintf("%d MB of its own, %s %d MB", ownPeaks[i]/1e6, relation(ownPeaks[i] <= limit), limit/1e6))
+		}
+		fmt.Printf("| %s | %s | %.3f s | %.2f× | %d MB | %s |\n", title, command.name, took, took/median(times[0]), peaks[i]/1e6, strings.Join(targets, "; "))
 		title = ""
 	}
 	return nil
 }
 
-// measure returns the wall time of a command, and the peak bytes of the largest process in it.
-func (b *bench) measure(c timedCommand) (time.Duration, int64, error) {
+func relation(isMet bool) string {
+	if isMet {
+		return "within"
+	}
+	return "**over**"
+}
+
+func (b *bench) measure(c timedCommand) (usage, error) {
 	if c.reset != nil {
 		if err := c.reset(); err != nil {
-			return 0, 0, err
+			return usage{}, err
 		}
 	}
 	output, err := os.Create(filepath.Join(b.dir, "output"))
 	if err != nil {
-		return 0, 0, err
+		return usage{}, err
 	}
 	defer output.Close()
 	cmd := exec.Command(c.args[0], c.args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.dir, output, output
 	cmd.Env = slices.Concat(os.Environ(), []string{"JULIA=" + b.julia, "JULIA_PKG_OFFLINE=true", "JULIA_PKG_SERVER="}, c.env)
 	started := time.Now()
-	err = cmd.Run()
-	took := time.Since(started)
+	if err := cmd.Start(); err != nil {
+		return usage{}, err
+	}
+	ownPeak := func() int64 { return 0 }
+	if c.ownMemoryTarget > 0 {
+		ownPeak = watchOwnPeak(cmd.Process.Pid)
+	}
+	err = cmd.Wait()
+	used := usage{took: time.Since(started), ownPeak: ownPeak()}
 	if cmd.ProcessState == nil {
-		return 0, 0, err
+		return usage{}, err
 	}
 	if code := cmd.ProcessState.ExitCode(); code != 0 && !c.fails || code != 1 && c.fails {
 		text, _ := os.ReadFile(output.Name())
-		return 0, 0, fmt.Errorf("%s exited with %d:\n%.4000s", c.name, code, text)
+		return usage{}, fmt.Errorf("%s exited with %d:\n%.4000s", c.name, code, text)
 	}
-	peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	used.peak = cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS != "darwin" {
-		peak *= 1024
+		used.peak *= 1024
 	}
-	return took, peak, nil
+	return used, nil
 }
 
 func median(times []time.Duration) float64 {
