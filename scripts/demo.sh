@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Does what CI does, on this machine: the example package's matrix, its items on two Julias, one merged summary.
+# Runs a plain suite, then does what CI does, on this machine: a package's matrix, its items on two Julias, one merged summary.
 # `make demo` builds jlci and installs the Julias first. Nothing here uses the network or writes into the checkout.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -13,6 +13,9 @@ trap 'rm -rf "$results"' EXIT
 . scripts/offline-depot.sh "$tools/demo-depot"
 
 heading() { printf '\n==> %s\n\n' "$1"; }
+
+heading "The plain test/runtests.jl of examples/Luhn, on Julia 1.12"
+bin/jlci run examples/Luhn --julia-cmd "$tools/julia-1.12/bin/julia" --coverage
 
 heading "The matrix that $package gets on GitHub"
 bin/jlci matrix "$package" --offline
