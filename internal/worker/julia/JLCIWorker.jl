@@ -30,7 +30,7 @@ end
 (hook::ExitHook)() = before_exit(hook.worker)
 
 function before_exit(worker::Worker)
-    RUNS_SCRIPT && SCRIPT[] !== nothing && return before_script_exits(SCRIPT[])
+    runs_script() && return before_script_exits(SCRIPT[])
     print_waiting_backtrace()
     if CURRENT_ATTEMPT[] === nothing && !isempty(TASK_FAILURES)
         call_dynamically(report_task_failures, worker, false)

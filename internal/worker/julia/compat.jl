@@ -28,7 +28,8 @@ Test.record(set::Test.FallbackTestSet, result::Test.Fail) = record_outside_test_
 Test.record(set::Test.FallbackTestSet, result::Test.Error) = record_outside_test_sets(set, result)
 
 function record_outside_test_sets(set::Test.FallbackTestSet, result::Test.Result)
-    note_failure(set, result)
+    # Test prints the failure, and throws this.
+    note_failure(set, result) && runs_script() && shows_failures(SCRIPT[]) && throw(Test.FallbackTestSetException("There was an error during testing"))
     return invoke(Test.record, Tuple{Test.FallbackTestSet,Union{Test.Fail,Test.Error}}, set, result)
 end
 

@@ -4,36 +4,52 @@
 const MAX_STRING_BYTES = 256 * 1024
 
 @infer_once function write_message(buffer::IOBuffer, @nospecialize(message::Any))
-    content = IOBuffer()
-    write_chunk(content, String(nameof(typeof(message))::Symbol))
-    write_chunk(content, encode(message))
-    write_chunk(buffer, String(take!(content)))
+    bytes = sizehint!(UInt8[], 256)
+    append_text!(bytes, String(nameof(typeof(message))::Symbol))
+    append_value!(bytes, message)
+    write(buffer, make_chunk!(bytes, 0))
     return nothing
 end
 
-function write_chunk(buffer::IOBuffer, content::String)
-    write(buffer, string(sizeof(content)))
-    write(buffer, "\n")
-    write(buffer, content)
-    return nothing
-end
-
-@infer_once function encode(@nospecialize(value::Any))
-    value isa String && return shortened(value)
-    value isa Union{Bool,Int32,Int64,UInt64} && return string(value)::String
-    value === nothing && return ""
-    buffer = IOBuffer()
+"Add the chunk of a value."
+@infer_once function append_value!(bytes::Vector{UInt8}, @nospecialize(value::Any))
+    value isa String && return append_text!(bytes, shortened(value))
+    value isa Bool && return append_text!(bytes, value ? "true" : "false")
+    value isa Int64 && return append_text!(bytes, string(value))
+    value isa Union{Int32,UInt64} && return append_text!(bytes, call_dynamically(string, value)::String)
+    start = length(bytes)
     if value isa Vector
         for index in 1:length(value)::Int
-            write_chunk(buffer, encode(value[index]))
+            append_value!(bytes, value[index])
         end
     else
         for index in 1:nfields(value)
-            write_chunk(buffer, field_name(typeof(value), index))
-            write_chunk(buffer, encode(getfield(value, index)))
+            append_text!(bytes, field_name(typeof(value), index))
+            append_value!(bytes, getfield(value, index))
         end
     end
-    return String(take!(buffer))
+    return make_chunk!(bytes, start)
+end
+
+function append_text!(bytes::Vector{UInt8}, text::String)
+    start = length(bytes)
+    resize!(bytes, start + sizeof(text))
+    GC.@preserve bytes text unsafe_copyto!(pointer(bytes, start + 1), pointer(text), sizeof(text))
+    return make_chunk!(bytes, start)
+end
+
+"Put the length of the bytes after `start` in front of them."
+function make_chunk!(bytes::Vector{UInt8}, start::Int)
+    size = length(bytes) - start
+    digits = ndigits(size)
+    resize!(bytes, length(bytes) + digits + 1)
+    copyto!(bytes, start + digits + 2, bytes, start + 1, size)
+    bytes[start+digits+1] = UInt8('\n')
+    for index in digits:-1:1
+        size, digit = divrem(size, 10)
+        bytes[start+index] = UInt8('0') + digit
+    end
+    return bytes
 end
 
 function shortened(text::String)

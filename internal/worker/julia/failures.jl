@@ -58,7 +58,7 @@ end
 
 "Record a failure as Test would, and tell jlci of it."
 function record_failure(set::Test.DefaultTestSet, result::Test.Result)
-    RUNS_SCRIPT && SCRIPT[] !== nothing && return record_in_script(SCRIPT[], set, result)
+    runs_script() && return record_in_script(SCRIPT[], set, result)
     attempt = CURRENT_ATTEMPT[]
     # From Julia 1.13 a task keeps the test set that it was started in, even after jlci has read that.
     attempt !== nothing && haskey(SETS_ALREADY_READ, set) && (set = attempt.set)
@@ -72,7 +72,7 @@ Tell jlci at once of a failure that `set` is about to record, in case the attemp
 provisional, since a test set of the user's own may still discard it. Return whether the attempt counts it.
 """
 @infer_once function note_failure(@nospecialize(set::Any), @nospecialize(result::Any))
-    RUNS_SCRIPT && SCRIPT[] !== nothing && return note_in_script(SCRIPT[], set, result)
+    runs_script() && return note_in_script(SCRIPT[], set, result)
     attempt = CURRENT_ATTEMPT[]
     if attempt === nothing || current_task() !== attempt.task
         call_dynamically(note_failure_in_task, set, result)

@@ -48,3 +48,6 @@ Attempt(worker::Worker, failfast::Bool) =
 statement_is_macro(attempt::Attempt) = !isempty(attempt.evaluated) && Meta.isexpr(attempt.evaluated[end], :macrocall)
 
 const CURRENT_ATTEMPT = Ref{Union{Attempt,Nothing}}(nothing)
+
+"Whether a script has started. Only then is there a `SCRIPT`."
+runs_script() = RUNS_SCRIPT && SCRIPT[] !== nothing

@@ -12,10 +12,11 @@ if isdefined(Test, :_check_testset)
     end
 end
 
+# These get their arguments as a vector, so that they are compiled once and not for each kind of tuple.
 for expander in (:testset_beginend, :testset_beginend_call, :testset_forloop)
     isdefined(Test, expander) || continue
-    @eval Test.$expander(@nospecialize(arguments::Tuple), body::Expr, source::LineNumberNode) =
-        add_place!(invoke(Test.$expander, Tuple{Any,Any,Any}, arguments, body, source), place_of_set(body, source))
+    @eval @infer_once Test.$expander(@nospecialize(arguments::Tuple), body::Expr, source::LineNumberNode) =
+        add_place!(Test.$expander(Any[arguments...], body, source), place_of_set(body, source))
 end
 
 "Under a macro such as `@safetestset`, the body is the user's and the `@testset` is not."

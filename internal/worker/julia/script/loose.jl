@@ -27,14 +27,14 @@ function send_loose_tests(script::Script)
     return nothing
 end
 
-"Send a failed test. It throws, so it counts only if the script does not catch that."
+"Send a failed test, which counts only if the script does not catch its exception."
 @infer_once function send_loose_failure(script::Script, @nospecialize(result::Any))
     send_loose_tests(script)
     is_error = result isa Test.Error
     counts = is_lost_in_task(script) ? NO_TESTS : Protocol.Counts(0, !is_error, is_error, 0)
     id = send_loose(script, current_file(script), counts, describe(script.attempt.worker, result, origin_of(script.attempt, result), ""))
     is_script_task(script) && (script.last_failure = id)
-    return false
+    return true
 end
 
 "Send what happened in `file` outside any set, and return the id that it has."

@@ -84,10 +84,12 @@ function end_set(script::Script, seen::SeenSet, is_complete::Bool)
     return nothing
 end
 
+"Whether jlci shows a failure in place of Test. A script that has redirected its output may want to look at it."
+shows_failures(script::Script) = is_script_task(script) && stdout === script.attempt.worker.output
+
 "Record a failure as Test would, and tell jlci of it at once in case its set never ends."
 @infer_once function record_in_script(script::Script, set::Test.DefaultTestSet, @nospecialize(result::Test.Result))
-    # jlci shows the failure, unless the script has redirected the output to look at it.
-    is_shown_by_jlci = note_in_script(script, set, result) && is_script_task(script) && stdout === script.attempt.worker.output
+    is_shown_by_jlci = note_in_script(script, set, result) && shows_failures(script)
     try
         return is_shown_by_jlci ? record_silently(set, result) : record_and_print(set, result)
     finally
@@ -95,7 +97,7 @@ end
     end
 end
 
-"Send a failure that `set` is about to record. Return whether jlci is watching that set."
+"Send a failure that `set` is about to record. Return whether jlci is likely to report it."
 @infer_once function note_in_script(script::Script, @nospecialize(set::Any), @nospecialize(result::Any))
     @locked script begin
         set isa Test.FallbackTestSet && return send_loose_failure(script, result)

@@ -74,7 +74,7 @@ end
 function mark_output(script::Script)
     output = script.attempt.worker.output
     Libc.flush_cstdio()
-    isopen(output)::Bool || return false
+    output isa Base.PipeEndpoint && isopen(output) || return false
     write_without_yielding(output, script.request.marker)
     return true
 end

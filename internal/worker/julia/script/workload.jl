@@ -19,8 +19,12 @@ watched("a") do
     @test_broken false
 end
 if true
-    @testset "c" begin end
-    @testset "d" for i in 1:2 end
+    @testset "c" begin
+        @testset "c" begin @test true end
+    end
+    @testset "d$i" for i in 1:2
+        @test i > 0
+    end
 end
 module Inner
 x = 1
@@ -37,6 +41,8 @@ script_signatures() = Type[
     Tuple{typeof(run_script),Worker,Protocol.RunScript},
     Tuple{typeof(before_script_exits),Script},
     Tuple{Includer,String},
+    Tuple{typeof(Test.record),Test.DefaultTestSet,Test.Pass},
+    Tuple{typeof(set_source_path),Nothing},
     Tuple{Type{Includer},Script,Module,Any},
     Tuple{typeof(write_without_yielding),Base.PipeEndpoint,String},
 ]
