@@ -54,10 +54,10 @@ inputs:
   log-dir:
     description: "A folder for the full output of every process."
   testitem-timeout:
-    description: "Limit for each item; 0 or none for no limit."
+    description: "Limit for each test item, and for each test set of a script; 0 or none for no limit."
     default: "1200"
   retries:
-    description: "Further attempts for an item that fails. One that then passes is reported as flaky."
+    description: "Further attempts for an item or a script that fails. What then passes is reported as flaky."
     default: "0"
   max-workers:
     description: "Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."

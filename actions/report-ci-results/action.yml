@@ -15,13 +15,13 @@ inputs:
     description: "Fail if results are missing, unreadable or incomplete (the default)."
     default: "true"
   fail-on-test-failures:
-    description: "Fail on failing items and definition errors (the default)."
+    description: "Fail on failing tests and definition errors (the default)."
     default: "true"
   fail-on-lint-errors:
     description: "Fail on lint errors (the default)."
     default: "true"
   allow-empty:
-    description: "Pass even if the results hold no items."
+    description: "Pass even if the results hold no tests."
     default: "false"
   junit-path:
     description: "Where to write the results as JUnit XML."

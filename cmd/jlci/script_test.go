@@ -212,6 +212,21 @@ func TestScriptsCases(t *testing.T) {
 				runtests.jl :9 failed {0 1 0 0}`,
 		},
 		{
+			name: "a set that is entered again",
+			script: `@testset "a" begin
+					set = Test.get_testset(); @test true
+					@testset "inner" begin @test true end
+					@sync @async (Test.push_testset(set); @test true)
+					Test.push_testset(set); @test true; Test.pop_testset()
+					manual = Test.DefaultTestSet("manual")
+					for _ in 1:2; Test.push_testset(manual); @test true; Test.pop_testset(); end
+					Test.finish(manual)
+				end`,
+			cases: `a / inner :3 passed {1 0 0 0}
+				a / manual :1 passed {2 0 0 0}
+				a :1 passed {3 0 0 0}`,
+		},
+		{
 			name: "a set that wraps Test's own", code: 1,
 			script: `struct Wrapper <: Test.AbstractTestSet; inner::Test.DefaultTestSet; end; Wrapper(name::String; options...) = Wrapper(Test.DefaultTestSet(name))
 				Test.record(set::Wrapper, result) = Test.record(set.inner, result); Test.finish(set::Wrapper) = Test.finish(set.inner)
@@ -312,7 +327,8 @@ func TestScriptsVerdicts(t *testing.T) {
 		{
 			name: "a retry", flags: []string{"--retries=1"},
 			script: `@testset "steady" begin @test true end
-				@testset "flaky" begin @test isfile(ENV["SCRATCH"] * "/tried"); touch(ENV["SCRATCH"] * "/tried") end`,
+				@testset "flaky" begin @test isfile(ENV["SCRATCH"] * "/tried"); touch(ENV["SCRATCH"] * "/tried") end
+				left = joinpath(dirname(Base.active_project()), "LocalPreferences.toml"); isfile(left) ? exit(1) : touch(left)`,
 			cases: `steady :1 passed {1 0 0 0}
 				flaky :2 passed {1 0 0 0}`,
 			check: func(r *run) {
@@ -384,6 +400,11 @@ func TestScriptsFaults(t *testing.T) {
 					r.contains(asJSON(timeout.Messages[0].StackFrames), "runtests.jl")
 				}
 			},
+		},
+		{
+			name: "a process that does not exit after a timeout", since: "1.12", code: 1, flags: []string{"--timeout=1"},
+			script: "const R = Ref(0); finalizer(_ -> Libc.systemsleep(1000), R)\n@testset \"a\" begin sleep(1000) end",
+			cases:  "a :2 timeout {0 0 0 0}",
 		},
 		{
 			name: "no clock outside sets", since: "1.12", flags: []string{"--timeout=3"},

@@ -39,11 +39,11 @@ type Report struct {
 
 	FailOnMissingResults bool `name:"fail-on-missing-results" negatable:"" default:"true" input:"" help:"Fail if results are missing, unreadable or incomplete (the default)."`
 
-	FailOnTestFailures bool `name:"fail-on-test-failures" negatable:"" default:"true" input:"" help:"Fail on failing items and definition errors (the default)."`
+	FailOnTestFailures bool `name:"fail-on-test-failures" negatable:"" default:"true" input:"" help:"Fail on failing tests and definition errors (the default)."`
 
 	FailOnLintErrors bool `name:"fail-on-lint-errors" negatable:"" default:"true" input:"" help:"Fail on lint errors (the default)."`
 
-	AllowEmpty bool `name:"allow-empty" input:"" workflow:"" help:"Pass even if the results hold no items."`
+	AllowEmpty bool `name:"allow-empty" input:"" workflow:"" help:"Pass even if the results hold no tests."`
 
 	Outputs output.Options `embed:""`
 }

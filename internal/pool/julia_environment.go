@@ -112,6 +112,10 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 	}
 	var preparing sync.WaitGroup
 	var prepareErr, bootErr error
+	// A script that is tried again starts as it would under another Pkg.test. It has one worker at a time.
+	if e.forScript && e.sandbox != nil {
+		prepareErr = e.sandbox.Restore()
+	}
 	e.prepare.Do(func() {
 		if e.Coverage {
 			if e.counters, prepareErr = coverage.Begin(e.julia, e.pkg.Dir, e.CacheDir); prepareErr != nil {

@@ -9,9 +9,6 @@ import (
 
 // A test set is known only by running, so one that is absent from a leg may be gone, or may not have been reached.
 
-// foldingCases is the number of cases past which a script's passing sets are folded into their parents.
-const foldingCases = 10_000
-
 type scriptOnLeg struct {
 	script string
 	leg    int
@@ -75,7 +72,7 @@ func (v *view) wasCut(item *result.Item, leg int) bool {
 // isFolded reports whether item is a test set of a script that had too many to list on the leg.
 func (v *view) isFolded(item *result.Item, leg int) bool {
 	run := v.scripts[scriptOnLeg{item.Script(), leg}]
-	return run != nil && run.cases >= foldingCases
+	return run != nil && run.cases >= result.MaxScriptCases
 }
 
 // mayHaveMissed reports whether item is a test set that the leg could lack although its script has it.

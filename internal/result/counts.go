@@ -118,3 +118,6 @@ func (t TestTotal) Describe(number func(int64) string) string {
 	}
 	return t.Size(number) + " (" + strings.Join(parts, ", ") + ")"
 }
+
+// MaxScriptCases is how many cases a script may have before its passing sets fold into their parents.
+const MaxScriptCases = 10_000

@@ -18,11 +18,11 @@ import (
 
 // Options say how jobs are run.
 type Options struct {
-	Timeout option.Seconds `name:"timeout" placeholder:"SECONDS" rerun:"" input:"testitem-timeout" input-default:"1200" workflow:"per-trigger" help:"Limit for each item; 0 or none for no limit."`
+	Timeout option.Seconds `name:"timeout" placeholder:"SECONDS" rerun:"" input:"testitem-timeout" input-default:"1200" workflow:"per-trigger" help:"Limit for each test item, and for each test set of a script; 0 or none for no limit."`
 
-	Retries int `name:"retries" default:"0" placeholder:"N" input:"" input-max:"100" workflow:"" help:"Further attempts for an item that fails. One that then passes is reported as flaky."`
+	Retries int `name:"retries" default:"0" placeholder:"N" input:"" input-max:"100" workflow:"" help:"Further attempts for an item or a script that fails. What then passes is reported as flaky."`
 
-	FailFast bool `name:"failfast" help:"Start no more items after a failure."`
+	FailFast bool `name:"failfast" help:"Start no more items or test sets after a failure."`
 
 	Isolate bool `name:"isolate" help:"Give each item a fresh process."`
 

@@ -47,6 +47,11 @@ type Sandbox struct {
 	buildLocks []*flock.Flock
 }
 
+// Restore undoes what tests have done in Dir, such as adding packages or setting preferences.
+func (s *Sandbox) Restore() error {
+	return writeFolder(s.Dir, s.snapshot.Files)
+}
+
 // Close releases Dir for another run. So does the end of the process.
 func (s *Sandbox) Close() error {
 	for _, lock := range s.buildLocks {

@@ -26,6 +26,8 @@ type capture struct {
 	// marker is followed by one byte, byJLCI or byWorker.
 	marker           []byte
 	hasWorkerMarkers bool
+	// overtaken counts the worker's markers that take has passed before takeMarked was called for them.
+	overtaken int
 	// liveWriters tells the reading goroutine where to copy the output that follows the next marker.
 	liveWriters chan io.Writer
 	taken       chan segment
@@ -74,6 +76,7 @@ func (c *capture) take(live io.Writer) string {
 		if text += next.text; !next.byWorker {
 			return text
 		}
+		c.overtaken++
 	}
 }
 
@@ -85,6 +88,10 @@ func (c *capture) workerMarker() string {
 
 // takeMarked is take for the output up to a marker that the worker has written.
 func (c *capture) takeMarked(live io.Writer) string {
+	if c.overtaken > 0 {
+		c.overtaken--
+		return ""
+	}
 	return c.next(live).text
 }
 
@@ -132,9 +139,12 @@ func (c *capture) read(transcript *Transcript) {
 			}
 			_, _ = transcript.Write(before)
 			output := transcript.Take()
+			// A marker that nobody takes must not stop a timeout's clock.
+			c.writingSince.Store(nil)
 			if live := <-c.liveWriters; live != nil {
 				transcript.copyTo(live)
 			}
+			c.writingSince.Store(&now)
 			c.taken <- segment{output, after[0] == byWorker[0]}
 			text = after[1:]
 		}

@@ -27,7 +27,8 @@ type scriptRun struct {
 	sets  *testsets.Tracker
 	perf  *result.Perf
 	// timedOut says that Julia has been asked to exit. What it prints from then on is its backtrace.
-	timedOut bool
+	timedOut  bool
+	backtrace string
 	// lastFailure waits for the next message, since only the output that comes with that says why a package did not precompile.
 	lastFailure *protocol.Failure
 }
@@ -78,7 +79,7 @@ func (r *scriptRun) follow(ctx context.Context) testsets.Ending {
 		inOrder = r.handle(response)
 	}
 	r.exitedOnRequest = r.timedOut && r.hasExited()
-	output := r.kill()
+	output := r.backtrace + r.kill()
 	switch {
 	case r.timedOut:
 		ending := testsets.Ending{Status: result.Timeout, Message: result.Message{Message: timedOutText(r.limit) + restNotRun}}
@@ -156,7 +157,11 @@ func (r *scriptRun) passFailureOn(fallback place, output string) {
 }
 
 func (r *scriptRun) outputBefore(isMarked bool) string {
-	if !isMarked || r.timedOut {
+	switch {
+	case !isMarked:
+		return ""
+	case r.timedOut:
+		r.backtrace += r.capture.takeMarked(nil)
 		return ""
 	}
 	return r.capture.takeMarked(r.listener.Output)

@@ -18,7 +18,7 @@ import (
 
 const (
 	// MaxCases is how many cases a script may have before its passing sets fold into their parents.
-	MaxCases = 10_000
+	MaxCases = result.MaxScriptCases
 	// maxRemembered bounds the sets that are kept after folding, in case the worker names them again.
 	maxRemembered = 3 * MaxCases
 )

@@ -22,6 +22,12 @@ end
     is_context_set(set) && return nothing
     @locked script begin
         end_unwinding_sets(script)
+        # A suite enters a set again to have a task's tests count in it. One without fields cannot be told from another.
+        entered = nfields(set) == 0 ? nothing : find_open(script, set)
+        if entered !== nothing
+            entered.reentries += entered.task === current_task()
+            return nothing
+        end
         parent = find_open(script, enclosing_set())
         parent === nothing && send_loose_tests(script)
         is_from_macro = script.starting_task === current_task()
@@ -32,7 +38,7 @@ end
             (parent === nothing || parent.is_ordinary && (set === holder || typeof(set) === typeof(parent.set)))
         is_uncaught = is_ordinary && (parent === nothing ? script.is_uncaught && is_script_task(script) : parent.is_uncaught)
         seen = SeenSet(next_id(script), set, holder, current_task(), parent === nothing ? SeenSet[] : parent.family,
-            is_ordinary, is_uncaught, is_from_macro, time_ns(), unwinding_exception_count(), false, nothing, NO_TESTS)
+            is_ordinary, is_uncaught, is_from_macro, time_ns(), 0, unwinding_exception_count(), false, nothing, NO_TESTS)
         push!(seen.family, seen)
         push!(script.open_sets, seen)
         if !in_package(script.attempt.worker, place.file)
@@ -49,10 +55,10 @@ end
     @locked script begin
         end_unwinding_sets(script)
         seen = find_open(script, set)
-        if seen !== nothing
-            seen.is_unwinding = unwinding_exception_count() > seen.exception_count
-            seen.is_unwinding || end_set(script, seen, true)
-        end
+        (seen === nothing || seen.task !== current_task()) && return nothing
+        seen.reentries > 0 && return (seen.reentries -= 1; nothing)
+        seen.is_unwinding = unwinding_exception_count() > seen.exception_count
+        seen.is_unwinding || end_set(script, seen, true)
     end
     return nothing
 end

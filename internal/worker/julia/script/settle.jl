@@ -22,7 +22,9 @@ function settle(script::Script, root::SeenSet, is_complete::Bool)
         (seen === root || is_pending) && visit_inner_sets(settlement, seen.id, seen.holder)
     end
     for seen in root.family
-        haskey(settlement.visited, seen.holder) || seen in script.open_sets || queue(script, Protocol.SetDropped(set=seen.id))
+        # Of a set that was entered several times in turn, only the last has all its tests.
+        is_counted = haskey(settlement.visited, seen.holder) && settlement.seen[seen.holder] === seen
+        is_counted || seen === root || seen in script.open_sets || queue(script, Protocol.SetDropped(set=seen.id))
     end
     return settlement.has_failures
 end

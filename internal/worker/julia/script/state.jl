@@ -14,6 +14,8 @@ mutable struct SeenSet
     "Whether `@testset` started it."
     is_from_macro::Bool
     started::UInt64
+    "How often its own task has entered it again, and not left."
+    reentries::Int
     "How many exceptions were being handled when it started."
     exception_count::Int
     "Whether its body has thrown an exception that it is yet to record."
