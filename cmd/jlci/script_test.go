@@ -241,12 +241,12 @@ func TestScriptsCases(t *testing.T) {
 		},
 		{
 			name: "--failfast", code: 1, flags: []string{"--failfast"},
-			script: `@testset "a" begin
+			script: `@testset "a" begin @test true
 					@testset "b" begin @test false; @test true end
 					@testset "c" begin @test true end
 				end
 				@testset "d" begin @test true end`,
-			cases: `a / b :2 failed {1 1 0 0}`,
+			cases: "a / b :2 failed {1 1 0 0}\na :1 skipped {1 0 0 0}",
 		},
 	})
 }
@@ -300,9 +300,9 @@ func TestScriptsVerdicts(t *testing.T) {
 		},
 		{
 			name: "exit(1) after passing tests", code: 1,
-			script: `@test true; exit(1)`,
+			script: "@test true\nexit(1)",
 			cases:  `runtests.jl :1 crash {1 0 0 0}`,
-			check:  func(r *run) { r.failsAt("runtests.jl", result.Crash, "runtests.jl", 1, "exit code 1") },
+			check:  func(r *run) { r.failsAt("runtests.jl", result.Crash, "runtests.jl", 2, "exit code 1") },
 		},
 		{
 			name: "a child process that fails", code: 1,
@@ -359,7 +359,9 @@ func TestScriptsFaults(t *testing.T) {
 		},
 		{
 			name: "a using that fails", code: 1, script: passes + `using Absent`, cases: keptAndErrored,
-			check: func(r *run) { r.failsAt("runtests.jl", result.Errored, "runtests.jl", 2, "Package Absent not found") },
+			check: func(r *run) {
+				r.failsAt("runtests.jl", result.Errored, "runtests.jl", 2, "Package Absent not found", "Add Absent to test/Project.toml")
+			},
 		},
 		{
 			name: "an abort", code: 1, flags: []string{"--env=MY_TOKEN=hunter2hunter2"},

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"io"
+	"regexp"
 	"time"
 
 	"github.com/jlci/jlci/internal/result"
@@ -17,6 +18,11 @@ const (
 	restNotRun     = ". The rest of the script did not run."
 )
 
+// Julia's advice, to add the package, would add it to the wrong environment.
+var undeclaredPackage = regexp.MustCompile(`(Package (\w+) not found in current path.*)\n- (?:Run|Otherwise, run) .import Pkg; Pkg\.add.*`)
+
+const undeclaredHint = "$1\nAs under Pkg.test, tests load only what is declared. Add $2 to test/Project.toml, or to [extras] and the test target."
+
 // scriptRun is one attempt at a script.
 type scriptRun struct {
 	*Process
@@ -25,7 +31,9 @@ type scriptRun struct {
 	// limit is for each test set.
 	limit time.Duration
 	sets  *testsets.Tracker
-	perf  *result.Perf
+	// perf is set once the script has run to its end, and exitedAt if it exits before that.
+	perf     *result.Perf
+	exitedAt place
 	// timedOut says that Julia has been asked to exit. What it prints from then on is its backtrace.
 	timedOut  bool
 	backtrace string
@@ -94,11 +102,19 @@ func (r *scriptRun) follow(ctx context.Context) testsets.Ending {
 	case r.cmd.ProcessState.Success():
 		return testsets.Ending{Status: result.Passed, Output: output}
 	}
-	message := result.Message{Message: "The script's process ended with " + r.describeExit(), StackFrames: r.traces.SignalFrames(output, r.job.File)}
+	return testsets.Ending{Status: result.Crash, Message: r.crashMessage(output), Output: output}
+}
+
+func (r *scriptRun) crashMessage(output string) result.Message {
+	text, at := "The script's process ended with "+r.describeExit(), r.exitedAt
 	if _, inSet := r.sets.Running(); inSet {
-		message.Message += restNotRun
+		text, at = text+restNotRun, place{}
+	} else if r.perf != nil {
+		text += " after the last statement, in an atexit hook or a finalizer"
 	}
-	return testsets.Ending{Status: result.Crash, Message: message, Output: output}
+	message := at.message(text)
+	message.StackFrames = r.traces.SignalFrames(output, r.job.File)
+	return message
 }
 
 // handle reports whether a message was in its place.
@@ -141,6 +157,8 @@ func (r *scriptRun) handle(response any) bool {
 		return r.sets.TestsFailed(m)
 	case protocol.ScriptThrew:
 		return r.sets.Threw(m)
+	case protocol.ScriptExits:
+		r.exitedAt = place{m.File, m.Line}
 	case protocol.ScriptEnded:
 		r.perf = perfOf(m.Cost)
 	default:
@@ -151,7 +169,9 @@ func (r *scriptRun) handle(response any) bool {
 
 func (r *scriptRun) passFailureOn(fallback place, output string) {
 	if r.lastFailure != nil {
-		r.sets.Failed(*r.lastFailure, r.precompileFailure(r.failure(*r.lastFailure, fallback), output, fallback))
+		message := r.precompileFailure(r.failure(*r.lastFailure, fallback), output, fallback)
+		message.Message = undeclaredPackage.ReplaceAllString(message.Message, undeclaredHint)
+		r.sets.Failed(*r.lastFailure, message)
 		r.lastFailure = nil
 	}
 }

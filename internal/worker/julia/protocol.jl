@@ -182,12 +182,17 @@ end
     set::Int
 end
 
+@kwdef struct ScriptExits
+    file::String
+    line::Int
+end
+
 @kwdef struct ScriptEnded
     cost::Cost
 end
 
 const REQUESTS = DataType[Activate, LoadPackage, CheckSkip, DefineSetup, RunItem, MeasureMemory, RunScript]
 const RESPONSES = DataType[Ready, Started, Warning, Failure, Finished, Memory, Idle,
-    SetStarted, SetEnded, SetFound, SetDropped, LooseTests, SummaryPrinted, FileEnded, TestsFailed, ScriptThrew, ScriptEnded]
+    SetStarted, SetEnded, SetFound, SetDropped, LooseTests, SummaryPrinted, FileEnded, TestsFailed, ScriptThrew, ScriptExits, ScriptEnded]
 
 end

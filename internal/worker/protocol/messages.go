@@ -16,7 +16,7 @@ var Requests = []any{Activate{}, LoadPackage{}, CheckSkip{}, DefineSetup{}, RunI
 // Responses are the messages that a worker sends.
 var Responses = []any{
 	Ready{}, Started{}, Warning{}, Failure{}, Finished{}, Memory{}, Idle{},
-	SetStarted{}, SetEnded{}, SetFound{}, SetDropped{}, LooseTests{}, SummaryPrinted{}, FileEnded{}, TestsFailed{}, ScriptThrew{}, ScriptEnded{},
+	SetStarted{}, SetEnded{}, SetFound{}, SetDropped{}, LooseTests{}, SummaryPrinted{}, FileEnded{}, TestsFailed{}, ScriptThrew{}, ScriptExits{}, ScriptEnded{},
 }
 
 // Activate puts the worker in a package's environment and runs the user's start-up file.

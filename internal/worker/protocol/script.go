@@ -85,6 +85,12 @@ type ScriptThrew struct {
 	Set int `field:"set"`
 }
 
+// ScriptExits has the top-level statement during which the process began to exit.
+type ScriptExits struct {
+	File string `field:"file"`
+	Line int    `field:"line"`
+}
+
 // ScriptEnded says that nothing is left of the script but its atexit hooks.
 type ScriptEnded struct {
 	Cost Cost `field:"cost"`

@@ -72,6 +72,9 @@ func (t *Tracker) endOpenSets(ending Ending) {
 	}
 	t.blame(ending)
 	for _, s := range slices.Backward(t.open) {
+		if !s.Status.Failing() && (ending.Status != result.Passed || s.tree.counts) {
+			s.Status, s.Messages = result.Skipped, []result.Message{s.message("the script ended before this test set did")}
+		}
 		t.hold(s)
 	}
 	for _, s := range t.open {

@@ -17,16 +17,22 @@ var (
 	waitingFrame = regexp.MustCompile(`^(?:poptask|poptaskref|wait|process_events)$`)
 )
 
-// SignalFrames reads the backtrace that Julia prints on a signal. It is nil unless it shows the user's code.
+// SignalFrames reads the backtrace that Julia prints on a signal. It is nil unless it shows the user's code, or what that called.
 // evaluating is the file being evaluated, which Julia 1.0 prints as "no file".
 func (r Reader) SignalFrames(output, evaluating string) []result.Frame {
 	stacks, statement := r.signalStacks(output, evaluating)
+	var called []Frame
 	for _, frames := range stacks {
+		isWorkersTask := slices.ContainsFunc(frames, r.inWorker)
 		if frames = r.trim(frames); slices.ContainsFunc(frames, func(f Frame) bool { return r.InPackage(f.File) }) {
 			return ResultFrames(frames)
 		}
+		// Code that Julia interprets has no frames, but what it has called does.
+		if isWorkersTask && called == nil {
+			called = slices.DeleteFunc(frames, func(f Frame) bool { return !strings.HasSuffix(f.File, ".jl") || f.Label == "eval" })
+		}
 	}
-	return ResultFrames(statement)
+	return ResultFrames(append(called, statement...))
 }
 
 // signalStacks are the frames of each thread, and the user's top-level statement if Julia names one.
@@ -58,7 +64,7 @@ func (r Reader) RunningTasks(output, evaluating string) []Frame {
 	stacks, _ := r.signalStacks(output, evaluating)
 	for _, frames := range stacks {
 		if slices.ContainsFunc(frames, func(f Frame) bool {
-			return strings.HasPrefix(f.File, r.WorkerDir) || waitingFrame.MatchString(f.Label)
+			return r.inWorker(f) || waitingFrame.MatchString(f.Label)
 		}) {
 			continue
 		}

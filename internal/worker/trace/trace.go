@@ -53,6 +53,10 @@ func (r Reader) InPackage(file string) bool {
 	return r.PackageDir != "" && strings.HasPrefix(file, r.PackageDir)
 }
 
+func (r Reader) inWorker(f Frame) bool {
+	return strings.HasPrefix(f.File, r.WorkerDir)
+}
+
 // Split takes the stack traces out of an error's text. The frames are those of all of them in turn.
 func (r Reader) Split(text string) (string, []Frame) {
 	var prose []string
@@ -113,7 +117,7 @@ func (r Reader) parsePlace(text string) (file string, line int) {
 
 // trim drops jlci's and Test's frames, and those that only lead to the user's code.
 func (r Reader) trim(frames []Frame) []Frame {
-	if own := slices.IndexFunc(frames, func(f Frame) bool { return strings.HasPrefix(f.File, r.WorkerDir) }); own >= 0 {
+	if own := slices.IndexFunc(frames, r.inWorker); own >= 0 {
 		frames = frames[:own]
 	}
 	// Julia 1.12 lists the macros around an interpreted statement from the outside in.

@@ -28,6 +28,7 @@ function evaluate_script(script::Script, mod::Module)
     catch err
         err isa ScriptStopped || rethrow()
     end
+    script.has_ended = true
     @locked script send(script, Protocol.ScriptEnded(cost=cost_since(before, started)))
     return nothing
 end
@@ -42,6 +43,8 @@ function before_script_exits(script::Script)
             end_set(script, seen, false)
         end
         send_loose_tests(script)
+        statement = script.attempt.statement
+        script.has_ended || send(script, Protocol.ScriptExits(file=file_of(statement), line=statement.line))
     end
     return nothing
 end

@@ -79,7 +79,7 @@ function end_set(script::Script, seen::SeenSet, is_complete::Bool)
     is_outermost = seen === seen.family[1]
     if is_outermost
         settle(script, seen, is_complete) && is_script_task(script) && (script.last_failure = seen.id)
-        script.loose_since = time_ns()
+        script.loose_since, script.prints_summary = time_ns(), true
     end
     has_failures(seen.counts) && queue_failures(script, seen.id, seen.holder, seen.failures)
     send(script, Protocol.SetEnded(seen.id, seen.counts, seen.is_from_macro ? elapsed : max(elapsed, recorded_time(seen.holder)), is_complete, mark_output(script)))

@@ -42,6 +42,9 @@ mutable struct Script
     is_uncaught::Bool
     "The id of the statement's latest failure that is thrown as an exception, or 0."
     last_failure::Int
+    "Whether an outermost set has ended since the output was last marked, so that its summary follows."
+    prints_summary::Bool
+    has_ended::Bool
     "The tests outside any set that jlci has not been told of, and their file."
     loose_counts::Protocol.Counts
     loose_file::String
@@ -52,7 +55,7 @@ end
 const NO_TESTS = Protocol.Counts(passed=0, failed=0, errored=0, broken=0)
 
 Script(worker::Worker, request::Protocol.RunScript) =
-    Script(Attempt(worker, request.failfast), request, ReentrantLock(), SeenSet[], 0, nothing, NOWHERE, false, 0, NO_TESTS, "", time_ns())
+    Script(Attempt(worker, request.failfast), request, ReentrantLock(), SeenSet[], 0, nothing, NOWHERE, false, 0, false, false, NO_TESTS, "", time_ns())
 
 const SCRIPT = Ref{Union{Script,Nothing}}(nothing)
 

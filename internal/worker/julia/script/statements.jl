@@ -54,7 +54,7 @@ end
         err isa ScriptStopped && rethrow()
         goes_on_after(script, err) || stop_at_exception(script, err, catch_backtrace())
     finally
-        @locked script send_loose_tests(script)
+        catch_up(script)
         attempt.statement, attempt.evaluated = outer_place, outer_statements
     end
     return nothing
@@ -105,19 +105,22 @@ end
 end
 
 enter_uncaught_set(script::Script) = (script.is_uncaught = true; script.last_failure = 0; nothing)
+leave_uncaught_set(script::Script) = (script.is_uncaught = false; catch_up(script))
 
-function leave_uncaught_set(script::Script)
-    script.is_uncaught = false
+"Tell jlci of what has happened outside the sets."
+function catch_up(script::Script)
     @locked script begin
         end_unwinding_sets(script)
-        mark_output(script) && send(script, Protocol.SummaryPrinted())
+        send_loose_tests(script)
+        script.prints_summary && mark_output(script) && send(script, Protocol.SummaryPrinted())
+        script.prints_summary = false
     end
     return nothing
 end
 
 "Whether `err` only says that tests failed. If so, tell jlci that those failures count."
 @noinline @infer_once function goes_on_after(script::Script, @nospecialize(err::Any))
-    script.is_uncaught && leave_uncaught_set(script)
+    script.is_uncaught = false
     @locked script end_unwinding_sets(script)
     while err isa LoadError
         err = err.error
@@ -127,6 +130,7 @@ end
         send(script, Protocol.TestsFailed(set=script.last_failure))
         script.last_failure = 0
     end
+    catch_up(script)
     (script.request.failfast || lowercase(get(ENV, "JULIA_TEST_FAILFAST", "")) in ("1", "t", "true", "y", "yes")) && throw(ScriptStopped())
     return true
 end
