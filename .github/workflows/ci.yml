@@ -88,7 +88,7 @@ jobs:
       docs: false
       tagbot: false
 
-  # The example, on the Julias that the tests do not have.
+  # The examples, on the Julias that the tests do not have.
   root-action:
     strategy:
       fail-fast: false
@@ -105,6 +105,6 @@ jobs:
           channel: ${{ matrix.channel }}
       - uses: ./
         with:
-          test-path: examples/Roman
+          test-path: examples
           juliaup-channel: ${{ matrix.channel }}
           coverage: true
