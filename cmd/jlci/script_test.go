@@ -136,7 +136,7 @@ func TestScriptsCases(t *testing.T) {
 			script: `for f in ["x.jl", "sub/y.jl"]; include(f); end
 				module M
 				using Test
-				@testset "m1" begin @test false end
+				include("m.jl")
 				@testset "m2" begin @test true end
 				end
 				if true
@@ -147,13 +147,15 @@ func TestScriptsCases(t *testing.T) {
 			files: map[string]string{
 				"x.jl":     "\ufeff@test true\r\n@test false\r\n@testset \"x\" begin\r\n@test false\r\nend\r\ndefined_in_x() = true\r\n",
 				"sub/y.jl": "\ninclude(\"z.jl\"); @test basename(@__DIR__) == \"sub\"",
+				"m.jl":     "@testset \"m0\" begin @test false end\n@testset \"m1\" begin @test false end",
 				"sub/z.jl": "@testset \"z\" begin @test true end",
 			},
 			cases: `x x.jl:3 failed {0 1 0 0}
 				x.jl x.jl:1 failed {1 1 0 0}
 				z z.jl:1 passed {1 0 0 0}
 				sub/y.jl y.jl:2 passed {1 0 0 0}
-				m1 :4 failed {0 1 0 0}
+				m0 m.jl:1 failed {0 1 0 0}
+				m1 m.jl:2 failed {0 1 0 0}
 				m2 :5 passed {1 0 0 0}
 				i1 :8 failed {0 1 0 0}
 				i2 :9 passed {1 0 0 0}
@@ -227,6 +229,16 @@ func TestScriptsCases(t *testing.T) {
 				a :1 passed {3 0 0 0}`,
 		},
 		{
+			name: "threads, and an include of the script's own", flags: []string{"--threads=4"},
+			script: `@testset "a" begin Threads.@threads for i in 1:50_000; Threads.threadid() == 1 || @test true; end; @test true end
+				module Mine
+				@static if VERSION < v"1.12"; include(file::String) = nothing; end
+				VERSION < v"1.12" && include("x.jl")
+				end`,
+			files: map[string]string{"x.jl": `error("this was included")`},
+			cases: `a :1 passed {1 0 0 0}`,
+		},
+		{
 			name: "a set that wraps Test's own", code: 1,
 			script: `struct Wrapper <: Test.AbstractTestSet; inner::Test.DefaultTestSet; end; Wrapper(name::String; options...) = Wrapper(Test.DefaultTestSet(name))
 				Test.record(set::Wrapper, result) = Test.record(set.inner, result); Test.finish(set::Wrapper) = Test.finish(set.inner)
@@ -266,6 +278,20 @@ func TestScriptsVerdicts(t *testing.T) {
 			cases: `a :4 passed {1 0 0 0}
 				t :2 passed {1 0 0 0}
 				own :3 passed {1 0 0 0}`,
+			check: func(r *run) { r.contains(r.results.Warnings[0].Message, "Expression: false") },
+		},
+		{
+			name: "a type of set that can count only once it has finished", since: "1.12",
+			script: `mutable struct Late <: Test.AbstractTestSet; passes::Int; total; end; Late(name::String; options...) = Late(0, nothing)
+				Test.record(set::Late, result) = set.passes += 1; Test.finish(set::Late) = (set.total = set.passes; Test.record(Test.get_testset(), set))
+				Test.get_test_counts(set::Late) = Test.TestCounts(true, set.total, 0, 0, 0, 0, 0, 0, 0, "")
+				@testset "a" begin @testset Late "t" begin @test true end end`,
+			cases: `a / Late :4 passed {1 0 0 0}`,
+		},
+		{
+			name: "exit(0) while a failure is being thrown", since: "1.6", code: 1,
+			script: `try @testset "t" begin @test false end finally exit(0) end`,
+			cases:  `t :1 failed {0 1 0 0}`,
 		},
 		{
 			name: "failures that are caught, and thrown at the end", code: 1,

@@ -77,7 +77,12 @@ end
 "The counts that a kind of test set gives Test, or `nothing` if it gives none."
 function declared_counts(@nospecialize(set::Any), with_inner_sets::Bool)
     @static if isdefined(Test, :TestCounts)
-        counts = Test.get_test_counts(set)
+        counts = try
+            Test.get_test_counts(set)
+        catch
+            # Test asks only once the set has finished, which may not be yet.
+            return nothing
+        end
         counts.customized && return Protocol.Counts(
             counts.passes + with_inner_sets * counts.cumulative_passes, counts.fails + with_inner_sets * counts.cumulative_fails,
             counts.errors + with_inner_sets * counts.cumulative_errors, counts.broken + with_inner_sets * counts.cumulative_broken)
@@ -160,9 +165,17 @@ set_source_path(file::Union{String,Nothing}) = file === nothing ? delete!(task_l
 "Tell those who follow every `include`, such as Revise, of a file that jlci evaluates itself."
 call_include_hooks(mod::Module, file::String) = foreach(hook -> Base.invokelatest(hook, mod, file), Base.include_callbacks)
 
-"Whether `f` is the `include` that Julia gave `mod`."
-is_standard_include(mod::Module, @nospecialize(f::Any)) =
-    f === Base.invokelatest(getfield, mod, :include) && (mod !== Main || parentmodule(typeof(f)) !== Main)
+"Whether `f` is the `include` that Julia gave `mod`, with no method of the user's."
+function is_standard_include(mod::Module, @nospecialize(f::Any))
+    f === getfield(mod, :include) || return false
+    parentmodule(typeof(f)) === mod || return Base.moduleroot(parentmodule(typeof(f))) === Base
+    # Before Julia 1.12 each module has functions of its own for these two, which are placed at its first line.
+    return mod !== Main && length(methods(f)) == length(methods(include)) && which(f, Tuple{String}).line == which(getfield(mod, :eval), Tuple{Expr}).line
+end
+
+"The exceptions that this task is handling, on a Julia that can say."
+handled_exceptions() = @static isdefined(Base, :current_exceptions) ? Any[entry[1] for entry in Base.current_exceptions()] :
+    isdefined(Base, :catch_stack) ? Any[entry[1] for entry in Base.catch_stack()] : Any[]
 
 "Write to a pipe without letting another task run, where the system allows that."
 function write_without_yielding(stream::IO, text::String)

@@ -34,16 +34,16 @@ type Summary struct {
 // End reports every case that is left. No method may be called after it.
 func (t *Tracker) End(ending Ending) Summary {
 	var warnings []result.Diagnostic
-	if last := len(t.open) - 1; last >= 0 && ending.Status == result.Passed && !t.open[last].tree.counts && !t.open[last].tree.inTask {
+	if last := len(t.open) - 1; last >= 0 && ending.Status == result.Passed && !t.open[last].tree.confirmed && !t.open[last].tree.inTask {
 		warnings = append(warnings, warningAt(t.open[last].message(exitWarning)))
 	}
 	t.endOpenSets(ending)
 	// A script that catches failures may do so in order to fail at its end.
 	if t.threw || ending.Status.Failing() {
-		t.countFailures(func(*tree) bool { return true })
+		t.confirmAll(func(*tree) bool { return true })
 	}
 	for _, tr := range t.failing {
-		if !tr.counts {
+		if !tr.confirmed {
 			warnings = append(warnings, t.forgive(tr)...)
 		}
 	}
@@ -72,13 +72,13 @@ func (t *Tracker) endOpenSets(ending Ending) {
 	}
 	t.blame(ending)
 	for _, s := range slices.Backward(t.open) {
-		if !s.Status.Failing() && (ending.Status != result.Passed || s.tree.counts) {
+		if !s.Status.Failing() && (ending.Status != result.Passed || s.tree.confirmed) {
 			s.Status, s.Messages = result.Skipped, []result.Message{s.message("the script ended before this test set did")}
 		}
 		t.hold(s)
 	}
 	for _, s := range t.open {
-		t.count(s.tree)
+		t.confirm(s.tree)
 	}
 }
 
@@ -120,13 +120,19 @@ func (t *Tracker) blame(ending Ending) {
 func (t *Tracker) forgive(tr *tree) (warnings []result.Diagnostic) {
 	if tr.throws {
 		first := tr.members[0].Messages[0]
-		if first.Message = caughtWarning; tr.inTask {
-			first.Message = taskWarning
+		why := caughtWarning
+		if tr.inTask {
+			why = taskWarning
 		}
+		first.Message = why + ":\n" + first.Message
 		warnings = append(warnings, warningAt(first))
 	}
 	for _, s := range slices.Backward(tr.members) {
 		t.withdraw(s)
+		// The worker kept Test from printing them.
+		for _, message := range s.Messages {
+			t.addOutput(s, message.Message+"\n")
+		}
 		s.Counts.Failed, s.Counts.Errored, s.Messages, s.Status = 0, 0, nil, result.Passed
 		t.report(s)
 	}

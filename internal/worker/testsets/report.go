@@ -14,14 +14,26 @@ import (
 func (t *Tracker) endTree(tr *tree, withFailures bool) {
 	t.release(tr, withFailures)
 	tr.members = slices.DeleteFunc(tr.members, func(s *set) bool {
-		if s.state != running {
-			delete(t.sets, s.id)
+		if s.state == running || s.state == cutShort {
+			s.detach()
+			return true
 		}
+		delete(t.sets, s.id)
 		return s.state == gone || !s.Status.Failing()
 	})
 	if len(tr.members) > 0 {
 		t.failing = append(t.failing, tr)
 	}
+}
+
+// detach is for a set in a task that outlives its outermost set, so that Test no longer counts its failures.
+func (s *set) detach() {
+	if s.uncaught = false; s.parent.state == running {
+		s.tree = s.parent.tree
+	} else {
+		s.parent, s.tree = nil, &tree{id: s.id, throws: true, inTask: true}
+	}
+	s.tree.members = append(s.tree.members, s)
 }
 
 // release reports a tree's held sets, each after those inside it.
@@ -79,7 +91,7 @@ func (t *Tracker) report(s *set) {
 		t.Finished(finished)
 	}
 	if slices.ContainsFunc(s.Messages, isFromFailedTask) {
-		t.countFailures(func(tr *tree) bool { return tr.inTask })
+		t.confirmAll(func(tr *tree) bool { return tr.inTask })
 	}
 }
 
@@ -117,27 +129,27 @@ func (t *Tracker) fold(s *set, counts result.TestCounts) {
 func (t *Tracker) TestsFailed(m protocol.TestsFailed) bool {
 	t.testsFailed = true
 	if s := t.sets[m.Set]; s != nil && s.state == running {
-		s.tree.counts = true
+		s.tree.confirmed = true
 		return true
 	}
 	for _, tr := range slices.Backward(t.failing) {
 		if tr.id == m.Set {
-			t.count(tr)
+			t.confirm(tr)
 			return true
 		}
 	}
 	return false
 }
 
-func (t *Tracker) countFailures(which func(*tree) bool) {
+func (t *Tracker) confirmAll(which func(*tree) bool) {
 	for _, tr := range t.failing {
-		if !tr.counts && which(tr) {
-			t.count(tr)
+		if !tr.confirmed && which(tr) {
+			t.confirm(tr)
 		}
 	}
 }
 
-func (t *Tracker) count(tr *tree) {
-	tr.counts = true
+func (t *Tracker) confirm(tr *tree) {
+	tr.confirmed = true
 	t.release(tr, true)
 }

@@ -61,8 +61,8 @@ type Tracker struct {
 	open []*set
 	// failing are the trees that have ended with a failure, in order.
 	failing []*tree
-	// early has the failures that came before the message of their set.
-	early map[int][]result.Message
+	// pendingFailures has the failures that came before the message of their set.
+	pendingFailures map[int][]result.Message
 	// files has the unreported tests outside sets.
 	files []*set
 	// outside has the output that belongs to no case.
@@ -80,9 +80,9 @@ type tree struct {
 	members []*set
 	// held have ended, and wait to be reported.
 	held []*set
-	// throws says that its failures become an exception, and counts that they are known to fail the script.
-	throws, counts bool
-	inTask         bool
+	// throws says that its failures become an exception, and confirmed that they are known to fail the script.
+	throws, confirmed bool
+	inTask            bool
 }
 
 type state int
@@ -117,7 +117,7 @@ type set struct {
 
 // New makes a Tracker.
 func New(config Config) *Tracker {
-	return &Tracker{Config: config, sets: map[int]*set{}, early: map[int][]result.Message{}}
+	return &Tracker{Config: config, sets: map[int]*set{}, pendingFailures: map[int][]result.Message{}}
 }
 
 // Running is the name of the latest set that is running, if there is one.
@@ -167,7 +167,7 @@ func (t *Tracker) Failed(failure protocol.Failure, message result.Message) {
 	s := t.sets[failure.Set]
 	switch {
 	case !failure.IsProvisional || s == nil:
-		t.early[failure.Set] = append(t.early[failure.Set], message)
+		t.pendingFailures[failure.Set] = append(t.pendingFailures[failure.Set], message)
 	case failure.IsError:
 		s.provisional, s.provisionalCounts.Errored = append(s.provisional, message), s.provisionalCounts.Errored+1
 	default:
@@ -239,8 +239,8 @@ func (s *set) addElapsed(elapsed time.Duration) {
 
 // setResults gives s its final tests, with the failures that came just before them.
 func (t *Tracker) setResults(s *set, counts protocol.Counts) {
-	s.Counts, s.Messages, s.provisional = result.TestCounts(counts), t.early[s.id], nil
-	delete(t.early, s.id)
+	s.Counts, s.Messages, s.provisional = result.TestCounts(counts), t.pendingFailures[s.id], nil
+	delete(t.pendingFailures, s.id)
 	unsent := s.Counts.Failed + s.Counts.Errored - int64(len(s.Messages))
 	switch {
 	case unsent > 0 && len(s.Messages) == 0:
@@ -289,7 +289,7 @@ func (t *Tracker) Found(m protocol.SetFound) {
 func (t *Tracker) Dropped(m protocol.SetDropped) {
 	if s := t.sets[m.Set]; s != nil {
 		t.withdraw(s)
-		s.state = gone
+		s.state, t.open = gone, slices.DeleteFunc(t.open, func(other *set) bool { return other == s })
 	}
 }
 

@@ -209,7 +209,7 @@ func TestAFailureThatIsPendingCountsAfterAGoodExit(t *testing.T) {
 	w.set("pending", inTry, oneFailure)
 	summary := w.tracker.End(exitsWell)
 	w.hasCases(0, "outer / pending failed {0 1 0 0}")
-	if got := summary.Warnings; len(got) != 2 || got[0].Message != exitWarning || got[1].Message != caughtWarning {
+	if got := summary.Warnings; len(got) != 2 || got[0].Message != exitWarning || !strings.HasPrefix(got[1].Message, caughtWarning) {
 		t.Errorf("the warnings are %+v", got)
 	}
 }
@@ -246,5 +246,18 @@ func TestMessagesOutOfPlaceAreRefused(t *testing.T) {
 	id := w.set("passes", usual, onePass)
 	if w.tracker.Ended(protocol.SetEnded{Set: id}) || w.tracker.TestsFailed(protocol.TestsFailed{Set: id}) || w.tracker.Threw(protocol.ScriptThrew{Set: id + 1}) {
 		t.Error("a message was taken")
+	}
+}
+
+// From Julia 1.13 a task's set is inside the set that started the task.
+func TestASetThatOutlivesItsOutermostSet(t *testing.T) {
+	w := newFakeWorker(t)
+	outer, late := w.start("outer", usual), w.start("late", usual)
+	w.tracker.Ended(protocol.SetEnded{Set: outer, Counts: protocol.Counts{Passed: 1}, IsComplete: true})
+	w.sendFailures(late, protocol.Counts{Failed: 1})
+	w.tracker.Ended(protocol.SetEnded{Set: late, Counts: protocol.Counts{Passed: 2, Failed: 1}, IsComplete: true})
+	summary := w.tracker.End(Ending{Status: result.Passed})
+	if c := w.cases[w.order[1]]; c.Name != "outer / late" || c.Status != result.Passed || c.Counts.Passed != 2 || !strings.Contains(fmt.Sprint(summary.Warnings), taskWarning) {
+		t.Errorf("%+v\n%+v", w.cases, summary)
 	}
 }

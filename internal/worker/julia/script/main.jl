@@ -43,6 +43,10 @@ function before_script_exits(script::Script)
             end_set(script, seen, false)
         end
         send_loose_tests(script)
+        # An `exit` in a `finally` or a `catch` comes before the failure has been dealt with.
+        if script.last_failure != 0 && !script.has_ended && any(says_tests_failed, call_dynamically(handled_exceptions)::Vector{Any})
+            send(script, Protocol.TestsFailed(set=script.last_failure))
+        end
         statement = script.attempt.statement
         script.has_ended || send(script, Protocol.ScriptExits(file=file_of(statement), line=statement.line))
     end

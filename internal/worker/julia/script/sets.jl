@@ -63,11 +63,11 @@ end
     return nothing
 end
 
-"From Julia 1.13 a set is left before it records its body's exception. By this task's next step it has done so."
+"From Julia 1.13 a set is left before it records its body's exception. By its task's next step it has done so."
 function end_unwinding_sets(script::Script)
     SETS_ARE_SCOPED || return nothing
     for seen in reverse(script.open_sets)
-        seen.is_unwinding && seen.task === current_task() && end_set(script, seen, true)
+        seen.is_unwinding && (seen.task === current_task() || istaskdone(seen.task)) && end_set(script, seen, true)
     end
     return nothing
 end
@@ -117,4 +117,5 @@ end
         end
         return seen.is_ordinary
     end
+    return false
 end

@@ -63,14 +63,16 @@ next_id(script::Script) = (script.last_id += 1)
 
 is_script_task(script::Script) = current_task() === script.attempt.task
 
-"Run `body` while no other task can change `script` or send a message."
+"Run `body` while no other task can change `script` or send a message. Before Julia 1.3 only the first thread can, and the others skip it."
 macro locked(script::Symbol, body::Expr)
     return quote
-        lock($(esc(script)).lock)
-        try
-            $(esc(body))
-        finally
-            unlock($(esc(script)).lock)
+        if $(VERSION >= v"1.3") || Threads.threadid() == 1
+            lock($(esc(script)).lock)
+            try
+                $(esc(body))
+            finally
+                unlock($(esc(script)).lock)
+            end
         end
     end
 end

@@ -97,7 +97,7 @@ struct Includer
 end
 
 @infer_once function (includer::Includer)(@nospecialize(path::Any))
-    if path isa AbstractString && is_standard_include(includer.mod, includer.original)
+    if path isa AbstractString && Base.invokelatest(is_standard_include, includer.mod, includer.original)::Bool
         file = normpath(joinpath(dirname(current_file(includer.script)), String(path)::String))
         isfile(file) && return run_file(includer.script, includer.mod, file)
     end
@@ -118,15 +118,15 @@ function catch_up(script::Script)
     return nothing
 end
 
+says_tests_failed(@nospecialize(err::Any)) =
+    err isa LoadError ? says_tests_failed(err.error) : err isa Union{Test.TestSetException,Test.FallbackTestSetException}
+
 "Whether `err` only says that tests failed. If so, tell jlci that those failures count."
 @noinline @infer_once function goes_on_after(script::Script, @nospecialize(err::Any))
     script.is_uncaught = false
     @locked script end_unwinding_sets(script)
-    while err isa LoadError
-        err = err.error
-    end
     @locked script begin
-        (err isa Union{Test.TestSetException,Test.FallbackTestSetException} && script.last_failure != 0) || return false
+        (says_tests_failed(err) && script.last_failure != 0) || return false
         send(script, Protocol.TestsFailed(set=script.last_failure))
         script.last_failure = 0
     end

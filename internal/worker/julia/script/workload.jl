@@ -41,6 +41,7 @@ script_signatures() = Type[
     Tuple{typeof(run_script),Worker,Protocol.RunScript},
     Tuple{typeof(before_script_exits),Script},
     Tuple{Includer,String},
+    Tuple{typeof(is_standard_include),Module,Any},
     Tuple{typeof(Test.record),Test.DefaultTestSet,Test.Pass},
     Tuple{typeof(set_source_path),Nothing},
     Tuple{Type{Includer},Script,Module,Any},
