@@ -137,7 +137,7 @@ func (l looseTests) warning(underPkgTest, scriptMayRun bool) result.Diagnostic {
 	case underPkgTest && owner.script == scriptAuxiliary:
 		why = "the test/runtests.jl of a fixture or an example runs only if jlci is given its package's folder"
 	case underPkgTest:
-		why = "jlci runs test items, and does not execute test/runtests.jl under --runtests never; move it into a @testitem"
+		why = "jlci runs test items, and does not execute test/runtests.jl under --runtests never; leave that option out to run it"
 	case l.file.hasDefinitions:
 		why = "it is in no test item; move it into one"
 	case owner.script == scriptRuns:

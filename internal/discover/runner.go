@@ -26,6 +26,17 @@ func possibleRunnerCalls(file *syntax.File) []syntax.FunctionCall {
 	return slices.Concat(file.FunctionCalls("run_tests"), file.FunctionCalls("runtests"))
 }
 
+// runnerMacros gives the offset of each @run_package_tests.
+func runnerMacros(file *syntax.File) (offsets []int) {
+	file.Mentions(func(m syntax.Mention) bool {
+		if strings.HasSuffix(m.Text, "run_package_tests") {
+			offsets = append(offsets, m.Offset)
+		}
+		return false
+	})
+	return offsets
+}
+
 // sort gives the offsets of the calls that run the package's own items, and of the others that Script.SkipsItemRunner would leave out.
 func (r runnerCalls) sort() (own, others []int) {
 	for i, call := range possibleRunnerCalls(r.file) {

@@ -135,12 +135,17 @@ func (s *search) needsRunner(owner *owner) bool {
 	reach := graph.reachOfScript()
 	var scanned syntax.File
 	for _, file := range graph.sortedFiles() {
-		mayRun := reach.named[file.path] || reach.open && !file.hasDefinitions
-		if !mayRun || !owner.inTestFolder(file.path) || !strings.Contains(file.text, "tests(") {
+		mayRun := reach.named[file.path] || reach.open && !file.hasDefinitions && owner.inTestFolder(file.path)
+		if !mayRun || !strings.Contains(file.text, "tests(") && !strings.Contains(file.text, "run_package_tests") {
 			continue
 		}
 		scanned.Scan(file.text)
-		if _, others := (runnerCalls{owner, file.path, &scanned, owner.scanScript()}).sort(); len(others) > 0 {
+		_, others := runnerCalls{owner, file.path, &scanned, owner.scanScript()}.sort()
+		// @run_package_tests searches the folder above that of its file.
+		if s.ownerOf(filepath.Dir(filepath.Dir(file.path))) != owner {
+			others = append(others, runnerMacros(&scanned)...)
+		}
+		if len(others) > 0 {
 			offset := slices.Min(others)
 			s.Warnings = append(s.Warnings, diagnostic(file.path, scanned.Line(offset), scanned.Column(offset),
 				"this may run other tests than the items of %s, so the script's calls of item runners are kept, and items may run twice", owner.pkg.Name))

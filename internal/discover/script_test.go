@@ -74,6 +74,31 @@ func TestWhichScriptsRun(t *testing.T) {
 	}
 }
 
+func TestRunnerCallsAreKeptIfAnIncludedFileRunsOtherItems(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		file, text string
+		skips      bool
+	}{
+		{"test/sub/items.jl", "@run_package_tests", true},
+		{"ci/items.jl", "@run_package_tests", true},
+		{"ci/items.jl", "TestItemRunner.run_tests(pkgdir(P))", true},
+		{"ci/items.jl", "TestItemRunner.run_tests(pkgdir(Other))", false},
+		{"../Other/test/runtests.jl", "@run_package_tests", false},
+		{"../Other/test/runtests.jl", "@testset begin @TestItemRunner.run_package_tests end", false},
+		{"../Other/test/runtests.jl", "using TestItemRunner: @run_package_tests\n@test true", true},
+	} {
+		dir := filepath.Join(t.TempDir(), "P")
+		testjulia.WriteFiles(t, dir, map[string]string{
+			"Project.toml": projectFile, "src/a.jl": anItem, c.file: c.text, "test/runtests.jl": `include("../` + c.file + `")`,
+		})
+		found := mustFind(t, dir)
+		if script := scriptAmong(found); script == nil || script.SkipsItemRunner != c.skips || (len(found.Warnings) == 0) != c.skips {
+			t.Errorf("%+v:\n%s", c, render(found, dir))
+		}
+	}
+}
+
 // However a script is put together, a failing test outside its items makes it run.
 func TestNoStrayTestIsLost(t *testing.T) {
 	t.Parallel()
