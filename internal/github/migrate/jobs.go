@@ -60,7 +60,7 @@ func (m *migration) carrySideJobs(root string, jobs, tests []*job) (replaced []*
 		return slices.ContainsFunc(tests, func(test *job) bool { return test.workflow == j.workflow })
 	}
 	docs := slices.IndexFunc(jobs, func(j *job) bool {
-		return inReplacedFile(j) && !m.others[j] && m.projectPath == "." && (j.stepUsing(docDeploy) != nil || j.runs("docs/make.jl"))
+		return inReplacedFile(j) && !m.others[j] && m.projectPath == "." && buildsDocs(j)
 	})
 	if docs >= 0 {
 		replaced = append(replaced, jobs[docs])
@@ -69,6 +69,11 @@ func (m *migration) carrySideJobs(root string, jobs, tests []*job) (replaced []*
 		}
 	} else if _, err := os.Stat(filepath.Join(root, m.projectPath, "docs", "make.jl")); err == nil {
 		m.set("docs", "false")
+	}
+	for _, j := range tests {
+		if docs < 0 && buildsDocs(j) {
+			m.note(j.at(j.line), "The job %s also builds the docs, which the new workflow does not. Keep those steps in a job of their own.", quote(j.id))
+		}
 	}
 	m.set("lint", "false")
 	for _, j := range jobs {
@@ -80,6 +85,10 @@ func (m *migration) carrySideJobs(root string, jobs, tests []*job) (replaced []*
 		}
 	}
 	return replaced
+}
+
+func buildsDocs(j *job) bool {
+	return j.stepUsing(docDeploy) != nil || j.runs("docs/make.jl")
 }
 
 // noteRemainingJobs names the jobs that would be lost with a replaced file.

@@ -5,8 +5,6 @@ package migrate
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -63,9 +61,7 @@ func Read(root, projectPath string) (*Plan, error) {
 	jobs := m.readJobs(root)
 	if tests := m.readTestJobs(jobs); len(tests) > 0 {
 		m.carryTests(tests)
-		if hasOtherPackages(dir) {
-			m.set("project", inputs.NearestProject)
-		}
+		m.leaveOutOtherPackages(dir)
 		for _, j := range append(tests, m.carrySideJobs(root, jobs, tests)...) {
 			if file := j.workflow.file; !slices.Contains(m.Replaced[file], j.id) {
 				m.Replaced[file] = append(m.Replaced[file], j.id)
@@ -92,26 +88,6 @@ func (m *migration) carryTests(jobs []*job) {
 	m.carryEnv()
 	m.carryCoverage(jobs)
 	m.carryTriggers(jobs)
-}
-
-// hasOtherPackages looks below dir for a package with tests, which jlci would run and Pkg.test would not.
-func hasOtherPackages(dir string) (found bool) {
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error {
-		switch {
-		case name == "." || !entry.IsDir():
-			return nil
-		case strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		}
-		if pkg, err := project.Load(filepath.Join(dir, name)); err == nil && pkg.IsPackage() {
-			if _, err := os.Stat(filepath.Join(dir, name, "test")); err == nil {
-				found = true
-				return fs.SkipAll
-			}
-		}
-		return nil
-	})
-	return found
 }
 
 // set gives an input of the reusable workflow a value, unless that is its default.

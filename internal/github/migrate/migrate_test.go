@@ -208,6 +208,24 @@ func TestAPackageInAFolderWithoutCoverageOrDeployedDocs(t *testing.T) {
 	wantInputs(t, plan, "", texts{"lint": "false", "docs": "false", "coverage": "false"})
 }
 
+func TestDocsThatAReplacedJobBuiltAreNotDroppedSilently(t *testing.T) {
+	wantNotes(t, planOf(t, "lib/P", texts{"ci.yml": `on: push
+jobs: {test: {runs-on: ubuntu-latest, steps: [{uses: julia-actions/julia-runtest@v1, with: {project: lib/P}}, {uses: julia-actions/julia-docdeploy@v1}]}}`,
+	}), `ci.yml:2: The job "test" also builds the docs`)
+}
+
+func TestItemsBelowThePackageAreNotDroppedSilently(t *testing.T) {
+	for script, notes := range map[string]int{"using Test": 0, "using TestItemRunner\n@run_package_tests": 1} {
+		plan := planOf(t, ".", texts{
+			"ci.yml": testJob("{julia: [1]}", "", ""), "test/runtests.jl": script, "lib/Q/Project.toml": projectFile, "lib/Q/test/items.jl": "",
+		})
+		wantInputs(t, plan, "project", texts{"project": "@."})
+		if len(plan.Notes) != notes || notes > 0 && !strings.HasPrefix(plan.Notes[0].String(), "test/runtests.jl: TestItemRunner also runs") {
+			t.Errorf("%q: got the notes %q", script, plan.Notes)
+		}
+	}
+}
+
 func TestSciMLsWorkflow(t *testing.T) {
 	plan := planOf(t, ".", texts{"ci.yml": `on: push
 jobs:
