@@ -26,7 +26,7 @@ func (a *action) selectProject(ctx context.Context, run *command.Run) error {
 	s := session.New(a.SessionConfig())
 	defer s.Close(ctx)
 	query := option.Defaults[session.Query]()
-	query.Path = run.Path
+	query.Path, query.Runtests = run.Path, run.Runtests
 	listing, err := s.List(ctx, query)
 	if err != nil {
 		return err

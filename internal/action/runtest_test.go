@@ -1,12 +1,15 @@
 package action
 
 import (
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/command/commandtest"
 	"github.com/jlci/jlci/internal/github/actions"
 	"github.com/jlci/jlci/internal/testjulia"
 )
@@ -68,6 +71,21 @@ func TestProjectNamesOnePackage(t *testing.T) {
 		})
 		if step.code != c.code || !strings.Contains(step.log, c.want) {
 			t.Errorf("%+v: exit %d\n%s", c, step.code, step.log)
+		}
+	}
+}
+
+func TestProjectLeavesOutAScriptThatOnlyRuntestsAlwaysFinds(t *testing.T) {
+	dir := writeLegPackage(t, `@testitem "outer" begin end`)
+	testjulia.WriteFiles(t, dir, map[string]string{
+		"lib/Leg/Inner/Project.toml":     "name = \"Inner\"\nuuid = \"1b7e9d14-63c2-4a5f-b8d1-7f2e4c6a9035\"\n",
+		"lib/Leg/Inner/test/runtests.jl": "@run_package_tests",
+	})
+	for runtests, want := range map[string]string{"auto": "", "always": `package_name == "Leg"`} {
+		run := legRun(t, map[string]string{"project": filepath.Join(dir, "lib/Leg"), "runtests": runtests}, actions.Context{})
+		a := &action{Host: commandtest.Host(io.Discard, io.Discard), inputs: inputs.Values{"project": run.Path}}
+		if err := a.selectProject(t.Context(), run); err != nil || run.Selection.Filter != want {
+			t.Errorf("%s: got the filter %q and %v, want %q", runtests, run.Selection.Filter, err, want)
 		}
 	}
 }
