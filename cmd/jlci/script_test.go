@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -69,7 +70,7 @@ func runScripts(t *testing.T, cases []scriptCase) {
 }
 
 func (c scriptCase) run(t *testing.T, version, dir string) {
-	if err := os.RemoveAll(filepath.Join(dir, "test")); err != nil {
+	if err := errors.Join(os.RemoveAll(filepath.Join(dir, "test")), os.RemoveAll(filepath.Join(dir, "other"))); err != nil {
 		t.Fatal(err)
 	}
 	testjulia.WriteFiles(t, filepath.Join(dir, "test"), map[string]string{"runtests.jl": "using Test; " + c.script})
@@ -259,6 +260,9 @@ func TestScriptsCases(t *testing.T) {
 				end
 				@testset "d" begin @test true end`,
 			cases: "a / b :2 failed {1 1 0 0}\na :1 skipped {1 0 0 0}",
+			check: func(r *run) {
+				r.contains(r.output.String(), " skipped  a  test/runtests.jl:1  (the script ended before")
+			},
 		},
 	})
 }
@@ -340,10 +344,16 @@ func TestScriptsVerdicts(t *testing.T) {
 		{
 			name: "tests in tasks", code: 1,
 			script: `@sync @async @testset "waited" begin @test true end
-				@testset "outer" begin @sync @async @testset "fails" begin @test false end end`,
+				@testset "outer" begin @sync @async @testset "fails" begin @test false end end
+				@testset "bare" begin @sync @async @test 1 == 2 end
+				@testset "unwaited" begin task = @async @test 3 == 4; while !istaskdone(task) yield() end; @test true end`,
 			cases: `waited :1 passed {1 0 0 0}
 				outer :2 errored {0 0 1 0}
-				fails :2 failed {0 1 0 0}`,
+				fails :2 failed {0 1 0 0}
+				bare :3 errored {0 0 1 0}
+				unwaited :4 passed {1 0 0 0}`,
+			warning: "3 == 4",
+			check:   func(r *run) { r.failsAt("bare", result.Errored, "runtests.jl", 3, "1 == 2") },
 		},
 		{
 			name: "no test", warning: "no test that jlci could see",
@@ -470,6 +480,12 @@ func TestScriptsBesideItems(t *testing.T) {
 			name: "only the item runner", files: map[string]string{"items.jl": item}, check: runsOnce,
 			script: `using TestItemRunner; @run_package_tests`,
 			cases:  "item items.jl:1 passed {1 0 0 0}",
+		},
+		{
+			name: "another package's item runner", code: 1,
+			files:  map[string]string{"items.jl": item, "fake/TestItemRunner.jl": files["fake/TestItemRunner.jl"], "../other/script.jl": "@run_package_tests"},
+			script: "push!(LOAD_PATH, abspath(\"fake\"))\nusing TestItemRunner\n@run_package_tests\nfolder = \"other\"\ninclude(string(\"../\", folder, \"/script\", \".\", \"jl\"))",
+			cases:  "item items.jl:1 passed {1 0 0 0}\n../other/script.jl script.jl:1 errored {0 0 0 0}",
 		},
 		{
 			name: "the item runner and a set", files: map[string]string{"items.jl": item, "fake/TestItemRunner.jl": files["fake/TestItemRunner.jl"]}, check: runsOnce,

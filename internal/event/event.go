@@ -20,7 +20,7 @@ type Type string
 const (
 	// RunStarted is first. It sets Version and Run.
 	RunStarted Type = "run_started"
-	// Waiting says, in Text, what the run has been waiting for for a while. It sets Profile.
+	// Waiting says, in Text, what the run has been waiting for for a while. It sets Profile, and Item if that is a script's test set.
 	Waiting Type = "waiting"
 	// ItemStarted sets Item, Profile, Attempt and Process. A job that never runs has none.
 	ItemStarted Type = "item_started"

@@ -50,9 +50,9 @@ type runningTask struct {
 	title string
 	// since is the bar's clock when it started.
 	since time.Duration
-	// isScript says that it reports test sets, and lastSet is the latest to finish.
+	// isScript says that it reports test sets, and step names the latest to finish, or one that has been running for long.
 	isScript bool
-	lastSet  string
+	step     string
 }
 
 func newProgressBar(terminal io.Writer, options Options) *progressBar {
@@ -71,7 +71,9 @@ func (b *progressBar) follow(e event.Event, s *stream) {
 		b.total, b.waiting = s.collector.Planned(), "starting Julia"
 	case event.Waiting:
 		// The bar has clocks that move, and names the running items itself.
-		if e.Subject != "" {
+		if e.Item != "" {
+			b.noteStep(e, "in "+e.Subject)
+		} else if e.Subject != "" {
 			b.waiting = "waiting for " + oneLine(e.Subject)
 		}
 	case event.ItemStarted:
@@ -79,9 +81,7 @@ func (b *progressBar) follow(e event.Event, s *stream) {
 		b.running, b.waiting = append(b.running, started), ""
 	case event.CaseFinished:
 		b.sets[taskOf(e)] = e.Outcome.Status.Failing()
-		if at := slices.IndexFunc(b.running, func(r runningTask) bool { return r.task == task{e.Item, e.Profile} }); at >= 0 {
-			b.running[at].lastSet = e.Case.Name
-		}
+		b.noteStep(e, "after "+e.Case.Name)
 	case event.CaseWithdrawn:
 		if b.sets[taskOf(e)] {
 			b.failed--
@@ -97,6 +97,12 @@ func (b *progressBar) follow(e event.Event, s *stream) {
 	}
 	if e.EndsCase() && e.Outcome.Status.Failing() {
 		b.failed++
+	}
+}
+
+func (b *progressBar) noteStep(e event.Event, step string) {
+	if at := slices.IndexFunc(b.running, func(r runningTask) bool { return r.task == task{e.Item, e.Profile} }); at >= 0 {
+		b.running[at].step = step
 	}
 }
 
@@ -152,8 +158,10 @@ func (b *progressBar) line(columns int, elapsed time.Duration) string {
 		if took := elapsed - r.since; took >= longTask {
 			r.title += " (" + clockTime(took) + ")"
 		}
-		if r.lastSet != "" {
-			r.title += " after " + oneLine(r.lastSet)
+		if r.step != "" && b.total == 1 {
+			r.title = oneLine(r.step)
+		} else if r.step != "" {
+			r.title += " " + oneLine(r.step)
 		}
 		activities = append(activities, r.title)
 	}

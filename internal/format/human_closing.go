@@ -59,7 +59,7 @@ func (h *human) closing() {
 
 // recap repeats what may have scrolled off the screen: failures first, then flaky items, then why items were skipped.
 func (h *human) recap(r *result.Result) {
-	var failures, flaky []string
+	var failures, flaky, unfinished []string
 	skips := map[string]result.Kinds{}
 	for _, definition := range r.DefinitionErrors {
 		failures = append(failures, fmt.Sprintf("%s  %s", h.options.paint(red, "   ERROR"), firstLine(describeDiagnostic(h.roots, definition))))
@@ -73,6 +73,8 @@ func (h *human) recap(r *result.Result) {
 			switch {
 			case outcome.Status.Failing():
 				failures = append(failures, entry(red, strings.ToUpper(oneLine(string(outcome.Status)))))
+			case outcome.Status == result.Skipped && item.Job != "":
+				unfinished = append(unfinished, entry(yellow, "skipped")+"  ("+skipReason(&outcome)+")")
 			case outcome.Status == result.Skipped:
 				kinds := skips[skipReason(&outcome)]
 				kinds.Add(item.Kind)
@@ -82,9 +84,8 @@ func (h *human) recap(r *result.Result) {
 			}
 		}
 	}
-	lines := slices.Concat(failures, flaky)
+	lines := slices.Concat(failures, flaky, unfinished)
 	for _, reason := range slices.Sorted(maps.Keys(skips)) {
-		// A set is never skipped, only a whole script.
 		skipped := skips[reason].Describe(result.Plural, "item", "script")
 		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s  %s: %s", h.options.paint(yellow, " skipped"), skipped, reason), ": "))
 	}

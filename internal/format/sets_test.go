@@ -167,11 +167,17 @@ func TestBarFollowsAScript(t *testing.T) {
 	}
 	wantText(t, strings.Join(lines, "\n"), `░░░░░░░░░░░░░░░░░░░░ 0/1  0:00  starting Julia
 ░▓░░░░░░░░░░░░░░░░░░ 0/1  0:00  runtests.jl
-░░▓░░░░░░░░░░░░░░░░░ 1 test set  0:00  runtests.jl after a
-░░░▓░░░░░░░░░░░░░░░░ 2 test sets, 1 failed  0:00  runtests.jl after b
-░░░░▓░░░░░░░░░░░░░░░ 1 test set  0:00  runtests.jl after b
-░░░░░▓░░░░░░░░░░░░░░ 2 test sets  0:00  runtests.jl after b
+░░▓░░░░░░░░░░░░░░░░░ 1 test set  0:00  after a
+░░░▓░░░░░░░░░░░░░░░░ 2 test sets, 1 failed  0:00  after b
+░░░░▓░░░░░░░░░░░░░░░ 1 test set  0:00  after b
+░░░░░▓░░░░░░░░░░░░░░ 2 test sets  0:00  after b
 ████████████████████ 2 test sets  0:00  `)
+
+	bar.running = []runningTask{{task: task{"job", "profile"}, isScript: true}}
+	bar.follow(event.Event{Type: event.Waiting, Item: "job", Profile: "profile", Subject: "a / slow"}, s)
+	if line := bar.line(80, 0); !strings.HasSuffix(line, "  in a / slow") {
+		t.Error(line)
+	}
 }
 
 // writes is a Writer that passes on each write.

@@ -126,7 +126,10 @@ func (c *taskCases) recordFailure(job result.Attempt) result.Attempt {
 			c.earlier = map[string][]result.Attempt{}
 		}
 		c.earlier[held.ID] = append(c.earlier[held.ID], held.Attempt)
-		messages = append(messages, held.Messages...)
+		for _, message := range held.Messages {
+			message.TestSet = &held.Name
+			messages = append(messages, message)
+		}
 	}
 	job.Status, job.Messages = worse(job.Status, c.current.failure()), slices.Concat(messages, job.Messages)
 	return job

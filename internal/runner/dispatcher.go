@@ -184,7 +184,7 @@ func (d *dispatcher) attempt(t *task, process *pool.Process) {
 		listener.Output = liveOutput{t, d.background}
 	}
 	if t.Job.Script != nil {
-		listener.SetRunning = waiting.setRunning
+		waiting.job, listener.SetRunning = t.Job.ID, waiting.setRunning
 		listener.CaseFinished = func(c worker.Case) { d.background.send(caseFinished{t, c}) }
 		listener.CaseWithdrawn = func(key int) { d.background.send(caseWithdrawn{t, key}) }
 	}

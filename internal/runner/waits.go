@@ -25,6 +25,8 @@ const (
 // wait is a worker's start or a job, while it lasts.
 type wait struct {
 	profile, subject string
+	// job is the id of a script.
+	job string
 	// environment is the one that is starting, or nil for a job.
 	environment pool.Environment
 	// precompiling is what the last reminder said was being precompiled.
@@ -44,16 +46,16 @@ func (w *wait) setRunning(name string) {
 	w.running.Store(&step{name, time.Now()})
 }
 
-// followScript starts the wait again at the script's latest step, and returns the subject for that.
+// followScript starts the wait again at the script's latest step, and returns the name of the running set or "".
 func (w *wait) followScript() string {
 	latest := w.running.Load()
-	if latest != nil && latest.since.After(w.since) {
+	if latest == nil {
+		return ""
+	}
+	if latest.since.After(w.since) {
 		w.since, w.last, w.next = latest.since, latest.since, latest.since.Add(firstReminder)
 	}
-	if latest == nil || latest.name == "" {
-		return w.subject
-	}
-	return `"` + latest.name + `"`
+	return latest.name
 }
 
 func (e *emitter) beginWait(process, profile, subject string, environment pool.Environment) *wait {
@@ -70,7 +72,10 @@ func (e *emitter) endWait(process string) {
 func (e *emitter) remind(now time.Time) {
 	for _, process := range slices.Sorted(maps.Keys(e.waits)) {
 		w := e.waits[process]
-		subject, precompiling := w.followScript(), ""
+		set, subject, precompiling := w.followScript(), w.subject, ""
+		if set != "" {
+			subject = `"` + set + `"`
+		}
 		if now.Sub(w.last) < shortestSilence {
 			continue
 		}
@@ -88,6 +93,9 @@ func (e *emitter) remind(now time.Time) {
 		reminder := event.Event{Type: event.Waiting, Profile: w.profile, Text: e.clean(fmt.Sprintf("%s (%v)", subject, waited.Round(time.Second)), maxMessageBytes)}
 		if w.environment != nil {
 			reminder.Subject = e.clean(subject, maxMessageBytes)
+		}
+		if set != "" {
+			reminder.Item, reminder.Subject = w.job, e.clean(set, maxLabelBytes)
 		}
 		e.emit(reminder)
 	}

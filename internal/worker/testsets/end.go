@@ -47,6 +47,10 @@ func (t *Tracker) End(ending Ending) Summary {
 			warnings = append(warnings, t.forgive(tr)...)
 		}
 	}
+	for _, lost := range t.lostInTasks {
+		lost.Message = taskWarning + ":\n" + lost.Message
+		warnings = append(warnings, warningAt(lost))
+	}
 	for _, s := range t.files {
 		t.report(s)
 	}
@@ -73,7 +77,11 @@ func (t *Tracker) endOpenSets(ending Ending) {
 	t.blame(ending)
 	for _, s := range slices.Backward(t.open) {
 		if !s.Status.Failing() && (ending.Status != result.Passed || s.tree.confirmed) {
-			s.Status, s.Messages = result.Skipped, []result.Message{s.message("the script ended before this test set did")}
+			reason := "the script ended before this test set did"
+			if s.wasInterrupted = ending.Status == result.Skipped && s == t.open[len(t.open)-1]; s.wasInterrupted {
+				reason = "the run was interrupted in this test set"
+			}
+			s.Status, s.Messages = result.Skipped, []result.Message{s.message(reason)}
 		}
 		t.hold(s)
 	}

@@ -19,6 +19,10 @@ func (t *Tracker) Loose(m protocol.LooseTests, output string) {
 		t.report(s)
 		return
 	}
+	if m.IsInTask && len(t.open) > 0 {
+		t.lostInTasks = append(t.lostInTasks, s.Messages[:min(1, maxLostInTasks-len(t.lostInTasks))]...)
+		return
+	}
 	// An older Julia gives the line of a syntax error only in its message.
 	if first := s.Messages[0]; s.Line == 1 && first.URI == result.FileURI(s.File) {
 		s.Line = first.Line

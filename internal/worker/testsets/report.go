@@ -77,10 +77,14 @@ func innerFirst(sets []*set) []*set {
 func (t *Tracker) report(s *set) {
 	counts := s.Counts
 	counts.Add(s.folded)
+	waitedForFailure := slices.ContainsFunc(s.Messages, isFromFailedTask)
+	if waitedForFailure {
+		s.Messages, t.lostInTasks = append(t.lostInTasks, s.Messages...), nil
+	}
 	switch passed := !s.Status.Failing(); {
 	case s.isLoose:
 		t.merge(s, t.fileCase(s.File, s.Line))
-	case passed && counts.Total() == 0 || passed && s.tree != nil && t.reported >= MaxCases:
+	case passed && counts.Total() == 0 && !s.wasInterrupted || passed && s.tree != nil && t.reported >= MaxCases:
 		t.fold(s, counts)
 	default:
 		s.state = reported
@@ -90,7 +94,7 @@ func (t *Tracker) report(s *set) {
 		finished.Counts, finished.Duration = counts, max(s.Duration, 1)
 		t.Finished(finished)
 	}
-	if slices.ContainsFunc(s.Messages, isFromFailedTask) {
+	if waitedForFailure {
 		t.confirmAll(func(tr *tree) bool { return tr.inTask })
 	}
 }

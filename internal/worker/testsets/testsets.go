@@ -20,7 +20,8 @@ const (
 	// MaxCases is how many cases a script may have before its passing sets fold into their parents.
 	MaxCases = result.MaxScriptCases
 	// maxRemembered bounds the sets that are kept after folding, in case the worker names them again.
-	maxRemembered = 3 * MaxCases
+	maxRemembered  = 3 * MaxCases
+	maxLostInTasks = 100
 )
 
 // Case is a test set with tests of its own, or a file's tests outside any set. It leaves out the sets inside it.
@@ -63,6 +64,8 @@ type Tracker struct {
 	failing []*tree
 	// pendingFailures has the failures that came before the message of their set.
 	pendingFailures map[int][]result.Message
+	// lostInTasks are failed tests in tasks that have no set. They belong to the set that then waits for the task.
+	lostInTasks []result.Message
 	// files has the unreported tests outside sets.
 	files []*set
 	// outside has the output that belongs to no case.
@@ -104,7 +107,9 @@ type set struct {
 	tree   *tree
 	state  state
 	// isLoose marks a failure outside any set, which joins its file's case.
-	isLoose            bool
+	isLoose bool
+	// wasInterrupted marks the set that was running then. It is a case even without tests, to say where the script was.
+	wasInterrupted     bool
 	ordinary, uncaught bool
 	// provisional are its failures so far, which stand if it never ends.
 	provisional       []result.Message

@@ -224,7 +224,8 @@ func TestAnInterruptionKeepsWhatHasHappened(t *testing.T) {
 	w.fail("so far")
 	w.start("running", usual)
 	summary := w.tracker.End(Ending{Status: result.Skipped, Output: "last words"})
-	w.hasCases(0, "first failed {0 1 0 0}", "outer / passes passed {1 0 0 0}", "outer / fails failed {0 1 0 0}", "outer / failing failed {0 1 0 0} last words")
+	w.hasCases(0, "first failed {0 1 0 0}", "outer / passes passed {1 0 0 0}", "outer / fails failed {0 1 0 0}",
+		"outer / failing / running skipped {0 0 0 0} last words", "outer / failing failed {0 1 0 0}")
 	if len(summary.Warnings) > 0 || !summary.HasCases {
 		t.Errorf("the summary is %+v", summary)
 	}

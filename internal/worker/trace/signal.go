@@ -11,8 +11,9 @@ import (
 var (
 	signalLine = regexp.MustCompile(`(?m)^(?:\[\d+\] )?signal [(\d]|^Please submit a bug report`)
 	// Each thread has a trace of its own.
-	traceEnd    = regexp.MustCompile(`\(ip: (?:\(nil\)|0x0)\)|(?m:^Allocations: )`)
-	runtimeName = regexp.MustCompile(`^(?:_?i?jl_|julia_|jfptr_|unknown function|do_call|eval_(?:body|value|stmt))`)
+	traceEnd      = regexp.MustCompile(`\(ip: (?:\(nil\)|0x0)\)|(?m:^Allocations: )`)
+	runtimeName   = regexp.MustCompile(`^(?:_?i?jl_|julia_|jfptr_|unknown function|do_call|eval_(?:body|value|stmt))`)
+	waitingOrEval = regexp.MustCompile(`^(?:poptask|poptaskref|wait|#wait#\d+|_trywait|process_events|eval)$`)
 	// A thread with nothing to do shows the stack of the last task that began to wait.
 	waitingFrame = regexp.MustCompile(`^(?:poptask|poptaskref|wait|process_events)$`)
 )
@@ -29,7 +30,7 @@ func (r Reader) SignalFrames(output, evaluating string) []result.Frame {
 		}
 		// Code that Julia interprets has no frames, but what it has called does.
 		if isWorkersTask && called == nil {
-			called = slices.DeleteFunc(frames, func(f Frame) bool { return !strings.HasSuffix(f.File, ".jl") || f.Label == "eval" })
+			called = slices.DeleteFunc(frames, func(f Frame) bool { return !strings.HasSuffix(f.File, ".jl") || waitingOrEval.MatchString(f.Label) })
 		}
 	}
 	return ResultFrames(append(called, statement...))

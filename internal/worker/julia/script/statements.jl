@@ -47,7 +47,9 @@ end
     attempt = script.attempt
     outer_place, outer_statements = attempt.statement, attempt.evaluated
     attempt.statement, attempt.evaluated, script.last_failure = place, Any[statement], 0
-    script.request.skips_item_runner && (statement = call_dynamically(without_item_runner, statement, attempt.worker.is_retestitems))
+    # A file elsewhere may be another package's script, whose items jlci does not run.
+    skips = script.request.skips_item_runner && startswith(file_of(place), joinpath(dirname(script.request.file), ""))
+    skips && (statement = call_dynamically(without_item_runner, statement, attempt.worker.is_retestitems))
     try
         Core.eval(mod, Expr(:toplevel, place, going_on(script, mod, place, statement)))
     catch err
