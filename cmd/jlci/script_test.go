@@ -185,6 +185,22 @@ func TestScriptsCases(t *testing.T) {
 				runtests.jl :1 passed {9 0 0 0}`,
 		},
 		{
+			name: "in colour", code: 1, flags: []string{"--julia-arg=--color=yes"},
+			script: `@testset "a" begin println("in a"); @test Base.have_color; @test error("boom") end
+				@test_logs (:info, "x") 1
+				@testset "b" begin @test true end`,
+			cases: `a :1 errored {1 0 1 0}
+				b :3 passed {1 0 0 0}
+				runtests.jl :2 failed {0 1 0 0}`,
+			check: func(r *run) {
+				a := r.failsAt("a", result.Errored, "runtests.jl", 1, "boom")
+				r.lacks(messagesOf(a), "\x1b")
+				if text(a.Output) != "in a\n" {
+					r.Error(asJSON(a))
+				}
+			},
+		},
+		{
 			name: "context sets and failfast", since: "1.10", code: 1,
 			script: `@testset "a" begin @testset let x = 1; @test x == 1; @test x == 2 end end
 				@testset "fast" failfast=true begin

@@ -140,7 +140,7 @@ func (a *action) runCommand(ctx context.Context) error {
 		env = append(slices.Clone(env), "JULIA_CPU_TARGET="+target)
 	}
 	return a.step.Verbatim(func(log io.Writer) error {
-		return run.Run(ctx, &command.Host{Console: output.Console{Stdout: log, Stderr: log}, Env: env})
+		return run.Run(ctx, &command.Host{Console: output.Console{Stdout: log, Stderr: log}, Env: env, LogShowsColor: true})
 	})
 }
 

@@ -52,6 +52,8 @@ func ExitCode(ctx context.Context, err error, stderr io.Writer) int {
 type Host struct {
 	output.Console
 	Env []string
+	// LogShowsColor says that Stdout shows colours though it is no terminal, as the log of GitHub Actions does.
+	LogShowsColor bool
 }
 
 // Getenv is a variable's value, or "".
@@ -61,7 +63,9 @@ func (h *Host) Getenv(name string) string {
 
 // IgnoringClosedPipes is h with streams that a reader may close early.
 func (h *Host) IgnoringClosedPipes() *Host {
-	return &Host{Console: output.Console{Stdout: output.IgnoreClosedPipe(h.Stdout), Stderr: output.IgnoreClosedPipe(h.Stderr)}, Env: h.Env}
+	ignoring := *h
+	ignoring.Stdout, ignoring.Stderr = output.IgnoreClosedPipe(h.Stdout), output.IgnoreClosedPipe(h.Stderr)
+	return &ignoring
 }
 
 // Terminal is what the variables say about the terminal.
@@ -77,5 +81,8 @@ func (h *Host) RepositoryRoot(path string) string {
 // SessionConfig is for a session that gets one request.
 func (h *Host) SessionConfig() session.Config {
 	attempt, _ := strconv.Atoi(h.Getenv("GITHUB_RUN_ATTEMPT"))
-	return session.Config{Env: h.Env, Workspace: h.Getenv("GITHUB_WORKSPACE"), RunAttempt: attempt, SingleRun: true}
+	return session.Config{
+		Env: h.Env, Workspace: h.Getenv("GITHUB_WORKSPACE"), RunAttempt: attempt, SingleRun: true,
+		Color: h.LogShowsColor || h.Terminal().ShowsColor(h.Stdout),
+	}
 }

@@ -31,6 +31,20 @@ type Terminal struct {
 	Dumb, NoColor bool
 }
 
+// ShowsColor reports whether w is a terminal that may be sent colours.
+func (t Terminal) ShowsColor(w io.Writer) bool {
+	return t.fileOf(w) != nil && !t.NoColor
+}
+
+// fileOf is w if that is a terminal which takes escape codes, or else nil.
+func (t Terminal) fileOf(w io.Writer) *os.File {
+	file, isFile := w.(*os.File)
+	if !isFile || !term.IsTerminal(int(file.Fd())) || t.Dumb || !enableEscapeCodes(file) {
+		return nil
+	}
+	return file
+}
+
 // Reporter is one event.Reporter for every format that was asked for. It touches no file before run_started.
 type Reporter struct {
 	progress string
@@ -153,8 +167,8 @@ func (t target) openStream() (w io.Writer, finish func() error, err error) {
 func (r *Reporter) options(w io.Writer) format.Options {
 	// Only a file is known to take writes from several goroutines.
 	options := format.Options{Quiet: r.progress == "none", Batch: writesToFile(w)}
-	file, isFile := w.(*os.File)
-	if !isFile || !term.IsTerminal(int(file.Fd())) || r.terminal.Dumb || !enableEscapeCodes(file) {
+	file := r.terminal.fileOf(w)
+	if file == nil {
 		return options
 	}
 	options.Color = !r.terminal.NoColor

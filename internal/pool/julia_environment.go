@@ -34,6 +34,8 @@ type Settings struct {
 	Masker   secret.Masker
 	// KeepWorkers says that another run may follow, and reuse the workers.
 	KeepWorkers bool
+	// Color gives a script --color=yes. Some suites pass only with it, and julia-runtest always gives it.
+	Color bool
 	// Debug receives a line for each step taken.
 	Debug func(format string, args ...any)
 }
@@ -129,7 +131,7 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 		}()
 	})
 	w.process, bootErr = worker.Start(ctx, worker.Config{
-		Julia: e.julia, Flags: e.flags, OwnFlags: e.coverageFlags(), ForScript: e.forScript,
+		Julia: e.julia, Flags: e.workerFlags(), OwnFlags: e.coverageFlags(), ForScript: e.forScript,
 		Dir: e.pkg.Dir, CacheDir: e.CacheDir, Masker: e.Masker, Log: w.log,
 	})
 	preparing.Wait()
@@ -140,6 +142,13 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 		return bootErr
 	}
 	return prepareErr
+}
+
+func (e *juliaEnvironment) workerFlags() []string {
+	if e.forScript && e.Color {
+		return append([]string{"--color=yes"}, e.flags...)
+	}
+	return e.flags
 }
 
 // coverageFlags are for one process.

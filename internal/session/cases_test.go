@@ -92,10 +92,10 @@ end`,
 		"tap":      {`(?m)^((?:not )?ok \d -) a / (\w+)|^(1\.\.\d)`, "ok 1 - right, not ok 2 - wrong, not ok 3 - throws, 1..3"},
 		"teamcity": {`test(Count|Started|Failed|Finished) (?:name='test/runtests.jl: a / (\w+))?`, "Started right, Finished right, Started wrong, Failed wrong, Finished wrong, Started throws, Failed throws, Finished throws"},
 		"results":  {`"status": "(\w+)"`, "passed, failed, errored"},
-		"json":     {`"(total|passed|failed|errored)": (\d)`, "total 3, passed 1, failed 1, errored 1"},
+		"json":     {`(?m)^    "(total|passed|failed|errored)": (\d)`, "total 3, passed 1, failed 1, errored 1"},
 		"junit":    {`<testcase [^>]*?\bname="a / (\w+)"|<(failure|error) `, "right, wrong, failure, throws, error"},
 		"lcov":     {`DA:(\d),(\d)`, "2 2, 3 0"},
-		"markdown": {`(?m)^#+ ❌ (?:a / )?(.*)|^\|a / (\w+)\|test/runtests.jl\|(.)`, "2 failed, 1 passed, wrong, throws, wrong ❌, throws ❌, right ✅"},
+		"markdown": {`(?m)^#+ ❌ (?:a / )?(.*)|^\|a / (\w+)\|test/runtests.jl\|(.)`, "2 failed, 1 passed · 3 tests (1 failed, 1 errored), wrong, throws, wrong ❌, throws ❌, right ✅"},
 	}
 	for name, text := range texts {
 		if check, known := checks[name]; !known || matches(check[0], text) != check[1] {

@@ -73,7 +73,7 @@ func (p *planner) plan() (*runner.Plan, error) {
 	}
 	settings := &pool.Settings{
 		Options: p.request.Workers, Root: p.root, CacheDir: p.cacheDir, Masker: p.masker,
-		KeepWorkers: !p.session.config.SingleRun, Debug: p.session.log.Printf,
+		KeepWorkers: !p.session.config.SingleRun, Color: p.session.config.Color, Debug: p.session.log.Printf,
 	}
 	if err := settings.Prepare(); err != nil {
 		return nil, err

@@ -25,6 +25,8 @@ type Config struct {
 	RunAttempt int
 	// SingleRun ends the workers within their run, which then reports what they print as they exit.
 	SingleRun bool
+	// Color says that the user sees colours, and so would a script under Pkg.test.
+	Color bool
 	// Debug, if not nil, receives a line for each step taken.
 	Debug io.Writer
 }

@@ -151,6 +151,7 @@ func TestPlainSuiteOnTwoJuliasWithJuliaRuntestsInputs(t *testing.T) {
         @test ENV["WRAPPED"] == "c; touch obeyed"
         @test Threads.nthreads() == 2
         @test Base.JLOptions().depwarn == 2
+        @test Base.have_color
     end
 end
 `})

@@ -17,7 +17,7 @@ Keep the pipes that jlci started us with as the control channel, and point the s
 elsewhere. Julia holds duplicates of the descriptors, so no item, C library or child can reach them.
 """
 function take_standard_streams()
-    channel = ControlChannel(stdin, stdout)
+    channel = ControlChannel(stdin, without_context(stdout))
     redirect_stdin(empty_input())
     redirect_stdout(stderr)
     point_display_at_stdout()

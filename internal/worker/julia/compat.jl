@@ -34,7 +34,7 @@ function record_outside_test_sets(set::Test.FallbackTestSet, result::Test.Result
 end
 
 # Test's methods for a failed `@test_logs` cannot be narrowed, but each of them prints it first.
-function Base.show(output::Base.PipeEndpoint, result::Test.LogTestFailure)
+function Base.show(output::Union{Base.PipeEndpoint,IOContext{Base.PipeEndpoint}}, result::Test.LogTestFailure)
     note_failure(Test.get_testset(), result)
     return invoke(show, Tuple{IO,Test.LogTestFailure}, output, result)
 end
@@ -176,6 +176,9 @@ end
 "The exceptions that this task is handling, on a Julia that can say."
 handled_exceptions() = @static isdefined(Base, :current_exceptions) ? Any[entry[1] for entry in Base.current_exceptions()] :
     isdefined(Base, :catch_stack) ? Any[entry[1] for entry in Base.catch_stack()] : Any[]
+
+"Under `--color=yes` the standard streams are pipes inside an `IOContext`."
+without_context(stream::IO) = stream isa IOContext ? stream.io : stream
 
 "Write to a pipe without letting another task run, where the system allows that."
 function write_without_yielding(stream::IO, text::String)

@@ -31,6 +31,8 @@ mutable struct Script
     "Its `statement` is the innermost top-level statement that jlci evaluates."
     attempt::Attempt
     request::Protocol.RunScript
+    "The pipe that the script prints to, unless it redirects its output."
+    output::IO
     "Guards the rest, and the order of messages, since tests may run in any thread."
     lock::ReentrantLock
     open_sets::Vector{SeenSet}
@@ -55,7 +57,7 @@ end
 const NO_TESTS = Protocol.Counts(passed=0, failed=0, errored=0, broken=0)
 
 Script(worker::Worker, request::Protocol.RunScript) =
-    Script(Attempt(worker, request.failfast), request, ReentrantLock(), SeenSet[], 0, nothing, NOWHERE, false, 0, false, false, NO_TESTS, "", time_ns())
+    Script(Attempt(worker, request.failfast), request, without_context(worker.output), ReentrantLock(), SeenSet[], 0, nothing, NOWHERE, false, 0, false, false, NO_TESTS, "", time_ns())
 
 const SCRIPT = Ref{Union{Script,Nothing}}(nothing)
 
@@ -79,7 +81,7 @@ end
 
 "Mark where the output stands, so that jlci can tell whose it is. Return whether that was possible."
 function mark_output(script::Script)
-    output = script.attempt.worker.output
+    output = script.output
     Libc.flush_cstdio()
     output isa Base.PipeEndpoint && isopen(output) || return false
     write_without_yielding(output, script.request.marker)

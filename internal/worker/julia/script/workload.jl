@@ -60,7 +60,7 @@ function run_workload()
     # Test prints its summaries to a pipe, as in a real worker.
     pipe = Pipe()
     Base.link_pipe!(pipe; reader_supports_async=true, writer_supports_async=true)
-    worker.output = pipe.in
+    worker.output = script.output = pipe.in
     redirect_stdout(() -> evaluate_script(script, worker.item_parent), pipe.in)
     close(pipe)
     SCRIPT[] = nothing
