@@ -167,7 +167,7 @@ func TestBadUsage(t *testing.T) {
 		"--max-workers=-2":           "--max-workers -2",
 		"--memory-threshold=90":      "fraction from 0 to 1",
 		"--threads=many":             `--threads "many"`,
-		"--check-bounds=no":          `"auto","yes"`,
+		"--check-bounds=off":         `"auto","yes"`,
 		"--env=NOVALUE":              "expected NAME=VALUE",
 		"--env-json=[1]":             "--env-json",
 		"--worker-init=absent.jl":    "absent.jl: no such file",
