@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -47,6 +48,8 @@ func findWith(t *testing.T, path string, runtests Runtests) *suite.Suite {
 	return found
 }
 
+var pathUnderRoot = regexp.MustCompile(`ROOT\S*`)
+
 // render describes a whole suite, with paths relative to root.
 func render(found *suite.Suite, root string) string {
 	var out strings.Builder
@@ -67,10 +70,7 @@ func render(found *suite.Suite, root string) string {
 	for i, diagnostics := range [][]result.Diagnostic{found.Errors, found.Warnings, found.OwnFilters} {
 		for _, d := range diagnostics {
 			file, _ := result.RelativePath(root, d.URI)
-			message := strings.ReplaceAll(filepath.ToSlash(d.Message), filepath.ToSlash(root), "ROOT")
-			if !strings.Contains(message, "ROOT") {
-				message = d.Message
-			}
+			message := pathUnderRoot.ReplaceAllStringFunc(strings.ReplaceAll(d.Message, root, "ROOT"), filepath.ToSlash)
 			fmt.Fprintf(&out, "%s:%d:%d: %s: %s\n", file, d.Line, d.Column, [...]string{"error", "warning", "without selectors"}[i], message)
 		}
 	}
