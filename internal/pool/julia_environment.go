@@ -167,6 +167,7 @@ func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, st
 	output := worker.NewTranscript(e.Masker, log)
 	request := e.resolution()
 	request.Julia, request.PackageDir, request.JuliaFlags, request.CacheDir, request.Output = e.julia, e.pkg.Dir, flags, e.CacheDir, output
+	request.ForItems = !e.forScript
 	e.sandbox, err = sandbox.Prepare(ctx, request)
 	startup.Output = output.Take()
 	if err != nil {

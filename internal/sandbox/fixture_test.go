@@ -60,6 +60,10 @@ func uuidOf(name string) string {
 		return "ea8e919c-243c-51af-8825-aaa63cd721ce"
 	case "Markdown":
 		return "d6f4376e-aef5-505a-96c1-9c027394607a"
+	case "TestItemRunner":
+		return "f8b46487-2199-4994-9208-9a1283c18c0a"
+	case "ReTestItems":
+		return "817f1d60-ba6b-4fd5-9520-3cf149f6a823"
 	case "Dates":
 		return "ade2ca70-3891-5945-98fb-dc099432e06a"
 	}

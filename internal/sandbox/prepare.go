@@ -66,12 +66,13 @@ func fill(ctx context.Context, request Request, entry cacheEntry, sandbox *Sandb
 			return err
 		}
 	}
-	if err := saved.copyTo(sandbox); err != nil || saved.isPrecompiled(request) {
-		return err
+	if !saved.isPrecompiled(request) {
+		if err := builder.precompile(ctx, sandbox.Dir, saved); err != nil {
+			return err
+		}
+		if err := entry.save(saved); err != nil {
+			return err
+		}
 	}
-	if err := builder.precompile(ctx, sandbox.Dir, saved.Packages); err != nil {
-		return err
-	}
-	saved.markPrecompiled(request)
-	return entry.save(saved)
+	return saved.copyTo(sandbox)
 }

@@ -20,7 +20,9 @@ type Request struct {
 	ForceLatestCompatible bool
 	// NoReresolve is Pkg.test's allow_reresolve=false.
 	NoReresolve bool
-	CacheDir    string
+	// ForItems says that the workers run test items, which jlci does without TestItemRunner or ReTestItems.
+	ForItems bool
+	CacheDir string
 	// Output receives what Pkg and build steps print. Nothing is written on a cache hit.
 	Output io.Writer
 }

@@ -32,7 +32,7 @@ type snapshot struct {
 	Scripts []buildScript
 	BuildID string
 
-	// Precompiled has the packages' folders of precompiled files for each precompileKey.
+	// Precompiled has the packages' folders of precompiled files for each precompileKey, with or without partlyMark.
 	Precompiled map[string][]string
 }
 
