@@ -73,7 +73,7 @@ func sourcesDigest(request Request, checkout string) string {
 	ownFolders := append(slices.Clone(request.Julia.Depots), request.CacheDir)
 	skip := func(dir string) bool {
 		return dir == deps || filepath.Dir(dir) == checkout && slices.Contains(oftenChangedFolders, filepath.Base(dir)) ||
-			slices.ContainsFunc(ownFolders, func(own string) bool { return sameFolder(own, dir) })
+			slices.ContainsFunc(ownFolders, func(own string) bool { return sameFile(own, dir) })
 	}
 	walkFiles(checkout, skip, func(path string) {
 		if !hasExtension(path, oftenChangedExtensions) {

@@ -49,7 +49,7 @@ func (b *builder) manifestThatDevelops(outer, pkg *project) *manifestFile {
 		return nil
 	}
 	if file, err := b.readUserManifest(path); err == nil {
-		if entry, _ := file.entries.lookup(pkg.UUID); sameFolder(entry.Path, pkg.dir) {
+		if entry, _ := file.entries.lookup(pkg.UUID); sameFile(entry.Path, pkg.dir) {
 			return file
 		}
 	}
@@ -72,7 +72,7 @@ func (b *builder) projectsAbove(dir string) iter.Seq[*project] {
 func (b *builder) workspaceChain(p *project) []*project {
 	chain := []*project{p}
 	for outer := range b.projectsAbove(p.dir) {
-		if slices.ContainsFunc(outer.Workspace, func(dir string) bool { return sameFolder(dir, chain[0].dir) }) {
+		if slices.ContainsFunc(outer.Workspace, func(dir string) bool { return sameFile(dir, chain[0].dir) }) {
 			chain = slices.Insert(chain, 0, outer)
 		}
 	}
@@ -98,7 +98,7 @@ func (b *builder) withMembers(found []*project, p *project) ([]*project, error) 
 }
 
 func containsFolder(projects []*project, dir string) bool {
-	return slices.ContainsFunc(projects, func(p *project) bool { return sameFolder(p.dir, dir) })
+	return slices.ContainsFunc(projects, func(p *project) bool { return sameFile(p.dir, dir) })
 }
 
 // inWorkspace says whether the target's project shares the package's manifest.
@@ -119,7 +119,7 @@ func (l *layout) developMembers(m manifest) {
 // developedDir is the folder of an entry that has a path. For the package under test it is
 // spelled as in the request, though Pkg may have resolved links.
 func (l *layout) developedDir(entry manifestEntry) string {
-	if sameFolder(entry.Path, l.pkg.dir) {
+	if sameFile(entry.Path, l.pkg.dir) {
 		return l.pkg.dir
 	}
 	return entry.Path

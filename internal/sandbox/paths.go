@@ -29,7 +29,7 @@ func absoluteSource(dir, path, url string) (string, string) {
 	return path, url
 }
 
-func sameFolder(a, b string) bool {
+func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)

@@ -32,6 +32,7 @@ func Prepare(ctx context.Context, request Request) (*Sandbox, error) {
 func fill(ctx context.Context, request Request, entry cacheEntry, sandbox *Sandbox) error {
 	if saved := entry.loadSnapshot(request); saved != nil && saved.isPrecompiled(request) && saved.isBuilt(request) {
 		sandbox.useBuilds(request, saved.Scripts)
+		sandbox.Warnings = append(sandbox.Warnings, removeStaleCompiled(request.Julia, saved.DevelopedDirs)...)
 		return saved.copyTo(sandbox)
 	}
 	entry.pruneOthers()
@@ -59,6 +60,8 @@ func fill(ctx context.Context, request Request, entry cacheEntry, sandbox *Sandb
 	if saved.isBuilt(request) {
 		sandbox.useBuilds(request, saved.Scripts)
 	} else {
+		// A script may load a developed package.
+		removeStaleCompiled(request.Julia, saved.DevelopedDirs)
 		if saved, err = builder.build(ctx, saved, sandbox); err != nil {
 			return err
 		}
@@ -66,6 +69,7 @@ func fill(ctx context.Context, request Request, entry cacheEntry, sandbox *Sandb
 			return err
 		}
 	}
+	sandbox.Warnings = append(sandbox.Warnings, removeStaleCompiled(request.Julia, saved.DevelopedDirs)...)
 	if !saved.isPrecompiled(request) {
 		if err := builder.precompile(ctx, sandbox.Dir, saved); err != nil {
 			return err

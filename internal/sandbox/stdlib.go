@@ -37,7 +37,7 @@ func (b *builder) checkLoadable(entry manifestEntry) error {
 
 // isOtherCopy says that entry is from a repository, or from a folder that is not in Julia's standard library.
 func (b *builder) isOtherCopy(entry manifestEntry) bool {
-	return entry.RepoURL != "" || entry.Path != "" && !sameFolder(entry.Path, standardLibraryDir(b.Julia, entry.name))
+	return entry.RepoURL != "" || entry.Path != "" && !sameFile(entry.Path, standardLibraryDir(b.Julia, entry.name))
 }
 
 func (b *builder) refuseCopy(entry manifestEntry, why string) error {

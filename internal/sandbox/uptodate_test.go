@@ -27,7 +27,7 @@ func TestASandboxStaysUpToDateUntilAnItemChangesIt(t *testing.T) {
 		f.write(files{"P/src/P.jl": module("P", "f() = 1"), "P/test/items.jl": ""})
 		for _, sandbox := range []*Sandbox{cold, warm} {
 			f.expectUpToDate("after loading and editing source", sandbox, true)
-			if dirs := sandbox.DevelopedDirs; len(dirs) != 2 || !filepath.IsAbs(dirs[0]) || !sameFolder(dirs[0], near) || dirs[1] != dir {
+			if dirs := sandbox.DevelopedDirs; len(dirs) != 2 || !filepath.IsAbs(dirs[0]) || !sameFile(dirs[0], near) || dirs[1] != dir {
 				f.Errorf("DevelopedDirs is %q, want %q and %q", dirs, near, dir)
 			}
 		}
