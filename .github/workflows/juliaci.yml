@@ -41,6 +41,7 @@ on:
       memory-threshold: {type: string, default: "", description: "Replace a worker between items when more of the machine's memory than this is in use."}
       activation-timeout: {type: string, default: "", description: "Limit for resolving, precompiling and loading the package, and for each setup module."}
       coverage: {type: boolean, default: true, description: "Measure line coverage. An LCOV report implies it."}
+      compile-cache: {type: boolean, default: true, description: "Keep the code that the tests compile, and reuse it in later runs."}
       testitem-timeout: {type: string, default: "1200", description: "Limit for each test item, and for each test set of a script; 0 or none for no limit."}
       retries: {type: string, default: "0", description: "Further attempts for an item or a script that fails. What then passes is reported as flaky."}
       max-workers: {type: string, default: "", description: "Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."}
@@ -308,6 +309,7 @@ jobs:
           compiled_modules: ""
           test-log-level: ""
           coverage: ""
+          compile-cache: ""
           testitem-timeout: ""
           retries: ""
           schedule: ""

@@ -50,6 +50,9 @@ inputs:
   coverage:
     description: "Measure line coverage. An LCOV report implies it."
     default: "false"
+  compile-cache:
+    description: "Keep the code that the tests compile, and reuse it in later runs."
+    default: "true"
   log-dir:
     description: "A folder for the full output of every process."
   testitem-timeout:

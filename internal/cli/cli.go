@@ -16,12 +16,13 @@ import (
 type commands struct {
 	Version versionFlag `help:"Show jlci's version."`
 
-	Run    command.Run    `cmd:"" default:"withargs" help:"Run tests (the default command)."`
-	List   listCommand    `cmd:"" help:"List test items and test scripts without running them."`
-	Replay replayCommand  `cmd:"" help:"Write any format from a recorded event log."`
-	Matrix matrixCommand  `cmd:"" help:"Show the Julia versions and platforms that CI tests."`
-	Report command.Report `cmd:"" help:"Merge results files into one report."`
-	Init   initCommand    `cmd:"" help:"Write the GitHub workflow that calls jlci."`
+	Run        command.Run        `cmd:"" default:"withargs" help:"Run tests (the default command)."`
+	Precompile command.Precompile `cmd:"" help:"Bring the compile cache up to date, running the tests if that is needed."`
+	List       listCommand        `cmd:"" help:"List test items and test scripts without running them."`
+	Replay     replayCommand      `cmd:"" help:"Write any format from a recorded event log."`
+	Matrix     matrixCommand      `cmd:"" help:"Show the Julia versions and platforms that CI tests."`
+	Report     command.Report     `cmd:"" help:"Merge results files into one report."`
+	Init       initCommand        `cmd:"" help:"Write the GitHub workflow that calls jlci."`
 
 	Completion completionCommand `cmd:"" help:"Print the script that completes jlci's arguments in a shell."`
 	Complete   completeCommand   `cmd:"" hidden:"" help:"List the completions of a command line."`
@@ -66,5 +67,6 @@ func (c *commands) parse(ctx context.Context, h *command.Host, args []string) (*
 		return nil, fmt.Errorf("%w; see jlci --help", err)
 	}
 	c.Run.Workers.TestArgs = append(c.Run.Workers.TestArgs, testArgs...)
+	c.Precompile.Workers.TestArgs = append(c.Precompile.Workers.TestArgs, testArgs...)
 	return parsed, nil
 }

@@ -40,7 +40,7 @@ func splitTestArgs(parser *kong.Kong, args []string, notes io.Writer) (own, test
 	}
 	own, testArgs = args[:dashes], args[dashes+1:]
 	traced, err := kong.Trace(parser, own)
-	if err != nil || traced.Selected() != nil && traced.Selected() != parser.Model.DefaultCmd {
+	if err != nil || traced.Selected() != nil && traced.Selected() != parser.Model.DefaultCmd && traced.Selected().Name != "precompile" {
 		return args, nil
 	}
 	if traced.Error != nil || slices.ContainsFunc(traced.Path, func(step *kong.Path) bool { return step.Positional != nil }) {
@@ -48,7 +48,7 @@ func splitTestArgs(parser *kong.Kong, args []string, notes io.Writer) (own, test
 	}
 	word, meaning := testArgs[0], "the PATH to test"
 	switch {
-	case !slices.Contains(own, "run") && slices.ContainsFunc(parser.Model.Children, func(command *kong.Node) bool { return command.Name == word }):
+	case !slices.Contains(own, "run") && !slices.Contains(own, "precompile") && slices.ContainsFunc(parser.Model.Children, func(command *kong.Node) bool { return command.Name == word }):
 		meaning = "a command"
 	case len(testArgs) > 1 || !isSearchable(word):
 		return own, testArgs

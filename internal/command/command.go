@@ -81,8 +81,13 @@ func (h *Host) RepositoryRoot(path string) string {
 // SessionConfig is for a session that gets one request.
 func (h *Host) SessionConfig() session.Config {
 	attempt, _ := strconv.Atoi(h.Getenv("GITHUB_RUN_ATTEMPT"))
-	return session.Config{
+	config := session.Config{
 		Env: h.Env, Workspace: h.Getenv("GITHUB_WORKSPACE"), RunAttempt: attempt, SingleRun: true,
 		Color: h.LogShowsColor || h.Terminal().ShowsColor(h.Stdout),
 	}
+	// In CI a verdict counts only once its step has ended.
+	if h.Getenv("CI") == "" {
+		config.BuildAfterTests = h.Stderr
+	}
+	return config
 }

@@ -19,6 +19,16 @@ type Run struct {
 
 // Run asks a session of its own for the run.
 func (c *Run) Run(ctx context.Context, h *Host) error {
+	return c.inSession(ctx, h, func(s *session.Session, reporter *output.Reporter, request session.Request) error {
+		if err := s.Run(ctx, request, reporter); err != nil {
+			return err
+		}
+		return Verdict(reporter.Passed())
+	})
+}
+
+// inSession opens the reports and a session, for ask to make its request.
+func (c *Run) inSession(ctx context.Context, h *Host, ask func(*session.Session, *output.Reporter, session.Request) error) error {
 	if err := cmp.Or(c.Outputs.Prepare(c.inputs()...), c.Check()); err != nil {
 		return err
 	}
@@ -33,10 +43,7 @@ func (c *Run) Run(ctx context.Context, h *Host) error {
 	}
 	s := session.New(config)
 	defer s.Close(ctx)
-	if err := s.Run(ctx, request, reporter); err != nil {
-		return err
-	}
-	return Verdict(reporter.Passed())
+	return ask(s, reporter, request)
 }
 
 // inputs are the files that no report may replace.

@@ -76,8 +76,8 @@ func (m *Measurement) makeScratch(parent string) (err error) {
 // SandboxFlags have Julia write precompile caches that a process with WorkerFlags accepts.
 // Julia 1.9 and 1.10 turn package images off under coverage, and then need caches of their own.
 // The coverage flag itself would leave .cov files beside whatever runs while precompiling.
-func (m *Measurement) SandboxFlags() []string {
-	if m.julia.AtLeast(1, 9) && !m.julia.AtLeast(1, 11) {
+func SandboxFlags(julia *install.Julia) []string {
+	if julia.AtLeast(1, 9) && !julia.AtLeast(1, 11) {
 		return []string{"--pkgimages=no"}
 	}
 	return nil

@@ -111,7 +111,7 @@ func TestEveryMissedLineCanBeHit(t *testing.T) {
 				t.Fatal(err)
 			}
 			missed := []int{11, 14, 16, 18, 31, 38, 47, 57, 60, 75, 79, 82, 115, 120, 124}
-			if flags := (&Measurement{julia: julia, packageDir: dir}).SandboxFlags(); flags != nil {
+			if flags := SandboxFlags(julia); flags != nil {
 				run(t, julia, flags, dir, "using Shapes")
 				// It ran only while precompiling, which a worker that rejected this cache would do again, and count.
 				missed = append(missed, 98)

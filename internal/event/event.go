@@ -41,7 +41,7 @@ const (
 	Warning Type = "warning"
 	// Coverage sets Profile and Coverage. The hits of several such events add up.
 	Coverage Type = "coverage"
-	// RunFinished is last. It sets Complete, and may set Fresh.
+	// RunFinished is last. It sets Complete, and may set Fresh and CompileCache.
 	RunFinished Type = "run_finished"
 )
 
@@ -74,6 +74,17 @@ type Event struct {
 	Complete *bool                 `json:"complete,omitempty"`
 	// Fresh is false if the run had workers from an earlier one, whose state may have decided an outcome. Nil means true.
 	Fresh *bool `json:"fresh,omitempty"`
+	// CompileCache is nil unless the run found something in its compile cache.
+	CompileCache *CompileCache `json:"compile_cache,omitempty"`
+}
+
+// CompileCache counts methods, each once for every list of argument types that it was compiled for.
+type CompileCache struct {
+	Reused int `json:"reused"`
+	// Outdated could not be reused, since the code that they were compiled from or against has changed.
+	Outdated int `json:"outdated"`
+	// Compiled were compiled while the tests ran.
+	Compiled int `json:"compiled"`
 }
 
 // EndsCase reports whether the event's Outcome is that of a case: one that a job reported, or the job itself.

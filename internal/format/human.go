@@ -114,7 +114,7 @@ func (h *human) write(e event.Event) {
 	case event.CaseWithdrawn:
 		h.withdrawn(taskOf(e))
 	case event.RunFinished:
-		h.closing()
+		h.closing(e.CompileCache)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
@@ -14,7 +15,7 @@ import (
 // maxRecapLines keeps the counts and the list of failures on one screen.
 const maxRecapLines = 20
 
-func (h *human) closing() {
+func (h *human) closing(cache *event.CompileCache) {
 	document := h.collector.Document()
 	r, verdict := document.Result, document.Verdict
 	h.gap()
@@ -25,6 +26,7 @@ func (h *human) closing() {
 			h.line(oneLine(leg.Name) + ": " + strings.Join(h.counts(r, leg), ", ") + testsOn(r, leg))
 		}
 	}
+	h.compileCache(cache)
 	h.coverage(r.Coverage)
 	h.earlyEnds(r)
 	for _, problem := range runLevelProblems(verdict) {
@@ -154,6 +156,17 @@ func (h *human) earlyEnds(r *result.Result) {
 			}
 		}
 	}
+}
+
+func (h *human) compileCache(cache *event.CompileCache) {
+	if cache == nil {
+		return
+	}
+	text := "Compile cache: reused " + result.Plural(cache.Reused, "method")
+	if cache.Outdated > 0 {
+		text += fmt.Sprintf(", dropped %d after a change", cache.Outdated)
+	}
+	h.line(h.options.paint(faint, fmt.Sprintf("%s, compiled %d", text, cache.Compiled)))
 }
 
 func (h *human) coverage(files []result.FileCoverage) {

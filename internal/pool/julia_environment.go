@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/jlci/jlci/internal/awake"
+	"github.com/jlci/jlci/internal/compilecache"
 	"github.com/jlci/jlci/internal/coverage"
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/julia/project"
@@ -36,6 +37,8 @@ type Settings struct {
 	KeepWorkers bool
 	// Color gives a script --color=yes. Some suites pass only with it, and julia-runtest always gives it.
 	Color bool
+	// CompileCaches is nil if the run has none.
+	CompileCaches *compilecache.Set
 	// Debug receives a line for each step taken.
 	Debug func(format string, args ...any)
 }
@@ -54,6 +57,7 @@ type juliaEnvironment struct {
 	prepare  sync.Once
 	sandbox  *sandbox.Sandbox
 	counters *coverage.Measurement
+	cache    *compilecache.Cache
 	// filesStamp is from before the first worker loaded anything.
 	filesStamp string
 	// lostCounters is whether a worker ended without writing its coverage.
@@ -77,6 +81,7 @@ func (e *juliaEnvironment) activationLimit() time.Duration {
 }
 
 func (e *juliaEnvironment) Start(ctx context.Context, name string, loadPackage bool) (startup Startup) {
+	defer e.CompileCaches.Busy()()
 	w := &juliaWorker{environment: e, log: &logFile{}}
 	if e.LogDir != "" {
 		w.log.path = filepath.Join(e.LogDir, "process-"+name+".log")
@@ -124,14 +129,18 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 				return
 			}
 		}
+		e.cache = e.openCompileCache(ctx)
 		preparing.Add(1)
 		go func() {
 			defer preparing.Done()
-			prepareErr = e.prepareSandbox(ctx, w.log, startup)
+			if prepareErr = e.prepareSandbox(ctx, w.log, startup); prepareErr == nil {
+				e.cache.UseSandbox(e.sandbox.Dir, e.sandbox.DevelopedDirs)
+			}
 		}()
 	})
+	w.recorder = e.cache.NewRecorder()
 	w.process, bootErr = worker.Start(ctx, worker.Config{
-		Julia: e.julia, Flags: e.workerFlags(), OwnFlags: e.coverageFlags(), ForScript: e.forScript,
+		Julia: e.julia, Flags: e.workerFlags(), OwnFlags: slices.Concat(e.coverageFlags(), w.recorder.Flags()), ForScript: e.forScript,
 		Dir: e.pkg.Dir, CacheDir: e.CacheDir, Masker: e.Masker, Log: w.log,
 	})
 	preparing.Wait()
@@ -160,13 +169,9 @@ func (e *juliaEnvironment) coverageFlags() []string {
 }
 
 func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, startup *Startup) (err error) {
-	flags := e.flags
-	if e.counters != nil {
-		flags = slices.Concat(flags, e.counters.SandboxFlags())
-	}
 	output := worker.NewTranscript(e.Masker, log)
 	request := e.resolution()
-	request.Julia, request.PackageDir, request.JuliaFlags, request.CacheDir, request.Output = e.julia, e.pkg.Dir, flags, e.CacheDir, output
+	request.Julia, request.PackageDir, request.JuliaFlags, request.CacheDir, request.Output = e.julia, e.pkg.Dir, e.precompileFlags(), e.CacheDir, output
 	request.ForItems = !e.forScript
 	e.sandbox, err = sandbox.Prepare(ctx, request)
 	startup.Output = output.Take()
@@ -184,8 +189,10 @@ func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, st
 
 // activate reports whether the worker became ready for jobs.
 func (e *juliaEnvironment) activate(ctx context.Context, w *juliaWorker, loadPackage bool, startup *Startup) bool {
+	images, imageNotes := w.recorder.Images()
 	reply := w.process.Activate(ctx, worker.Activation{
 		Package: e.pkg, SandboxDir: e.sandbox.Dir, LogLevel: e.LogLevel, InitFile: e.WorkerInit, Arguments: e.TestArgs, GCBetweenItems: e.GCBetweenItems,
+		Images: images, ImageNotes: imageNotes,
 	}, e.activationLimit())
 	if reply.Status == result.Passed && loadPackage && !e.forScript {
 		startup.Warnings = append(startup.Warnings, reply.Warnings...)

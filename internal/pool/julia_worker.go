@@ -7,6 +7,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/jlci/jlci/internal/compilecache"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/worker"
@@ -18,10 +19,12 @@ type juliaWorker struct {
 	// process is nil if Julia did not start.
 	process       *worker.Process
 	log           *logFile
+	recorder      *compilecache.Recorder
 	overThreshold bool
 }
 
 func (w *juliaWorker) Run(ctx context.Context, job *suite.Job, limits worker.Limits, listener worker.Listener) worker.Reply {
+	defer w.environment.CompileCaches.Busy()()
 	fmt.Fprintf(w.log, "\n── %s\n", job.ID)
 	reply := w.process.Run(ctx, job, limits, listener)
 	if threshold := w.environment.MemoryThreshold; threshold > 0 && w.process.Usable() {
@@ -54,6 +57,7 @@ func (w *juliaWorker) Stop(ctx context.Context) (warnings []result.Diagnostic) {
 			w.environment.lostCounters.Store(true)
 		}
 	}
+	w.recorder.Close()
 	if err := w.log.close(); err != nil {
 		return append(warnings, result.Diagnostic{Message: "a process log is incomplete: " + err.Error()})
 	}

@@ -48,6 +48,8 @@ type Options struct {
 
 	Coverage bool `name:"coverage" group:"Running" input:"" workflow:"" workflow-default:"true" help:"Measure line coverage. An LCOV report implies it."`
 
+	CompileCache bool `name:"compile-cache" group:"Running" negatable:"" default:"true" input:"" workflow:"" help:"Keep the code that the tests compile, and reuse it in later runs (the default)." input-help:"Keep the code that the tests compile, and reuse it in later runs."`
+
 	LogDir string `name:"log-dir" group:"Output" takes:"path" placeholder:"DIR" input:"" help:"A folder for the full output of every process."`
 }
 

@@ -26,7 +26,15 @@ const (
 
 // DefaultSize is the number of workers that this machine's processors and memory allow.
 func DefaultSize() int {
-	size := min(runtime.NumCPU(), maxDefaultSize)
+	return fitMemory(min(runtime.NumCPU(), maxDefaultSize))
+}
+
+// Cores is the number of Julias that can be busy at once without slowing each other.
+func Cores() int {
+	return fitMemory(runtime.GOMAXPROCS(0))
+}
+
+func fitMemory(size int) int {
 	if total := memory.TotalMemory(); total > 0 {
 		size = min(size, int(total/bytesPerWorker))
 	}

@@ -14,6 +14,15 @@ const pipeGrace = time.Second
 
 // Run runs cmd to its end, or until ctx is done, and leaves none of its descendants running.
 func Run(ctx context.Context, cmd *exec.Cmd) error {
+	return run(ctx, cmd, func(*Tree) {})
+}
+
+// RunWhenIdle is Run at the lowest priority, so that cmd gets only the processor time that nothing else wants.
+func RunWhenIdle(ctx context.Context, cmd *exec.Cmd) error {
+	return run(ctx, cmd, (*Tree).lowerPriority)
+}
+
+func run(ctx context.Context, cmd *exec.Cmd, started func(*Tree)) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -23,6 +32,7 @@ func Run(ctx context.Context, cmd *exec.Cmd) error {
 		return err
 	}
 	defer tree.Kill()
+	started(tree)
 	defer context.AfterFunc(ctx, tree.Kill)()
 	err = cmd.Wait()
 	switch {

@@ -47,6 +47,11 @@ func Start(cmd *exec.Cmd) (*Tree, error) {
 	return tree, nil
 }
 
+func (t *Tree) lowerPriority() {
+	const lowest = 19
+	_ = unix.Setpriority(unix.PRIO_PGRP, t.guard.Process.Pid, lowest)
+}
+
 // Terminate sends SIGTERM to pid, if it is in the tree, and reports whether it did.
 // Julia then prints a backtrace and writes its coverage.
 func (t *Tree) Terminate(pid int) bool {

@@ -36,10 +36,7 @@ func Start(cmd *exec.Cmd) (*Tree, error) {
 }
 
 func (t *Tree) start(cmd *exec.Cmd) error {
-	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-	if _, err := windows.SetInformationJobObject(t.job, windows.JobObjectExtendedLimitInformation,
-		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
+	if err := t.limit(windows.JOBOBJECT_BASIC_LIMIT_INFORMATION{}); err != nil {
 		return fmt.Errorf("configuring a job object: %w", err)
 	}
 	// Suspended, so that a launcher cannot start the real Julia before it is in the job.
@@ -51,6 +48,19 @@ func (t *Tree) start(cmd *exec.Cmd) error {
 		return errors.Join(fmt.Errorf("putting %s in a job object: %w", cmd.Path, err), cmd.Process.Kill(), cmd.Wait())
 	}
 	return nil
+}
+
+// limit sets the job's limits, which always end its processes when it closes.
+func (t *Tree) limit(basic windows.JOBOBJECT_BASIC_LIMIT_INFORMATION) error {
+	basic.LimitFlags |= windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	limits := windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION{BasicLimitInformation: basic}
+	_, err := windows.SetInformationJobObject(t.job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	return err
+}
+
+func (t *Tree) lowerPriority() {
+	_ = t.limit(windows.JOBOBJECT_BASIC_LIMIT_INFORMATION{LimitFlags: windows.JOB_OBJECT_LIMIT_PRIORITY_CLASS, PriorityClass: windows.IDLE_PRIORITY_CLASS})
 }
 
 func (t *Tree) assignAndResume(pid int) error {

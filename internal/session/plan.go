@@ -14,6 +14,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/jlci/jlci/internal/compilecache"
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/history"
 	"github.com/jlci/jlci/internal/julia/install"
@@ -34,6 +35,7 @@ type planner struct {
 	cacheDir string
 	julias   []*install.Julia
 	masker   secret.Masker
+	caches   *compilecache.Set
 }
 
 func (s *Session) newPlanner(ctx context.Context, request Request) (p *planner, err error) {
@@ -73,7 +75,7 @@ func (p *planner) plan() (*runner.Plan, error) {
 	}
 	settings := &pool.Settings{
 		Options: p.request.Workers, Root: p.root, CacheDir: p.cacheDir, Masker: p.masker,
-		KeepWorkers: !p.session.config.SingleRun, Color: p.session.config.Color, Debug: p.session.log.Printf,
+		KeepWorkers: !p.session.config.SingleRun, Color: p.session.config.Color, CompileCaches: p.caches, Debug: p.session.log.Printf,
 	}
 	if err := settings.Prepare(); err != nil {
 		return nil, err

@@ -27,6 +27,8 @@ type Config struct {
 	SingleRun bool
 	// Color says that the user sees colours, and so would a script under Pkg.test.
 	Color bool
+	// BuildAfterTests, if not nil, lets a run go on building its compile cache after its verdict, and is told so.
+	BuildAfterTests io.Writer
 	// Debug, if not nil, receives a line for each step taken.
 	Debug io.Writer
 }
@@ -54,7 +56,13 @@ func (s *Session) Run(ctx context.Context, request Request, reporter event.Repor
 	if err != nil {
 		return closeAfter(ctx, err, reporter)
 	}
-	return p.run(ctx, reporter)
+	p.caches = p.openCompileCaches()
+	defer p.caches.Close()
+	if err := p.run(ctx, reporter); err != nil {
+		return err
+	}
+	p.buildAfterTests(ctx)
+	return nil
 }
 
 func (p *planner) run(ctx context.Context, reporter event.Reporter) error {
@@ -65,7 +73,8 @@ func (p *planner) run(ctx context.Context, reporter event.Reporter) error {
 	recorder := history.NewRecorder(p.cacheDir, p.root)
 	// The reports come first: saving may wait for a lock, and an interrupted run has only seconds.
 	defer recorder.Close()
-	return closeAfter(ctx, runner.Run(ctx, plan, p.session.workers, withHistory{reporter, recorder}), reporter)
+	watched := &withCompileCaches{Reporter: withHistory{reporter, recorder}, caches: p.caches, tests: p.describeTests()}
+	return closeAfter(ctx, runner.Run(ctx, plan, p.session.workers, watched), reporter)
 }
 
 // closeAfter closes the reporter of a run that ended with runErr, and returns what went wrong in either.

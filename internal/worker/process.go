@@ -87,7 +87,7 @@ type Process struct {
 
 // Start starts Julia and waits until it has loaded the worker's own code. The caller must call Stop.
 func Start(ctx context.Context, config Config) (*Process, error) {
-	sourceDir, err := installSource(ctx, config.CacheDir, config.ForScript)
+	sourceDir, err := InstallSource(ctx, config.CacheDir, config.ForScript)
 	if err != nil {
 		return nil, err
 	}

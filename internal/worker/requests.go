@@ -24,6 +24,9 @@ type Activation struct {
 	// Arguments become ARGS.
 	Arguments      []string
 	GCBetweenItems bool
+	// Images and ImageNotes are as in protocol.Activate.
+	Images     []string
+	ImageNotes string
 }
 
 // Limits bound an item's own time or that of each of a script's test sets, and that of each of its setup modules. Zero means none.
@@ -37,15 +40,8 @@ func (p *Process) Activate(ctx context.Context, a Activation, limit time.Duratio
 	p.traces.PackageDir = a.Package.Dir + string(os.PathSeparator)
 	env := p.config.Julia.Env
 	userLoadPath := install.Getenv(env, "JULIA_LOAD_PATH")
-	var extra []string
-	for _, entry := range filepath.SplitList(userLoadPath) {
-		// Items change the working folder, so a relative entry is made absolute. An empty one would add the default environment.
-		if expanded, _ := install.ParseLoadPath(entry); len(expanded) == 1 {
-			extra = append(extra, expanded[0])
-		}
-	}
 	// A script gets no more than Pkg.test gives it, so a library that it has not declared does not load.
-	loadPath, project := slices.Concat([]string{"@", a.SandboxDir}, extra), ""
+	loadPath, project := slices.Concat([]string{"@", a.SandboxDir}, ExtraLoadPath(p.config.Julia)), ""
 	if !p.config.ForScript {
 		loadPath, project = append(loadPath, "@stdlib"), a.SandboxDir
 	}
@@ -53,9 +49,22 @@ func (p *Process) Activate(ctx context.Context, a Activation, limit time.Duratio
 		PackageName: a.Package.Name, PackageDir: p.traces.PackageDir, IsReTestItems: a.Package.Dialect == suite.ReTestItems,
 		GCBetweenItems: a.GCBetweenItems, LogLevel: a.LogLevel, InitFile: a.InitFile, Arguments: a.Arguments, Project: project, LoadPath: loadPath,
 		LoadPathVariable: cmp.Or(userLoadPath, joinPaths(loadPath...)), ProjectVariable: install.Getenv(env, "JULIA_PROJECT"),
+		Images: a.Images, ImageNotes: a.ImageNotes,
 	}
 	reply := p.exchange(ctx, request{message: message, limit: limit, place: place{a.InitFile, 1}})
 	return p.asPrerequisite(reply, "The worker could not be started")
+}
+
+// ExtraLoadPath is what the tests' JULIA_LOAD_PATH adds to a worker's load path.
+func ExtraLoadPath(julia *install.Julia) []string {
+	var extra []string
+	for _, entry := range filepath.SplitList(install.Getenv(julia.Env, "JULIA_LOAD_PATH")) {
+		// Items change the working folder, so a relative entry is made absolute. An empty one would add the default environment.
+		if expanded, _ := install.ParseLoadPath(entry); len(expanded) == 1 {
+			extra = append(extra, expanded[0])
+		}
+	}
+	return extra
 }
 
 // Load loads the package, precompiling it if need be.

@@ -37,9 +37,9 @@ Test = "8dfed614-e22c-5e08-85e1-65c5234f0b40"
 	lockPoll = 50 * time.Millisecond
 )
 
-// installSource writes the worker's package under cacheDir, where it is missing or damaged, and returns the folder to
+// InstallSource writes the worker's package under cacheDir, where it is missing or damaged, and returns the folder to
 // put on the load path. The folder and the UUID are derived from the content, so two releases of jlci keep separate precompile caches.
-func installSource(ctx context.Context, cacheDir string, forScript bool) (string, error) {
+func InstallSource(ctx context.Context, cacheDir string, forScript bool) (string, error) {
 	folder := "julia/items"
 	if forScript {
 		folder = "julia/script"

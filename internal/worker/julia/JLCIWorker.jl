@@ -19,6 +19,7 @@ include("failures.jl")
 include("tally.jl")
 include("tasks.jl")
 include("attempt.jl")
+HAS_IMAGES && include("images.jl")
 include("requests.jl")
 
 "The worker's `atexit` hook, which runs after those of the items."

@@ -4,6 +4,7 @@ const HAS_FAILFAST = isdefined(Test, :FailFastError)
 const MEASURES_COMPILATION = isdefined(Base, :cumulative_compile_timing)
 const PARSES_FROM_LINE = isdefined(Meta, :parseall) &&
     hasmethod(Meta.parseall, Tuple{String}, (:filename, :lineno))
+const HAS_IMAGES = VERSION >= v"1.10-"
 const PLACES_SEMICOLONS_EARLY = PARSES_FROM_LINE && Meta.parseall("a\nb; c").args[3].line == 1
 
 # Without an image every process compiles the worker again, which takes longer than any optimization saves.

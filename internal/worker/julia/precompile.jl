@@ -14,7 +14,7 @@ const EXTRA_SIGNATURES = Type[
 
 workload_activation(package_dir::String) =
     Protocol.Activate(package_name="Test", package_dir=package_dir, is_retestitems=false, gc_between_items=false, log_level="info", init_file="",
-        arguments=ARGS, project=pwd(), load_path=LOAD_PATH, load_path_variable="", project_variable="")
+        arguments=ARGS, project=pwd(), load_path=LOAD_PATH, load_path_variable="", project_variable="", images=String[], image_notes="")
 
 "A worker that has answered `requests`."
 function workload_worker(requests::Vector{Any})
@@ -37,4 +37,5 @@ end
 is_building_image() && keep_compiled_code() do
     run_workload()
     foreach(precompile, EXTRA_SIGNATURES)
+    HAS_IMAGES && foreach(precompile, image_signatures())
 end

@@ -15,6 +15,8 @@ using Base: @kwdef
     load_path::Vector{String}
     load_path_variable::String
     project_variable::String
+    images::Vector{String}
+    image_notes::String
 end
 
 @kwdef struct LoadPackage

@@ -32,10 +32,20 @@ function activate(worker::Worker, request::Protocol.Activate)
     append!(empty!(LOAD_PATH), request.load_path)
     set_log_level(worker, request.log_level)
     start_compile_timing()
+    isempty(request.image_notes) || start_compile_cache(request)
     return run_attempt(worker, "worker start", false) do _::Attempt
         isempty(request.init_file) || Base.include(Main, request.init_file)
         return nothing
     end
+end
+
+function start_compile_cache(request::Protocol.Activate)
+    try
+        call_dynamically(start_loading_images, request.images, request.image_notes, request.package_dir)
+    catch
+        # A Julia whose code loading has changed runs the tests without the cache.
+    end
+    return nothing
 end
 
 function set_log_level(worker::Worker, level::String)

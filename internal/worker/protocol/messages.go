@@ -36,6 +36,9 @@ type Activate struct {
 	// An empty ProjectVariable is left unset.
 	LoadPathVariable string `field:"load_path_variable"`
 	ProjectVariable  string `field:"project_variable"`
+	// Images are the compile cache's. ImageNotes is the file that says what became of them, or empty without the cache.
+	Images     []string `field:"images"`
+	ImageNotes string   `field:"image_notes"`
 }
 
 // LoadPackage loads the package under test.

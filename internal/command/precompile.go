@@ -1,0 +1,28 @@
+package command
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jlci/jlci/internal/output"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/session"
+)
+
+// Precompile brings the compile cache up to date for the run that the same options describe.
+type Precompile Run
+
+// Run passes whatever the tests' verdict, if it has to run them.
+func (c *Precompile) Run(ctx context.Context, h *Host) error {
+	return (*Run)(c).inSession(ctx, h, func(s *session.Session, reporter *output.Reporter, request session.Request) error {
+		contents, err := s.Precompile(ctx, request, reporter, h.Stderr)
+		if err != nil {
+			return err
+		}
+		if contents.Note != "" {
+			fmt.Fprintln(h.Stderr, "jlci:", contents.Note)
+		}
+		fmt.Fprintf(h.Stderr, "The compile cache is up to date: %s in %.1f MB\n", result.Plural(contents.Signatures, "compiled method"), float64(contents.Bytes)/1e6)
+		return nil
+	})
+}

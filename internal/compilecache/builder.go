@@ -1,0 +1,180 @@
+package compilecache
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/proc"
+)
+
+//go:embed julia/*.jl
+var scripts embed.FS
+
+// builderDigest keeps the caches of two releases apart. Raise formatVersion when the index's meaning changes.
+var builderDigest = sync.OnceValue(func() string {
+	const formatVersion = 1
+	hash := sha256.New()
+	files, _ := fs.Glob(scripts, "julia/*.jl")
+	for _, name := range files {
+		content, _ := scripts.ReadFile(name)
+		hash.Write(content)
+	}
+	return fmt.Sprintf("%d %x", formatVersion, hash.Sum(nil))
+})
+
+var (
+	// errPackageChanged says that Julia no longer has the build of a package that the signatures were recorded with.
+	errPackageChanged = errors.New("a package has been precompiled again since the tests ran")
+	errFull           = errors.New("it has reached its size limit")
+)
+
+// builder makes one image. It has its own copy of all that it needs, and so runs without the set's lock.
+type builder struct {
+	cache *Cache
+	batch *group
+	// inputs are the files that julia/image.jl reads.
+	inputs map[string][]string
+	image  *image
+	// foreign are the needs that turned out not to be in the environment.
+	foreign []string
+}
+
+func (c *Cache) newBuilder(batch *group) *builder {
+	b := &builder{cache: c, batch: batch, image: &image{Name: imagePrefix + rand.Text()[:12], Own: batch.Own, Requires: names{}}}
+	b.inputs = map[string][]string{"packages": nil, "needs": batch.Needs.sorted(), "images": nil, "signatures": nil, "developed": nil}
+	add := func(input string, values ...string) { b.inputs[input] = append(b.inputs[input], values...) }
+	for _, name := range slices.Sorted(maps.Keys(c.index.Packages)) {
+		add("packages", name, c.index.Packages[name].UUID, c.index.Packages[name].ID)
+	}
+	// With the earlier images loaded, the code that they have is not compiled again.
+	for _, i := range c.usableImages() {
+		add("images", c.imageFile(i))
+	}
+	for _, s := range batch.Signatures {
+		add("signatures", s.Text)
+		b.image.Signatures, b.image.Seconds = append(b.image.Signatures, hashOf(s.Text)), b.image.Seconds+s.Seconds
+	}
+	for _, dir := range c.developedDirs {
+		add("developed", dir+string(os.PathSeparator))
+	}
+	return b
+}
+
+// run builds the image, and moves it into the cache's folder. The tests' processor time comes first unless isUrgent.
+func (b *builder) run(ctx context.Context, isUrgent bool) error {
+	c := b.cache
+	dir, err := os.MkdirTemp(c.dir, "build-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if err := b.writeInputs(dir); err != nil {
+		return err
+	}
+	var output strings.Builder
+	cmd, run := b.command(dir), proc.RunWhenIdle
+	cmd.Stdout, cmd.Stderr = &output, &output
+	if isUrgent {
+		run = proc.Run
+	}
+	err = run(ctx, cmd)
+	if err := b.readReport(dir); err != nil {
+		return err
+	}
+	if err != nil {
+		return fmt.Errorf("%w\n%.2000s", err, strings.TrimSpace(output.String()))
+	}
+	built := filepath.Join(dir, "depot", "compiled", fmt.Sprintf("v%d.%d", c.Julia.Version.Major(), c.Julia.Version.Minor()))
+	if b.image.Bytes, b.image.Checksum, err = measureFiles(built); err != nil {
+		return err
+	}
+	if !makeRoom(c.set.root, b.image.Bytes, c.set.maxBytes) {
+		return errFull
+	}
+	b.image.LastUsed = time.Now()
+	return os.Rename(built, c.imageDir(b.image))
+}
+
+func (b *builder) writeInputs(dir string) error {
+	julia, err := fs.Sub(scripts, "julia")
+	if err != nil {
+		return err
+	}
+	err = os.CopyFS(dir, julia)
+	files := map[string]string{b.image.Name + ".jl": "module " + b.image.Name + "\ninclude(\"image.jl\")\nend\n"}
+	for name, fields := range b.inputs {
+		files[name] = strings.Join(append(fields, ""), "\x00")
+	}
+	for name, content := range files {
+		err = cmp.Or(err, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666))
+	}
+	return err
+}
+
+func (b *builder) command(dir string) *exec.Cmd {
+	c := b.cache
+	// Julia would refuse to precompile under another value.
+	flags := slices.Concat(compilerFlags(c.Flags), []string{"--compiled-modules=yes", "--color=no"})
+	cmd := c.Julia.Command(append(flags, "--", filepath.Join(dir, "build.jl"), b.image.Name)...)
+	loadPath := slices.Concat([]string{c.sandboxDir, c.WorkerDir}, c.ExtraLoadPath, []string{"@stdlib"})
+	// Without JULIA_CPU_TARGET the code is for this processor, as it would be if the tests compiled it.
+	cmd.Env = append(install.Unsetenv(cmd.Env, "JULIA_PROJECT", "JULIA_CPU_TARGET"), "JULIA_LOAD_PATH="+strings.Join(loadPath, string(os.PathListSeparator)))
+	cmd.Dir = c.PackageDir
+	return cmd
+}
+
+func (b *builder) readReport(dir string) error {
+	report, _ := os.ReadFile(filepath.Join(dir, "report"))
+	for fields := strings.Split(string(report), "\x00"); len(fields) > 2; fields = fields[2:] {
+		switch kind, name := fields[0], fields[1]; kind {
+		case "requires":
+			b.image.Requires[name] = true
+		case "foreign":
+			b.foreign = append(b.foreign, name)
+		case "unloadable":
+			return fmt.Errorf("%w: %s", errPackageChanged, name)
+		}
+	}
+	delete(b.image.Requires, b.image.Name)
+	return nil
+}
+
+// finish takes in the outcome of run, under the set's lock.
+func (b *builder) finish(err error) {
+	c := b.cache
+	if c.isDistrusted {
+		return
+	}
+	defer c.save()
+	c.removePending(b.batch.Signatures)
+	if err != nil {
+		c.index.Recorded = ""
+		c.index.Failures++
+		return
+	}
+	c.index.Foreign = c.index.Foreign.union(namesOf(b.foreign))
+	for name := range b.image.Requires {
+		b.image.Own = b.image.Own || c.isOwn(name)
+		// A worker may have found an earlier image to be stale in the meantime.
+		if imageName.MatchString(name) && !slices.ContainsFunc(c.index.Images, func(i *image) bool { return i.Name == name }) {
+			c.index.Recorded = ""
+			return
+		}
+	}
+	c.index.Images = append(c.index.Images, b.image)
+}

@@ -1,0 +1,169 @@
+package compilecache
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+)
+
+// When images are built, and from which signatures. Seconds here are those that the tests took to compile.
+
+const (
+	tick = 200 * time.Millisecond
+	// An image costs about a second before it compiles anything, so none is built unless this much is pending in all, and in its group.
+	minPendingSeconds, minGroupSeconds = 1.5, 0.3
+	// A build is lost if the run ends first. So it takes half of what is pending, but no less than this.
+	minBatchSeconds = 3.0
+	// minShareAfterTests is the part of an uncached run that must be pending for jlci to go on building after the tests.
+	minShareAfterTests = 0.15
+	// maxFailures stops the builds of a cache whose images keep failing. `jlci precompile` tries again.
+	maxFailures = 3
+)
+
+// activeBuild is a builder that is running.
+type activeBuild struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+	err    error
+}
+
+// timeToBuild is a guess, from published suites, at how long an image of that many seconds takes on one core.
+func timeToBuild(seconds float64) time.Duration {
+	return time.Duration((1.5 + 1.4*seconds) * float64(time.Second))
+}
+
+func (s *Set) buildWhileIdle(ctx context.Context) {
+	defer close(s.stopped)
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		s.lock.Lock()
+		s.readRecorders()
+		if s.building == nil && s.busy > 0 && s.busy < s.cores {
+			if c, g, total := s.mostPending(worthBuilding); total >= minPendingSeconds {
+				s.startBuild(c, g.first(max(minBatchSeconds, total/2)), false)
+			}
+		}
+		s.lock.Unlock()
+	}
+}
+
+func (s *Set) stopTicking() {
+	s.stopTicks()
+	<-s.stopped
+}
+
+func worthBuilding(c *Cache, g *group) bool {
+	// Until a worker has loaded the package, its last known build may be of other code.
+	isUnconfirmed := func(name string) bool { return c.isOwn(name) && !c.current[name] }
+	return len(c.current) > 0 && c.index.Failures < maxFailures && g.seconds() >= minGroupSeconds && !slices.ContainsFunc(g.Needs.sorted(), isUnconfirmed)
+}
+
+// mostPending chooses among the wanted groups, and adds up their seconds. Code that outlasts an edit counts double.
+func (s *Set) mostPending(wanted func(*Cache, *group) bool) (cache *Cache, best *group, total float64) {
+	bestScore := -1.0
+	for _, c := range s.caches {
+		for _, g := range c.index.Pending {
+			if !c.isWritable() || c.sandboxDir == "" || g.Own && c.Coverage || !wanted(c, g) {
+				continue
+			}
+			score := g.seconds()
+			total += score
+			if !g.Own {
+				score *= 2
+			}
+			if score > bestScore {
+				cache, best, bestScore = c, g, score
+			}
+		}
+	}
+	return cache, best, total
+}
+
+// startBuild is called under the lock, while no build is under way.
+func (s *Set) startBuild(c *Cache, batch *group, isUrgent bool) *activeBuild {
+	ctx, cancel := context.WithCancel(context.Background())
+	b, active := c.newBuilder(batch), &activeBuild{cancel: cancel, done: make(chan struct{})}
+	s.building = active
+	go func() {
+		defer close(active.done)
+		defer cancel()
+		began := time.Now()
+		active.err = b.run(ctx, isUrgent)
+		s.debug("compile cache: building %d signatures (%.1f s) that need %v took %v, error: %v",
+			len(batch.Signatures), batch.seconds(), batch.Needs.sorted(), time.Since(began), active.err)
+		s.lock.Lock()
+		defer s.lock.Unlock()
+		s.building = nil
+		if !errors.Is(active.err, context.Canceled) {
+			b.finish(active.err)
+		}
+	}()
+	return active
+}
+
+// awaitBuild waits for the build that is under way, and stops it when ctx is done.
+func (s *Set) awaitBuild(ctx context.Context) {
+	s.lock.Lock()
+	active := s.building
+	s.lock.Unlock()
+	if active != nil {
+		defer context.AfterFunc(ctx, active.cancel)()
+		<-active.done
+	}
+}
+
+// BuildAfterTests goes on building if much is pending, which is when the tests left no core idle or were over too soon.
+// It stops by the time that one process without a cache would have finished the tests. If it builds, it first calls announce.
+func (s *Set) BuildAfterTests(ctx context.Context, announce func(limit time.Duration)) {
+	if s == nil {
+		return
+	}
+	s.stopTicking()
+	// After an edit, another is more likely than a second run of the same code.
+	wanted := func(c *Cache, g *group) bool { return worthBuilding(c, g) && !(g.Own && c.wasEdited) }
+	s.lock.Lock()
+	_, _, total := s.mostPending(wanted)
+	uncached := s.timeWithoutCache()
+	s.lock.Unlock()
+	deadline := s.began.Add(uncached)
+	if total < max(minPendingSeconds, minShareAfterTests*uncached.Seconds()) || time.Until(deadline) < timeToBuild(minPendingSeconds) {
+		return
+	}
+	announce(time.Until(deadline))
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	for s.awaitBuild(ctx); ctx.Err() == nil; s.awaitBuild(ctx) {
+		fits := (time.Until(deadline) - timeToBuild(0)).Seconds() / (timeToBuild(1) - timeToBuild(0)).Seconds()
+		s.lock.Lock()
+		c, g, _ := s.mostPending(wanted)
+		if g == nil || fits < min(minPendingSeconds, g.seconds()) {
+			s.lock.Unlock()
+			return
+		}
+		s.startBuild(c, g.first(fits), false)
+		s.lock.Unlock()
+	}
+}
+
+// timeWithoutCache estimates how long one process would have taken over the tests, which is less than Pkg.test takes.
+func (s *Set) timeWithoutCache() time.Duration {
+	seconds, allowance := s.busyTime.Seconds(), 1.0
+	for _, c := range s.caches {
+		seconds -= c.repeatedSeconds
+		for i := range c.reused {
+			seconds += i.Seconds
+		}
+		// Building is slower than the tests are. Without this, one long signature would never be finished.
+		if c.hadBacklog {
+			allowance = 1.15
+		}
+	}
+	return time.Duration(allowance * seconds * float64(time.Second))
+}

@@ -1,0 +1,171 @@
+package compilecache
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+)
+
+// Set is the caches of one run, which builds one image at a time. It is safe for concurrent use. A nil Set has no caches.
+type Set struct {
+	root     string
+	maxBytes int64
+	// cores is how many Julias the machine has room for.
+	cores int
+	debug func(format string, args ...any)
+
+	lock   sync.Mutex
+	caches []*Cache
+	// whyNot says why an environment got no cache, if one did not.
+	whyNot string
+	// busy counts the workers that are starting or running a job, and busyTime adds up how long they did.
+	busy     int
+	busyTime time.Duration
+
+	began     time.Time
+	building  *activeBuild
+	stopTicks context.CancelFunc
+	stopped   chan struct{}
+}
+
+// NewSet starts to build whenever fewer than cores workers are busy. The caller must close it.
+func NewSet(cacheDir string, cores int, debug func(format string, args ...any)) *Set {
+	ctx, stop := context.WithCancel(context.Background())
+	s := &Set{root: filepath.Join(cacheDir, "compiled"), maxBytes: maxBytes, cores: cores, debug: debug, began: time.Now(), stopTicks: stop, stopped: make(chan struct{})}
+	go s.buildWhileIdle(ctx)
+	return s
+}
+
+// Open gives a cache, or nil if there can be none.
+func (s *Set) Open(config Config) *Cache {
+	if s == nil {
+		return nil
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	whyNot := whyNoCache(config.Julia, config.Flags)
+	if whyNot == "" {
+		dir := filepath.Join(s.root, config.key())
+		if at := slices.IndexFunc(s.caches, func(c *Cache) bool { return c.dir == dir }); at >= 0 {
+			return s.caches[at]
+		}
+		c, err := openCache(s, config, dir)
+		if err == nil {
+			s.caches = append(s.caches, c)
+			return c
+		}
+		whyNot = err.Error()
+	}
+	s.whyNot = fmt.Sprintf("%s on Julia %s has no compile cache: %s", config.PackageName, config.Julia.Version, whyNot)
+	s.debug("%s", s.whyNot)
+	return nil
+}
+
+// Busy counts a worker as using a core until done is called.
+func (s *Set) Busy() (done func()) {
+	if s == nil {
+		return func() {}
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	s.busy++
+	began := time.Now()
+	return func() {
+		s.lock.Lock()
+		defer s.lock.Unlock()
+		s.busy--
+		s.busyTime += time.Since(began)
+	}
+}
+
+// Usage counts signatures: methods with the argument types that they were compiled for.
+type Usage struct {
+	// Reused are in the images that were loaded, and Outdated in those that were made from other code.
+	Reused, Outdated int
+	// Compiled were compiled by the workers.
+	Compiled int
+}
+
+// Usage is what the workers have done so far.
+func (s *Set) Usage() (u Usage) {
+	if s == nil {
+		return u
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	s.readRecorders()
+	for _, c := range s.caches {
+		for i := range c.reused {
+			u.Reused += len(i.Signatures)
+		}
+		u.Outdated, u.Compiled = u.Outdated+c.outdated, u.Compiled+len(c.compiled)
+	}
+	return u
+}
+
+func (s *Set) readRecorders() {
+	for _, c := range s.caches {
+		for _, r := range c.recorders {
+			r.read()
+		}
+	}
+}
+
+// Discard empties the caches, and keeps them empty for the rest of the run.
+func (s *Set) Discard() {
+	if s == nil {
+		return
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	for _, c := range s.caches {
+		c.index.Images, c.index.Pending, c.index.Recorded, c.isDistrusted = nil, nil, "", true
+		c.save()
+	}
+	if s.building != nil {
+		s.building.cancel()
+	}
+}
+
+func (c *Cache) stampOf(tests string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, c.stamp(), c.Coverage, tests)))
+}
+
+// MarkRecorded says that the run has gone to its end. tests is any text that changes with what it was asked to run.
+func (s *Set) MarkRecorded(tests string) {
+	if s == nil {
+		return
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	for _, c := range s.caches {
+		if c.isWritable() && c.stamp != nil && len(c.current) > 0 {
+			c.index.Recorded = c.stampOf(tests)
+		}
+	}
+}
+
+// Close stops the build that is under way, and saves what is pending for a later run.
+func (s *Set) Close() {
+	if s == nil {
+		return
+	}
+	s.stopTicking()
+	s.awaitBuild(canceled())
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	s.readRecorders()
+	for _, c := range s.caches {
+		c.close()
+	}
+}
+
+func canceled() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	return ctx
+}

@@ -1,0 +1,81 @@
+package session
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/jlci/jlci/internal/compilecache"
+	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/pool"
+	"github.com/jlci/jlci/internal/result"
+)
+
+// openCompileCaches gives nil if the request wants none.
+func (p *planner) openCompileCaches() *compilecache.Set {
+	if !p.request.Workers.CompileCache {
+		return nil
+	}
+	return compilecache.NewSet(p.cacheDir, pool.Cores(), p.session.log.Printf)
+}
+
+// describeTests changes with what the run is asked to do, as far as that decides what it compiles.
+func (p *planner) describeTests() string {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q %q %q\n", p.request.Workers.TestArgs, p.request.Workers.WorkerInit, p.request.Julia.Env, p.request.Julia.EnvJSON)
+	for _, job := range p.Selected.Jobs {
+		fmt.Fprintf(hash, "%q %q\n", job.ID, job.Body.Text)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// buildAfterTests is for when the verdict has been given.
+func (p *planner) buildAfterTests(ctx context.Context) {
+	if notes := p.session.config.BuildAfterTests; notes != nil && ctx.Err() == nil {
+		p.caches.BuildAfterTests(ctx, func(limit time.Duration) {
+			fmt.Fprintf(notes, "jlci: building the compile cache for up to %.0f s; Ctrl-C skips that and keeps the verdict\n", limit.Seconds())
+		})
+	}
+}
+
+// dependsOnCompiling matches a test whose outcome can depend on what was compiled before it.
+var dependsOnCompiling = regexp.MustCompile(`@(inferred|allocated|allocations|elapsed|timed)\b|inferred return type`)
+
+// withCompileCaches tells the caches how the tests went, and adds their usage to the events.
+type withCompileCaches struct {
+	event.Reporter
+	caches *compilecache.Set
+	tests  string
+	// isPartial says that a job was kept from running.
+	isPartial bool
+}
+
+func (w *withCompileCaches) Report(e event.Event) error {
+	switch {
+	case e.Failure != nil:
+		w.checkFailures(e.Failure.Messages)
+	case e.Outcome != nil:
+		w.checkFailures(e.Outcome.Messages)
+		w.isPartial = w.isPartial || e.Outcome.Status == result.Skipped && e.Outcome.Attempts == 0
+	case e.Type == event.RunFinished:
+		if usage := w.caches.Usage(); usage.Reused+usage.Outdated > 0 {
+			e.CompileCache = &event.CompileCache{Reused: usage.Reused, Outdated: usage.Outdated, Compiled: usage.Compiled}
+		}
+		if *e.Complete && !w.isPartial {
+			w.caches.MarkRecorded(w.tests)
+		}
+	}
+	return w.Reporter.Report(e)
+}
+
+// checkFailures empties the caches when they could hide a failure from the next run, or could have caused it.
+func (w *withCompileCaches) checkFailures(messages []result.Message) {
+	if slices.ContainsFunc(messages, func(m result.Message) bool {
+		return dependsOnCompiling.MatchString(m.Message) || m.Source != nil && dependsOnCompiling.MatchString(*m.Source)
+	}) {
+		w.caches.Discard()
+	}
+}

@@ -1,0 +1,67 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/jlci/jlci/internal/compilecache"
+	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/pool"
+	"github.com/jlci/jlci/internal/runner"
+)
+
+// Precompile brings the compile cache of a request's tests fully up to date. If that takes running them, their events go to
+// reporter, and failing tests are no error. It closes reporter before it builds, and says on notes what it waits for.
+func (s *Session) Precompile(ctx context.Context, request Request, reporter event.Reporter, notes io.Writer) (compilecache.Contents, error) {
+	p, err := s.newPlanner(ctx, request)
+	if err == nil && (!request.Workers.CompileCache || request.DryRun) {
+		err = errors.New("precompile has nothing to do under --no-compile-cache or --dry-run")
+	}
+	if err != nil {
+		return compilecache.Contents{}, closeAfter(ctx, err, reporter)
+	}
+	p.caches = p.openCompileCaches()
+	defer p.caches.Close()
+	isRecorded, err := p.isRecorded(ctx, notes)
+	if err == nil && !isRecorded {
+		err = p.run(ctx, reporter)
+	} else {
+		err = closeAfter(ctx, err, reporter)
+	}
+	if err != nil {
+		return compilecache.Contents{}, err
+	}
+	return p.caches.BuildAll(ctx, func() { fmt.Fprintln(notes, "Building the compile cache") })
+}
+
+// isRecorded opens the cache of each environment, and reports whether they all know what their tests compile.
+func (p *planner) isRecorded(ctx context.Context, notes io.Writer) (bool, error) {
+	plan, err := p.plan()
+	if err != nil {
+		return false, err
+	}
+	if len(plan.Tasks) == 0 {
+		// The run says why there is none.
+		return false, nil
+	}
+	for _, environment := range environmentsOf(plan) {
+		if err := pool.OpenCompileCache(ctx, environment); err != nil {
+			return false, errors.New(p.masker.Mask("the test environment could not be prepared: " + err.Error()))
+		}
+	}
+	err = p.caches.TakeOver(ctx, func() { fmt.Fprintln(notes, "Waiting for another run to give up the compile cache") })
+	return err == nil && p.caches.IsRecorded(p.describeTests()), err
+}
+
+func environmentsOf(plan *runner.Plan) []pool.Environment {
+	var environments []pool.Environment
+	seen := map[pool.Environment]bool{}
+	for _, task := range plan.Tasks {
+		if !seen[task.Environment] {
+			seen[task.Environment], environments = true, append(environments, task.Environment)
+		}
+	}
+	return environments
+}
