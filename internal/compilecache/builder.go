@@ -4,50 +4,35 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/proc"
 )
 
-//go:embed julia/*.jl
-var scripts embed.FS
-
-// builderDigest keeps the caches of two releases apart. Raise formatVersion when the index's meaning changes.
-var builderDigest = sync.OnceValue(func() string {
-	const formatVersion = 1
-	hash := sha256.New()
-	files, _ := fs.Glob(scripts, "julia/*.jl")
-	for _, name := range files {
-		content, _ := scripts.ReadFile(name)
-		hash.Write(content)
-	}
-	return fmt.Sprintf("%d %x", formatVersion, hash.Sum(nil))
-})
-
-var (
-	// errPackageChanged says that Julia no longer has the build of a package that the signatures were recorded with.
-	errPackageChanged = errors.New("a package has been precompiled again since the tests ran")
-	errFull           = errors.New("it has reached its size limit")
+const (
+	// driverScript precompiles the module that its arguments name, into a depot beside the module's source.
+	driverScript = `pushfirst!(DEPOT_PATH, joinpath(ARGS[1], "depot"))
+result = Base.compilecache(Base.PkgId(ARGS[2]), joinpath(ARGS[1], "image.jl"))
+result isa Exception && throw(result)`
+	imageSource = "module %s\nimport JLCIWorker\nJLCIWorker.ImageBuilder.build(@__DIR__)\nend\n"
 )
+
+var errFull = errors.New("it has reached its size limit")
 
 // builder makes one image. It has its own copy of all that it needs, and so runs without the set's lock.
 type builder struct {
 	cache *Cache
 	batch *group
-	// inputs are the files that julia/image.jl reads.
+	// inputs are the files that worker/julia/builder/ImageBuilder.jl reads.
 	inputs map[string][]string
 	image  *image
 	// foreign are the needs that turned out not to be in the environment.
@@ -92,12 +77,11 @@ func (b *builder) run(ctx context.Context, isUrgent bool) error {
 	if isUrgent {
 		run = proc.Run
 	}
-	err = run(ctx, cmd)
+	if err := run(ctx, cmd); err != nil {
+		return fmt.Errorf("%w\n%.2000s", err, strings.TrimSpace(output.String()))
+	}
 	if err := b.readReport(dir); err != nil {
 		return err
-	}
-	if err != nil {
-		return fmt.Errorf("%w\n%.2000s", err, strings.TrimSpace(output.String()))
 	}
 	built := filepath.Join(dir, "depot", "compiled", fmt.Sprintf("v%d.%d", c.Julia.Version.Major(), c.Julia.Version.Minor()))
 	if b.image.Bytes, b.image.Checksum, err = measureFiles(built); err != nil {
@@ -110,13 +94,8 @@ func (b *builder) run(ctx context.Context, isUrgent bool) error {
 	return os.Rename(built, c.imageDir(b.image))
 }
 
-func (b *builder) writeInputs(dir string) error {
-	julia, err := fs.Sub(scripts, "julia")
-	if err != nil {
-		return err
-	}
-	err = os.CopyFS(dir, julia)
-	files := map[string]string{b.image.Name + ".jl": "module " + b.image.Name + "\ninclude(\"image.jl\")\nend\n"}
+func (b *builder) writeInputs(dir string) (err error) {
+	files := map[string]string{"image.jl": fmt.Sprintf(imageSource, b.image.Name)}
 	for name, fields := range b.inputs {
 		files[name] = strings.Join(append(fields, ""), "\x00")
 	}
@@ -130,7 +109,7 @@ func (b *builder) command(dir string) *exec.Cmd {
 	c := b.cache
 	// Julia would refuse to precompile under another value.
 	flags := slices.Concat(compilerFlags(c.Flags), []string{"--compiled-modules=yes", "--color=no"})
-	cmd := c.Julia.Command(append(flags, "--", filepath.Join(dir, "build.jl"), b.image.Name)...)
+	cmd := c.Julia.Command(append(flags, "-e", driverScript, "--", dir, b.image.Name)...)
 	loadPath := slices.Concat([]string{c.sandboxDir, c.WorkerDir}, c.ExtraLoadPath, []string{"@stdlib"})
 	// Without JULIA_CPU_TARGET the code is for this processor, as it would be if the tests compiled it.
 	cmd.Env = append(install.Unsetenv(cmd.Env, "JULIA_PROJECT", "JULIA_CPU_TARGET"), "JULIA_LOAD_PATH="+strings.Join(loadPath, string(os.PathListSeparator)))
@@ -139,19 +118,17 @@ func (b *builder) command(dir string) *exec.Cmd {
 }
 
 func (b *builder) readReport(dir string) error {
-	report, _ := os.ReadFile(filepath.Join(dir, "report"))
+	report, err := os.ReadFile(filepath.Join(dir, "report"))
 	for fields := strings.Split(string(report), "\x00"); len(fields) > 2; fields = fields[2:] {
 		switch kind, name := fields[0], fields[1]; kind {
 		case "requires":
 			b.image.Requires[name] = true
 		case "foreign":
 			b.foreign = append(b.foreign, name)
-		case "unloadable":
-			return fmt.Errorf("%w: %s", errPackageChanged, name)
 		}
 	}
 	delete(b.image.Requires, b.image.Name)
-	return nil
+	return err
 }
 
 // finish takes in the outcome of run, under the set's lock.

@@ -56,7 +56,7 @@ type Cache struct {
 
 	// current are the packages whose build this run has seen.
 	current names
-	// wasEdited says that the package has changed since the last run, and hadBacklog that that run left signatures pending.
+	// wasEdited says that the package has changed since the last run, and hadBacklog that that run left enough pending to build.
 	wasEdited, hadBacklog bool
 	// isDistrusted says that Discard has emptied it.
 	isDistrusted bool
@@ -71,7 +71,7 @@ type Cache struct {
 // key names the cache's folder.
 func (c *Config) key() string {
 	// Julia cannot load machine code for a processor with other features, and its results could differ.
-	text := fmt.Sprintf("%q", []any{c.PackageDir, c.Julia.Build, compilerFlags(c.Flags), c.WorkerDir, builderDigest(), fmt.Sprint(cpu.X86, cpu.ARM64)})
+	text := fmt.Sprintf("%#v", []any{c.PackageDir, c.Julia.Build, compilerFlags(c.Flags), c.WorkerDir, indexVersion, fmt.Sprint(cpu.X86, cpu.ARM64)})
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:20]
 }
 
@@ -104,7 +104,11 @@ func (c *Cache) load() {
 		}
 		return s.RunsUnseen > maxRunsUnseen
 	})
-	c.hadBacklog = len(c.pending) > 0
+	backlog := 0.0
+	for _, g := range c.index.Pending {
+		backlog += g.seconds()
+	}
+	c.hadBacklog = backlog >= minPendingSeconds
 }
 
 // UseSandbox gives the cache the environment to build in. developedDirs are the packages that it takes by path.

@@ -12,7 +12,10 @@ import (
 	"github.com/jlci/jlci/internal/textfile"
 )
 
-// index is all that a cache knows. The cache's key covers its format, so nothing has to read an older one.
+// indexVersion is a part of a cache's key, so nothing has to read an older index. Raise it when the meaning of one changes.
+const indexVersion = 1
+
+// index is all that a cache knows.
 type index struct {
 	// Images each come after those that they require.
 	Images []*image

@@ -16,7 +16,7 @@ const (
 	// A build is lost if the run ends first. So it takes half of what is pending, but no less than this.
 	minBatchSeconds = 3.0
 	// minShareAfterTests is the part of an uncached run that must be pending for jlci to go on building after the tests.
-	minShareAfterTests = 0.15
+	minShareAfterTests = 0.06
 	// maxFailures stops the builds of a cache whose images keep failing. `jlci precompile` tries again.
 	maxFailures = 3
 )
@@ -126,8 +126,10 @@ func (s *Set) BuildAfterTests(ctx context.Context, announce func(limit time.Dura
 		return
 	}
 	s.stopTicking()
-	// After an edit, another is more likely than a second run of the same code.
-	wanted := func(c *Cache, g *group) bool { return worthBuilding(c, g) && !(g.Own && c.wasEdited) }
+	wanted := func(c *Cache, g *group) bool {
+		// After an edit, another is more likely than a second run of the same code. So what the edit added waits for that run.
+		return worthBuilding(c, g) && !(g.Own && c.wasEdited) && (c.hadBacklog || len(c.reused)+c.outdated == 0)
+	}
 	s.lock.Lock()
 	_, _, total := s.mostPending(wanted)
 	uncached := s.timeWithoutCache()

@@ -46,10 +46,11 @@ func InstallSource(ctx context.Context, cacheDir string, forScript bool) (string
 	}
 	// The only error is for a bad pattern.
 	common, _ := fs.Glob(juliaSource, "julia/*.jl")
+	builder, _ := fs.Glob(juliaSource, "julia/builder/*.jl")
 	own, _ := fs.Glob(juliaSource, folder+"/*.jl")
 	files := map[string][]byte{}
 	hash := sha256.New()
-	for _, name := range slices.Concat(common, own) {
+	for _, name := range slices.Concat(common, builder, own) {
 		content, err := juliaSource.ReadFile(name)
 		if err != nil {
 			return "", err

@@ -20,6 +20,7 @@ include("tally.jl")
 include("tasks.jl")
 include("attempt.jl")
 HAS_IMAGES && include("images.jl")
+HAS_IMAGES && include("builder/ImageBuilder.jl")
 include("requests.jl")
 
 "The worker's `atexit` hook, which runs after those of the items."

@@ -1,23 +1,24 @@
 # From a signature as `--trace-compile` prints it to a type. The text is data: nothing that it names is called.
 
 "Compile a signature, unless it names something that this process does not have."
-function compile_signature(text::String, roots::Dict{Symbol,Module})
+function compile_signature(text::String, roots::IdDict{Any,Any})
     try
-        precompile(value_of(Meta.parse(text), roots, Dict{Symbol,TypeVar}())::Type)
+        precompile(value_of(Meta.parse(text), roots)::Type)
     catch
     end
     return nothing
 end
 
-function value_of(@nospecialize(node::Any), roots::Dict{Symbol,Module}, variables::Dict{Symbol,TypeVar})
+"`scope` has the top-level modules and the type variables, by name."
+function value_of(@nospecialize(node::Any), scope::IdDict{Any,Any})
     node isa QuoteNode && return node.value::Symbol
-    node isa Symbol && return get(() -> get(() -> constant(Core, node), roots, node), variables, node)
+    node isa Symbol && return haskey(scope, node) ? scope[node] : constant(Core, node)
     node isa Expr || return node
     head, parts = node.head, node.args
-    inner(@nospecialize(part::Any)) = value_of(part, roots, variables)
+    inner(@nospecialize(part::Any)) = value_of(part, scope)
     head === :. && return constant(inner(parts[1])::Module, inner(parts[2])::Symbol)
     head === :curly && return Core.apply_type(Any[inner(part) for part in parts]...)
-    head === :where && return union_all(parts[1], parts[2:end], roots, variables)
+    head === :where && return union_all(parts[1], parts[2:end], scope)
     head === :tuple && any(part -> Meta.isexpr(part, :(=)), parts) &&
         return NamedTuple{Tuple(part.args[1] for part in parts)}(Tuple(inner(part.args[2]) for part in parts))
     head === :tuple && return Tuple(Any[inner(part) for part in parts])
@@ -29,14 +30,16 @@ end
 
 constant(mod::Module, name::Symbol) = isconst(mod, name) ? getfield(mod, name) : error("not a constant")
 
-function union_all(@nospecialize(body::Any), declarations::Vector{Any}, roots::Dict{Symbol,Module}, variables::Dict{Symbol,TypeVar})
-    isempty(declarations) && return value_of(body, roots, variables)
+function union_all(@nospecialize(body::Any), declarations::Vector{Any}, scope::IdDict{Any,Any})
+    isempty(declarations) && return value_of(body, scope)
     declaration = declarations[1]
     lower, name, upper = declaration isa Symbol ? (Union{}, declaration, Any) :
         declaration.head === :(<:) ? (Union{}, declaration.args[1], declaration.args[2]) :
         declaration.head === :(>:) ? (declaration.args[2], declaration.args[1], Any) : Tuple(declaration.args[1:2:5])
-    variable = TypeVar(name, value_of(lower, roots, variables), value_of(upper, roots, variables))
-    return UnionAll(variable, union_all(body, declarations[2:end], roots, merge(variables, Dict(name => variable))))
+    variable = TypeVar(name, value_of(lower, scope), value_of(upper, scope))
+    inner_scope = copy(scope)
+    inner_scope[name] = variable
+    return UnionAll(variable, union_all(body, declarations[2:end], inner_scope))
 end
 
 "A value that is a type's parameter, made from its fields or its bits without a constructor."
