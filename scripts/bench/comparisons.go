@@ -4,10 +4,14 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 )
+
+// noCache is for the rows that show what the runner itself costs.
+const noCache = "--no-compile-cache"
 
 func (b *bench) comparisons(packages []string) []comparison {
 	list := []comparison{
@@ -22,7 +26,7 @@ func (b *bench) comparisons(packages []string) []comparison {
 	}
 	for _, dir := range packages {
 		list = append(list, comparison{filepath.Base(dir), true, func() ([]timedCommand, error) {
-			ours := []timedCommand{b.jlciRun("jlci", dir, nil), b.jlciRun("jlci, 1 worker", dir, nil, "--max-workers=1")}
+			ours := []timedCommand{b.jlciRun("jlci", dir, nil, noCache), b.jlciRun("jlci, 1 worker", dir, nil, noCache, "--max-workers=1")}
 			return append(ours, b.peersIn(dir, nil, false)...), nil
 		}})
 	}
@@ -35,7 +39,16 @@ func (b *bench) warmDepot() []string {
 }
 
 func (b *bench) jlciRun(name, dir string, env []string, flags ...string) timedCommand {
-	return timedCommand{name: name, args: append([]string{b.jlci, "run", "--julia-cmd=" + b.julia}, flags...), dir: dir, env: env}
+	return b.jlciCommand("run", name, dir, env, flags...)
+}
+
+func (b *bench) jlciCommand(command, name, dir string, env []string, flags ...string) timedCommand {
+	return timedCommand{name: name, args: append([]string{b.jlci, command, "--julia-cmd=" + b.julia}, flags...), dir: dir, env: env}
+}
+
+func (b *bench) pkgTest(dir string, env []string, coverage bool) timedCommand {
+	code := fmt.Sprintf("using Pkg; Pkg.test(coverage=%t)", coverage)
+	return timedCommand{name: "Pkg.test", args: []string{b.julia, "--startup-file=no", "--project=.", "-e", code}, dir: dir, env: env}
 }
 
 func (b *bench) bareJulia(dir, script string) timedCommand {
@@ -80,8 +93,8 @@ func (b *bench) emptyDepot() ([]timedCommand, error) {
 func (b *bench) cpuBound() ([]timedCommand, error) {
 	dir := filepath.Join(b.dir, "busy")
 	return []timedCommand{
-		b.jlciRun("jlci, 1 worker", dir, b.warmDepot(), "--max-workers=1"),
-		b.jlciRun("jlci, 2 workers", dir, b.warmDepot(), "--max-workers=2").within(0.6),
+		b.jlciRun("jlci, 1 worker", dir, b.warmDepot(), noCache, "--max-workers=1"),
+		b.jlciRun("jlci, 2 workers", dir, b.warmDepot(), noCache, "--max-workers=2").within(0.6),
 	}, writePackage(dir, cpuBoundItems())
 }
 

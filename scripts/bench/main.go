@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -45,20 +46,34 @@ func run() (err error) {
 		b.peers = append(b.peers, timedCommand{name: name, args: []string{"sh", "-c", command}})
 		return nil
 	})
-	flag.Func("item-package", "also compare jlci and the peers on the items of the package in this `folder`, in your own depot", func(dir string) error {
+	flag.Func("item-package", "also measure the items of the package in this `folder`: the compile cache on copies, and the peers in your own depot", func(dir string) error {
+		dir, err := filepath.Abs(dir)
 		packages = append(packages, dir)
-		return nil
+		return err
 	})
-	flag.Func("packages", "also compare jlci, Pkg.test and bare Julia on copies of the plain suites in these `folders`, separated by commas", func(dirs string) error {
+	flag.Func("packages", "also measure copies of the plain suites in these `folders`, separated by commas", func(dirs string) error {
 		for dir := range strings.SplitSeq(dirs, ",") {
 			dir, err := filepath.Abs(dir)
 			if err != nil {
 				return err
 			}
-			if _, err := os.Stat(filepath.Join(dir, "test", "runtests.jl")); err != nil {
+			if _, err := os.Stat(filepath.Join(dir, testScript)); err != nil {
 				return err
 			}
 			plainPackages = append(plainPackages, dir)
+		}
+		return nil
+	})
+	skipped := map[string]bool{}
+	flag.Func("skip", "`parts` of \""+agreementTitle+"\" to leave out, separated by commas: timing (Pkg.test), coverage or no-coverage", func(parts string) error {
+		for part := range strings.SplitSeq(parts, ",") {
+			if !slices.Contains([]string{timingPart, coveragePart, noCoveragePart}, part) {
+				return fmt.Errorf("there is no part %q", part)
+			}
+			skipped[part] = true
+		}
+		if skipped[coveragePart] && skipped[noCoveragePart] {
+			return errors.New("that leaves nothing to compare")
 		}
 		return nil
 	})
@@ -77,15 +92,33 @@ func run() (err error) {
 		return err
 	}
 	defer os.RemoveAll(b.dir)
+	// With CI set, jlci builds nothing after the tests.
+	if err := os.Unsetenv("CI"); err != nil {
+		return err
+	}
 
-	fmt.Printf("%s/%s, %d CPUs. Ratios are of medians, to the first line of each group.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	fmt.Println("| Work | Command | Median | Ratio | Peak memory | Targets |\n|---|---|--:|--:|--:|---|")
-	for _, c := range append(b.comparisons(packages), b.plainComparisons(plainPackages)...) {
-		if wanted.MatchString(c.title) {
-			if err := b.compare(c); err != nil {
-				return fmt.Errorf("%s: %w", c.title, err)
-			}
+	fmt.Printf("%s/%s, %d CPUs.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	comparisons := slices.DeleteFunc(append(b.comparisons(packages), b.plainComparisons(plainPackages)...), func(c comparison) bool {
+		return !wanted.MatchString(c.title)
+	})
+	if len(comparisons) > 0 {
+		printHeading("Ratios are of medians, to the first line of each group.", "Work", "Command", "Median:", "Ratio:", "Peak memory:", "Targets")
+	}
+	for _, c := range comparisons {
+		if err := b.compare(c); err != nil {
+			return fmt.Errorf("%s: %w", c.title, err)
 		}
+	}
+	checkoutsFor := func(title string) []string {
+		return slices.DeleteFunc(slices.Concat(plainPackages, packages), func(dir string) bool {
+			return !wanted.MatchString(title + ": " + filepath.Base(dir))
+		})
+	}
+	if err := b.cacheSection(checkoutsFor(cacheTitle)); err != nil {
+		return fmt.Errorf("%s: %w", cacheTitle, err)
+	}
+	if err := b.agreementSection(checkoutsFor(agreementTitle), skipped); err != nil {
+		return fmt.Errorf("%s: %w", agreementTitle, err)
 	}
 	if len(plainPackages) == 0 {
 		fmt.Println("\nThe plain suites of published packages are left out. Name their checkouts with -packages DIR,DIR.")

@@ -3,10 +3,12 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -27,6 +29,8 @@ type timedCommand struct {
 	targets []target
 	// ownMemoryTarget, if set, is the most bytes that the process may take without its children.
 	ownMemoryTarget int64
+	// watchTree asks for the memory of all its processes together.
+	watchTree bool
 }
 
 // target is the most time that a command may take, as a ratio to the command with this index in its comparison.
@@ -41,10 +45,12 @@ func (c timedCommand) within(ratio float64) timedCommand {
 	return c
 }
 
-// usage is what one run of a command took. peak is the bytes of its largest process, and ownPeak those of its first.
+// usage is what one run of a command took.
 type usage struct {
-	took          time.Duration
-	peak, ownPeak int64
+	took time.Duration
+	// peak is the bytes of its largest process, ownPeak those of its first, and treePeak those of all at one time.
+	peak, ownPeak, treePeak int64
+	exitCode                int
 }
 
 // comparison is a group of commands that are timed in turn, so that other load on the machine slows them all alike.
@@ -62,9 +68,9 @@ func (b *bench) compare(c comparison) error {
 	}
 	runs := b.runs
 	if c.slow {
-		runs = min(runs, 3)
+		runs = b.slowRuns()
 	}
-	times := make([][]time.Duration, len(commands))
+	times := make([][]float64, len(commands))
 	peaks, ownPeaks := make([]int64, len(commands)), make([]int64, len(commands))
 	// Round 0 warms the caches.
 	for round := range 1 + runs {
@@ -74,7 +80,7 @@ func (b *bench) compare(c comparison) error {
 				return err
 			}
 			if round > 0 {
-				times[i], peaks[i], ownPeaks[i] = append(times[i], used.took), max(peaks[i], used.peak), max(ownPeaks[i], used.ownPeak)
+				times[i], peaks[i], ownPeaks[i] = append(times[i], used.took.Seconds()), max(peaks[i], used.peak), max(ownPeaks[i], used.ownPeak)
 			}
 		}
 	}
@@ -97,6 +103,10 @@ func (b *bench) compare(c comparison) error {
 	return nil
 }
 
+func (b *bench) slowRuns() int {
+	return min(b.runs, 3)
+}
+
 func relation(isMet bool) string {
 	if isMet {
 		return "within"
@@ -104,13 +114,40 @@ func relation(isMet bool) string {
 	return "**over**"
 }
 
+// measure takes a wrong exit code for an error.
 func (b *bench) measure(c timedCommand) (usage, error) {
+	used, err := b.execute(c)
+	if code := used.exitCode; err == nil && (code != 0 && !c.fails || code != 1 && c.fails) {
+		err = fmt.Errorf("%s exited with %d:\n%.4000s", c.name, code, b.lastOutput())
+	}
+	return used, err
+}
+
+func (b *bench) outputFile() string {
+	return filepath.Join(b.dir, "output")
+}
+
+func (b *bench) lastOutput() string {
+	text, _ := os.ReadFile(b.outputFile())
+	return string(text)
+}
+
+var failureLine = regexp.MustCompile(`(?m)^.*(Test Failed|Error During Test|ERROR:|jlci:).*$`)
+
+// describeExit is one line on why the command that ran last failed.
+func (b *bench) describeExit(name string, code int) string {
+	output := strings.TrimSpace(strings.ReplaceAll(b.lastOutput(), b.dir, ""))
+	line := cmp.Or(failureLine.FindString(output), output[strings.LastIndex(output, "\n")+1:])
+	return fmt.Sprintf("**%s exited with %d**: %.200s", name, code, strings.TrimSpace(line))
+}
+
+func (b *bench) execute(c timedCommand) (usage, error) {
 	if c.reset != nil {
 		if err := c.reset(); err != nil {
 			return usage{}, err
 		}
 	}
-	output, err := os.Create(filepath.Join(b.dir, "output"))
+	output, err := os.Create(b.outputFile())
 	if err != nil {
 		return usage{}, err
 	}
@@ -122,27 +159,33 @@ func (b *bench) measure(c timedCommand) (usage, error) {
 	if err := cmd.Start(); err != nil {
 		return usage{}, err
 	}
-	ownPeak := func() int64 { return 0 }
-	if c.ownMemoryTarget > 0 {
-		ownPeak = watchOwnPeak(cmd.Process.Pid)
+	var ownPeak, largest, treePeak int64
+	stop := func() {}
+	if pid := cmd.Process.Pid; c.ownMemoryTarget > 0 {
+		stop = every(5*time.Millisecond, func() { ownPeak = max(ownPeak, readOwnPeak(pid)) })
+	} else if c.watchTree {
+		stop = every(200*time.Millisecond, func() {
+			one, all := readTreeMemory(pid)
+			largest, treePeak = max(largest, one), max(treePeak, all)
+		})
 	}
 	err = cmd.Wait()
-	used := usage{took: time.Since(started), ownPeak: ownPeak()}
+	used := usage{took: time.Since(started)}
+	stop()
 	if cmd.ProcessState == nil {
 		return usage{}, err
 	}
-	if code := cmd.ProcessState.ExitCode(); code != 0 && !c.fails || code != 1 && c.fails {
-		text, _ := os.ReadFile(output.Name())
-		return usage{}, fmt.Errorf("%s exited with %d:\n%.4000s", c.name, code, text)
-	}
+	used.exitCode = cmd.ProcessState.ExitCode()
 	used.peak = cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS != "darwin" {
 		used.peak *= 1024
 	}
+	// wait4 misses a process that its parent did not wait for.
+	used.peak, used.ownPeak, used.treePeak = max(used.peak, largest), ownPeak, treePeak
 	return used, nil
 }
 
-func median(times []time.Duration) float64 {
-	sorted := slices.Sorted(slices.Values(times))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]).Seconds() / 2
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }

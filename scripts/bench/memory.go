@@ -5,28 +5,57 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 )
 
-// watchOwnPeak follows the peak bytes of a process without its children, which wait4 would add. The function that it
-// returns stops that and gives the last reading, from at most 5 ms before the process ended, or 0 on a system without /proc.
-func watchOwnPeak(pid int) (stop func() int64) {
-	peaks := make(chan int64)
+// every calls read at that interval until stop is called.
+func every(interval time.Duration, read func()) (stop func()) {
+	stopped := make(chan struct{})
 	go func() {
-		var kilobytes int64
-		for ticks := time.Tick(5 * time.Millisecond); ; {
+		for ticks := time.Tick(interval); ; {
 			select {
-			case peaks <- kilobytes * 1024:
+			case stopped <- struct{}{}:
 				return
 			case <-ticks:
-				// A process that has ended has no such line, which leaves the reading as it was.
-				status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-				if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
-					_, _ = fmt.Sscan(rest, &kilobytes)
-				}
+				read()
 			}
 		}
 	}()
-	return func() int64 { return <-peaks }
+	return func() { <-stopped }
+}
+
+// readOwnPeak is the peak bytes of a process without its children, which wait4 would add. It is 0 once the process
+// has ended, and on a system without /proc.
+func readOwnPeak(pid int) int64 {
+	var kilobytes int64
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
+		_, _ = fmt.Sscan(rest, &kilobytes)
+	}
+	return kilobytes * 1024
+}
+
+// readTreeMemory is the resident bytes of a process and its descendants, or 0 on a system without /proc.
+// The sum counts a shared page once for each process.
+func readTreeMemory(root int) (largest, sum int64) {
+	const parentField, pagesField = 1, 21
+	children, resident := map[string][]string{}, map[string]int64{}
+	files, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, file := range files {
+		stat, _ := os.ReadFile(file)
+		// The program's name, in brackets, may have spaces.
+		fields := strings.Fields(string(stat[strings.LastIndex(string(stat), ")")+1:]))
+		if len(fields) > pagesField {
+			pid, parent := filepath.Base(filepath.Dir(file)), fields[parentField]
+			pages, _ := strconv.ParseInt(fields[pagesField], 10, 64)
+			children[parent], resident[pid] = append(children[parent], pid), pages*int64(os.Getpagesize())
+		}
+	}
+	for queue := []string{strconv.Itoa(root)}; len(queue) > 0; queue = append(queue[1:], children[queue[0]]...) {
+		largest, sum = max(largest, resident[queue[0]]), sum+resident[queue[0]]
+	}
+	return largest, sum
 }
