@@ -36,20 +36,28 @@ func (c *Client) BranchHistory(ctx context.Context, current int64, branch, artif
 		return history, explain(err, readPermission)
 	}
 	options := &github.ListWorkflowRunsOptions{
-		Branch: branch, Event: "push", Status: "completed", ExcludePullRequests: true,
+		Branch: branch, Event: "push", ExcludePullRequests: true,
 		ListOptions: github.ListOptions{PerPage: pageSize},
 	}
-	for tried := 0; ; {
+	for tried, unfinished := 0, 0; ; {
 		page, response, err := c.github.Actions.ListWorkflowRunsByID(ctx, c.owner, c.name, this.GetWorkflowID(), options)
 		if err != nil {
 			return history, explain(err, readPermission)
 		}
 		for _, candidate := range page.WorkflowRuns { // newest first
+			if candidate.GetRunNumber() >= this.GetRunNumber() {
+				continue
+			}
 			green := candidate.GetConclusion() == "success"
-			// A cancelled run has no verdict: what it did not finish would look like failures.
 			red := candidate.GetConclusion() == "failure" || candidate.GetConclusion() == "timed_out"
-			wanted := green || red && history.Newest == nil
-			if !wanted || candidate.GetRunNumber() >= this.GetRunNumber() {
+			// A run that was cut short before its verdict has none: what it did not finish would look like failures.
+			if isUnfinished(candidate) && unfinished < maxRunsTried {
+				unfinished++
+				if green, err = c.passedBeforePrecompiling(ctx, candidate.GetID()); err != nil {
+					return history, err
+				}
+			}
+			if wanted := green || red && history.Newest == nil; !wanted {
 				continue
 			}
 			run, err := c.downloadRun(ctx, candidate, artifact, dir)

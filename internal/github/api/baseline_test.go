@@ -61,6 +61,39 @@ func TestHistoryTakesEarlierFinishedPushesThatHaveResults(t *testing.T) {
 	wantHistory(t, client, 1, "none", "none")
 }
 
+func TestRunIsGreenOnceOnlyItsCompileCacheIsLeft(t *testing.T) {
+	server, client := connect(t)
+	passed, precompile := apitest.Job{Name: "ci / report", Conclusion: "success"}, apitest.Job{Name: "ci / precompile Julia 1.12.5~x64:ubuntu-latest"}
+	for _, c := range []struct {
+		conclusion string
+		jobs       []apitest.Job
+		want       string
+	}{
+		{"", []apitest.Job{passed, precompile}, "2"},
+		{"cancelled", append(make([]apitest.Job, 150), passed, precompile), "2"},
+		{"cancelled", []apitest.Job{{Name: "ci / report", Conclusion: "cancelled"}, precompile}, "1"},
+		{"", []apitest.Job{passed, precompile, {Name: "other / report"}}, "1"},
+		{"cancelled", []apitest.Job{passed}, "1"},
+		{"", []apitest.Job{precompile}, "1"},
+	} {
+		server.Runs = []apitest.Run{push(t, 1, "success"), push(t, 2, c.conclusion), push(t, 3, "")}
+		server.Runs[1].Jobs = c.jobs
+		wantHistory(t, client, 3, c.want, c.want)
+	}
+}
+
+func TestHistoryAsksForTheJobsOfFewRuns(t *testing.T) {
+	server, client := connect(t)
+	server.Runs = []apitest.Run{push(t, 1, "success")}
+	for id := range int64(90) {
+		server.Runs = append(server.Runs, push(t, id+2, "cancelled"))
+	}
+	wantHistory(t, client, 91, "1", "1")
+	if len(server.Requests) != 4+maxRunsTried {
+		t.Errorf("%d requests", len(server.Requests))
+	}
+}
+
 func TestHistoryReadsEveryPage(t *testing.T) {
 	server, client := connect(t)
 	green := push(t, 1, "success")

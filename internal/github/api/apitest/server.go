@@ -32,7 +32,11 @@ type Run struct {
 	ID, Workflow              int64
 	Branch, Event, Conclusion string
 	Artifacts                 []Artifact
+	Jobs                      []Job
 }
+
+// Job is a job of a run. One without a conclusion has not ended.
+type Job struct{ Name, Conclusion string }
 
 // Artifact is a zip archive that a run uploaded.
 type Artifact struct {
@@ -79,6 +83,7 @@ func New(t testing.TB) *Server {
 	routes.HandleFunc("PATCH "+repo+"/issues/comments/{id}", s.writeComment)
 	routes.HandleFunc("GET "+repo+"/actions/runs/{id}", s.getRun)
 	routes.HandleFunc("GET "+repo+"/actions/workflows/{id}/runs", s.listRuns)
+	routes.HandleFunc("GET "+repo+"/actions/runs/{id}/jobs", s.listJobs)
 	routes.HandleFunc("GET "+repo+"/actions/runs/{id}/artifacts", s.listArtifacts)
 	routes.HandleFunc("GET "+repo+"/actions/artifacts/{id}/zip", s.redirectDownload)
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -220,6 +225,22 @@ func (s *Server) listRuns(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	reply(w, http.StatusOK, object{"total_count": len(all), "workflow_runs": page(w, r, all)})
+}
+
+func (s *Server) listJobs(w http.ResponseWriter, r *http.Request) {
+	run, ok := s.run(w, r)
+	if !ok {
+		return
+	}
+	var all []object
+	for _, job := range run.Jobs {
+		described := object{"name": job.Name, "status": "in_progress"}
+		if job.Conclusion != "" {
+			described["status"], described["conclusion"] = "completed", job.Conclusion
+		}
+		all = append(all, described)
+	}
+	reply(w, http.StatusOK, object{"total_count": len(all), "jobs": page(w, r, all)})
 }
 
 func (s *Server) listArtifacts(w http.ResponseWriter, r *http.Request) {
