@@ -180,6 +180,7 @@ jobs:
       test-matrix: ${{ steps.matrix.outputs.test-matrix }}
       expected-profiles: ${{ steps.matrix.outputs.expected-profiles }}
       has-legs: ${{ steps.matrix.outputs.has-legs }}
+      precompile-matrix: ${{ steps.matrix.outputs.precompile-matrix }}
       has-timings: ${{ steps.matrix.outputs.timings-path != '' }}
       attempt: ${{ github.run_attempt }}
       prep-script: ${{ steps.matrix.outputs.github_job_prep_script }}
@@ -232,21 +233,24 @@ jobs:
         include: ${{ fromJSON(needs.matrix.outputs.test-matrix || '[]') }}
     runs-on: ${{ matrix.os }}
     continue-on-error: ${{ matrix.allow-failure }}
-    env:
+    env: &leg-env
       JLCI_PROJECT: ${{ inputs.project != '@.' && inputs.project || inputs.project-path || '.' }}
     permissions:
       contents: read
     steps:
-      - uses: actions/checkout@v7
+      - &checkout
+        uses: actions/checkout@v7
         with:
           persist-credentials: false
 
-      - uses: julia-actions/install-juliaup@v3
+      - &install-julia
+        uses: julia-actions/install-juliaup@v3
         with:
           channel: ${{ matrix.juliaup-channel }}
 
       # Runners of one label differ in their processor, and code compiled for one can crash on another.
-      - id: julia
+      - &describe-julia
+        id: julia
         name: Describe this Julia
         shell: julia --startup-file=no {0}
         run: |
@@ -255,7 +259,9 @@ jobs:
               VERSION < v"1.5" && println(outputs, "registry=", joinpath(DEPOT_PATH[1], "registries", "General"))
           end
 
-      - uses: julia-actions/cache@v3
+      - &restore-depot
+        id: depot
+        uses: julia-actions/cache@v3
         with:
           cache-name: jlci;workflow=${{ github.workflow }};scope=${{ inputs.scope }};leg=${{ matrix.slug }};cpu=${{ steps.julia.outputs.cpu }}
           include-matrix: false
@@ -263,33 +269,37 @@ jobs:
           cache-registries: ${{ steps.julia.outputs.registry == '' }}
 
       # Before Julia 1.5, neither Pkg nor julia-buildpkg can be relied on to fetch or update it.
-      - if: steps.julia.outputs.registry != ''
+      - &fetch-registry
+        if: steps.julia.outputs.registry != ''
         name: Fetch the General registry
         shell: bash
         env:
           REGISTRY: ${{ steps.julia.outputs.registry }}
         run: test -f "$REGISTRY/Registry.toml" || git clone --depth 1 "$GITHUB_SERVER_URL/JuliaRegistries/General" "$REGISTRY"
 
-      - uses: julia-actions/julia-buildpkg@v1
+      - &build-package
+        uses: julia-actions/julia-buildpkg@v1
         with:
           # It pastes this into a command line, where a space or a quote needs quoting.
           project: ${{ (contains(env.JLCI_PROJECT, ' ') || contains(env.JLCI_PROJECT, '"')) && toJSON(env.JLCI_PROJECT) || env.JLCI_PROJECT }}
 
-      - if: needs.matrix.outputs.prep-script != ''
+      - &run-prep-script
+        if: needs.matrix.outputs.prep-script != ''
         name: Run the prep script
         shell: bash
         env:
           PREP_SCRIPT: ${{ needs.matrix.outputs.prep-script }}
         run: julia -- "$PREP_SCRIPT"
 
-      - if: needs.matrix.outputs.has-timings == 'true'
+      - &fetch-timings
+        if: needs.matrix.outputs.has-timings == 'true'
         uses: actions/download-artifact@v8
         with:
           name: ${{ env.JLCI_ARTIFACT }}-timings-attempt-${{ needs.matrix.outputs.attempt }}
           path: ${{ runner.temp }}/jlci-timings
 
       - uses: $/actions/run-testitems
-        with:
+        with: &leg-inputs
           test-path: ${{ inputs.project-path }}
           juliaup-channel: ${{ matrix.juliaup-channel }}
           profile-name: ${{ matrix.name }}
@@ -412,6 +422,52 @@ jobs:
         run: |
           echo "::error::The results show nothing wrong, but a job did not succeed ($RESULTS). See its log."
           exit 1
+
+  # Builds the compile cache of the default branch, which pull requests start from. It follows the verdict, so as to take
+  # no runner from it, and only a green one, because GitHub re-runs no failed job until the whole run has ended.
+  # The baseline's lookup knows this job and report by their names.
+  precompile:
+    name: precompile ${{ matrix.job-name }}
+    needs: [matrix, report]
+    if: >-
+      !cancelled() && inputs.compile-cache && needs.report.result == 'success' && needs.matrix.outputs.precompile-matrix != '[]' &&
+      (github.event_name == 'schedule' || (github.event_name == 'push' || github.event_name == 'workflow_dispatch') &&
+      github.ref_type == 'branch' && github.ref_name == github.event.repository.default_branch)
+    strategy:
+      fail-fast: false
+      matrix:
+        include: ${{ fromJSON(needs.matrix.outputs.precompile-matrix || '[]') }}
+    runs-on: ${{ matrix.os }}
+    continue-on-error: true
+    timeout-minutes: 90
+    env: *leg-env
+    permissions:
+      contents: read
+    steps:
+      - *checkout
+      - *install-julia
+      - *describe-julia
+      - *restore-depot
+      - *fetch-registry
+      - *build-package
+      - *run-prep-script
+      - *fetch-timings
+
+      # The job's own time limit would cancel the run, and keep nothing that was built.
+      - id: precompile
+        uses: $/actions/precompile
+        continue-on-error: true
+        timeout-minutes: 45
+        with: *leg-inputs
+
+      # julia-actions/cache saves nothing after a hit on this run's own key, under which the tests saved.
+      # A longer key still starts with what later runs look for, and they take the newest.
+      - if: steps.depot.outputs.cache-hit == 'true' && steps.precompile.outputs.built != 'false'
+        uses: actions/cache/save@v6
+        continue-on-error: true
+        with:
+          path: ${{ steps.depot.outputs.cache-paths }}
+          key: ${{ steps.depot.outputs.cache-key }};precompiled
 
   lint:
     # begin generated: when lint runs

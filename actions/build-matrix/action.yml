@@ -158,6 +158,9 @@ outputs:
   has-legs:
     description: "`false` if the inputs switch every leg off. GitHub refuses an empty matrix, so test this first."
     value: ${{ steps.jlci.outputs.has-legs }}
+  precompile-matrix:
+    description: "The entries of `test-matrix` whose compile cache is worth building: those that must pass, on Julia 1.10 or later but not nightly. `[]` if there are none."
+    value: ${{ steps.jlci.outputs.precompile-matrix }}
   timings-path:
     description: "A file named `timings.json` to pass to every shard. Empty without shards or a baseline."
     value: ${{ steps.jlci.outputs.timings-path }}

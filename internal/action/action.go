@@ -43,13 +43,16 @@ func run(ctx context.Context, h *command.Host, step *actions.Step, name string) 
 	}
 	surface, body := actionNamed(name)
 	if surface == nil {
-		return fmt.Errorf("no action %q; expected build-matrix, run-testitems, report-ci-results or run-and-report", name)
+		return fmt.Errorf("no action %q; expected build-matrix, run-testitems, precompile, report-ci-results or run-and-report", name)
 	}
 	github, contextErr := step.Context()
 	trigger := inputs.TriggerOf(github.EventName, github.PullRequest != nil && github.PullRequest.Draft)
 	values, err := surface.ResolveJSON(h.Getenv(inputsVariable), trigger)
 	if err := cmp.Or(contextErr, err); err != nil {
-		removeEarlierReports(ctx, surface, h.Getenv(inputsVariable))
+		// The reports that precompile's inputs name are another step's.
+		if surface != inputs.Precompile {
+			removeEarlierReports(ctx, surface, h.Getenv(inputsVariable))
+		}
 		return err
 	}
 	return body(ctx, &action{Host: &command.Host{Console: h.Console, Env: withoutInputs(h.Env)}, inputs: values, step: step, github: github})
@@ -61,6 +64,8 @@ func actionNamed(name string) (*inputs.Surface, func(context.Context, *action) e
 		return inputs.BuildMatrix, buildMatrixAction
 	case inputs.RunTestItems.Name:
 		return inputs.RunTestItems, runTestItemsAction
+	case inputs.Precompile.Name:
+		return inputs.Precompile, precompileAction
 	case inputs.ReportResults.Name:
 		return inputs.ReportResults, reportResultsAction
 	case inputs.Root.Name:

@@ -10,10 +10,13 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/Masterminds/semver/v3"
+
 	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/github/actions"
 	"github.com/jlci/jlci/internal/github/caller"
+	"github.com/jlci/jlci/internal/matrix"
 )
 
 func buildMatrixAction(ctx context.Context, a *action) error {
@@ -49,7 +52,8 @@ func buildMatrixAction(ctx context.Context, a *action) error {
 	}
 	legs, legsErr := json.Marshal(m.Legs)
 	profiles, profilesErr := json.Marshal(m.Profiles)
-	if err := cmp.Or(legsErr, profilesErr); err != nil {
+	toPrecompile, precompileErr := json.Marshal(worthPrecompiling(m.Legs))
+	if err := cmp.Or(legsErr, profilesErr, precompileErr); err != nil {
 		return err
 	}
 	return cmp.Or(
@@ -62,10 +66,25 @@ func buildMatrixAction(ctx context.Context, a *action) error {
 			"test-matrix":            string(legs),
 			"expected-profiles":      string(profiles),
 			"has-legs":               strconv.FormatBool(len(m.Legs) > 0),
+			"precompile-matrix":      string(toPrecompile),
 			"timings-path":           timingsPath,
 			"github_job_prep_script": prepScript,
 		}),
 	)
+}
+
+// worthPrecompiling leaves out a Julia that has no compile cache, one that is replaced daily, and legs that may not even build.
+func worthPrecompiling(legs []matrix.Row) []matrix.Row {
+	kept := []matrix.Row{}
+	for _, leg := range legs {
+		// A channel such as rc is no number, and is always new enough.
+		version, err := semver.NewVersion(leg.Version)
+		isTooOld := err == nil && version.Major() == 1 && version.Minor() < 10
+		if !isTooOld && leg.Version != "nightly" && !leg.AllowFailure {
+			kept = append(kept, leg)
+		}
+	}
+	return kept
 }
 
 // fetchTimings gives the path of the results that shards are balanced by, or "" if there are none.

@@ -2,6 +2,7 @@ package action
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -79,6 +80,7 @@ func TestBuildMatrixAction(t *testing.T) {
 		"test-matrix":            "[" + leg("1") + "," + leg("2") + "]",
 		"expected-profiles":      `[{"name":"Julia 1.12.7~x64:big","allowFailure":true,"shards":2}]`,
 		"has-legs":               "true",
+		"precompile-matrix":      "[]",
 		"timings-path":           "",
 		"github_job_prep_script": script,
 	}
@@ -90,6 +92,19 @@ func TestBuildMatrixAction(t *testing.T) {
 	}
 	if !strings.Contains(step.log, "::warning::allow-failure: 1.1 matches no leg") {
 		t.Error(step.log)
+	}
+}
+
+func TestWhichLegsArePrecompiled(t *testing.T) {
+	step := newMatrixSite(t, "1.9").buildMatrix(map[string]any{
+		"include-nightly-versions": true, "include-all-compatible-minor-versions": true, "include-rc-versions": true, "allow-failure": "1.11",
+	})
+	var legs []struct{ Version string }
+	if err := json.Unmarshal([]byte(step.outputs["precompile-matrix"]), &legs); err != nil {
+		t.Fatalf("%v: %+v", err, step)
+	}
+	if got := fmt.Sprint(legs); got != "[{1.10.12} {1.12.7} {rc}]" {
+		t.Errorf("got %s of\n%s", got, step.log)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 // If any input is wrong it writes none, so that the action itself starts and says why.
 func printPrefix(h *command.Host, name string) error {
 	surface, _ := actionNamed(name)
-	if surface != inputs.RunTestItems && surface != inputs.Root {
+	if surface != inputs.RunTestItems && surface != inputs.Precompile && surface != inputs.Root {
 		return fmt.Errorf("the action %q has no prefix", name)
 	}
 	var text string

@@ -17,6 +17,7 @@ import (
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/github/actions"
 	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/merge"
 	"github.com/jlci/jlci/internal/output"
 	"github.com/jlci/jlci/internal/paths"
@@ -123,6 +124,11 @@ func (a *action) ensureResultsPath() error {
 }
 
 func (a *action) runCommand(ctx context.Context) error {
+	return a.withRun(ctx, func(run *command.Run, h *command.Host) error { return run.Run(ctx, h) })
+}
+
+// withRun gives use the run that the inputs ask for, and a host whose output is never obeyed as a workflow command.
+func (a *action) withRun(ctx context.Context, use func(*command.Run, *command.Host) error) error {
 	if hint := unquotedChannelHint(a.inputs.String("juliaup-channel"), a.inputs.String("test-path")); hint != "" {
 		a.step.Log(actions.Warning, hint)
 	}
@@ -135,13 +141,21 @@ func (a *action) runCommand(ctx context.Context) error {
 			return err
 		}
 	}
-	env := a.Env
-	if target := a.inputs.String("cpu-target"); target != "" {
-		env = append(slices.Clone(env), "JULIA_CPU_TARGET="+target)
-	}
 	return a.step.Verbatim(func(log io.Writer) error {
-		return run.Run(ctx, &command.Host{Console: output.Console{Stdout: log, Stderr: log}, Env: env, LogShowsColor: true})
+		return use(run, a.runHost(log))
 	})
+}
+
+func (a *action) runHost(log io.Writer) *command.Host {
+	env := slices.Clone(a.Env)
+	if target := a.inputs.String("cpu-target"); target != "" {
+		env = append(env, "JULIA_CPU_TARGET="+target)
+	}
+	// Without CI, a run would go on to build the compile cache while the verdict waits for its step.
+	if a.Getenv("CI") == "" {
+		env = append(install.Unsetenv(env, "CI"), "CI=true")
+	}
+	return &command.Host{Console: output.Console{Stdout: log, Stderr: log}, Env: env, LogShowsColor: true}
 }
 
 // runOf is the run that the inputs of run-testitems ask for.

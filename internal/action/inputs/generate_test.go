@@ -14,6 +14,7 @@ var files = map[string]map[string][]string{
 	"action.yml":                           actionRegions(Root),
 	"actions/build-matrix/action.yml":      actionRegions(BuildMatrix),
 	"actions/run-testitems/action.yml":     actionRegions(RunTestItems),
+	"actions/precompile/action.yml":        actionRegions(Precompile),
 	"actions/report-ci-results/action.yml": actionRegions(ReportResults),
 	".github/workflows/juliaci.yml": {
 		"inputs of juliaci.yml":                 workflowInputLines(),
@@ -28,6 +29,7 @@ var files = map[string]map[string][]string{
 		"outputs of build-matrix":      outputTable(BuildMatrix),
 		"inputs of run-testitems":      inputTable(RunTestItems.Inputs),
 		"outputs of run-testitems":     outputTable(RunTestItems),
+		"outputs of precompile":        outputTable(Precompile),
 		"inputs of report-ci-results":  inputTable(ReportResults.Inputs),
 		"outputs of report-ci-results": outputTable(ReportResults),
 		"inputs of run-and-report":     inputTable(inputsBeyond(Root, RunTestItems)),

@@ -19,6 +19,7 @@ var BuildMatrix = &Surface{
 		{Name: "test-matrix", Help: "A JSON array for `strategy.matrix.include`. Each entry has `os`, `juliaup-channel`, `allow-failure`, `name`, `job-name`, `slug` and `shard`."},
 		{Name: "expected-profiles", Help: "The same legs, for the input of that name of report-ci-results."},
 		{Name: "has-legs", Help: "`false` if the inputs switch every leg off. GitHub refuses an empty matrix, so test this first."},
+		{Name: "precompile-matrix", Help: "The entries of `test-matrix` whose compile cache is worth building: those that must pass, on Julia 1.10 or later but not nightly. `[]` if there are none."},
 		{Name: "timings-path", Help: "A file named `timings.json` to pass to every shard. Empty without shards or a baseline."},
 		{Name: "github_job_prep_script", Help: "The prep script that applies to this trigger."},
 	},
@@ -37,6 +38,27 @@ var RunTestItems = &Surface{
 	Name:    "run-testitems",
 	Inputs:  slices.Concat(runInputs, []Input{workflowInputs}),
 	Outputs: runOutputs,
+}
+
+// Precompile is the action that builds the compile cache. It takes every input of RunTestItems, so that two steps can share theirs.
+var Precompile = &Surface{
+	Name:    "precompile",
+	Inputs:  withoutReports(RunTestItems.Inputs),
+	Outputs: []Output{{Name: "built", Help: "`false` if there was nothing to build. Empty if the step did not finish."}},
+}
+
+// withoutReports rewords the inputs that ask for a report or a verdict, for an action that gives neither.
+func withoutReports(inputs []Input) []Input {
+	inputs = slices.Clone(inputs)
+	for i, input := range inputs {
+		switch input.Name {
+		case "results-path", "junit-path", "log-dir", "annotations", "annotate", "allow-failure":
+			inputs[i].Help = "Accepted and ignored, so that this step can have the inputs of the one that ran the tests."
+		case "coverage-lcov-path":
+			inputs[i].Help = "Implies `coverage`. No file is written."
+		}
+	}
+	return inputs
 }
 
 var countOutputs = []Output{

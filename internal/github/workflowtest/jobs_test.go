@@ -119,8 +119,11 @@ func TestLegsAndReruns(t *testing.T) {
 	jobs := load[workflow](t, workflowFile).Jobs
 	for id, job := range jobs {
 		runsOn, continueOnError := "ubuntu-latest", ""
-		if id == "tests" {
+		switch id {
+		case "tests":
 			runsOn, continueOnError = "${{ matrix.os }}", "${{ matrix.allow-failure }}"
+		case "precompile":
+			runsOn, continueOnError = "${{ matrix.os }}", "true"
 		}
 		if job.RunsOn != runsOn || job.ContinueOnError != continueOnError {
 			t.Errorf("%s has runs-on %q and continue-on-error %q", id, job.RunsOn, job.ContinueOnError)

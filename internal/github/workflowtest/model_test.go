@@ -15,17 +15,20 @@ const (
 
 var actionFiles = []string{
 	"action.yml", "actions/setup/action.yml", "actions/build-matrix/action.yml",
-	"actions/run-testitems/action.yml", "actions/report-ci-results/action.yml",
+	"actions/run-testitems/action.yml", "actions/precompile/action.yml", "actions/report-ci-results/action.yml",
 }
 
 type step struct {
 	ID, If, Uses, Run, Shell string
 	With, Env                map[string]string
 	ContinueOnError          string `yaml:"continue-on-error"`
+	Timeout                  int    `yaml:"timeout-minutes"`
 }
 
 type job struct {
-	If              string
+	Name, If        string
+	Needs           any
+	Timeout         int    `yaml:"timeout-minutes"`
 	RunsOn          string `yaml:"runs-on"`
 	ContinueOnError string `yaml:"continue-on-error"`
 	Permissions     any

@@ -34,7 +34,7 @@ func TestPermissionsJobByJob(t *testing.T) {
 		}
 	}
 	want := map[string]string{
-		"tests": readOnly, "lint": readOnly, "format": readOnly, "docs": readOnly,
+		"tests": readOnly, "precompile": readOnly, "lint": readOnly, "format": readOnly, "docs": readOnly,
 		"matrix": inherited, "report": inherited, "docs-deploy": inherited, "tagbot": inherited,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -2,6 +2,7 @@ package workflowtest
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -61,6 +62,7 @@ func withoutSideJobs(with map[string]any) map[string]any {
 var (
 	ourRepository = map[string]any{"default_branch": "main", "full_name": "someone/Pair2.jl"}
 	push          = map[string]any{"ref": "refs/heads/main", "repository": ourRepository}
+	pushToTopic   = map[string]any{"ref": "refs/heads/topic", "repository": ourRepository}
 )
 
 // outcomes lists "<item> on <leg>: <status>" from an uploaded results file.
@@ -97,12 +99,14 @@ func TestPushWithAFailingCandidateAndCodecov(t *testing.T) {
 		event: "push", payload: push,
 		jobs: call("ci", map[string]any{
 			"main-include-rc-versions": true, "pr-filter": "false", "github_job_prep_script": "prep.jl", "junit-path": "out/junit.xml",
+			"compile-cache": false,
 		}),
 		files: packageWith(".", `
 @testitem "by version" begin
     @test (VERSION < v"1.11" ? Pair2.old() : Pair2.new()) == VERSION.minor
     @test isfile(joinpath(pkgdir(Pair2), "prepared"))
     @test Base.JLOptions().check_bounds == 1
+    @test Base.JLOptions().trace_compile == C_NULL
 end
 @testitem "not on rc" begin
     @test ENV["JULIAUP_CHANNEL"] != "rc~x64"
@@ -158,7 +162,7 @@ end
 	delete(files, dir+"/test/items.jl")
 	files[dir+"/Project.toml"] += "\n[extras]\nTest = \"8dfed614-e22c-5e08-85e1-65c5234f0b40\"\n\n[targets]\ntest = [\"Test\"]\n"
 	run := runAct(t, scenario{
-		event: "push", payload: push, files: files,
+		event: "push", payload: pushToTopic, files: files,
 		jobs: call("ci", withoutSideJobs(map[string]any{
 			"project": dir, "test_args": `--group "a b" '$(touch $WORLD/obeyed)'`, "prefix": "sh wrap.sh 'c; touch obeyed'",
 			"depwarn": "error", "allow_reresolve": false, "env": `{"JULIA_NUM_THREADS": "2"}`,
@@ -241,8 +245,13 @@ func TestLegThatDiesIsMissingDespiteItsTwinInAnotherCall(t *testing.T) {
 		jobs:  call("good", with("good", "")) + call("dead", with("dead", "die.jl"), "needs: good"),
 		files: packageWith(".", `@testitem "fine" begin end`, map[string]string{"die.jl": "ccall(:raise, Cint, (Cint,), 9)"}),
 	})
-	run.wantJobs(false, "matrix success", "tests success", "report success", "matrix success", "tests failure", "report failure")
+	run.wantJobs(false, "matrix success", "tests success", "report success", "precompile success", "matrix success", "tests failure", "report failure")
 	wantMatches(t, "the report", run.summary("dead/Julia CI/report"), `1 leg missing`, `Julia 1\.10\.4~x64:ubuntu-latest`)
+
+	// Only the green call goes on to precompile.
+	wantMatches(t, "the log", run.log(), `good/Julia CI/precompile.* The compile cache is up to date`)
+	wantMatches(t, "the saved depots", fmt.Sprint(run.calls("save")),
+		`^\[map\[key:jlci;workflow=[^;]+;scope=good;leg=julia-1\.10\.4-linux-x64;cpu=\S+;run_attempt=1;precompiled path:the-depot\]\]$`)
 }
 
 func TestRerunReplacesOnlyItsOwnLeg(t *testing.T) {
@@ -253,6 +262,7 @@ func TestRerunReplacesOnlyItsOwnLeg(t *testing.T) {
 		event: "push", payload: push,
 		jobs: call("ci", map[string]any{
 			"include-lts-versions": false, "include-smallest-compatible-minor-versions": false, "coverage": false, "format": false, "docs": false,
+			"compile-cache": false,
 		}),
 		files: packageWith(".", `@testitem "again" begin end`, nil),
 		earlier: map[string]string{

@@ -63,9 +63,11 @@ julia-actions/install-juliaup@v3: # 05d98a2; installs a launcher, on which rc is
     chmod +x "$RUNNER_TEMP/juliaup/julia"
     echo "$RUNNER_TEMP/juliaup" >>"$GITHUB_PATH"
 
-julia-actions/cache@v3: # a45e8fa
+julia-actions/cache@v3: # a45e8fa; restores nothing, and reports a hit on the run's own key
   inputs: [cache-name, include-matrix, gcp-bucket, depot, cache-artifacts, cache-packages, cache-registries,
     cache-compiled, cache-scratchspaces, cache-logs, delete-old-caches, token, save-always]
+  outputs: [cache-hit, cache-paths, cache-key]
+  run: printf 'cache-hit=true\ncache-paths=the-depot\ncache-key=%s;os=Linux;run_id=1;run_attempt=1\n' "$in_cache_name" >>"$GITHUB_OUTPUT"
 
 julia-actions/julia-buildpkg@v1: # e3eb439
   inputs: [project, precompile, localregistry, git_cli, ignore-no-cache]

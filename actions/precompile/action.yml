@@ -1,0 +1,137 @@
+name: Build the compile cache
+description: Precompiles what a package's tests compile, so that later runs with the same inputs and depot reuse it.
+
+inputs:
+  # begin generated: inputs of precompile
+  test-path:
+    description: "The folder or file to search for tests."
+    default: "."
+  runtests:
+    description: "Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner."
+    default: "auto"
+  filter:
+    description: "Only tests for which this Julia expression is true. It sees name, tags, filename and package_name."
+  shard:
+    description: "Only part K of N."
+  timings-path:
+    description: "Results file of an earlier run, to balance the shards by. Give every shard the same one."
+  allow-empty:
+    description: "Pass when no test is found or selected."
+    default: "false"
+  julia-cmd:
+    description: "The Julia executable, if not julia."
+  juliaup-channel:
+    description: "The juliaup channel to test on, in quotes if it is a number. Empty takes whatever julia starts."
+  env:
+    description: "Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."
+  threads:
+    description: "Julia's --threads for each process."
+  check-bounds:
+    description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches."
+    default: "yes"
+  depwarn:
+    description: "Julia's --depwarn: yes, no or error."
+    default: "yes"
+  inline:
+    description: "Julia's --inline: yes or no."
+    default: "yes"
+  compiled_modules:
+    description: "Julia's --compiled-modules: yes or no, and from Julia 1.11 existing or strict."
+    default: "yes"
+  test-log-level:
+    description: "The lowest log level shown for the code under test: debug, info, warn or error."
+    default: "info"
+  gc-between-testitems:
+    description: "Collect garbage after each item. Off when empty."
+  memory-threshold:
+    description: "Replace a worker between items when more of the machine's memory than this is in use."
+  activation-timeout:
+    description: "Limit for resolving, precompiling and loading the package, and for each setup module."
+  coverage:
+    description: "Measure line coverage. An LCOV report implies it."
+    default: "false"
+  compile-cache:
+    description: "Keep the code that the tests compile, and reuse it in later runs."
+    default: "true"
+  log-dir:
+    description: "Accepted and ignored, so that this step can have the inputs of the one that ran the tests."
+  testitem-timeout:
+    description: "Limit for each test item, and for each test set of a script; 0 or none for no limit."
+    default: "1200"
+  retries:
+    description: "Further attempts for an item or a script that fails. What then passes is reported as flaky."
+    default: "0"
+  max-workers:
+    description: "Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."
+  schedule:
+    description: "duration starts with past failures, then what takes longest; contiguous keeps source order."
+    default: "duration"
+  profile-name:
+    description: "This leg's name in the results and the report, if not Default."
+    default: "Default"
+  allow-failure:
+    description: "Accepted and ignored, so that this step can have the inputs of the one that ran the tests."
+    default: "false"
+  output-mode:
+    description: "Which tests' output to show: issues, all or none. The results hold it either way."
+    default: "issues"
+  results-path:
+    description: "Accepted and ignored, so that this step can have the inputs of the one that ran the tests."
+  junit-path:
+    description: "Accepted and ignored, so that this step can have the inputs of the one that ran the tests."
+  coverage-lcov-path:
+    description: "Implies `coverage`. No file is written."
+  force-latest-compatible-version:
+    description: "Require the newest versions that the compat bounds admit. `auto` does so on CompatHelper's and Dependabot's branches."
+    default: "auto"
+  cpu-target:
+    description: "Sets `JULIA_CPU_TARGET`."
+  run-stall:
+    description: "Accepted and ignored, since a dead process is noticed at once."
+  annotations:
+    description: "Accepted and ignored, so that this step can have the inputs of the one that ran the tests."
+    default: "true"
+  project:
+    description: "The one package to test, without the packages below it."
+  test_args:
+    description: "The tests' `ARGS`."
+  prefix:
+    description: "A command to run jlci under, such as `xvfb-run -a`."
+  allow_reresolve:
+    description: "Resolve again if the tests' dependencies do not fit the package's versions."
+    default: "true"
+  check_bounds:
+    description: "julia-runtest's name for `check-bounds`."
+  force_latest_compatible_version:
+    description: "Require the newest versions that the compat bounds admit. `auto` does so on CompatHelper's and Dependabot's branches. Empty is `auto`."
+  annotate:
+    description: "Accepted and ignored, so that this step can have the inputs of the one that ran the tests."
+  workflow-inputs:
+    description: "The reusable workflow's inputs as JSON. It supplies the inputs of the same name that are empty here."
+  # end generated
+
+outputs:
+  # begin generated: outputs of precompile
+  built:
+    description: "`false` if there was nothing to build. Empty if the step did not finish."
+    value: ${{ steps.jlci.outputs.built }}
+  # end generated
+
+runs:
+  using: composite
+  steps:
+    - id: setup
+      uses: $/actions/setup
+
+    # jlci splits the input prefix into words, so that the shell evaluates none of it.
+    # exec, because the runner signals only the step's own process when a run is cancelled.
+    - id: jlci
+      name: Build the compile cache
+      shell: bash
+      env:
+        JLCI_BINARY: ${{ steps.setup.outputs.path }}
+        JLCI_INPUTS: ${{ toJSON(inputs) }}
+      run: |
+        prefix=()
+        while IFS= read -r -d '' word; do prefix+=("$word"); done < <("$JLCI_BINARY" action prefix precompile)
+        exec -- "${prefix[@]}" "$JLCI_BINARY" action precompile
