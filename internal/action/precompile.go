@@ -1,11 +1,8 @@
 package action
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"strconv"
-	"sync/atomic"
 
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/github/actions"
@@ -25,26 +22,13 @@ func precompileAction(ctx context.Context, a *action) error {
 	}
 	a.inputs["log-dir"] = ""
 
-	var notes buildNotes
-	err := a.withRun(ctx, func(run *command.Run, h *command.Host) error {
-		notes.log, h.Stderr = h.Stderr, &notes
-		return (*command.Precompile)(run).Run(ctx, h)
+	built := false
+	err := a.withRun(ctx, func(run *command.Run, h *command.Host) (err error) {
+		built, err = (*command.Precompile)(run).Build(ctx, h)
+		return err
 	})
 	if err != nil {
 		return err
 	}
-	return a.step.SetOutputs(map[string]string{"built": strconv.FormatBool(notes.announcedBuild.Load())})
-}
-
-// buildNotes passes on what jlci precompile says, which is the only sign of whether it built anything.
-type buildNotes struct {
-	log            io.Writer
-	announcedBuild atomic.Bool
-}
-
-func (n *buildNotes) Write(note []byte) (int, error) {
-	if bytes.HasPrefix(note, []byte("Building the compile cache")) {
-		n.announcedBuild.Store(true)
-	}
-	return n.log.Write(note)
+	return a.step.SetOutputs(map[string]string{"built": strconv.FormatBool(built)})
 }

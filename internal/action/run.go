@@ -17,7 +17,6 @@ import (
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/github/actions"
 	"github.com/jlci/jlci/internal/ingest"
-	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/merge"
 	"github.com/jlci/jlci/internal/output"
 	"github.com/jlci/jlci/internal/paths"
@@ -151,11 +150,7 @@ func (a *action) runHost(log io.Writer) *command.Host {
 	if target := a.inputs.String("cpu-target"); target != "" {
 		env = append(env, "JULIA_CPU_TARGET="+target)
 	}
-	// Without CI, a run would go on to build the compile cache while the verdict waits for its step.
-	if a.Getenv("CI") == "" {
-		env = append(install.Unsetenv(env, "CI"), "CI=true")
-	}
-	return &command.Host{Console: output.Console{Stdout: log, Stderr: log}, Env: env, LogShowsColor: true}
+	return &command.Host{Console: output.Console{Stdout: log, Stderr: log}, Env: env, LogShowsColor: true, IsCIStep: true}
 }
 
 // runOf is the run that the inputs of run-testitems ask for.

@@ -54,6 +54,8 @@ type Host struct {
 	Env []string
 	// LogShowsColor says that Stdout shows colours though it is no terminal, as the log of GitHub Actions does.
 	LogShowsColor bool
+	// IsCIStep says that a verdict counts only once jlci has ended. So does the variable CI.
+	IsCIStep bool
 }
 
 // Getenv is a variable's value, or "".
@@ -85,8 +87,7 @@ func (h *Host) SessionConfig() session.Config {
 		Env: h.Env, Workspace: h.Getenv("GITHUB_WORKSPACE"), RunAttempt: attempt, SingleRun: true,
 		Color: h.LogShowsColor || h.Terminal().ShowsColor(h.Stdout),
 	}
-	// In CI a verdict counts only once its step has ended.
-	if h.Getenv("CI") == "" {
+	if !h.IsCIStep && h.Getenv("CI") == "" {
 		config.BuildAfterTests = h.Stderr
 	}
 	return config

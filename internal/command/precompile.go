@@ -14,7 +14,13 @@ type Precompile Run
 
 // Run passes whatever the tests' verdict, if it has to run them.
 func (c *Precompile) Run(ctx context.Context, h *Host) error {
-	return (*Run)(c).inSession(ctx, h, func(s *session.Session, reporter *output.Reporter, request session.Request) error {
+	_, err := c.Build(ctx, h)
+	return err
+}
+
+// Build is Run, and reports whether it added to the cache.
+func (c *Precompile) Build(ctx context.Context, h *Host) (hasGrown bool, err error) {
+	err = (*Run)(c).inSession(ctx, h, func(s *session.Session, reporter *output.Reporter, request session.Request) error {
 		contents, err := s.Precompile(ctx, request, reporter, h.Stderr)
 		if err != nil {
 			return err
@@ -23,6 +29,8 @@ func (c *Precompile) Run(ctx context.Context, h *Host) error {
 			fmt.Fprintln(h.Stderr, "jlci:", contents.Note)
 		}
 		fmt.Fprintf(h.Stderr, "The compile cache is up to date: %s in %.1f MB\n", result.Plural(contents.Signatures, "compiled method"), float64(contents.Bytes)/1e6)
+		hasGrown = contents.HasGrown
 		return nil
 	})
+	return hasGrown, err
 }

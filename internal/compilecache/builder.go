@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	_ "embed"
 	"errors"
 	"fmt"
 	"maps"
@@ -18,13 +19,10 @@ import (
 	"github.com/jlci/jlci/internal/proc"
 )
 
-const (
-	// driverScript precompiles the module that its arguments name, into a depot beside the module's source.
-	driverScript = `pushfirst!(DEPOT_PATH, joinpath(ARGS[1], "depot"))
-result = Base.compilecache(Base.PkgId(ARGS[2]), joinpath(ARGS[1], "image.jl"))
-result isa Exception && throw(result)`
-	imageSource = "module %s\nimport JLCIWorker\nJLCIWorker.ImageBuilder.build(@__DIR__)\nend\n"
-)
+//go:embed build.jl
+var buildScript string
+
+const imageSource = "module %s\nimport JLCIWorker\nJLCIWorker.ImageBuilder.build(@__DIR__)\nend\n"
 
 var errFull = errors.New("it has reached its size limit")
 
@@ -95,7 +93,7 @@ func (b *builder) run(ctx context.Context, isUrgent bool) error {
 }
 
 func (b *builder) writeInputs(dir string) (err error) {
-	files := map[string]string{"image.jl": fmt.Sprintf(imageSource, b.image.Name)}
+	files := map[string]string{"build.jl": buildScript, b.image.Name + ".jl": fmt.Sprintf(imageSource, b.image.Name)}
 	for name, fields := range b.inputs {
 		files[name] = strings.Join(append(fields, ""), "\x00")
 	}
@@ -109,7 +107,7 @@ func (b *builder) command(dir string) *exec.Cmd {
 	c := b.cache
 	// Julia would refuse to precompile under another value.
 	flags := slices.Concat(compilerFlags(c.Flags), []string{"--compiled-modules=yes", "--color=no"})
-	cmd := c.Julia.Command(append(flags, "-e", driverScript, "--", dir, b.image.Name)...)
+	cmd := c.Julia.Command(append(flags, "--", filepath.Join(dir, "build.jl"), b.image.Name)...)
 	loadPath := slices.Concat([]string{c.sandboxDir, c.WorkerDir}, c.ExtraLoadPath, []string{"@stdlib"})
 	// Without JULIA_CPU_TARGET the code is for this processor, as it would be if the tests compiled it.
 	cmd.Env = append(install.Unsetenv(cmd.Env, "JULIA_PROJECT", "JULIA_CPU_TARGET"), "JULIA_LOAD_PATH="+strings.Join(loadPath, string(os.PathListSeparator)))
@@ -140,8 +138,8 @@ func (b *builder) finish(err error) {
 	defer c.save()
 	c.removePending(b.batch.Signatures)
 	if err != nil {
-		c.index.Recorded = ""
-		c.index.Failures++
+		c.forgetRecording()
+		c.index.countFailure()
 		return
 	}
 	c.index.Foreign = c.index.Foreign.union(namesOf(b.foreign))
@@ -149,9 +147,9 @@ func (b *builder) finish(err error) {
 		b.image.Own = b.image.Own || c.isOwn(name)
 		// A worker may have found an earlier image to be stale in the meantime.
 		if imageName.MatchString(name) && !slices.ContainsFunc(c.index.Images, func(i *image) bool { return i.Name == name }) {
-			c.index.Recorded = ""
+			c.forgetRecording()
 			return
 		}
 	}
-	c.index.Images = append(c.index.Images, b.image)
+	c.index.Images, c.hasBuilt = append(c.index.Images, b.image), true
 }

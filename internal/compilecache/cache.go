@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -59,7 +58,8 @@ type Cache struct {
 	// wasEdited says that the package has changed since the last run, and hadBacklog that that run left enough pending to build.
 	wasEdited, hadBacklog bool
 	// isDistrusted says that Discard has emptied it.
-	isDistrusted bool
+	isDistrusted             bool
+	lostSignatures, hasBuilt bool
 
 	reused   map[*image]bool
 	outdated int
@@ -93,7 +93,12 @@ func openCache(set *Set, config Config, dir string) (*Cache, error) {
 func (c *Cache) load() {
 	c.index = readIndex(filepath.Join(c.dir, indexName))
 	tooMany := len(c.index.Images) > maxImages
-	c.index.removeImages(func(i *image) bool { return tooMany || time.Since(i.LastUsed) > maxUnusedAge || !c.isIntact(i) })
+	if c.index.removeImages(func(i *image) bool { return tooMany || time.Since(i.LastUsed) > maxUnusedAge || !c.isIntact(i) }) != nil {
+		c.index.Recorded = ""
+	}
+	if time.Since(c.index.LastFailure) > failuresLast {
+		c.index.Failures = 0
+	}
 	if c.owner != nil {
 		c.removeLeftovers()
 	}
@@ -177,15 +182,20 @@ func (c *Cache) removePending(signatures []*signature) {
 func (c *Cache) dropImage(name string, isBroken bool) {
 	for _, removed := range c.index.removeImages(func(i *image) bool { return i.Name == name }) {
 		c.outdated += len(removed.Signatures)
-		if isBroken {
-			c.index.Failures++
-		}
 	}
+	if isBroken {
+		c.index.countFailure()
+	}
+}
+
+// forgetRecording is for when signatures that this run recorded have been lost.
+func (c *Cache) forgetRecording() {
+	c.index.Recorded, c.lostSignatures = "", true
 }
 
 // matchesDepot reports whether Julia still has the builds of the packages that the cache depends on.
 func (c *Cache) matchesDepot() bool {
-	required := names{}
+	required := names{"JLCIWorker": true}
 	for _, i := range c.usableImages() {
 		required = required.union(i.Requires)
 	}
@@ -193,7 +203,7 @@ func (c *Cache) matchesDepot() bool {
 		required = required.union(g.Needs)
 	}
 	for name, known := range c.index.Packages {
-		if (required[name] || strings.HasPrefix(name, "JLCI")) && !bytes.Equal(checksumAtEnd(known.File), known.Checksum) {
+		if required[name] && !bytes.Equal(checksumAtEnd(known.File), known.Checksum) {
 			return false
 		}
 	}
@@ -215,6 +225,12 @@ func (c *Cache) close() {
 	if c.owner != nil {
 		c.save()
 		c.removeLeftovers()
+		c.unlock()
+	}
+}
+
+func (c *Cache) unlock() {
+	if c.owner != nil {
 		_ = c.owner.Close()
 		c.owner = nil
 	}

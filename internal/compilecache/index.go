@@ -28,8 +28,9 @@ type index struct {
 	Environment string
 	// Recorded is the stamp of the tests and sources, as of the last run that went to its end.
 	Recorded string
-	// Failures counts the images that could not be built or loaded since one last could.
-	Failures int
+	// Failures counts the images that could not be built or loaded up to LastFailure.
+	Failures    int
+	LastFailure time.Time
 }
 
 // build is one precompilation of a package.
@@ -99,6 +100,10 @@ func (x *index) write(path string) error {
 		return err
 	}
 	return textfile.WriteBytes(path, content)
+}
+
+func (x *index) countFailure() {
+	x.Failures, x.LastFailure = x.Failures+1, time.Now()
 }
 
 // removeImages takes out the unwanted images and those that require them, and returns them all.

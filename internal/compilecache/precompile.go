@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/jlci/jlci/internal/julia/install"
 )
 
 // What `jlci precompile` asks of a set.
@@ -18,6 +21,8 @@ import (
 type Contents struct {
 	Signatures int
 	Bytes      int64
+	// HasGrown says that this run has added to them.
+	HasGrown bool
 	// Note says why a cache is missing or empty, if one is.
 	Note string
 }
@@ -26,12 +31,19 @@ type Contents struct {
 func (s *Set) TakeOver(ctx context.Context, announceWait func()) error {
 	s.lock.Lock()
 	defer s.lock.Unlock()
+	if slices.ContainsFunc(s.caches, func(c *Cache) bool { return c.owner == nil }) {
+		announceWait()
+		// Two runs that each kept some of the locks, or took them in another order, would wait for ever.
+		for _, c := range s.caches {
+			c.unlock()
+		}
+		slices.SortFunc(s.caches, func(a, b *Cache) int { return strings.Compare(a.dir, b.dir) })
+	}
 	for _, c := range s.caches {
 		if c.owner == nil {
-			announceWait()
 			lock := flock.New(c.lockFile())
 			if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
-				return err
+				return install.CacheError(err)
 			}
 			c.owner = lock
 			c.load()
@@ -81,6 +93,7 @@ func (s *Set) contents() Contents {
 		for _, i := range c.usableImages() {
 			contents.Signatures, contents.Bytes = contents.Signatures+len(i.Signatures), contents.Bytes+i.Bytes
 		}
+		contents.HasGrown = contents.HasGrown || c.hasBuilt
 		if c.isDistrusted {
 			contents.Note = "nothing is kept while a test of inference, allocations or time fails, since the cache could change its outcome"
 		}

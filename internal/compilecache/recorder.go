@@ -130,7 +130,7 @@ func (r *Recorder) applyNotes() {
 		case "loaded":
 			if at := slices.IndexFunc(c.index.Images, func(i *image) bool { return i.Name == n.name }); at >= 0 {
 				loaded := c.index.Images[at]
-				r.images, c.reused[loaded], loaded.LastUsed, c.index.Failures = append(r.images, loaded), true, time.Now(), 0
+				r.images, c.reused[loaded], loaded.LastUsed = append(r.images, loaded), true, time.Now()
 			}
 		case "stale", "broken":
 			c.dropImage(n.name, n.kind == "broken")

@@ -17,8 +17,8 @@ const (
 	minBatchSeconds = 3.0
 	// minShareAfterTests is the part of an uncached run that must be pending for jlci to go on building after the tests.
 	minShareAfterTests = 0.06
-	// maxFailures stops the builds of a cache whose images keep failing. `jlci precompile` tries again.
-	maxFailures = 3
+	// maxFailures stops the builds of a cache whose images keep failing, for failuresLast or until `jlci precompile`.
+	maxFailures, failuresLast = 3, 24 * time.Hour
 )
 
 // activeBuild is a builder that is running.

@@ -21,7 +21,8 @@ type Set struct {
 	lock   sync.Mutex
 	caches []*Cache
 	// whyNot says why an environment got no cache, if one did not.
-	whyNot string
+	whyNot  string
+	emptied bool
 	// busy counts the workers that are starting or running a job, and busyTime adds up how long they did.
 	busy     int
 	busyTime time.Duration
@@ -88,6 +89,8 @@ type Usage struct {
 	Reused, Outdated int
 	// Compiled were compiled by the workers.
 	Compiled int
+	// Emptied says that Discard threw something away.
+	Emptied bool
 }
 
 // Usage is what the workers have done so far.
@@ -98,6 +101,7 @@ func (s *Set) Usage() (u Usage) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	s.readRecorders()
+	u.Emptied = s.emptied
 	for _, c := range s.caches {
 		for i := range c.reused {
 			u.Reused += len(i.Signatures)
@@ -122,7 +126,10 @@ func (s *Set) Discard() {
 	}
 	s.lock.Lock()
 	defer s.lock.Unlock()
+	// Notes that come later would not find their images.
+	s.readRecorders()
 	for _, c := range s.caches {
+		s.emptied = s.emptied || len(c.index.Images) > 0
 		c.index.Images, c.index.Pending, c.index.Recorded, c.isDistrusted = nil, nil, "", true
 		c.save()
 	}
@@ -143,7 +150,7 @@ func (s *Set) MarkRecorded(tests string) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	for _, c := range s.caches {
-		if c.isWritable() && c.stamp != nil && len(c.current) > 0 {
+		if c.isWritable() && !c.lostSignatures && c.stamp != nil && len(c.current) > 0 {
 			c.index.Recorded = c.stampOf(tests)
 		}
 	}

@@ -85,6 +85,8 @@ type CompileCache struct {
 	Outdated int `json:"outdated"`
 	// Compiled were compiled while the tests ran.
 	Compiled int `json:"compiled"`
+	// Emptied says that a test failed whose outcome can depend on what was compiled before it. The next run starts without a cache.
+	Emptied bool `json:"emptied,omitempty"`
 }
 
 // EndsCase reports whether the event's Outcome is that of a case: one that a job reported, or the job itself.

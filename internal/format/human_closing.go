@@ -166,7 +166,11 @@ func (h *human) compileCache(cache *event.CompileCache) {
 	if cache.Outdated > 0 {
 		text += fmt.Sprintf(", dropped %d after a change", cache.Outdated)
 	}
-	h.line(h.options.paint(faint, fmt.Sprintf("%s, compiled %d", text, cache.Compiled)))
+	text += fmt.Sprintf(", compiled %d", cache.Compiled)
+	if cache.Emptied {
+		text += "; now emptied, since a test of inference, allocations or time failed"
+	}
+	h.line(h.options.paint(faint, text))
 }
 
 func (h *human) coverage(files []result.FileCoverage) {

@@ -37,6 +37,8 @@ type Settings struct {
 	KeepWorkers bool
 	// Color gives a script --color=yes. Some suites pass only with it, and julia-runtest always gives it.
 	Color bool
+	// ItemsNameRunner says that an item may load TestItemRunner or ReTestItems, which must then not precompile in its time.
+	ItemsNameRunner bool
 	// CompileCaches is nil if the run has none.
 	CompileCaches *compilecache.Set
 	// Debug receives a line for each step taken.
@@ -172,7 +174,7 @@ func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, st
 	output := worker.NewTranscript(e.Masker, log)
 	request := e.resolution()
 	request.Julia, request.PackageDir, request.JuliaFlags, request.CacheDir, request.Output = e.julia, e.pkg.Dir, e.precompileFlags(), e.CacheDir, output
-	request.ForItems = !e.forScript
+	request.ForItems = !e.forScript && !e.ItemsNameRunner
 	e.sandbox, err = sandbox.Prepare(ctx, request)
 	startup.Output = output.Take()
 	if err != nil {

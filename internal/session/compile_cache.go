@@ -19,7 +19,9 @@ func (p *planner) openCompileCaches() *compilecache.Set {
 	if !p.request.Workers.CompileCache {
 		return nil
 	}
-	return compilecache.NewSet(p.cacheDir, pool.Cores(), p.session.log.Printf)
+	// A build's error has what the packages printed as they loaded.
+	debug := func(format string, args ...any) { p.session.log.Print(p.masker.Mask(fmt.Sprintf(format, args...))) }
+	return compilecache.NewSet(p.cacheDir, pool.Cores(), debug)
 }
 
 // describeTests changes with what the run is asked to do, as far as that decides what it compiles.
@@ -62,7 +64,7 @@ func (w *withCompileCaches) Report(e event.Event) error {
 		w.isPartial = w.isPartial || e.Outcome.Status == result.Skipped && e.Outcome.Attempts == 0
 	case e.Type == event.RunFinished:
 		if usage := w.caches.Usage(); usage.Reused+usage.Outdated > 0 {
-			e.CompileCache = &event.CompileCache{Reused: usage.Reused, Outdated: usage.Outdated, Compiled: usage.Compiled}
+			e.CompileCache = &event.CompileCache{Reused: usage.Reused, Outdated: usage.Outdated, Compiled: usage.Compiled, Emptied: usage.Emptied}
 		}
 		if *e.Complete && !w.isPartial {
 			w.caches.MarkRecorded(w.tests)

@@ -75,7 +75,8 @@ func (p *planner) plan() (*runner.Plan, error) {
 	}
 	settings := &pool.Settings{
 		Options: p.request.Workers, Root: p.root, CacheDir: p.cacheDir, Masker: p.masker,
-		KeepWorkers: !p.session.config.SingleRun, Color: p.session.config.Color, CompileCaches: p.caches, Debug: p.session.log.Printf,
+		KeepWorkers: !p.session.config.SingleRun, Color: p.session.config.Color, CompileCaches: p.caches,
+		ItemsNameRunner: slices.ContainsFunc(p.Selected.Jobs, namesItemRunner), Debug: p.session.log.Printf,
 	}
 	if err := settings.Prepare(); err != nil {
 		return nil, err
@@ -97,6 +98,16 @@ func (p *planner) plan() (*runner.Plan, error) {
 		plan.SkipAll = "there are definition errors, and --fail-on-detection-error is on"
 	}
 	return plan, nil
+}
+
+func namesItemRunner(job *suite.Job) bool {
+	names := func(code suite.Code) bool {
+		return strings.Contains(code.Text, "TestItemRunner") || strings.Contains(code.Text, "ReTestItems")
+	}
+	return names(job.Body) || slices.ContainsFunc(job.Setups, func(name string) bool {
+		setup := job.Package.Setups[name]
+		return setup != nil && names(setup.Body)
+	})
 }
 
 func (p *planner) describeJobs(legs []result.Leg) []event.Item {

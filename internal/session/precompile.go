@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,11 @@ func (s *Session) Precompile(ctx context.Context, request Request, reporter even
 	if err != nil {
 		return compilecache.Contents{}, err
 	}
-	return p.caches.BuildAll(ctx, func() { fmt.Fprintln(notes, "Building the compile cache") })
+	contents, err := p.caches.BuildAll(ctx, func() { fmt.Fprintln(notes, "Building the compile cache") })
+	if err != nil && ctx.Err() == nil {
+		err = errors.New(p.masker.Mask(err.Error()))
+	}
+	return contents, err
 }
 
 // isRecorded opens the cache of each environment, and reports whether they all know what their tests compile.
@@ -48,7 +53,7 @@ func (p *planner) isRecorded(ctx context.Context, notes io.Writer) (bool, error)
 	}
 	for _, environment := range environmentsOf(plan) {
 		if err := pool.OpenCompileCache(ctx, environment); err != nil {
-			return false, errors.New(p.masker.Mask("the test environment could not be prepared: " + err.Error()))
+			return false, cmp.Or(context.Cause(ctx), errors.New(p.masker.Mask("the test environment could not be prepared: "+err.Error())))
 		}
 	}
 	err = p.caches.TakeOver(ctx, func() { fmt.Fprintln(notes, "Waiting for another run to give up the compile cache") })

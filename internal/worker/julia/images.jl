@@ -11,8 +11,9 @@ struct Image
 end
 
 mutable struct ImageLoader
-    "The file for jlci. compilecache/notes.go reads it."
+    "The file for jlci. compilecache/trace.go reads it."
     notes::String
+    package_name::String
     package_dir::String
     waiting::Vector{Image}
     modules::Dict{Base.PkgId,Module}
@@ -28,8 +29,8 @@ end
 (loader::ImageLoader)(::Base.PkgId) = Base.invoke_in_world(loader.world, load_ready_images, loader)
 
 "Load each of the images in `files` as soon as it can be. Each comes after those that it requires."
-function start_loading_images(files::Vector{String}, notes::String, package_dir::String)
-    loader = ImageLoader(notes, package_dir, Image[], Dict{Base.PkgId,Module}(), Base.PkgId[], 0, Base.get_world_counter())
+function start_loading_images(files::Vector{String}, notes::String, package_name::String, package_dir::String)
+    loader = ImageLoader(notes, package_name, package_dir, Image[], Dict{Base.PkgId,Module}(), Base.PkgId[], 0, Base.get_world_counter())
     find_new_modules(loader, "initial")
     for file in files
         name = splitext(basename(file))[1]
@@ -45,7 +46,7 @@ function start_loading_images(files::Vector{String}, notes::String, package_dir:
     return loader
 end
 
-required_modules(cache_file::String) = call_dynamically(Base.parse_cache_header, cache_file)[3]::Vector{Pair{Base.PkgId,UInt128}}
+required_modules(cache_file::String) = Base.parse_cache_header(cache_file)[3]::Vector{Pair{Base.PkgId,UInt128}}
 
 function load_ready_images(loader::ImageLoader)
     lock(Base.require_lock)
@@ -77,7 +78,8 @@ function find_new_modules(loader::ImageLoader, kind::String)
         source, cache_file = origin === nothing ? (nothing, nothing) : (origin.path, origin.cachepath)
         # No image can refer to a package that was not precompiled.
         kind == "package" && (source === nothing || cache_file === nothing) && continue
-        is_own = kind == "package" && (startswith(source::String, loader.package_dir) || requires_own(loader, cache_file::String))
+        is_own = kind == "package" &&
+            (id.name == loader.package_name || startswith(source::String, loader.package_dir) || requires_own(loader, cache_file::String))
         is_own && push!(loader.own, id)
         uuid = id.uuid
         write_note(loader, is_own ? "own" : kind, id.name, uuid === nothing ? "" : string(uuid), string(Base.module_build_id(mod); base=16), something(cache_file, ""))
@@ -110,7 +112,7 @@ function load_image(loader::ImageLoader, image::Image)
         push!(required, loader.modules[id])
     end
     mod = try
-        call_dynamically(Base._include_from_serialized, image.id, image.file, image.library, required)
+        Base._include_from_serialized(image.id, image.file, image.library, required)
     catch
         nothing
     end
@@ -149,6 +151,5 @@ end
 image_signatures() = Type[
     Tuple{ImageLoader,Base.PkgId},
     Tuple{typeof(load_ready_images),ImageLoader},
-    Tuple{typeof(start_loading_images),Vector{String},String,String},
-    Tuple{typeof(Base.parse_cache_header),String},
+    Tuple{typeof(start_loading_images),Vector{String},String,String,String},
 ]

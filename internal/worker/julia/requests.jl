@@ -41,7 +41,7 @@ end
 
 function start_compile_cache(request::Protocol.Activate)
     try
-        call_dynamically(start_loading_images, request.images, request.image_notes, request.package_dir)
+        call_dynamically(start_loading_images, request.images, request.image_notes, request.package_name, request.package_dir)
     catch
         # A Julia whose code loading has changed runs the tests without the cache.
     end

@@ -24,7 +24,7 @@ function build(dir::String)
     for name in needs
         Base.root_module_exists(ids[name]) || report(dir, "foreign", name)
     end
-    start_loading_images(read_fields(dir, "images"), "", "")
+    start_loading_images(read_fields(dir, "images"), "", "", "")
 
     roots = IdDict{Any,Any}()
     for mod in Base.loaded_modules_array()
