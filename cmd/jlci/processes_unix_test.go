@@ -143,3 +143,31 @@ func TestOddPaths(t *testing.T) {
 		r.item("in an odd file", result.Passed)
 	}
 }
+
+func TestABuildThatHangsOrIsKilledCostsNoRunItsVerdict(t *testing.T) {
+	t.Parallel()
+	c := cached{t, "1.12", newPackage(t, t.TempDir(), map[string]string{
+		"src/P.jl": `module P
+double(x) = 2x
+function __init__()
+    Base.generating_output() && haskey(ENV, "HANG") || return
+    write(joinpath(ENV["SCRATCH"], "julia.pid"), string(getpid()))
+    sleep(1000)
+end
+end`,
+		"test/a.jl": `@testitem "a" begin @test P.double(1) == 2 end`,
+	})}
+	building := c.command("precompile")
+	building.cmd.Env = append(building.cmd.Env, "HANG=1")
+	building.start().waitUntilStuck()
+	c.command("run").exits(0).item("a", result.Passed)
+	if err := building.cmd.Process.Kill(); err != nil {
+		t.Fatal(err)
+	}
+	building.exits(-1).leftNothing("julia")
+
+	c.precompile()
+	if use := c.command("run").exits(0).cacheUse(); use.Reused == 0 {
+		t.Errorf("the run after that used %+v", use)
+	}
+}

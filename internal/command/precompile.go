@@ -28,7 +28,11 @@ func (c *Precompile) Build(ctx context.Context, h *Host) (hasGrown bool, err err
 		if contents.Note != "" {
 			fmt.Fprintln(h.Stderr, "jlci:", contents.Note)
 		}
-		fmt.Fprintf(h.Stderr, "The compile cache is up to date: %s in %.1f MB\n", result.Plural(contents.Signatures, "compiled method"), float64(contents.Bytes)/1e6)
+		state := "up to date"
+		if contents.IsPartial {
+			state = "incomplete"
+		}
+		fmt.Fprintf(h.Stderr, "The compile cache is %s: %s in %.1f MB\n", state, result.Plural(contents.Signatures, "compiled method"), float64(contents.Bytes)/1e6)
 		hasGrown = contents.HasGrown
 		return nil
 	})

@@ -1,6 +1,7 @@
 package compilecache
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -15,6 +16,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/proc"
 )
@@ -24,12 +27,32 @@ var buildScript string
 
 const imageSource = "module %s\nimport JLCIWorker\nJLCIWorker.ImageBuilder.build(@__DIR__)\nend\n"
 
-var errFull = errors.New("it has reached its size limit")
+const maxOutputBytes = 4000
+
+var (
+	errFull  = errors.New("it has reached its size limit")
+	errStuck = errors.New("a package leaves a task or a timer running as it loads, which keeps Julia from precompiling")
+)
+
+// builderOutput keeps the start of what Julia prints, and stops a Julia which says that it will wait for ever.
+type builderOutput struct {
+	text []byte
+	stop context.CancelCauseFunc
+}
+
+func (o *builderOutput) Write(text []byte) (int, error) {
+	o.text = append(o.text, text[:min(len(text), maxOutputBytes-len(o.text))]...)
+	if bytes.Contains(text, []byte("waiting for IO to finish")) {
+		o.stop(errStuck)
+	}
+	return len(text), nil
+}
 
 // builder makes one image. It has its own copy of all that it needs, and so runs without the set's lock.
 type builder struct {
-	cache *Cache
-	batch *group
+	cache      *Cache
+	batch      *group
+	sandboxDir string
 	// inputs are the files that worker/julia/builder/ImageBuilder.jl reads.
 	inputs map[string][]string
 	image  *image
@@ -38,7 +61,7 @@ type builder struct {
 }
 
 func (c *Cache) newBuilder(batch *group) *builder {
-	b := &builder{cache: c, batch: batch, image: &image{Name: imagePrefix + rand.Text()[:12], Own: batch.Own, Requires: names{}}}
+	b := &builder{cache: c, batch: batch, sandboxDir: c.sandboxDir, image: &image{Name: imagePrefix + rand.Text()[:12], Own: batch.Own, Requires: names{}}}
 	b.inputs = map[string][]string{"packages": nil, "needs": batch.Needs.sorted(), "images": nil, "signatures": nil, "developed": nil}
 	add := func(input string, values ...string) { b.inputs[input] = append(b.inputs[input], values...) }
 	for _, name := range slices.Sorted(maps.Keys(c.index.Packages)) {
@@ -69,14 +92,16 @@ func (b *builder) run(ctx context.Context, isUrgent bool) error {
 	if err := b.writeInputs(dir); err != nil {
 		return err
 	}
-	var output strings.Builder
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	output := builderOutput{stop: cancel}
 	cmd, run := b.command(dir), proc.RunWhenIdle
 	cmd.Stdout, cmd.Stderr = &output, &output
 	if isUrgent {
 		run = proc.Run
 	}
 	if err := run(ctx, cmd); err != nil {
-		return fmt.Errorf("%w\n%.2000s", err, strings.TrimSpace(output.String()))
+		return fmt.Errorf("%w\n%s", err, bytes.TrimSpace(output.text))
 	}
 	if err := b.readReport(dir); err != nil {
 		return err
@@ -89,7 +114,7 @@ func (b *builder) run(ctx context.Context, isUrgent bool) error {
 		return errFull
 	}
 	b.image.LastUsed = time.Now()
-	return os.Rename(built, c.imageDir(b.image))
+	return robustio.Rename(built, c.imageDir(b.image))
 }
 
 func (b *builder) writeInputs(dir string) (err error) {
@@ -108,10 +133,11 @@ func (b *builder) command(dir string) *exec.Cmd {
 	// Julia would refuse to precompile under another value.
 	flags := slices.Concat(compilerFlags(c.Flags), []string{"--compiled-modules=yes", "--color=no"})
 	cmd := c.Julia.Command(append(flags, "--", filepath.Join(dir, "build.jl"), b.image.Name)...)
-	loadPath := slices.Concat([]string{c.sandboxDir, c.WorkerDir}, c.ExtraLoadPath, []string{"@stdlib"})
+	loadPath := slices.Concat([]string{b.sandboxDir, c.WorkerDir}, c.ExtraLoadPath, []string{"@stdlib"})
 	// Without JULIA_CPU_TARGET the code is for this processor, as it would be if the tests compiled it.
 	cmd.Env = append(install.Unsetenv(cmd.Env, "JULIA_PROJECT", "JULIA_CPU_TARGET"), "JULIA_LOAD_PATH="+strings.Join(loadPath, string(os.PathListSeparator)))
-	cmd.Dir = c.PackageDir
+	// What a package's __init__ writes must not land among the files of tests that are running.
+	cmd.Dir = dir
 	return cmd
 }
 
@@ -136,10 +162,18 @@ func (b *builder) finish(err error) {
 		return
 	}
 	defer c.save()
+	if errors.Is(err, context.DeadlineExceeded) {
+		// Later runs would otherwise wait as long for the same batch, and lose it as well.
+		for _, s := range b.batch.Signatures {
+			s.Seconds *= 2
+		}
+		c.index.countFailure(b.batch.Own)
+		return
+	}
 	c.removePending(b.batch.Signatures)
 	if err != nil {
 		c.forgetRecording()
-		c.index.countFailure()
+		c.index.countFailure(b.batch.Own)
 		return
 	}
 	c.index.Foreign = c.index.Foreign.union(namesOf(b.foreign))

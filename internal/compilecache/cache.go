@@ -53,8 +53,8 @@ type Cache struct {
 	// stamp waits for the digest of the sources as they were when the run began.
 	stamp func() string
 
-	// current are the packages whose build this run has seen.
-	current names
+	// loadedInRun are the packages whose build this run has seen.
+	loadedInRun names
 	// wasEdited says that the package has changed since the last run, and hadBacklog that that run left enough pending to build.
 	wasEdited, hadBacklog bool
 	// isDistrusted says that Discard has emptied it.
@@ -71,7 +71,7 @@ type Cache struct {
 // key names the cache's folder.
 func (c *Config) key() string {
 	// Julia cannot load machine code for a processor with other features, and its results could differ.
-	text := fmt.Sprintf("%#v", []any{c.PackageDir, c.Julia.Build, compilerFlags(c.Flags), c.WorkerDir, indexVersion, fmt.Sprint(cpu.X86, cpu.ARM64)})
+	text := fmt.Sprintf("%q %q %q %q %d %v %v", c.PackageDir, c.Julia.Build, compilerFlags(c.Flags), c.WorkerDir, indexVersion, cpu.X86, cpu.ARM64)
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:20]
 }
 
@@ -80,9 +80,12 @@ func openCache(set *Set, config Config, dir string) (*Cache, error) {
 		return nil, err
 	}
 	_ = os.Chtimes(dir, time.Time{}, time.Now())
-	c := &Cache{Config: config, set: set, dir: dir, current: names{}, reused: map[*image]bool{}, compiled: map[uint64]bool{}}
+	c := &Cache{Config: config, set: set, dir: dir, loadedInRun: names{}, reused: map[*image]bool{}, compiled: map[uint64]bool{}}
 	lock := flock.New(c.lockFile())
-	if free, _ := lock.TryLock(); free {
+	switch free, err := lock.TryLock(); {
+	case err != nil:
+		return nil, err
+	case free:
 		c.owner = lock
 	}
 	c.load()
@@ -97,17 +100,19 @@ func (c *Cache) load() {
 		c.index.Recorded = ""
 	}
 	if time.Since(c.index.LastFailure) > failuresLast {
-		c.index.Failures = 0
+		c.index.Failures = [2]int{}
 	}
 	if c.owner != nil {
 		c.removeLeftovers()
 	}
 	c.pending = map[string]*signature{}
 	c.index.removePending(func(s *signature) bool {
-		if s.RunsUnseen++; s.RunsUnseen <= maxRunsUnseen {
-			c.pending[s.Text] = s
+		if s.RunsUnseen++; s.RunsUnseen > maxRunsUnseen {
+			c.index.Recorded = ""
+			return true
 		}
-		return s.RunsUnseen > maxRunsUnseen
+		c.pending[s.Text] = s
+		return false
 	})
 	backlog := 0.0
 	for _, g := range c.index.Pending {
@@ -146,14 +151,14 @@ func (c *Cache) usableImages() []*image {
 	return slices.DeleteFunc(slices.Clone(c.index.Images), func(i *image) bool { return c.Coverage && i.Own })
 }
 
-func (c *Cache) notePackage(name string, loaded build) {
+func (c *Cache) notePackage(name string, loaded packageBuild) {
 	earlier, isKnown := c.index.Packages[name]
-	if c.current[name] && earlier.ID == loaded.ID {
+	if c.loadedInRun[name] && earlier.ID == loaded.ID {
 		return
 	}
 	c.wasEdited = c.wasEdited || name == c.PackageName && isKnown && earlier.ID != loaded.ID
 	loaded.Checksum = checksumAtEnd(loaded.File)
-	c.index.Packages[name], c.current[name] = loaded, true
+	c.index.Packages[name], c.loadedInRun[name] = loaded, true
 }
 
 func (c *Cache) countCompiled(hash uint64, seconds float64) {
@@ -181,10 +186,10 @@ func (c *Cache) removePending(signatures []*signature) {
 // dropImage forgets an image that a worker could not use. What it held becomes pending again as the tests compile it.
 func (c *Cache) dropImage(name string, isBroken bool) {
 	for _, removed := range c.index.removeImages(func(i *image) bool { return i.Name == name }) {
-		c.outdated += len(removed.Signatures)
-	}
-	if isBroken {
-		c.index.countFailure()
+		c.outdated, c.index.Recorded = c.outdated+len(removed.Signatures), ""
+		if isBroken && removed.Name == name {
+			c.index.countFailure(removed.Own)
+		}
 	}
 }
 

@@ -22,19 +22,19 @@ type index struct {
 	// Pending has the signatures that ran and that no image serves.
 	Pending []*group
 	// Packages has the build of each that a worker last loaded, by name.
-	Packages map[string]build
+	Packages map[string]packageBuild
 	// Foreign are the packages that the tests loaded from outside the environment whose digest is Environment.
 	Foreign     names
 	Environment string
 	// Recorded is the stamp of the tests and sources, as of the last run that went to its end.
 	Recorded string
-	// Failures counts the images that could not be built or loaded up to LastFailure.
-	Failures    int
+	// Failures counts the images that could not be built or loaded, up to LastFailure, by layerOf.
+	Failures    [2]int
 	LastFailure time.Time
 }
 
-// build is one precompilation of a package.
-type build struct {
+// packageBuild is one precompilation of a package.
+type packageBuild struct {
 	UUID, ID string
 	// Own marks the package under test, and those that depend on it.
 	Own bool
@@ -83,7 +83,7 @@ func readIndex(path string) *index {
 	content, _ := robustio.ReadFile(path)
 	var saved index
 	if json.Unmarshal(content, &saved) != nil || !saved.isWellFormed() {
-		return &index{Packages: map[string]build{}, Foreign: names{}}
+		return &index{Packages: map[string]packageBuild{}, Foreign: names{}}
 	}
 	return &saved
 }
@@ -102,8 +102,17 @@ func (x *index) write(path string) error {
 	return textfile.WriteBytes(path, content)
 }
 
-func (x *index) countFailure() {
-	x.Failures, x.LastFailure = x.Failures+1, time.Now()
+// layerOf keeps the package's own images apart, so that one which cannot have any still gets the others.
+func layerOf(own bool) int {
+	if own {
+		return 1
+	}
+	return 0
+}
+
+func (x *index) countFailure(own bool) {
+	x.Failures[layerOf(own)]++
+	x.LastFailure = time.Now()
 }
 
 // removeImages takes out the unwanted images and those that require them, and returns them all.

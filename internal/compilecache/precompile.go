@@ -2,7 +2,6 @@ package compilecache
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -23,14 +22,17 @@ type Contents struct {
 	Bytes      int64
 	// HasGrown says that this run has added to them.
 	HasGrown bool
-	// Note says why a cache is missing or empty, if one is.
+	// IsPartial says that an image failed.
+	IsPartial bool
+	// Note says why a cache is missing, empty or partial, if one is.
 	Note string
 }
 
-// TakeOver waits until no other run has the caches, and forgets what failed in the past.
+// TakeOver waits until no other run has the caches, and forgets what failed in the past. Builds then no longer give way.
 func (s *Set) TakeOver(ctx context.Context, announceWait func()) error {
 	s.lock.Lock()
 	defer s.lock.Unlock()
+	s.isUrgent = true
 	if slices.ContainsFunc(s.caches, func(c *Cache) bool { return c.owner == nil }) {
 		announceWait()
 		// Two runs that each kept some of the locks, or took them in another order, would wait for ever.
@@ -48,7 +50,7 @@ func (s *Set) TakeOver(ctx context.Context, announceWait func()) error {
 			c.owner = lock
 			c.load()
 		}
-		c.index.Failures = 0
+		c.index.Failures = [2]int{}
 	}
 	return nil
 }
@@ -63,9 +65,11 @@ func (s *Set) IsRecorded(tests string) bool {
 }
 
 // BuildAll builds all that is pending, however little or long. If anything is, it first calls announce.
+// It goes on after an image that fails. That is an error only if the caches are left empty.
 func (s *Set) BuildAll(ctx context.Context, announce func()) (Contents, error) {
 	s.stopTicking()
 	announce = sync.OnceFunc(announce)
+	var failure error
 	for s.awaitBuild(ctx); ctx.Err() == nil; {
 		s.lock.Lock()
 		// The package's own code comes last, so that its image can use the others'.
@@ -74,28 +78,32 @@ func (s *Set) BuildAll(ctx context.Context, announce func()) (Contents, error) {
 			c, g, _ = s.mostPending(func(*Cache, *group) bool { return true })
 		}
 		if g == nil {
-			defer s.lock.Unlock()
-			return s.contents(), nil
+			contents := s.contents()
+			s.lock.Unlock()
+			if failure != nil && contents.Signatures > 0 {
+				contents.Note, contents.IsPartial, failure = failure.Error(), true, nil
+			}
+			return contents, failure
 		}
-		active := s.startBuild(c, g.first(math.Inf(1)), true)
+		active := s.startBuild(c, g.first(math.Inf(1)))
 		s.lock.Unlock()
 		announce()
-		if s.awaitBuild(ctx); active.err != nil && !errors.Is(active.err, context.Canceled) {
-			return Contents{}, fmt.Errorf("the compile cache of %s could not be built: %w", c.PackageName, active.err)
+		if s.awaitBuild(ctx); active.err != nil && failure == nil {
+			failure = fmt.Errorf("an image for the compile cache of %s could not be built: %w", c.PackageName, active.err)
 		}
 	}
 	return Contents{}, context.Cause(ctx)
 }
 
 func (s *Set) contents() Contents {
-	contents := Contents{Note: s.whyNot}
+	contents := Contents{Note: s.missingReason}
 	for _, c := range s.caches {
 		for _, i := range c.usableImages() {
 			contents.Signatures, contents.Bytes = contents.Signatures+len(i.Signatures), contents.Bytes+i.Bytes
 		}
 		contents.HasGrown = contents.HasGrown || c.hasBuilt
 		if c.isDistrusted {
-			contents.Note = "nothing is kept while a test of inference, allocations or time fails, since the cache could change its outcome"
+			contents.Note = "nothing is kept, since the compile cache could change the outcome of a test"
 		}
 	}
 	return contents

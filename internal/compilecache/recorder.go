@@ -21,8 +21,8 @@ type Recorder struct {
 	notes []note
 	// initial are the modules that every worker starts with, and packages those that it has loaded since.
 	initial, packages names
-	// withPackage are the packages that had been loaded along with the one under test.
-	withPackage names
+	// loadedWithPackage are the packages that had been loaded along with the one under test.
+	loadedWithPackage names
 	// offered are the names of the images that the worker was given, and images those of them that it has loaded.
 	offered names
 	images  []*image
@@ -125,7 +125,7 @@ func (r *Recorder) applyNotes() {
 			// Groups share these sets, so they are never changed in place.
 			r.packages = r.packages.union(names{n.name: true})
 			if n.name == c.PackageName {
-				r.withPackage = r.packages
+				r.loadedWithPackage = r.packages
 			}
 		case "loaded":
 			if at := slices.IndexFunc(c.index.Images, func(i *image) bool { return i.Name == n.name }); at >= 0 {
@@ -171,7 +171,7 @@ func (r *Recorder) choicesOfNeeds(named names) []names {
 	isOwn := slices.ContainsFunc(named.sorted(), c.isOwn)
 	inLayer := func(name string) bool { return !c.isForeign(name) && (isOwn || !c.isOwn(name)) }
 	return []names{
-		named.union(r.withPackage.filter(inLayer)),
+		named.union(r.loadedWithPackage.filter(inLayer)),
 		r.packages.filter(inLayer),
 		r.packages.filter(func(name string) bool { return !c.isForeign(name) }),
 	}

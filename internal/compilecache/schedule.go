@@ -11,7 +11,11 @@ import (
 
 const (
 	tick = 200 * time.Millisecond
-	// An image costs about a second before it compiles anything, so none is built unless this much is pending in all, and in its group.
+	// On published suites, an image took this long before it compiled anything, and then this many times as long as the tests.
+	buildStartSeconds, buildSlowdown = 1.5, 1.4
+	// backlogAllowance lengthens the time after the tests for a cache that an earlier run could not finish.
+	backlogAllowance = 1.15
+	// Since an image is slow to start, none is built unless this much is pending in all, and in its group.
 	minPendingSeconds, minGroupSeconds = 1.5, 0.3
 	// A build is lost if the run ends first. So it takes half of what is pending, but no less than this.
 	minBatchSeconds = 3.0
@@ -23,14 +27,14 @@ const (
 
 // activeBuild is a builder that is running.
 type activeBuild struct {
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
 	done   chan struct{}
 	err    error
 }
 
-// timeToBuild is a guess, from published suites, at how long an image of that many seconds takes on one core.
-func timeToBuild(seconds float64) time.Duration {
-	return time.Duration((1.5 + 1.4*seconds) * float64(time.Second))
+// buildableBy is how many seconds' worth of signatures can be built by the deadline.
+func buildableBy(deadline time.Time) float64 {
+	return (time.Until(deadline).Seconds() - buildStartSeconds) / buildSlowdown
 }
 
 func (s *Set) buildWhileIdle(ctx context.Context) {
@@ -47,7 +51,7 @@ func (s *Set) buildWhileIdle(ctx context.Context) {
 		s.readRecorders()
 		if s.building == nil && s.busy > 0 && s.busy < s.cores {
 			if c, g, total := s.mostPending(worthBuilding); total >= minPendingSeconds {
-				s.startBuild(c, g.first(max(minBatchSeconds, total/2)), false)
+				s.startBuild(c, g.first(max(minBatchSeconds, total/2)))
 			}
 		}
 		s.lock.Unlock()
@@ -61,8 +65,8 @@ func (s *Set) stopTicking() {
 
 func worthBuilding(c *Cache, g *group) bool {
 	// Until a worker has loaded the package, its last known build may be of other code.
-	isUnconfirmed := func(name string) bool { return c.isOwn(name) && !c.current[name] }
-	return len(c.current) > 0 && c.index.Failures < maxFailures && g.seconds() >= minGroupSeconds && !slices.ContainsFunc(g.Needs.sorted(), isUnconfirmed)
+	isUnconfirmed := func(name string) bool { return c.isOwn(name) && !c.loadedInRun[name] }
+	return len(c.loadedInRun) > 0 && c.index.Failures[layerOf(g.Own)] < maxFailures && g.seconds() >= minGroupSeconds && !slices.ContainsFunc(g.Needs.sorted(), isUnconfirmed)
 }
 
 // mostPending chooses among the wanted groups, and adds up their seconds. Code that outlasts an edit counts double.
@@ -87,13 +91,14 @@ func (s *Set) mostPending(wanted func(*Cache, *group) bool) (cache *Cache, best 
 }
 
 // startBuild is called under the lock, while no build is under way.
-func (s *Set) startBuild(c *Cache, batch *group, isUrgent bool) *activeBuild {
-	ctx, cancel := context.WithCancel(context.Background())
+func (s *Set) startBuild(c *Cache, batch *group) *activeBuild {
+	ctx, cancel := context.WithCancelCause(context.Background())
 	b, active := c.newBuilder(batch), &activeBuild{cancel: cancel, done: make(chan struct{})}
 	s.building = active
+	isUrgent := s.isUrgent
 	go func() {
 		defer close(active.done)
-		defer cancel()
+		defer cancel(nil)
 		began := time.Now()
 		active.err = b.run(ctx, isUrgent)
 		s.debug("compile cache: building %d signatures (%.1f s) that need %v took %v, error: %v",
@@ -114,7 +119,7 @@ func (s *Set) awaitBuild(ctx context.Context) {
 	active := s.building
 	s.lock.Unlock()
 	if active != nil {
-		defer context.AfterFunc(ctx, active.cancel)()
+		defer context.AfterFunc(ctx, func() { active.cancel(ctx.Err()) })()
 		<-active.done
 	}
 }
@@ -135,21 +140,21 @@ func (s *Set) BuildAfterTests(ctx context.Context, announce func(limit time.Dura
 	uncached := s.timeWithoutCache()
 	s.lock.Unlock()
 	deadline := s.began.Add(uncached)
-	if total < max(minPendingSeconds, minShareAfterTests*uncached.Seconds()) || time.Until(deadline) < timeToBuild(minPendingSeconds) {
+	if total < max(minPendingSeconds, minShareAfterTests*uncached.Seconds()) || buildableBy(deadline) < minPendingSeconds {
 		return
 	}
 	announce(time.Until(deadline))
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	for s.awaitBuild(ctx); ctx.Err() == nil; s.awaitBuild(ctx) {
-		fits := (time.Until(deadline) - timeToBuild(0)).Seconds() / (timeToBuild(1) - timeToBuild(0)).Seconds()
+		fits := buildableBy(deadline)
 		s.lock.Lock()
 		c, g, _ := s.mostPending(wanted)
 		if g == nil || fits < min(minPendingSeconds, g.seconds()) {
 			s.lock.Unlock()
 			return
 		}
-		s.startBuild(c, g.first(fits), false)
+		s.startBuild(c, g.first(fits))
 		s.lock.Unlock()
 	}
 }
@@ -162,9 +167,8 @@ func (s *Set) timeWithoutCache() time.Duration {
 		for i := range c.reused {
 			seconds += i.Seconds
 		}
-		// Building is slower than the tests are. Without this, one long signature would never be finished.
 		if c.hadBacklog {
-			allowance = 1.15
+			allowance = backlogAllowance
 		}
 	}
 	return time.Duration(allowance * seconds * float64(time.Second))

@@ -20,13 +20,15 @@ type Set struct {
 
 	lock   sync.Mutex
 	caches []*Cache
-	// whyNot says why an environment got no cache, if one did not.
-	whyNot  string
-	emptied bool
+	// missingReason says why an environment got no cache, if one did not.
+	missingReason string
+	emptied       bool
 	// busy counts the workers that are starting or running a job, and busyTime adds up how long they did.
 	busy     int
 	busyTime time.Duration
 
+	// isUrgent says that the builds are waited for, and so run at the usual priority.
+	isUrgent  bool
 	began     time.Time
 	building  *activeBuild
 	stopTicks context.CancelFunc
@@ -61,8 +63,8 @@ func (s *Set) Open(config Config) *Cache {
 		}
 		whyNot = err.Error()
 	}
-	s.whyNot = fmt.Sprintf("%s on Julia %s has no compile cache: %s", config.PackageName, config.Julia.Version, whyNot)
-	s.debug("%s", s.whyNot)
+	s.missingReason = fmt.Sprintf("%s on Julia %s has no compile cache: %s", config.PackageName, config.Julia.Version, whyNot)
+	s.debug("%s", s.missingReason)
 	return nil
 }
 
@@ -119,6 +121,17 @@ func (s *Set) readRecorders() {
 	}
 }
 
+// HasLoaded reports whether a worker has loaded a package of that name.
+func (s *Set) HasLoaded(name string) bool {
+	if s == nil {
+		return false
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	s.readRecorders()
+	return name != "Main" && slices.ContainsFunc(s.caches, func(c *Cache) bool { return c.loadedInRun[name] })
+}
+
 // Discard empties the caches, and keeps them empty for the rest of the run.
 func (s *Set) Discard() {
 	if s == nil {
@@ -129,12 +142,12 @@ func (s *Set) Discard() {
 	// Notes that come later would not find their images.
 	s.readRecorders()
 	for _, c := range s.caches {
-		s.emptied = s.emptied || len(c.index.Images) > 0
+		s.emptied = s.emptied || c.owner != nil && len(c.index.Images) > 0
 		c.index.Images, c.index.Pending, c.index.Recorded, c.isDistrusted = nil, nil, "", true
 		c.save()
 	}
 	if s.building != nil {
-		s.building.cancel()
+		s.building.cancel(nil)
 	}
 }
 
@@ -150,7 +163,7 @@ func (s *Set) MarkRecorded(tests string) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	for _, c := range s.caches {
-		if c.isWritable() && !c.lostSignatures && c.stamp != nil && len(c.current) > 0 {
+		if c.isWritable() && !c.lostSignatures && c.stamp != nil && len(c.loadedInRun) > 0 {
 			c.index.Recorded = c.stampOf(tests)
 		}
 	}
@@ -162,17 +175,13 @@ func (s *Set) Close() {
 		return
 	}
 	s.stopTicking()
-	s.awaitBuild(canceled())
+	stopped, stop := context.WithCancel(context.Background())
+	stop()
+	s.awaitBuild(stopped)
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	s.readRecorders()
 	for _, c := range s.caches {
 		c.close()
 	}
-}
-
-func canceled() context.Context {
-	ctx, cancel := context.WithCancel(context.Background())
-	cancel()
-	return ctx
 }

@@ -53,7 +53,7 @@ type note struct {
 	kind, name string
 	// position is the size that the trace had.
 	position int64
-	build    build
+	build    packageBuild
 }
 
 // parseNotes reads the notes that are whole, and says how many bytes they take.
@@ -66,7 +66,7 @@ func parseNotes(text []byte) (notes []note, size int) {
 		}
 		position, _ := strconv.ParseInt(string(fields[1]), 10, 64)
 		n := note{kind: string(fields[0]), position: position, name: string(fields[2])}
-		n.build = build{UUID: string(fields[3]), ID: string(fields[4]), File: string(fields[5]), Own: n.kind == "own"}
+		n.build = packageBuild{UUID: string(fields[3]), ID: string(fields[4]), File: string(fields[5]), Own: n.kind == "own"}
 		notes, size = append(notes, n), len(text)-len(fields[fieldCount])
 	}
 }

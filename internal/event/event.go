@@ -85,7 +85,7 @@ type CompileCache struct {
 	Outdated int `json:"outdated"`
 	// Compiled were compiled while the tests ran.
 	Compiled int `json:"compiled"`
-	// Emptied says that a test failed whose outcome can depend on what was compiled before it. The next run starts without a cache.
+	// Emptied says that the outcome of a test may depend on what was compiled before it. The next run starts without a cache.
 	Emptied bool `json:"emptied,omitempty"`
 }
 

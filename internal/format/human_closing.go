@@ -168,7 +168,7 @@ func (h *human) compileCache(cache *event.CompileCache) {
 	}
 	text += fmt.Sprintf(", compiled %d", cache.Compiled)
 	if cache.Emptied {
-		text += "; now emptied, since a test of inference, allocations or time failed"
+		text += "; now emptied, since it could change the outcome of a test"
 	}
 	h.line(h.options.paint(faint, text))
 }

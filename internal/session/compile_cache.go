@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
-	"slices"
 	"time"
 
 	"github.com/jlci/jlci/internal/compilecache"
@@ -43,9 +41,6 @@ func (p *planner) buildAfterTests(ctx context.Context) {
 	}
 }
 
-// dependsOnCompiling matches a test whose outcome can depend on what was compiled before it.
-var dependsOnCompiling = regexp.MustCompile(`@(inferred|allocated|allocations|elapsed|timed)\b|inferred return type`)
-
 // withCompileCaches tells the caches how the tests went, and adds their usage to the events.
 type withCompileCaches struct {
 	event.Reporter
@@ -56,11 +51,12 @@ type withCompileCaches struct {
 }
 
 func (w *withCompileCaches) Report(e event.Event) error {
+	// The caches could hide such an outcome from the next run, or could have caused it.
+	if w.caches != nil && dependsOnCompiling(e, w.caches.HasLoaded) {
+		w.caches.Discard()
+	}
 	switch {
-	case e.Failure != nil:
-		w.checkFailures(e.Failure.Messages)
 	case e.Outcome != nil:
-		w.checkFailures(e.Outcome.Messages)
 		w.isPartial = w.isPartial || e.Outcome.Status == result.Skipped && e.Outcome.Attempts == 0
 	case e.Type == event.RunFinished:
 		if usage := w.caches.Usage(); usage.Reused+usage.Outdated > 0 {
@@ -71,13 +67,4 @@ func (w *withCompileCaches) Report(e event.Event) error {
 		}
 	}
 	return w.Reporter.Report(e)
-}
-
-// checkFailures empties the caches when they could hide a failure from the next run, or could have caused it.
-func (w *withCompileCaches) checkFailures(messages []result.Message) {
-	if slices.ContainsFunc(messages, func(m result.Message) bool {
-		return dependsOnCompiling.MatchString(m.Message) || m.Source != nil && dependsOnCompiling.MatchString(*m.Source)
-	}) {
-		w.caches.Discard()
-	}
 }

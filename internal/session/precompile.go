@@ -38,6 +38,7 @@ func (s *Session) Precompile(ctx context.Context, request Request, reporter even
 	if err != nil && ctx.Err() == nil {
 		err = errors.New(p.masker.Mask(err.Error()))
 	}
+	contents.Note = p.masker.Mask(contents.Note)
 	return contents, err
 }
 

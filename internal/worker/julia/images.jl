@@ -38,7 +38,7 @@ function start_loading_images(files::Vector{String}, notes::String, package_name
             has_machine_code = isfile(Base.ocachefile_from_cachefile(file))
             push!(loader.waiting, Image(Base.PkgId(name), file, has_machine_code ? Base.ocachefile_from_cachefile(file) : nothing, required_modules(file)))
         catch
-            write_note(loader, "stale", name)
+            write_note(loader, "broken", name)
         end
     end
     load_ready_images(loader)
@@ -57,11 +57,14 @@ function load_ready_images(loader::ImageLoader)
             image = loader.waiting[index]
             state = state_of(loader, image)
             state === :waiting && (index += 1; continue)
-            deleteat!(loader.waiting, index)
             write_note(loader, state === :stale ? "stale" : load_image(loader, image) ? "loaded" : "broken", image.id.name)
+            deleteat!(loader.waiting, index)
         end
     catch
         # The tests run the same without the rest.
+        for image in loader.waiting
+            write_note(loader, "broken", image.id.name)
+        end
         empty!(loader.waiting)
     finally
         unlock(Base.require_lock)
