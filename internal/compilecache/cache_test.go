@@ -157,7 +157,7 @@ func TestBuildingAfterTheTests(t *testing.T) {
 		c.change(cache)
 		ctx, cancel := context.WithCancel(t.Context())
 		cache.set.BuildAfterTests(ctx, func(limit time.Duration) {
-			if cancel(); limit > c.saved*115/100 {
+			if cancel(); limit > c.saved {
 				t.Errorf("%s: it may take %v", name, limit)
 			}
 		})

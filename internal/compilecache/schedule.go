@@ -13,8 +13,6 @@ const (
 	tick = 200 * time.Millisecond
 	// On published suites, an image took this long before it compiled anything, and then this many times as long as the tests.
 	buildStartSeconds, buildSlowdown = 1.5, 1.4
-	// backlogAllowance lengthens the time after the tests for a cache that an earlier run could not finish.
-	backlogAllowance = 1.15
 	// Since an image is slow to start, none is built unless this much is pending in all, and in its group.
 	minPendingSeconds, minGroupSeconds = 1.5, 0.3
 	// A build is lost if the run ends first. So it takes half of what is pending, but no less than this.
@@ -161,15 +159,12 @@ func (s *Set) BuildAfterTests(ctx context.Context, announce func(limit time.Dura
 
 // timeWithoutCache estimates how long one process would have taken over the tests, which is less than Pkg.test takes.
 func (s *Set) timeWithoutCache() time.Duration {
-	seconds, allowance := s.busyTime.Seconds(), 1.0
+	seconds := s.busyTime.Seconds()
 	for _, c := range s.caches {
 		seconds -= c.repeatedSeconds
 		for i := range c.reused {
 			seconds += i.Seconds
 		}
-		if c.hadBacklog {
-			allowance = backlogAllowance
-		}
 	}
-	return time.Duration(allowance * seconds * float64(time.Second))
+	return time.Duration(seconds * float64(time.Second))
 }
