@@ -147,8 +147,12 @@ func (c *Cache) isForeign(name string) bool {
 	return c.index.Foreign[name]
 }
 
+func (c *Cache) usesLayer(own bool) bool {
+	return !own || !c.Coverage
+}
+
 func (c *Cache) usableImages() []*image {
-	return slices.DeleteFunc(slices.Clone(c.index.Images), func(i *image) bool { return c.Coverage && i.Own })
+	return slices.DeleteFunc(slices.Clone(c.index.Images), func(i *image) bool { return !c.usesLayer(i.Own) })
 }
 
 func (c *Cache) notePackage(name string, loaded packageBuild) {
@@ -170,7 +174,7 @@ func (c *Cache) countCompiled(hash uint64, seconds float64) {
 
 func (c *Cache) addPending(s *signature, needs, loaded names) {
 	own := slices.ContainsFunc(needs.sorted(), c.isOwn)
-	if c.isWritable() && !(own && c.Coverage) && len(c.pending) < maxPendingSignatures {
+	if c.isWritable() && c.usesLayer(own) && len(c.pending) < maxPendingSignatures {
 		c.pending[s.Text] = s
 		c.index.addPending(s, needs, loaded, own)
 	}

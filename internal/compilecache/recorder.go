@@ -151,7 +151,8 @@ func (r *Recorder) record(s *signature) {
 		known.RunsUnseen = 0
 		return
 	}
-	if slices.ContainsFunc(c.index.Images, func(i *image) bool { return !r.offered[i.Name] && !(c.Coverage && i.Own) && i.contains(hash) }) {
+	// An image may have been built since the worker started.
+	if slices.ContainsFunc(c.index.Images, func(i *image) bool { return !r.offered[i.Name] && c.usesLayer(i.Own) && i.contains(hash) }) {
 		return
 	}
 	for _, needs := range r.choicesOfNeeds(named) {

@@ -72,7 +72,7 @@ func (s *Set) mostPending(wanted func(*Cache, *group) bool) (cache *Cache, best 
 	bestScore := -1.0
 	for _, c := range s.caches {
 		for _, g := range c.index.Pending {
-			if !c.isWritable() || c.sandboxDir == "" || g.Own && c.Coverage || !wanted(c, g) {
+			if !c.isWritable() || c.sandboxDir == "" || !c.usesLayer(g.Own) || !wanted(c, g) {
 				continue
 			}
 			score := g.seconds()
@@ -131,7 +131,7 @@ func (s *Set) BuildAfterTests(ctx context.Context, announce func(limit time.Dura
 	s.stopTicking()
 	wanted := func(c *Cache, g *group) bool {
 		// After an edit, another is more likely than a second run of the same code. So what the edit added waits for that run.
-		return worthBuilding(c, g) && !(g.Own && c.wasEdited) && (c.hadBacklog || len(c.reused)+c.outdated == 0)
+		return worthBuilding(c, g) && (!g.Own || !c.wasEdited) && (c.hadBacklog || len(c.reused)+c.outdated == 0)
 	}
 	s.lock.Lock()
 	_, _, total := s.mostPending(wanted)

@@ -142,6 +142,9 @@ func (s *Set) Discard() {
 	// Notes that come later would not find their images.
 	s.readRecorders()
 	for _, c := range s.caches {
+		if c.isDistrusted {
+			continue
+		}
 		s.emptied = s.emptied || c.owner != nil && len(c.index.Images) > 0
 		c.index.Images, c.index.Pending, c.index.Recorded, c.isDistrusted = nil, nil, "", true
 		c.save()

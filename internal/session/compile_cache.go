@@ -45,6 +45,7 @@ func (p *planner) buildAfterTests(ctx context.Context) {
 type withCompileCaches struct {
 	event.Reporter
 	caches *compilecache.Set
+	watch  *compilingWatch
 	tests  string
 	// isPartial says that a job was kept from running.
 	isPartial bool
@@ -52,7 +53,7 @@ type withCompileCaches struct {
 
 func (w *withCompileCaches) Report(e event.Event) error {
 	// The caches could hide such an outcome from the next run, or could have caused it.
-	if w.caches != nil && dependsOnCompiling(e, w.caches.HasLoaded) {
+	if w.caches != nil && w.watch.dependsOnCompiling(e) {
 		w.caches.Discard()
 	}
 	switch {

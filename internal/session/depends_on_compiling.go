@@ -26,7 +26,18 @@ var (
 	redefinedConstant = regexp.MustCompile(`WARNING: redefinition of constant ([^.\s]+)\.`)
 )
 
-func dependsOnCompiling(e event.Event, isPackage func(name string) bool) bool {
+// compilingWatch looks for those signs in one run's events.
+type compilingWatch struct {
+	isPackage func(name string) bool
+	// measurements has the lines that measure something, by file, since a file can have thousands of failures.
+	measurements map[string][]int
+}
+
+func newCompilingWatch(isPackage func(name string) bool) *compilingWatch {
+	return &compilingWatch{isPackage: isPackage, measurements: map[string][]int{}}
+}
+
+func (w *compilingWatch) dependsOnCompiling(e event.Event) bool {
 	var messages []result.Message
 	var output *string
 	switch {
@@ -40,17 +51,29 @@ func dependsOnCompiling(e event.Event, isPackage func(name string) bool) bool {
 	case e.Type == event.ProcessOutput:
 		output = &e.Text
 	}
-	redefinesInPackage := func(match []string) bool { return isPackage(match[1]) }
-	return slices.ContainsFunc(messages, failsOnCompiling) ||
+	redefinesInPackage := func(match []string) bool { return w.isPackage(match[1]) }
+	return slices.ContainsFunc(messages, w.failsOnCompiling) ||
 		output != nil && slices.ContainsFunc(redefinedConstant.FindAllStringSubmatch(*output, -1), redefinesInPackage)
 }
 
-func failsOnCompiling(m result.Message) bool {
+func (w *compilingWatch) failsOnCompiling(m result.Message) bool {
 	if failedInference.MatchString(m.Message) || measurement.MatchString(m.Message) {
 		return true
 	}
-	source, _ := textfile.Read(result.URIPath(m.URI), maxSourceBytes)
-	lines := strings.SplitN(string(source), "\n", max(m.Line, 0)+1)
-	end := min(max(m.Line, 0), len(lines))
-	return slices.ContainsFunc(lines[max(0, end-1-linesBeforeTest):end], measurement.MatchString)
+	isAbove := func(line int) bool { return line <= m.Line && m.Line <= line+linesBeforeTest }
+	return slices.ContainsFunc(w.measurementsIn(m.URI), isAbove)
+}
+
+func (w *compilingWatch) measurementsIn(uri string) []int {
+	lines, isRead := w.measurements[uri]
+	if !isRead {
+		source, _ := textfile.Read(result.URIPath(uri), maxSourceBytes)
+		for index, line := range strings.Split(string(source), "\n") {
+			if measurement.MatchString(line) {
+				lines = append(lines, index+1)
+			}
+		}
+		w.measurements[uri] = lines
+	}
+	return lines
 }

@@ -34,7 +34,7 @@ func TestSignsThatAnOutcomeDependsOnCompiling(t *testing.T) {
 		"a constant of the package":   {printed("P"), true},
 		"a constant of a test module": {printed("Helpers"), false},
 	} {
-		if got := dependsOnCompiling(c.event, func(name string) bool { return name == "P" }); got != c.want {
+		if got := newCompilingWatch(func(name string) bool { return name == "P" }).dependsOnCompiling(c.event); got != c.want {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}

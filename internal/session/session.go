@@ -73,7 +73,7 @@ func (p *planner) run(ctx context.Context, reporter event.Reporter) error {
 	recorder := history.NewRecorder(p.cacheDir, p.root)
 	// The reports come first: saving may wait for a lock, and an interrupted run has only seconds.
 	defer recorder.Close()
-	watched := &withCompileCaches{Reporter: withHistory{reporter, recorder}, caches: p.caches, tests: p.describeTests()}
+	watched := &withCompileCaches{Reporter: withHistory{reporter, recorder}, caches: p.caches, watch: newCompilingWatch(p.caches.HasLoaded), tests: p.describeTests()}
 	return closeAfter(ctx, runner.Run(ctx, plan, p.session.workers, watched), reporter)
 }
 
