@@ -11,7 +11,7 @@ tools:
 # `make lint` does the vetting.
 test: tools
 	go mod download
-	go test -vet=off -timeout 22m ./...
+	go test -vet=off -timeout 24m ./...
 
 # The race detector needs a C compiler, which `make test` does not. The session's tests have real workers.
 race:

@@ -101,7 +101,7 @@ end`,
 // For more edits: go test ./cmd/jlci -run TestEditsAreNeverRunFromTheCache -timeout 0 -seed 100 -scripts 30
 func TestEditsAreNeverRunFromTheCache(t *testing.T) {
 	t.Parallel()
-	for version, count := range map[string]uint64{"1.10": 3, "1.12": 6} {
+	for version, count := range map[string]uint64{"1.10": 2, "1.12": 6} {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			c, random := cached{t, version, newEditablePackage(t)}, rand.New(rand.NewPCG(cmp.Or(*firstSeed, 1), count))

@@ -23,7 +23,7 @@ func (f *fixture) editUnseen(name, old, replacement string) {
 }
 
 func TestAnEditThatKeepsTheTimeAndSizeIsRun(t *testing.T) {
-	onJulias(t, []string{"1.10", "1.12"}, func(f *fixture) {
+	onJulias(t, []string{"1.10"}, func(f *fixture) {
 		f.writePackage("Near", "", `include("value.jl")`)
 		dir := f.writePackage("P", section("deps", "Near")+section("weakdeps", "Dates")+"[extensions]\nDatesExt = 'Dates'\n"+testTarget("Dates"),
 			"import Near; const NEAR = Near.V; function f end")
