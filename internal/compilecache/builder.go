@@ -106,11 +106,11 @@ func (b *builder) run(ctx context.Context, isUrgent bool) error {
 	if err := b.readReport(dir); err != nil {
 		return err
 	}
-	built := filepath.Join(dir, "depot", "compiled", fmt.Sprintf("v%d.%d", c.Julia.Version.Major(), c.Julia.Version.Minor()))
+	built := filepath.Join(dir, "depot", "compiled", c.Julia.MinorName())
 	if b.image.Bytes, b.image.Checksum, err = measureFiles(built); err != nil {
 		return err
 	}
-	if !makeRoom(c.set.root, b.image.Bytes, c.set.maxBytes) {
+	if !makeRoom(c.set.root, b.image.Bytes, maxBytes) {
 		return errFull
 	}
 	b.image.LastUsed = time.Now()
@@ -180,7 +180,7 @@ func (b *builder) finish(err error) {
 	for name := range b.image.Requires {
 		b.image.Own = b.image.Own || c.isOwn(name)
 		// A worker may have found an earlier image to be stale in the meantime.
-		if imageName.MatchString(name) && !slices.ContainsFunc(c.index.Images, func(i *image) bool { return i.Name == name }) {
+		if imageName.MatchString(name) && c.index.imageNamed(name) == nil {
 			c.forgetRecording()
 			return
 		}

@@ -173,7 +173,7 @@ func (c *Cache) countCompiled(hash uint64, seconds float64) {
 }
 
 func (c *Cache) addPending(s *signature, needs, loaded names) {
-	own := slices.ContainsFunc(needs.sorted(), c.isOwn)
+	own := needs.hasAny(c.isOwn)
 	if c.isWritable() && c.usesLayer(own) && len(c.pending) < maxPendingSignatures {
 		c.pending[s.Text] = s
 		c.index.addPending(s, needs, loaded, own)

@@ -72,7 +72,7 @@ func (c *Cache) removeLeftovers() {
 		info, err := entry.Info()
 		// A run that only reads the cache may have a worker here.
 		isInUse := strings.HasPrefix(name, "worker-") && err == nil && time.Since(info.ModTime()) < abandonedAfter
-		isListed := name == indexName && !entry.IsDir() || name == lockName || slices.ContainsFunc(c.index.Images, func(i *image) bool { return i.Name == name })
+		isListed := name == indexName && !entry.IsDir() || name == lockName || c.index.imageNamed(name) != nil
 		if !isInUse && !isListed {
 			_ = os.RemoveAll(filepath.Join(c.dir, name))
 		}

@@ -115,6 +115,16 @@ func (x *index) countFailure(own bool) {
 	x.LastFailure = time.Now()
 }
 
+// imageNamed is nil if there is none.
+func (x *index) imageNamed(name string) *image {
+	for _, i := range x.Images {
+		if i.Name == name {
+			return i
+		}
+	}
+	return nil
+}
+
 // removeImages takes out the unwanted images and those that require them, and returns them all.
 func (x *index) removeImages(unwanted func(*image) bool) []*image {
 	var removed []*image

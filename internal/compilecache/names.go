@@ -25,6 +25,15 @@ func (n names) within(other names) bool {
 	return true
 }
 
+func (n names) hasAny(matches func(name string) bool) bool {
+	for name := range n {
+		if matches(name) {
+			return true
+		}
+	}
+	return false
+}
+
 func (n names) union(other names) names {
 	both := names{}
 	maps.Copy(both, n)

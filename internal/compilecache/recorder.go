@@ -128,8 +128,7 @@ func (r *Recorder) applyNotes() {
 				r.loadedWithPackage = r.packages
 			}
 		case "loaded":
-			if at := slices.IndexFunc(c.index.Images, func(i *image) bool { return i.Name == n.name }); at >= 0 {
-				loaded := c.index.Images[at]
+			if loaded := c.index.imageNamed(n.name); loaded != nil {
 				r.images, c.reused[loaded], loaded.LastUsed = append(r.images, loaded), true, time.Now()
 			}
 		case "stale", "broken":
@@ -144,7 +143,7 @@ func (r *Recorder) record(s *signature) {
 	c.countCompiled(hash, s.Seconds)
 	// Main is where the tests' own types and functions are, and no image can have those.
 	named := s.modules().filter(func(name string) bool { return !r.initial[name] || name == "Main" })
-	if len(r.initial) == 0 || !named.within(r.packages) || slices.ContainsFunc(named.sorted(), c.isForeign) {
+	if len(r.initial) == 0 || !named.within(r.packages) || named.hasAny(c.isForeign) {
 		return
 	}
 	if known := c.pending[s.Text]; known != nil {
@@ -169,7 +168,7 @@ func (r *Recorder) record(s *signature) {
 // With fewer, the image can be loaded sooner and lasts longer.
 func (r *Recorder) choicesOfNeeds(named names) []names {
 	c := r.cache
-	isOwn := slices.ContainsFunc(named.sorted(), c.isOwn)
+	isOwn := named.hasAny(c.isOwn)
 	inLayer := func(name string) bool { return !c.isForeign(name) && (isOwn || !c.isOwn(name)) }
 	return []names{
 		named.union(r.loadedWithPackage.filter(inLayer)),

@@ -3,7 +3,6 @@ package compilecache
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 )
 
@@ -64,7 +63,7 @@ func (s *Set) stopTicking() {
 func worthBuilding(c *Cache, g *group) bool {
 	// Until a worker has loaded the package, its last known build may be of other code.
 	isUnconfirmed := func(name string) bool { return c.isOwn(name) && !c.loadedInRun[name] }
-	return len(c.loadedInRun) > 0 && c.index.Failures[layerOf(g.Own)] < maxFailures && g.seconds() >= minGroupSeconds && !slices.ContainsFunc(g.Needs.sorted(), isUnconfirmed)
+	return len(c.loadedInRun) > 0 && c.index.Failures[layerOf(g.Own)] < maxFailures && g.seconds() >= minGroupSeconds && !g.Needs.hasAny(isUnconfirmed)
 }
 
 // mostPending chooses among the wanted groups, and adds up their seconds. Code that outlasts an edit counts double.

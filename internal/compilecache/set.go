@@ -12,8 +12,7 @@ import (
 
 // Set is the caches of one run, which builds one image at a time. It is safe for concurrent use. A nil Set has no caches.
 type Set struct {
-	root     string
-	maxBytes int64
+	root string
 	// cores is how many Julias the machine has room for.
 	cores int
 	debug func(format string, args ...any)
@@ -38,16 +37,13 @@ type Set struct {
 // NewSet starts to build whenever fewer than cores workers are busy. The caller must close it.
 func NewSet(cacheDir string, cores int, debug func(format string, args ...any)) *Set {
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Set{root: filepath.Join(cacheDir, "compiled"), maxBytes: maxBytes, cores: cores, debug: debug, began: time.Now(), stopTicks: stop, stopped: make(chan struct{})}
+	s := &Set{root: filepath.Join(cacheDir, "compiled"), cores: cores, debug: debug, began: time.Now(), stopTicks: stop, stopped: make(chan struct{})}
 	go s.buildWhileIdle(ctx)
 	return s
 }
 
-// Open gives a cache, or nil if there can be none.
+// Open gives a cache, or nil if there can be none. The set must not be nil.
 func (s *Set) Open(config Config) *Cache {
-	if s == nil {
-		return nil
-	}
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	whyNot := whyNoCache(config.Julia, config.Flags)

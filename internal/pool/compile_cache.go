@@ -19,6 +19,9 @@ func (e *juliaEnvironment) precompileFlags() []string {
 }
 
 func (e *juliaEnvironment) openCompileCache(ctx context.Context) *compilecache.Cache {
+	if e.CompileCaches == nil {
+		return nil
+	}
 	// Starting the worker reports an error of this.
 	workerDir, err := worker.InstallSource(ctx, e.CacheDir, e.forScript)
 	if err != nil {

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,11 +9,6 @@ import (
 )
 
 var artifactNames = []string{"JuliaArtifacts.toml", "Artifacts.toml"}
-
-// minorName is such as "v1.10", as in the names of Julia's folders.
-func minorName(julia *install.Julia) string {
-	return fmt.Sprintf("v%d.%d", julia.Version.Major(), julia.Version.Minor())
-}
 
 func isOffline(julia *install.Julia) bool {
 	value := strings.ToLower(install.Getenv(julia.Env, "JULIA_PKG_OFFLINE"))

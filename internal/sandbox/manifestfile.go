@@ -19,7 +19,7 @@ type manifestFile struct {
 func manifestNames(julia *install.Julia) []string {
 	names := []string{"JuliaManifest.toml", "Manifest.toml"}
 	if julia.AtLeast(1, 11) || julia.AtLeast(1, 10) && julia.Version.Patch() >= 8 {
-		suffix := fmt.Sprintf("Manifest-%s.toml", minorName(julia))
+		suffix := fmt.Sprintf("Manifest-%s.toml", julia.MinorName())
 		return append([]string{"Julia" + suffix, suffix}, names...)
 	}
 	return names
@@ -39,7 +39,7 @@ func (b *builder) readUserManifest(path string) (*manifestFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	sameJulia := strings.HasPrefix("v"+file.juliaVersion, minorName(b.Julia)+".")
+	sameJulia := strings.HasPrefix("v"+file.juliaVersion, b.Julia.MinorName()+".")
 	for uuid, entry := range file.entries {
 		entry.origin = path
 		file.entries[uuid] = entry

@@ -94,7 +94,7 @@ func precompileKey(request Request) string {
 func compiledFolders(julia *install.Julia, packages []string) []string {
 	var folders []string
 	for _, name := range packages {
-		folders = append(folders, inDepots(julia, "compiled", minorName(julia), name)...)
+		folders = append(folders, inDepots(julia, "compiled", julia.MinorName(), name)...)
 	}
 	return folders
 }

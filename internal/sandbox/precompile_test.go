@@ -13,7 +13,7 @@ import (
 
 func (f *fixture) compiledNames() string {
 	var names []string
-	for _, folder := range entriesOf([]string{filepath.Join(f.depot, "compiled", minorName(f.julia))}) {
+	for _, folder := range entriesOf([]string{filepath.Join(f.depot, "compiled", f.julia.MinorName())}) {
 		names = append(names, filepath.Base(folder))
 	}
 	return strings.Join(names, " ")
@@ -53,7 +53,7 @@ func TestAnItemRunnerIsPrecompiledOnlyForAScript(t *testing.T) {
 		}
 		workers.Wait()
 
-		f.must(os.RemoveAll(filepath.Join(f.depot, "compiled", minorName(f.julia), "TestItemRunner")))
+		f.must(os.RemoveAll(filepath.Join(f.depot, "compiled", f.julia.MinorName(), "TestItemRunner")))
 		f.prepare(f.request(dir))
 		f.expect("precompiled for a script", f.compiledNames(), "DatesExt P Parser TestItemRunner")
 		f.expectCached(dir)

@@ -25,7 +25,7 @@ func removeStaleCompiled(julia *install.Julia, dirs []string) (warnings []string
 	}
 	for _, dir := range dirs {
 		for name, moduleFile := range moduleFiles(dir) {
-			for _, path := range entriesOf(inDepots(julia, "compiled", minorName(julia), name)) {
+			for _, path := range entriesOf(inDepots(julia, "compiled", julia.MinorName(), name)) {
 				if filepath.Ext(path) != ".ji" || !hidesAnEdit(julia, path, moduleFile) {
 					continue
 				}

@@ -55,7 +55,7 @@ func TestWhichPrecompiledFilesAreRemoved(t *testing.T) {
 		dir, other := f.writePackage("P", section("deps", "Dates"), body), f.writePackage("other/P", "", body)
 		f.write(files{"P/src/inner.jl": "f() = 1", "P/src/data": ""})
 		f.run(f.julia.Command("--project="+dir, "-e", `Base.compilecache(Base.identify_package("P"))`))
-		folder := filepath.Join(f.depot, "compiled", minorName(f.julia), "P")
+		folder := filepath.Join(f.depot, "compiled", f.julia.MinorName(), "P")
 		made := fileStamps(folder)
 		expectKept := func(when, dir string) {
 			f.Helper()

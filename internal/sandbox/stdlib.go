@@ -19,7 +19,7 @@ func isStandardLibrary(julia *install.Julia, name string) bool {
 }
 
 func standardLibraryDir(julia *install.Julia, name string) string {
-	return filepath.Join(julia.Home, "..", "share", "julia", "stdlib", minorName(julia), name)
+	return filepath.Join(julia.Home, "..", "share", "julia", "stdlib", julia.MinorName(), name)
 }
 
 // checkLoadable refuses a copy of a package that a worker has loaded already, since Julia would use the loaded one.

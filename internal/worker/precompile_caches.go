@@ -26,7 +26,7 @@ const (
 
 // cacheFolders lists the packages' folders in one depot.
 func cacheFolders(julia *install.Julia, depot string) []string {
-	return entriesOf(filepath.Join(depot, "compiled", fmt.Sprintf("v%d.%d", julia.Version.Major(), julia.Version.Minor())))
+	return entriesOf(filepath.Join(depot, "compiled", julia.MinorName()))
 }
 
 func entriesOf(dir string) []string {

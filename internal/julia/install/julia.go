@@ -2,6 +2,7 @@
 package install
 
 import (
+	"fmt"
 	"os/exec"
 	"slices"
 
@@ -37,6 +38,11 @@ func (j *Julia) Command(args ...string) *exec.Cmd {
 	cmd := exec.Command(j.Path, append([]string{"--startup-file=no", "--history-file=no"}, args...)...)
 	cmd.Env = slices.Clone(j.Env)
 	return cmd
+}
+
+// MinorName is such as "v1.10", as in the names of Julia's folders.
+func (j *Julia) MinorName() string {
+	return fmt.Sprintf("v%d.%d", j.Version.Major(), j.Version.Minor())
 }
 
 // AtLeast reports whether this Julia is major.minor or later, counting prereleases of that minor.
