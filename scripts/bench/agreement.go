@@ -24,14 +24,13 @@ type agreement struct {
 	differences      []string
 }
 
-// agreementRow is what is known of one package. pkgTest is 0 if it was not timed.
-type agreementRow struct {
-	noCoverage, coverage agreement
-	pkgTest              float64
-	note                 string
+// cachedPackage is ready to be timed. Each tool has a copy of its own, so that jlci does not see Pkg.test's manifest.
+type cachedPackage struct {
+	name                string
+	forJLCI, forPkgTest *checkout
 }
 
-// agreementSection checks that the compile cache changes nothing but time.
+// agreementSection checks that the compile cache changes nothing but time, and then times it.
 func (b *bench) agreementSection(sources []string, skipped map[string]bool) error {
 	if len(sources) == 0 {
 		return nil
@@ -41,59 +40,75 @@ func (b *bench) agreementSection(sources []string, skipped map[string]bool) erro
 		return err
 	}
 	printHeading(agreementTitle+". Times are of the uncached run, `jlci precompile` and the cached run. Differences read uncached → cached.",
-		"Package", "Without coverage", "Reused:", "Times:", "With coverage", "Reused:", "Times:", "`Pkg.test`:", "Ratio:", "Notes")
-	var ratios []float64
-	var timed, unequal, unfinished []string
+		"Package", "Without coverage", "Reused:", "Times:", "With coverage", "Reused:", "Times:", "Notes")
+	var toTime []cachedPackage
+	var unequal, unfinished []string
 	for _, source := range sources {
-		name, row := filepath.Base(source), agreementRow{}
-		if err := b.fillAgreementRow(&row, source, depot.env, skipped); err != nil {
-			fmt.Fprintf(os.Stderr, "bench: %s: %v\n", name, err)
-			row.note, _, _ = strings.Cut("**not finished**: "+err.Error(), "\n")
-			unfinished = append(unfinished, name)
-		} else if len(row.noCoverage.differences)+len(row.coverage.differences) > 0 {
-			unequal = append(unequal, name)
+		p, note := cachedPackage{name: filepath.Base(source)}, ""
+		noCoverage, coverage, err := b.checkPackage(&p, source, depot.env, skipped)
+		if err != nil {
+			fmt.Fprintf(os.Stderr, "bench: %s: %v\n", p.name, err)
+			note, _, _ = strings.Cut("**not finished**: "+err.Error(), "\n")
+			unfinished = append(unfinished, p.name)
+		} else if len(noCoverage.differences)+len(coverage.differences) > 0 {
+			unequal = append(unequal, p.name)
 		}
-		timing := []string{"", ""}
-		if row.pkgTest > 0 {
-			ratio := row.noCoverage.cached.took.Seconds() / row.pkgTest
-			timing, ratios, timed = []string{inSeconds(row.pkgTest), asRatio(ratio)}, append(ratios, ratio), append(timed, name)
+		if err == nil && p.forPkgTest != nil {
+			toTime = append(toTime, p)
 		}
-		printRow(slices.Concat([]string{name}, row.noCoverage.cells(), row.coverage.cells(), timing, []string{row.note})...)
+		printRow(slices.Concat([]string{p.name}, noCoverage.cells(), coverage.cells(), []string{note})...)
 	}
 	fmt.Printf("\nEqual: %d of %d. Different: %v. Not finished: %v.\n", len(sources)-len(unequal)-len(unfinished), len(sources), unequal, unfinished)
-	if len(ratios) > 0 {
-		worst := slices.Max(ratios)
-		fmt.Printf("Cached beside Pkg.test, over %d: median %s, worst %s (%s).\n", len(ratios), asRatio(median(ratios)), asRatio(worst), timed[slices.Index(ratios, worst)])
-	}
-	return nil
+	return b.timeCached(toTime, depot.env)
 }
 
-func (b *bench) fillAgreementRow(row *agreementRow, source string, env []string, skipped map[string]bool) error {
-	c, err := b.copyCheckout(source, env)
+func (b *bench) checkPackage(p *cachedPackage, source string, env []string, skipped map[string]bool) (noCoverage, coverage agreement, err error) {
+	p.forJLCI, err = b.copyCheckout(source, env)
 	if err == nil && !skipped[noCoveragePart] {
-		row.noCoverage, err = b.checkAgreement(c, env)
+		noCoverage, err = b.checkAgreement(p.forJLCI, env)
 	}
 	if err == nil && !skipped[coveragePart] {
-		row.coverage, err = b.checkAgreement(c, env, "--coverage")
+		coverage, err = b.checkAgreement(p.forJLCI, env, "--coverage")
 	}
 	if err != nil || skipped[timingPart] || skipped[noCoveragePart] {
-		return err
+		return noCoverage, coverage, err
 	}
-	// Pkg.test comes last, so that jlci does not see its manifest.
-	if err := b.warmPkgTest(c, env, false); err != nil {
-		return err
+	if p.forPkgTest, err = b.copyCheckout(source, env); err == nil {
+		err = b.warmPkgTest(p.forPkgTest, env, false)
 	}
-	used, err := b.execute(b.pkgTest(c.dir, env, false))
-	if err != nil {
-		return err
+	return noCoverage, coverage, err
+}
+
+func (b *bench) timeCached(packages []cachedPackage, env []string) error {
+	if len(packages) == 0 {
+		return nil
 	}
-	if used.exitCode != 0 {
-		row.note = b.describeExit("Pkg.test", used.exitCode)
+	printHeading("A full compile cache beside Pkg.test", "Package", "jlci:", "`Pkg.test`:", "Ratio:", "Notes")
+	var ratios []float64
+	var timed []string
+	for _, p := range packages {
+		cached, err := b.recordRun(p.forJLCI.dir, env)
+		if err != nil {
+			return err
+		}
+		pkgTest, err := b.execute(b.pkgTest(p.forPkgTest.dir, env, false))
+		if err != nil {
+			return err
+		}
+		ratio, note := cached.took.Seconds()/pkgTest.took.Seconds(), ""
+		if pkgTest.exitCode != 0 {
+			note = b.describeExit("Pkg.test", pkgTest.exitCode)
+		}
+		if pkgTest.exitCode != cached.exitCode {
+			printRow(p.name, "", "", "", "no ratio, since Pkg.test's verdict is another. "+note)
+			continue
+		}
+		ratios, timed = append(ratios, ratio), append(timed, p.name)
+		printRow(p.name, inSeconds(cached.took.Seconds()), inSeconds(pkgTest.took.Seconds()), asRatio(ratio), note)
 	}
-	if used.exitCode == row.noCoverage.cached.exitCode {
-		row.pkgTest = used.took.Seconds()
-	} else {
-		row.note = "no ratio, since Pkg.test's verdict is another. " + row.note
+	if len(ratios) > 0 {
+		worst := slices.Max(ratios)
+		fmt.Printf("\nOver %d: median %s, worst %s (%s).\n", len(ratios), asRatio(median(ratios)), asRatio(worst), timed[slices.Index(ratios, worst)])
 	}
 	return nil
 }
