@@ -39,7 +39,7 @@ type Measurement struct {
 }
 
 // Begin must be called before any worker starts, and be followed by Finish.
-func Begin(julia *install.Julia, packageDir, cacheDir string) (*Measurement, error) {
+func (o Options) Begin(julia *install.Julia, packageDir, cacheDir string) (*Measurement, error) {
 	m := &Measurement{julia: julia, packageDir: packageDir, sources: findSources(packageDir), parsed: make(chan struct{})}
 	if err := m.makeScratch(filepath.Join(cacheDir, "coverage")); err != nil {
 		return nil, install.CacheError(err)

@@ -64,7 +64,7 @@ func covFiles(dir string) []string {
 func measure(t *testing.T, julia *install.Julia, dir string, flags []string, scripts ...string) (map[string]map[int]int64, []result.Diagnostic) {
 	t.Helper()
 	cache := filepath.Join(t.TempDir(), "100%p")
-	measurement, err := Begin(julia, dir, cache)
+	measurement, err := Options{}.Begin(julia, dir, cache)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -196,7 +196,7 @@ func beginWithTracefiles(t *testing.T, tracefiles ...string) *Measurement {
 	t.Helper()
 	dir := realTempDir(t)
 	testjulia.WriteFiles(t, dir, map[string]string{"src/P.jl": "f(x) = x\ng(x) = x\nh(x) = x\n"})
-	measurement, err := Begin(juliaOn(t, "1.10"), dir, t.TempDir())
+	measurement, err := Options{}.Begin(juliaOn(t, "1.10"), dir, t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -127,7 +127,7 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 	}
 	e.prepare.Do(func() {
 		if e.Coverage {
-			if e.counters, prepareErr = coverage.Begin(e.julia, e.pkg.Dir, e.CacheDir); prepareErr != nil {
+			if e.counters, prepareErr = e.Measuring.Begin(e.julia, e.pkg.Dir, e.CacheDir); prepareErr != nil {
 				return
 			}
 		}

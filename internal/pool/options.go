@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jlci/jlci/internal/coverage"
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/option"
 	"github.com/jlci/jlci/internal/paths"
@@ -47,6 +48,8 @@ type Options struct {
 	NoReresolve bool `name:"no-reresolve" rerun:"" help:"Fail if the tests' dependencies do not fit the package's versions, instead of resolving again."`
 
 	Coverage bool `name:"coverage" group:"Running" input:"" workflow:"" workflow-default:"true" help:"Measure line coverage. An LCOV report implies it."`
+
+	Measuring coverage.Options `embed:"" group:"Running"`
 
 	CompileCache bool `name:"compile-cache" group:"Running" negatable:"" default:"true" input:"" workflow:"" help:"Keep the code that the tests compile, and reuse it in later runs (the default)." input-help:"Keep the code that the tests compile, and reuse it in later runs."`
 

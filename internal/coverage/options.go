@@ -1,0 +1,4 @@
+package coverage
+
+// Options say what is measured.
+type Options struct{}
