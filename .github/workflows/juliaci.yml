@@ -44,7 +44,10 @@ on:
       compile-cache: {type: boolean, default: true, description: "Keep the code that the tests compile, and reuse it in later runs."}
       testitem-timeout: {type: string, default: "1200", description: "Limit for each test item, and for each test set of a script; 0 or none for no limit."}
       retries: {type: string, default: "0", description: "Further attempts for an item or a script that fails. What then passes is reported as flaky."}
+      seed: {type: string, default: "", description: "Fix the random numbers of each item and script. Without it jlci picks one, which the results record."}
+      repeat: {type: string, default: "", description: "Run each item and script N times with different seeds, and count the failures. Nothing is retried."}
       max-workers: {type: string, default: "", description: "Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."}
+      shuffle: {type: boolean, default: false, description: "Start items in an order that the seed decides."}
       schedule: {type: string, default: "duration", description: "duration starts with past failures, then what takes longest; contiguous keeps source order."}
       output-mode: {type: string, default: "issues", description: "Which tests' output to show: issues, all or none. The results hold it either way."}
       junit-path: {type: string, default: "", description: "Where to write the results as JUnit XML."}
@@ -322,6 +325,7 @@ jobs:
           compile-cache: ""
           testitem-timeout: ""
           retries: ""
+          shuffle: ""
           schedule: ""
           output-mode: ""
           allow_reresolve: ""

@@ -61,8 +61,15 @@ inputs:
   retries:
     description: "Further attempts for an item or a script that fails. What then passes is reported as flaky."
     default: "0"
+  seed:
+    description: "Fix the random numbers of each item and script. Without it jlci picks one, which the results record."
+  repeat:
+    description: "Run each item and script N times with different seeds, and count the failures. Nothing is retried."
   max-workers:
     description: "Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."
+  shuffle:
+    description: "Start items in an order that the seed decides."
+    default: "false"
   schedule:
     description: "duration starts with past failures, then what takes longest; contiguous keeps source order."
     default: "duration"

@@ -19,14 +19,14 @@ import (
 
 // selectProject narrows a run to the package that the input project names, as Pkg.test tests no package below it.
 func (a *action) selectProject(ctx context.Context, run *command.Run) error {
-	pkg, err := findPackage(run.Path, a.inputs.String("project") == inputs.NearestProject)
+	pkg, err := findPackage(run.SearchedPaths()[0], a.inputs.String("project") == inputs.NearestProject)
 	if err != nil {
 		return fmt.Errorf("input project: %w", err)
 	}
 	s := session.New(a.SessionConfig())
 	defer s.Close(ctx)
 	query := option.Defaults[session.Query]()
-	query.Path, query.Runtests = run.Path, run.Runtests
+	query.Paths, query.Runtests = run.Paths, run.Runtests
 	listing, err := s.List(ctx, query)
 	if err != nil {
 		return err

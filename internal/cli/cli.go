@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/paths"
 )
 
 // commands is the command line. Each command has a method Run(context.Context, *command.Host) error.
@@ -19,6 +20,7 @@ type commands struct {
 	Run        command.Run        `cmd:"" default:"withargs" help:"Run tests (the default command)."`
 	Precompile command.Precompile `cmd:"" help:"Bring the compile cache up to date, running the tests if that is needed."`
 	List       listCommand        `cmd:"" help:"List test items and test scripts without running them."`
+	Bisect     bisectCommand      `cmd:"" help:"Find the earlier items that make an item fail."`
 	Replay     replayCommand      `cmd:"" help:"Write any format from a recorded event log."`
 	Matrix     matrixCommand      `cmd:"" help:"Show the Julia versions and platforms that CI tests."`
 	Report     command.Report     `cmd:"" help:"Merge results files into one report."`
@@ -61,6 +63,10 @@ func (c *commands) parse(ctx context.Context, h *command.Host, args []string) (*
 	parsed, err := parser.Parse(own)
 	if answered {
 		return nil, nil
+	}
+	// A misspelt command would pass for a run, whose reports may be that command's inputs.
+	if first := c.Run.SearchedPaths()[0]; err == nil && len(c.Run.Paths) > 1 && !paths.Exists(first) {
+		err = fmt.Errorf("%s: no such command, file or folder", first)
 	}
 	if err != nil {
 		removeReportsOf(ctx, args)

@@ -33,7 +33,7 @@ func TestWordsAfterDashes(t *testing.T) {
 		`run -- -odd`:                       `run -odd [] with a note`,
 		`-- list test`:                      `list test [] with a note`,
 		`list -- test`:                      `list test []`,
-		`list -- test a`:                    `refused`,
+		`list -- test a`:                    `list test a []`,
 		`report -- a b`:                     `report a b []`,
 		`--no-such-flag -- a`:               `refused`,
 		`--test-arg`:                        `refused`,
@@ -47,7 +47,7 @@ func TestWordsAfterDashes(t *testing.T) {
 		got := "refused"
 		if parsed, err := c.parse(t.Context(), commandtest.Host(io.Discard, &notes), args); err == nil {
 			name := parsed.Selected().Name
-			path := map[string]string{"run": c.Run.Path, "list": c.List.Path, "report": strings.Join(c.Report.Paths, " ")}[name]
+			path := map[string]string{"run": strings.Join(c.Run.SearchedPaths(), " "), "list": strings.Join(c.List.SearchedPaths(), " "), "report": strings.Join(c.Report.Paths, " ")}[name]
 			got = fmt.Sprintf("%s %s %q", name, path, c.Run.Workers.TestArgs)
 		}
 		if strings.Count(notes.String(), "write --test-arg ") == 1 {

@@ -38,11 +38,11 @@ func LocalBaseline(ctx context.Context, path, workspace string) (*report.Baselin
 // ForComparison gives r the form of merged results, and keeps only what a comparison and the balancing of shards need.
 // Baselines are read before this run's files, so that those reuse the memory.
 func ForComparison(r *result.Result, workspace string) *result.Result {
-	r.ProcessOutputs = nil
+	r.ProcessOutputs, r.ProcessOrders = nil, nil
 	for i := range r.Items {
 		for k := range r.Items[i].Profiles {
 			outcome := &r.Items[i].Profiles[k]
-			outcome.Output, outcome.Perf, outcome.EarlierAttempts = nil, nil, nil
+			outcome.Output, outcome.Perf, outcome.EarlierAttempts, outcome.Seed, outcome.Circumstances = nil, nil, nil, nil, nil
 		}
 	}
 	return merge.Results(ingest.Normalize(r, workspace))

@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strconv"
 
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/output"
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/session"
+	"github.com/jlci/jlci/internal/shell"
 )
 
 // The exit codes.
@@ -85,10 +87,23 @@ func (h *Host) SessionConfig() session.Config {
 	attempt, _ := strconv.Atoi(h.Getenv("GITHUB_RUN_ATTEMPT"))
 	config := session.Config{
 		Env: h.Env, Workspace: h.Getenv("GITHUB_WORKSPACE"), RunAttempt: attempt, SingleRun: true,
-		Color: h.LogShowsColor || h.Terminal().ShowsColor(h.Stdout),
+		Color: h.LogShowsColor || h.Terminal().ShowsColor(h.Stdout), Reader: h.reader(),
 	}
 	if !h.IsCIStep && h.Getenv("CI") == "" {
 		config.BuildAfterTests = h.Stderr
 	}
 	return config
+}
+
+func (h *Host) reader() (reader session.Reader) {
+	// The shells of Git and MSYS2 set SHELL.
+	if runtime.GOOS == "windows" && h.Getenv("SHELL") == "" {
+		reader.Shell = shell.PowerShell
+	}
+	if h.IsCIStep || h.Getenv("GITHUB_ACTIONS") == "true" {
+		for _, name := range []string{"RUNNER_TEMP", "RUNNER_TOOL_CACHE", "RUNNER_WORKSPACE", "HOME", "USERPROFILE"} {
+			reader.RunnerFolders = append(reader.RunnerFolders, session.Folder{Name: name, Path: h.Getenv(name)})
+		}
+	}
+	return reader
 }

@@ -49,9 +49,11 @@ func (c *Run) inSession(ctx context.Context, h *Host, ask func(*session.Session,
 // inputs are the files that no report may replace.
 func (c *Run) inputs() []output.Input {
 	files := []output.Input{
-		{What: "the file being tested", Path: c.Path},
 		{What: "the --worker-init file", Path: c.Workers.WorkerInit},
 		TimingsInput(c.Selection.Timings),
+	}
+	for _, path := range c.SearchedPaths() {
+		files = append(files, output.Input{What: "the file being tested", Path: path})
 	}
 	for _, julia := range c.Julia.Commands {
 		files = append(files, output.Input{What: "the --julia-cmd", Path: julia})

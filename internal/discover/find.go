@@ -5,8 +5,9 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
+	"slices"
 
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/suite"
 )
 
@@ -17,18 +18,11 @@ type Options struct {
 	Runtests Runtests
 }
 
-// Find searches an absolute path, which is a folder or one file. Problems in the files
-// are reported in the suite. An error means that path itself could not be read, or that ctx ended between two files.
-func Find(ctx context.Context, path string, options Options) (*suite.Suite, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.IsDir() && !isJuliaFile(path) {
-		return nil, fmt.Errorf("%s is not a Julia file; expected a folder or a file named *.jl", path)
-	}
-	search := &search{Suite: &suite.Suite{}, Options: options, owners: map[string]*owner{}}
-	sources, err := search.sourcesUnder(ctx, path, info.IsDir())
+// Find searches absolute paths, each a folder or one file. They may overlap. Problems in the files are reported
+// in the suite. An error means that a path itself could not be read, or that ctx ended between two files.
+func Find(ctx context.Context, searched []string, options Options) (*suite.Suite, error) {
+	search := &search{Suite: &suite.Suite{}, Options: options, owners: map[string]*owner{}, searched: searched}
+	sources, err := search.allSources(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -37,15 +31,13 @@ func Find(ctx context.Context, path string, options Options) (*suite.Suite, erro
 	for _, file := range files {
 		search.add(file)
 	}
-	if enclosing := search.ownerOf(filepath.Dir(path)); enclosing.hasItems {
-		search.addSetupsOutside(ctx, path, enclosing)
-	}
+	search.addSetupsOutside(ctx)
 	numberRepeatedIDs(search.Jobs)
-	search.addScripts(ctx, path)
+	search.addScripts(ctx)
 	for _, owner := range search.packages {
 		if ctx.Err() == nil {
-			search.readRuntests(owner, path)
-			search.warnOfLooseTests(ctx, owner, path)
+			search.readRuntests(owner)
+			search.warnOfLooseTests(ctx, owner)
 		}
 	}
 	if err := ctx.Err(); err != nil {
@@ -53,6 +45,7 @@ func Find(ctx context.Context, path string, options Options) (*suite.Suite, erro
 	}
 	sortByPosition(search.Errors)
 	sortByPosition(search.Warnings)
+	search.Errors, search.Warnings = slices.Compact(search.Errors), slices.Compact(search.Warnings)
 	return search.Suite, nil
 }
 
@@ -64,8 +57,38 @@ type search struct {
 	owners map[string]*owner
 	// packages are the owners of the files that were read, in order.
 	packages []*owner
-	// projects are the folders that were walked and have a project file, in order.
-	projects []string
+	searched []string
+	// projects are the folders that the latest walk found a project file in, in order. projectsUnder has those of each searched path.
+	projects      []string
+	projectsUnder map[string][]string
+}
+
+// isSearched reports whether a file or a folder is under one of the paths.
+func (s *search) isSearched(path string) bool {
+	return slices.ContainsFunc(s.searched, func(searched string) bool { return paths.Within(searched, path) })
+}
+
+// allSources lists each file once, in the order of one walk.
+func (s *search) allSources(ctx context.Context) (all []source, err error) {
+	s.projectsUnder = map[string][]string{}
+	for _, path := range s.searched {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		if !info.IsDir() && !isJuliaFile(path) {
+			return nil, fmt.Errorf("%s is not a Julia file; expected a folder or a file named *.jl", path)
+		}
+		sources, err := s.sourcesUnder(ctx, path, info.IsDir())
+		if err != nil {
+			return nil, err
+		}
+		all, s.projectsUnder[path], s.projects = append(all, sources...), s.projects, nil
+	}
+	if len(s.searched) > 1 {
+		slices.SortFunc(all, func(a, b source) int { return compareAsWalked(a.path, b.path) })
+	}
+	return slices.Compact(all), nil
 }
 
 func (s *search) add(file *sourceFile) {

@@ -41,7 +41,7 @@ func mustFind(t *testing.T, path string) *suite.Suite {
 
 func findWith(t *testing.T, path string, runtests Runtests) *suite.Suite {
 	t.Helper()
-	found, err := Find(t.Context(), path, Options{Runtests: runtests})
+	found, err := Find(t.Context(), []string{path}, Options{Runtests: runtests})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -215,7 +215,7 @@ func TestCarriageReturnsAlone(t *testing.T) {
 }
 
 func TestPathThatIsNotJulia(t *testing.T) {
-	if _, err := Find(t.Context(), filepath.Join(newPackage(t, nil), "Project.toml"), Options{}); err == nil || !strings.Contains(err.Error(), "not a Julia file") {
+	if _, err := Find(t.Context(), []string{filepath.Join(newPackage(t, nil), "Project.toml")}, Options{}); err == nil || !strings.Contains(err.Error(), "not a Julia file") {
 		t.Errorf("got %v", err)
 	}
 }

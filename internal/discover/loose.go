@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
-	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/suite"
 )
@@ -43,8 +42,8 @@ func testingFunctions(files []*sourceFile) map[string]bool {
 	return testing
 }
 
-// warnOfLooseTests checks the files of one package that are under path. It needs the package's other files too.
-func (s *search) warnOfLooseTests(ctx context.Context, owner *owner, path string) {
+// warnOfLooseTests checks the files of one package that were searched. It needs the package's other files too.
+func (s *search) warnOfLooseTests(ctx context.Context, owner *owner) {
 	pkg := owner.pkg
 	hasCalls := func(file *sourceFile) bool { return len(file.outside) > 0 }
 	if !owner.hasItems && (owner.script != scriptUnused || s.isFixture(pkg)) {
@@ -67,7 +66,7 @@ func (s *search) warnOfLooseTests(ctx context.Context, owner *owner, path string
 		found := file.looseTests(testing)
 		switch {
 		case len(found) == 0:
-		case !paths.Within(path, file.path) && (!underPkgTest[file.path] || !paths.Within(path, runtestsFile(pkg))):
+		case !s.isSearched(file.path) && (!underPkgTest[file.path] || !s.isSearched(runtestsFile(pkg))):
 		case reached.named[file.path] || graph.itemsInclude(file.path):
 		case reached.open:
 			besideItems = append(besideItems, slices.DeleteFunc(found, func(tests looseTests) bool { return !tests.looksCutOff() })...)

@@ -5,13 +5,12 @@ import (
 	"slices"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
-	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/textfile"
 )
 
 // readRuntests finds in a package's test/runtests.jl what Pkg.test would do that jlci does not.
-func (s *search) readRuntests(owner *owner, searched string) {
+func (s *search) readRuntests(owner *owner) {
 	pkg := owner.pkg
 	path := runtestsFile(pkg)
 	runtests := owner.scanScript()
@@ -20,7 +19,7 @@ func (s *search) readRuntests(owner *owner, searched string) {
 		return
 	}
 	pkg.UsedInMain = runtests.Uses(pkg.Name)
-	wasSearched := paths.Within(searched, path) && slices.ContainsFunc(owner.files, func(file *sourceFile) bool { return file.path == path })
+	wasSearched := s.isSearched(path) && slices.ContainsFunc(owner.files, func(file *sourceFile) bool { return file.path == path })
 	if offset := ownFilter(runtests); offset >= 0 && owner.hasItems && wasSearched {
 		why := "this filter is not applied, since jlci does not execute test/runtests.jl"
 		if owner.script == scriptRuns {

@@ -41,23 +41,32 @@ const (
 // howToRunScript completes a message about a scriptOutside.
 const howToRunScript = "test/runtests.jl runs only as a whole; to run it, give jlci that file or the package's folder"
 
-// addScripts makes a job of each test/runtests.jl under path that is to run.
-func (s *search) addScripts(ctx context.Context, path string) {
+// addScripts makes a job of each test/runtests.jl under the paths that is to run.
+func (s *search) addScripts(ctx context.Context) {
 	if s.Runtests == Never {
 		return
 	}
-	for _, dir := range slices.Concat(projectAbove(path), s.projects) {
+	for _, path := range s.searched {
+		s.addScriptsUnder(ctx, path)
+	}
+	for _, path := range s.searched {
+		s.noteScriptOutside(path)
+	}
+}
+
+func (s *search) addScriptsUnder(ctx context.Context, path string) {
+	for _, dir := range slices.Concat(projectAbove(path), s.projectsUnder[path]) {
 		switch owner := s.ownerOf(dir); {
 		case ctx.Err() != nil || !hasScript(dir):
 		case owner.pkg == nil || owner.pkg.Dir != dir:
 			s.reportScriptInNoPackage(dir, path)
+		case owner.script == scriptRuns:
 		case s.isAuxiliary(dir, path):
 			owner.script = scriptAuxiliary
 		default:
-			s.addScript(ctx, owner, path)
+			s.addScript(ctx, owner)
 		}
 	}
-	s.noteScriptOutside(path)
 }
 
 // projectAbove is the folder, if any, of which path is the test or the test/runtests.jl.
@@ -93,7 +102,7 @@ func (s *search) reportScriptInNoPackage(dir, path string) {
 	}
 }
 
-func (s *search) addScript(ctx context.Context, owner *owner, path string) {
+func (s *search) addScript(ctx context.Context, owner *owner) {
 	pkg, file := owner.pkg, runtestsFile(owner.pkg)
 	scanned := owner.scanScript()
 	purpose := purposeOf(owner, scanned)
@@ -101,8 +110,8 @@ func (s *search) addScript(ctx context.Context, owner *owner, path string) {
 	itemsHere := owner.hasItems || slices.ContainsFunc(s.Jobs, func(job *suite.Job) bool {
 		return job.Script == nil && strings.HasPrefix(job.File, pkg.Dir+separator)
 	})
-	itemsElsewhere := !itemsHere && !paths.Within(path, pkg.Dir) && (purpose != doesMore || mayLoadRunner(owner, scanned)) &&
-		slices.ContainsFunc(s.readRest(ctx, path, owner), func(file *sourceFile) bool { return len(file.items) > 0 })
+	itemsElsewhere := !itemsHere && !s.isSearched(pkg.Dir) && (purpose != doesMore || mayLoadRunner(owner, scanned)) &&
+		slices.ContainsFunc(s.readRest(ctx, owner), func(file *sourceFile) bool { return len(file.items) > 0 })
 	warn := func(format string, args ...any) {
 		s.Warnings = append(s.Warnings, diagnostic(file, 0, 0, format, args...))
 	}
@@ -158,12 +167,12 @@ func (s *search) needsRunner(owner *owner) bool {
 // noteScriptOutside explains an empty search of a part of a package that has a script.
 func (s *search) noteScriptOutside(path string) {
 	owner := s.ownerOf(filepath.Dir(path))
-	if owner.pkg == nil || paths.Within(path, runtestsFile(owner.pkg)) || slices.Contains(s.projects, path) && s.ownerOf(path) != owner ||
+	if owner.pkg == nil || s.isSearched(runtestsFile(owner.pkg)) || slices.Contains(s.projectsUnder[path], path) && s.ownerOf(path) != owner ||
 		!hasScript(owner.pkg.Dir) || purposeOf(owner, owner.scanScript()) != doesMore {
 		return
 	}
 	owner.script = scriptOutside
-	if len(s.Jobs) == 0 {
+	if !slices.ContainsFunc(s.Jobs, func(job *suite.Job) bool { return paths.Within(path, job.File) }) {
 		s.Warnings = append(s.Warnings, diagnostic(path, 0, 0, "there are no test items here, and %s", howToRunScript))
 	}
 }

@@ -2,9 +2,9 @@ package discover
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 
-	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/suite"
 )
@@ -24,29 +24,37 @@ func (s *search) addSetups(file *sourceFile) {
 	}
 }
 
-// addSetupsOutside searches the rest of the package that path is a part of. The errors
+// addSetupsOutside searches the rest of each package that a path is a part of. The errors
 // there are shown only if a setup is missing, since they may be the cause.
-func (s *search) addSetupsOutside(ctx context.Context, path string, enclosing *owner) {
+func (s *search) addSetupsOutside(ctx context.Context) {
 	var errors []result.Diagnostic
-	for _, file := range s.readRest(ctx, path, enclosing) {
-		s.addSetups(file)
-		s.addToPackage(file)
-		errors = append(errors, file.errors...)
+	isRead := map[*owner]bool{}
+	for _, path := range s.searched {
+		enclosing := s.ownerOf(filepath.Dir(path))
+		if !enclosing.hasItems || isRead[enclosing] {
+			continue
+		}
+		isRead[enclosing] = true
+		for _, file := range s.readRest(ctx, enclosing) {
+			s.addSetups(file)
+			s.addToPackage(file)
+			errors = append(errors, file.errors...)
+		}
 	}
 	if slices.ContainsFunc(s.Jobs, lacksSetup) {
 		s.Errors = append(s.Errors, errors...)
 	}
 }
 
-// readRest reads the files of a package that are not under path.
-func (s *search) readRest(ctx context.Context, path string, enclosing *owner) []*sourceFile {
+// readRest reads the files of a package that are under none of the paths.
+func (s *search) readRest(ctx context.Context, enclosing *owner) []*sourceFile {
 	rest := &search{Suite: &suite.Suite{}, Options: s.Options, owners: s.owners}
 	sources, err := rest.sourcesUnder(ctx, enclosing.pkg.Dir, true)
 	if err != nil {
 		s.Warnings = append(s.Warnings, unreadable(enclosing.pkg.Dir, err))
 	}
 	return readAll(ctx, slices.DeleteFunc(sources, func(source source) bool {
-		return source.owner != enclosing || paths.Within(path, source.path)
+		return source.owner != enclosing || s.isSearched(source.path)
 	}))
 }
 

@@ -29,6 +29,7 @@ type Collector struct {
 	outputs  map[string]*strings.Builder
 	warnings []result.Diagnostic
 	coverage []result.FileCoverage
+	orders   map[string][]string
 	finished bool
 	complete bool
 }
@@ -78,7 +79,7 @@ func (c *Collector) Report(e Event) error {
 	case Coverage:
 		c.coverage = append(c.coverage, e.Coverage...)
 	case RunFinished:
-		c.finished = true
+		c.finished, c.orders = true, e.ProcessOrders
 		c.complete = *e.Complete && !slices.ContainsFunc(c.slots, slot.isOpen)
 	}
 	return nil
@@ -241,7 +242,7 @@ func (c *Collector) Result() *result.Result {
 	}
 	r.DefinitionErrors, r.Warnings = slices.Clone(c.run.DefinitionErrors), slices.Clone(c.warnings)
 	r.Coverage = result.SumCoverage(result.RootsOf(nil), c.coverage)
-	r.Legs = slices.Clone(c.run.Profiles)
+	r.Legs, r.ProcessOrders = slices.Clone(c.run.Profiles), c.orders
 	for i := range r.Legs {
 		r.Legs[i].Complete = c.complete
 	}

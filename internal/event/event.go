@@ -41,7 +41,7 @@ const (
 	Warning Type = "warning"
 	// Coverage sets Profile and Coverage. The hits of several such events add up.
 	Coverage Type = "coverage"
-	// RunFinished is last. It sets Complete, and may set Fresh and CompileCache.
+	// RunFinished is last. It sets Complete, and may set Fresh, CompileCache and ProcessOrders.
 	RunFinished Type = "run_finished"
 )
 
@@ -76,6 +76,8 @@ type Event struct {
 	Fresh *bool `json:"fresh,omitempty"`
 	// CompileCache is nil unless the run found something in its compile cache.
 	CompileCache *CompileCache `json:"compile_cache,omitempty"`
+	// ProcessOrders is as in result.Result.
+	ProcessOrders map[string][]string `json:"process_orders,omitempty"`
 }
 
 // CompileCache counts methods, each once for every list of argument types that it was compiled for.
@@ -120,6 +122,10 @@ type Run struct {
 	Echo string `json:"echo"`
 	// Rerun is the shell command that runs this run's failures again.
 	Rerun string `json:"rerun"`
+	// Seed is that of each job's first attempt.
+	Seed int64 `json:"seed,omitempty"`
+	// OnRunner says that the run's history stays behind on a CI runner, so its reader cannot use Rerun.
+	OnRunner bool `json:"on_runner,omitempty"`
 }
 
 // Item names a selected job, or a case that one reported. No two have the same id.

@@ -165,7 +165,9 @@ func (h *human) diagnostic(s style, kind string, d result.Diagnostic) {
 
 func (h *human) item(t task, outcome *result.Outcome, outputFile string) {
 	s, label, note := statusStyle(outcome.Status), oneLine(string(outcome.Status)), ""
-	if outcome.Attempts > 1 {
+	if outcome.Repeats != nil {
+		note = describeTries(outcome)
+	} else if outcome.Attempts > 1 {
 		note = result.Plural(outcome.Attempts, "attempt")
 	}
 	// A set may hold one test or most of a suite.

@@ -78,7 +78,11 @@ func (b *progressBar) follow(e event.Event, s *stream) {
 		}
 	case event.ItemStarted:
 		started := runningTask{task: taskOf(e), title: s.title(taskOf(e)), since: time.Since(b.started), isScript: s.items[e.Item].ReportsCases}
-		b.running, b.waiting = append(b.running, started), ""
+		if e.Attempt > 1 {
+			started.title += fmt.Sprintf(" #%d", e.Attempt)
+		}
+		// Under --repeat, an attempt is followed by the next with no event between them.
+		b.running, b.waiting = append(slices.DeleteFunc(b.running, func(r runningTask) bool { return r.task == started.task }), started), ""
 	case event.CaseFinished:
 		b.sets[taskOf(e)] = e.Outcome.Status.Failing()
 		b.noteStep(e, "after "+e.Case.Name)

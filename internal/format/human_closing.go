@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/event"
-	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -55,7 +54,7 @@ func (h *human) closing(cache *event.CompileCache) {
 	}
 	h.line(fmt.Sprintf("%s in %s: %s%s", word, shortDuration(document.Duration), strings.Join(counts, ", "), testsOn(r, r.Legs...)))
 	if verdict.Counts.Failed+verdict.Counts.AllowedFailures > 0 && h.run.Rerun != "" {
-		h.line("Run the failures again with: " + h.options.paint(bold, plaintext.Log.Printable(h.run.Rerun)))
+		h.rerun(r)
 	}
 }
 
@@ -70,7 +69,11 @@ func (h *human) recap(r *result.Result) {
 		for _, outcome := range item.Profiles {
 			entry := func(s style, label string) string {
 				t := task{item.ID, outcome.ProfileName}
-				return fmt.Sprintf("%s  %s  %s", h.options.paint(s, fmt.Sprintf("%8s", label)), h.title(t), h.options.paint(faint, h.itemPlace(t)))
+				line := fmt.Sprintf("%s  %s  %s", h.options.paint(s, fmt.Sprintf("%8s", label)), h.title(t), h.options.paint(faint, h.itemPlace(t)))
+				if tries := describeTries(&outcome); tries != "" {
+					line += "  (" + tries + ")"
+				}
+				return line
 			}
 			switch {
 			case outcome.Status.Failing():

@@ -34,7 +34,8 @@ type Recorder struct {
 	// outcomes says whether an item failed on a Julia. Few items need theirs stored.
 	outcomes map[itemOnJulia]bool
 	// cases has an entry for each job that has reported any.
-	cases map[string]*jobCases
+	cases    map[string]*jobCases
+	failures runFailures
 }
 
 type itemOnJulia struct {
@@ -45,6 +46,7 @@ type itemOnJulia struct {
 func NewRecorder(cacheDir, root string) *Recorder {
 	return &Recorder{
 		cacheDir: cacheDir, root: root, ran: History{}, julias: map[string]string{}, outcomes: map[itemOnJulia]bool{}, cases: map[string]*jobCases{},
+		failures: runFailures{outcomes: map[string][]result.Outcome{}, processes: map[string]bool{}},
 	}
 }
 
@@ -57,6 +59,7 @@ func (r *Recorder) Report(e event.Event) error {
 		}
 	}
 	r.noteCases(e)
+	r.failures.note(e)
 	// A pass in a reused worker may be due to what an earlier run left there, so it must not erase a failure.
 	if e.Type == event.RunFinished && e.Fresh != nil && !*e.Fresh {
 		maps.DeleteFunc(r.ran, func(_ string, entry Entry) bool { return !entry.Failed })
@@ -103,6 +106,7 @@ func durationOfAttempt(outcome *result.Outcome) time.Duration {
 func (r *Recorder) Close() error {
 	if len(r.ran) > 0 {
 		_ = r.save()
+		_ = r.failures.save(r.cacheDir, r.root)
 	}
 	return nil
 }

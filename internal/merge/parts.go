@@ -95,3 +95,19 @@ func mergeProcessOutputs(results []*result.Result) map[string]string {
 	}
 	return merged
 }
+
+// mergeProcessOrders needs no labels, since each run names its processes at random.
+func mergeProcessOrders(results []*result.Result) map[string][]string {
+	var merged map[string][]string
+	for _, r := range results {
+		for process, order := range r.ProcessOrders {
+			if merged == nil {
+				merged = map[string][]string{}
+			}
+			if slices.Compare(order, merged[process]) > 0 {
+				merged[process] = order
+			}
+		}
+	}
+	return merged
+}

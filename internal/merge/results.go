@@ -12,7 +12,7 @@ import (
 // Results combines results, each of which has been through ingest.Normalize.
 // It is associative and commutative. It does not change its arguments, and shares their messages and text.
 func Results(results ...*result.Result) *result.Result {
-	merged := &result.Result{Legs: mergeLegs(results), ProcessOutputs: mergeProcessOutputs(results)}
+	merged := &result.Result{Legs: mergeLegs(results), ProcessOutputs: mergeProcessOutputs(results), ProcessOrders: mergeProcessOrders(results)}
 	var coverage []result.FileCoverage
 	for _, r := range results {
 		merged.InferredRoots, coverage = append(merged.InferredRoots, r.InferredRoots...), append(coverage, r.Coverage...)

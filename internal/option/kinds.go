@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/jlci/jlci/internal/seed"
 )
 
 // Kind is the set of values that an option takes.
@@ -58,6 +60,12 @@ var namedKinds = map[string]Kind{
 		_, _, ok := ParseShard(value)
 		return ok
 	}},
+	"seed": {Takes: "a whole number of up to 18 digits", Accepts: func(value string) bool {
+		_, ok := seed.Parse(value)
+		return ok
+	}},
+	"repeats":    Between(0, 1_000_000),
+	"variable":   {Takes: "the name of a variable", Accepts: Matches(`[^=]+`)},
 	"assignment": {Takes: "NAME=VALUE", Accepts: func(value string) bool { return strings.Index(value, "=") > 0 }},
 	"variables": {Takes: "a JSON object of variables", Parse: func(value string) error {
 		_, err := ParseVariables(value)

@@ -4,7 +4,9 @@ import (
 	"encoding"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
+	"strings"
 )
 
 // Defaults is a T whose options all have their defaults.
@@ -96,17 +98,51 @@ func RerunFlags[T any](options *T) []string {
 	var words []string
 	for _, option := range Of[T]() {
 		values := option.Values(options)
-		if !option.Rerun || reflect.DeepEqual(values, option.Values(&defaults)) {
+		if !option.Rerun || slices.Equal(values, option.Values(&defaults)) {
 			continue
 		}
 		for _, value := range values {
 			switch {
 			case option.Kind.IsSwitch && value == "true":
 				words = append(words, "--"+option.Flag)
-			case value != "":
+			case option.Kind.IsSwitch:
+				words = append(words, "--no-"+option.Flag)
+			// An empty argument among several counts.
+			case value != "" || option.Repeatable:
 				words = append(words, "--"+option.Flag+"="+value)
 			}
 		}
 	}
 	return words
+}
+
+// ApplyRerunFlags gives options the values in words, which came from RerunFlags. An option that no longer has
+// its default keeps its value, or if it is repeatable has its own values last.
+func ApplyRerunFlags[T any](options *T, words []string) error {
+	all, defaults, given := Of[T](), Defaults[T](), *options
+	recorded := defaults
+	for _, word := range words {
+		flag, value, hasValue := strings.Cut(word, "=")
+		at := slices.IndexFunc(all, func(o Option) bool { return o.Rerun && (flag == "--"+o.Flag || o.Negatable && flag == "--no-"+o.Flag) })
+		if at < 0 {
+			return fmt.Errorf("this jlci does not know the recorded flag %q", flag)
+		}
+		if !hasValue {
+			value = strconv.FormatBool(flag == "--"+all[at].Flag)
+		}
+		if err := all[at].Set(&recorded, value); err != nil {
+			return err
+		}
+	}
+	for _, o := range all {
+		field, earlier := reflect.ValueOf(options).Elem().FieldByIndex(o.field), reflect.ValueOf(recorded).FieldByIndex(o.field)
+		switch {
+		case !o.Rerun:
+		case o.Repeatable:
+			field.Set(reflect.AppendSlice(earlier, field))
+		case slices.Equal(o.Values(&given), o.Values(&defaults)):
+			field.Set(earlier)
+		}
+	}
+	return nil
 }

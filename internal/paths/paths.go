@@ -27,6 +27,20 @@ func Within(folder, path string) bool {
 	return err == nil && filepath.IsLocal(inside)
 }
 
+// Common is the innermost path that all of the absolute paths are within.
+func Common(all []string) (string, error) {
+	common := all[0]
+	for _, path := range all {
+		for !Within(common, path) {
+			if common == filepath.Dir(common) {
+				return "", fmt.Errorf("%s and %s are on different drives; test them one at a time", all[0], path)
+			}
+			common = filepath.Dir(common)
+		}
+	}
+	return common, nil
+}
+
 // StartsAtHome reports whether path is ~ or starts with ~/.
 func StartsAtHome(path string) bool {
 	return path == "~" || strings.HasPrefix(path, "~/")
@@ -73,6 +87,15 @@ func RepositoryRoot(path, workspace string) string {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			return dir
 		}
+	}
+	return path
+}
+
+// FromWorkingFolder shortens a real path, if it is under that folder.
+func FromWorkingFolder(path string) string {
+	here, _ := Real(".")
+	if inside, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(inside) {
+		return filepath.ToSlash(inside)
 	}
 	return path
 }

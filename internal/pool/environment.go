@@ -40,7 +40,7 @@ type Startup struct {
 
 // Worker runs one job at a time. It is used by one goroutine at a time.
 type Worker interface {
-	Run(ctx context.Context, job *suite.Job, limits worker.Limits, listener worker.Listener) worker.Reply
+	Run(ctx context.Context, job *suite.Job, seed int64, limits worker.Limits, listener worker.Listener) worker.Reply
 	// Usable reports whether it can take another job.
 	Usable() bool
 	// TakeIdleOutput returns what it has printed outside jobs since the last call.

@@ -23,10 +23,10 @@ type juliaWorker struct {
 	overThreshold bool
 }
 
-func (w *juliaWorker) Run(ctx context.Context, job *suite.Job, limits worker.Limits, listener worker.Listener) worker.Reply {
+func (w *juliaWorker) Run(ctx context.Context, job *suite.Job, seed int64, limits worker.Limits, listener worker.Listener) worker.Reply {
 	defer w.environment.CompileCaches.Busy()()
 	fmt.Fprintf(w.log, "\n── %s\n", job.ID)
-	reply := w.process.Run(ctx, job, limits, listener)
+	reply := w.process.Run(ctx, job, seed, limits, listener)
 	if threshold := w.environment.MemoryThreshold; threshold > 0 && w.process.Usable() {
 		inUse, warnings := w.process.MemoryInUse(ctx)
 		w.overThreshold = inUse > threshold

@@ -34,24 +34,24 @@ type Options struct {
 
 	TestArgs []string `name:"test-arg" group:"Running" sep:"none" placeholder:"ARG" rerun:"" help:"Add an argument to the tests' ARGS. Everything after -- is added too."`
 
-	LogLevel string `name:"log-level" enum:"debug,info,warn,error" default:"info" input:"test-log-level" workflow:"" help:"The lowest log level shown for the code under test: debug, info, warn or error."`
+	LogLevel string `name:"log-level" enum:"debug,info,warn,error" default:"info" rerun:"" input:"test-log-level" workflow:"" help:"The lowest log level shown for the code under test: debug, info, warn or error."`
 
 	// With a default, the input would be a boolean of the workflow, and callers pass it as a string.
-	GCBetweenItems bool `name:"gc-between-testitems" negatable:"" input:"" input-default:"" workflow:"" help:"Collect garbage after each item." input-help:"Collect garbage after each item. Off when empty."`
+	GCBetweenItems bool `name:"gc-between-testitems" negatable:"" rerun:"" input:"" input-default:"" workflow:"" help:"Collect garbage after each item." input-help:"Collect garbage after each item. Off when empty."`
 
 	MemoryThreshold float64 `name:"memory-threshold" takes:"fraction" placeholder:"FRACTION" input:"" input-takes:"positive-fraction" workflow:"" help:"Replace a worker between items when more of the machine's memory than this is in use."`
 
-	ActivationTimeout option.Seconds `name:"activation-timeout" placeholder:"SECONDS" input:"" workflow:"" help:"Limit for resolving, precompiling and loading the package, and for each setup module."`
+	ActivationTimeout option.Seconds `name:"activation-timeout" placeholder:"SECONDS" rerun:"" input:"" workflow:"" help:"Limit for resolving, precompiling and loading the package, and for each setup module."`
 
 	ForceLatestCompatible bool `name:"force-latest-compatible-version" rerun:"" help:"Require the newest version that each compat bound admits."`
 
 	NoReresolve bool `name:"no-reresolve" rerun:"" help:"Fail if the tests' dependencies do not fit the package's versions, instead of resolving again."`
 
-	Coverage bool `name:"coverage" group:"Running" input:"" workflow:"" workflow-default:"true" help:"Measure line coverage. An LCOV report implies it."`
+	Coverage bool `name:"coverage" group:"Running" rerun:"" input:"" workflow:"" workflow-default:"true" help:"Measure line coverage. An LCOV report implies it."`
 
 	Measuring coverage.Options `embed:"" group:"Running"`
 
-	CompileCache bool `name:"compile-cache" group:"Running" negatable:"" default:"true" input:"" workflow:"" help:"Keep the code that the tests compile, and reuse it in later runs (the default)." input-help:"Keep the code that the tests compile, and reuse it in later runs."`
+	CompileCache bool `name:"compile-cache" group:"Running" negatable:"" default:"true" rerun:"" input:"" workflow:"" help:"Keep the code that the tests compile, and reuse it in later runs (the default)." input-help:"Keep the code that the tests compile, and reuse it in later runs."`
 
 	LogDir string `name:"log-dir" group:"Output" takes:"path" placeholder:"DIR" input:"" help:"A folder for the full output of every process."`
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/plaintext"
+	"github.com/jlci/jlci/internal/reproduce"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -31,8 +32,10 @@ type Failure struct {
 	// Output is what the first item printed on the leg OutputLeg. Only an item's first failure has it.
 	Output    string
 	OutputLeg string
-	// Command runs the first item, or the script of the first test set, again. It is empty for another tool's test.
-	Command string
+	// Commands run the first item, or the script of the first test set, again.
+	Commands reproduce.Commands
+	// Repeats is how that did under --repeat, or nil.
+	Repeats *result.Repeats
 	// EndedScript marks an exception that ended a script. A crash or a timeout says that in its own text.
 	EndedScript bool
 }
@@ -73,7 +76,9 @@ type group struct {
 	legs, ran legSet
 	lastItem  *result.Item
 	first     *result.Item
-	output    *string
+	// outcome is that of first, on the first leg where it failed in this way.
+	outcome *result.Outcome
+	output  *string
 	// variants finds a variant by its values; variantLegs runs parallel to Variants.
 	variants    map[[3]string]int
 	variantLegs []legSet
@@ -141,6 +146,9 @@ func (g *grouper) addItem(item *result.Item) {
 			group := g.groupOf(o)
 			if item.Job != "" && outcome.Status == result.Errored && i == len(occurrences)-1 && outcome.EndedScript() {
 				group.EndedScript = true
+			}
+			if group.outcome == nil && group.first == item {
+				group.outcome, group.Repeats = outcome, outcome.Repeats
 			}
 			group.legs[leg] = 1
 			group.variantLegs[g.variantOf(group, o)][leg] = 1
@@ -248,13 +256,7 @@ func (g *grouper) finish(group *group) Failure {
 	f := group.Failure
 	f.Age, f.OtherTestSets = group.age(), max(len(group.testSets)-1, 0)
 	isSet := group.first.Kind == result.TestSet
-	if isSet {
-		// A set may exist only on some Julias, and the command must name one of those.
-		script := locate(g.roots, cmp.Or(group.first.JobURI, group.first.URI), 0)
-		f.Command = reproduce(group.first, script, g.channel(group.legs, g.ranScript(group.first)))
-	} else {
-		f.Command = reproduce(group.first, f.Items[0].Place, g.channel(group.legs, group.ran))
-	}
+	f.Commands = g.commands(group)
 	if !slices.Contains(group.legs, 1) {
 		return f
 	}

@@ -281,8 +281,8 @@ func TestReproduceCommandIsInertAndSelectsTheItem(t *testing.T) {
 	for _, name := range []string{"plain", "it's $(touch x) `y` \"z\"", `a\|b (c) [d] .*`, "two\nlines\x00", " é’ ", "--help"} {
 		run := reporttest.Linux()
 		run.Add("-my pkg/$a.jl", name, result.Failed)
-		command := reporttest.Build(run).Failures[0].Command
-		if !regexp.MustCompile(`^jlci run '[^'\n]*' --name '[^'"’\n]*'$`).MatchString(command) {
+		command := reporttest.Build(run).Failures[0].Commands.InOrder
+		if !regexp.MustCompile(`^jlci run '[^'\n]*' --name '[^'"’\n]*' --juliaup-channel [\d.]+$`).MatchString(command) {
 			t.Fatalf("%q is not inert", command)
 		}
 		words, _ := shellquote.Split(command)
@@ -291,10 +291,10 @@ func TestReproduceCommandIsInertAndSelectsTheItem(t *testing.T) {
 			t.Errorf("%s does not select just %q", pattern, name)
 		}
 	}
-	equal(t, reporttest.Build(reporttest.Linux().Pass("x"), reporttest.Windows().Fail("x", 2)).Failures[0].Command, "jlci run test/a.jl --name '^x$' --juliaup-channel 1.6~x86")
+	equal(t, reporttest.Build(reporttest.Linux().Pass("x"), reporttest.Windows().Fail("x", 2)).Failures[0].Commands.InOrder, "jlci run test/a.jl --name '^x$' --juliaup-channel 1.6~x86")
 	foreign := reporttest.Linux()
 	foreign.Add("a_test.go", "TestA", result.Failed)
-	equal(t, reporttest.Build(foreign).Failures[0].Command, "")
+	equal(t, reporttest.Build(foreign).Failures[0].Commands.InOrder, "")
 }
 
 func TestAnnotationsAreSpreadOverFiles(t *testing.T) {

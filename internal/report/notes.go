@@ -23,6 +23,8 @@ type Flake struct {
 	Where string
 	// Message is from an attempt that failed.
 	Message string
+	// Seed is that attempt's, or nil.
+	Seed *int64
 }
 
 // Slow is an item with its longest duration on any leg, in milliseconds.
@@ -69,6 +71,7 @@ func (v *view) flakes() []Flake {
 		item := &v.result.Items[i]
 		var legs legSet
 		var message string
+		var seed *int64
 		for k := range item.Profiles {
 			outcome := &item.Profiles[k]
 			if !outcome.Flaky || outcome.Status != result.Passed {
@@ -79,13 +82,13 @@ func (v *view) flakes() []Flake {
 			}
 			legs[v.index[outcome.ProfileName]] = 1
 			if attempts := outcome.EarlierAttempts; message == "" && len(attempts) > 0 && len(attempts[0].Messages) > 0 {
-				message = v.parser.parse(attempts[0].Messages[0].Message).text
+				message, seed = v.parser.parse(attempts[0].Messages[0].Message).text, attempts[0].Seed
 			}
 		}
 		if legs != nil {
 			ran := v.describer.none()
 			v.addRan(ran, item)
-			flakes = append(flakes, Flake{v.itemRef(item), v.describer.where(legs, ran), message})
+			flakes = append(flakes, Flake{v.itemRef(item), v.describer.where(legs, ran), message, seed})
 		}
 	}
 	return flakes

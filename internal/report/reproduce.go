@@ -1,81 +1,35 @@
 package report
 
 import (
-	"fmt"
-	"regexp"
-	"strings"
-	"unicode"
+	"slices"
 
+	"github.com/jlci/jlci/internal/reproduce"
 	"github.com/jlci/jlci/internal/result"
 )
 
-var (
-	bareWord    = regexp.MustCompile(`^[\w./][\w./+-]*$`)
-	channelName = regexp.MustCompile(`^\w[\w.-]*(~x86)?$`)
-)
-
-// reproduce is the command that runs one item, or the whole script at place, from the repository root, or "" if there is none.
-// Nothing in it is special to a shell: a name from a pull request cannot run anything when it is pasted.
-func reproduce(item *result.Item, place Place, channel string) string {
-	path := place.Path
-	if !place.InRepository || !strings.HasSuffix(path, ".jl") || strings.ContainsFunc(path, unquotable) {
-		return ""
+// commands are for the group's first item, as it failed on the leg whose wording is shown.
+func (g *grouper) commands(group *group) reproduce.Commands {
+	failure := reproduce.Failure{Item: group.first}
+	if group.outcome != nil {
+		failure.Attempt, _ = group.outcome.FirstFailure()
+		failure.Julia = reproduce.ChannelFlag(g.channel(group.outcome.ProfileName))
 	}
-	if strings.HasPrefix(path, "-") {
-		path = "./" + path
-	}
-	if !bareWord.MatchString(path) {
-		path = "'" + path + "'"
-	}
-	command := "jlci run " + path
-	if item.Kind != result.TestSet {
-		command += " --name '^" + namePattern(item.Name) + "$'"
-	}
-	if channelName.MatchString(channel) {
-		command += " --juliaup-channel " + channel
-	}
-	return command
+	return failure.Commands(g.roots)
 }
 
-// unquotable is what cannot stand between single quotes in every one of sh, fish and PowerShell, or cannot be seen.
-func unquotable(r rune) bool {
-	return strings.ContainsRune(`'"\‘’‚‛`, r) || !unicode.IsPrint(r)
-}
-
-func namePattern(name string) string {
-	var pattern strings.Builder
-	for _, r := range name {
-		if unquotable(r) {
-			fmt.Fprintf(&pattern, `\x{%x}`, r)
-		} else {
-			pattern.WriteString(regexp.QuoteMeta(string(r)))
-		}
-	}
-	return pattern.String()
-}
-
-// channel is the juliaup channel on which to see a failure, or "" if it fails on every Julia that ran it.
-func (v *view) channel(failed, ran legSet) string {
-	versions := map[string]bool{}
-	newest, all32Bit, any64BitRan := "", true, false
-	for i, leg := range v.legs {
-		if failed.has(i) {
-			versions[leg.series], newest = true, leg.series
-			all32Bit = all32Bit && leg.Arch == "x86"
-		}
-	}
-	everyVersion := true
-	for i, leg := range v.legs {
-		if ran.has(i) {
-			everyVersion = everyVersion && versions[leg.series]
-			any64BitRan = any64BitRan || leg.Arch != "x86"
-		}
-	}
+// channel is the juliaup channel of a leg, or "" if its Julia is not known.
+func (v *view) channel(profile string) string {
+	summary := v.legs[v.index[profile]]
+	leg := v.result.Legs[slices.IndexFunc(v.result.Legs, func(leg result.Leg) bool { return leg.Name == profile })]
 	switch {
-	case all32Bit && any64BitRan:
-		return newest + "~x86"
-	case everyVersion:
+	case summary.Julia == "":
 		return ""
+	// The report has several patch releases of one Julia, or only the leg's name says which it is.
+	case summary.series != minorOf(summary.series) || leg.JuliaVersion == "":
+		if summary.Arch == "x86" {
+			return summary.series + "~x86"
+		}
+		return summary.series
 	}
-	return newest
+	return reproduce.Channel(leg)
 }

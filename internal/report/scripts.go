@@ -100,17 +100,6 @@ func (v *view) isStandIn(item *result.Item, outcome *result.Outcome, other *view
 	return run.parents[item.Name] || strings.HasSuffix(result.URIPath(item.URI), "/"+item.Name)
 }
 
-// ranScript is the legs that ran the script of a test set.
-func (v *view) ranScript(item *result.Item) legSet {
-	legs := v.describer.none()
-	for leg := range legs {
-		if v.scripts[scriptOnLeg{item.Script(), leg}] != nil {
-			legs[leg] = 1
-		}
-	}
-	return legs
-}
-
 // ranFewerTests reports whether a case is known to have run fewer tests than it did another time.
 func ranFewerTests(outcome, other *result.Outcome) bool {
 	tests, others := outcome.Tests(), other.Tests()

@@ -12,6 +12,8 @@ type Result struct {
 	Coverage         []FileCoverage    `json:"coverage"`
 	Legs             []Leg             `json:"legs"`
 	Warnings         []Diagnostic      `json:"warnings"`
+	// ProcessOrders has, for each process, the ids of the jobs that it ran, in order.
+	ProcessOrders map[string][]string `json:"process_orders,omitempty"`
 	// Unreadable lists, in merged results, the files that could not be read.
 	Unreadable []Diagnostic `json:"unreadable_files,omitempty"`
 	// Merged marks a file that a report wrote. See IsMerged.
@@ -108,6 +110,10 @@ type Outcome struct {
 	EarlierAttempts []Attempt `json:"earlier_attempts"`
 	// Counts are those of the last attempt. They are nil in the files of other tools and of earlier releases.
 	Counts *TestCounts `json:"counts,omitempty"`
+	// Seed and Circumstances are those of the attempt that Messages come from, or for a flaky item of its last failure.
+	Seed *int64 `json:"seed,omitempty"`
+	*Circumstances
+	Repeats *Repeats `json:"repeats,omitempty"`
 }
 
 // Attempt is a failed try that was followed by another.
@@ -116,6 +122,9 @@ type Attempt struct {
 	Duration *float64  `json:"duration"`
 	Messages []Message `json:"messages"`
 	Output   *string   `json:"output"`
+	// Seed and Circumstances are nil in the files of other tools and of earlier releases. Only a failure has Circumstances.
+	Seed *int64 `json:"seed,omitempty"`
+	*Circumstances
 }
 
 // Message is one failure or error.

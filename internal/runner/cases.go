@@ -70,7 +70,7 @@ func (d *dispatcher) onCaseFinished(t *task, c worker.Case) {
 		current.byKey, current.failing = map[int]*finishedCase{}, map[result.Status]int{}
 	}
 	finished := &finishedCase{
-		Attempt: d.attemptOf(worker.Reply{Status: c.Status, Messages: c.Messages, Output: c.Output, Duration: c.Duration}), counts: c.Counts,
+		Attempt: d.attemptBy(t, worker.Reply{Status: c.Status, Messages: c.Messages, Output: c.Output, Duration: c.Duration}), counts: c.Counts,
 	}
 	if withdrawn := current.byKey[c.Key]; withdrawn != nil {
 		finished.Item = withdrawn.Item
@@ -82,7 +82,7 @@ func (d *dispatcher) onCaseFinished(t *task, c worker.Case) {
 	}
 	current.byKey[c.Key], current.held = finished, append(current.held, finished)
 	current.tally(finished, 1)
-	if !d.hasRetries(t) {
+	if !d.hasRetries(t) && d.plan.Repeat == 0 {
 		d.emitHeldCases(t)
 	}
 }

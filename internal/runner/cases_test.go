@@ -25,7 +25,7 @@ func (e *scriptedEnvironment) Start(context.Context, string, bool) pool.Startup 
 	return pool.Startup{Worker: e}
 }
 
-func (e *scriptedEnvironment) Run(_ context.Context, job *suite.Job, _ worker.Limits, listener worker.Listener) worker.Reply {
+func (e *scriptedEnvironment) Run(_ context.Context, job *suite.Job, _ int64, _ worker.Limits, listener worker.Listener) worker.Reply {
 	if job.Script == nil {
 		return worker.Reply{Status: result.Passed}
 	}

@@ -58,6 +58,8 @@ type dispatcher struct {
 	queues     queues
 	caseIDs    caseIDs
 	background background
+	// orders is result.Result's ProcessOrders.
+	orders map[string][]string
 
 	// unfinished counts the pieces of background work; running and stopping count two kinds of them.
 	unfinished, running, stopping int
@@ -83,7 +85,7 @@ func run(ctx context.Context, plan *Plan, workers *pool.Pool, reporter event.Rep
 		emitter: newEmitter(reporter, plan, cancel), ctx: ctx, plan: plan, lease: workers.Lease(plan.workerCount()),
 		queues:     queues{byEnvironment: map[pool.Environment]*queue{}, lastBuilder: map[string]*queue{}},
 		caseIDs:    caseIDs{tasks: plan.Tasks},
-		background: background, skipReason: plan.SkipAll,
+		background: background, skipReason: plan.SkipAll, orders: map[string][]string{},
 	}
 	defer d.lease.Close(ctx)
 	d.emit(event.Event{Type: event.RunStarted, Version: event.Version, Run: &plan.Run})
@@ -100,7 +102,7 @@ func run(ctx context.Context, plan *Plan, workers *pool.Pool, reporter event.Rep
 	}
 	cause := context.Cause(ctx)
 	complete := cause == nil
-	d.emit(event.Event{Type: event.RunFinished, Complete: &complete, Fresh: d.fresh})
+	d.emit(event.Event{Type: event.RunFinished, Complete: &complete, Fresh: d.fresh, ProcessOrders: d.orders})
 	if d.reportErr != nil && !errors.Is(cause, d.reportErr) {
 		return d.reportErr
 	}
@@ -172,15 +174,20 @@ func (d *dispatcher) hasWork(process *pool.Process) bool {
 
 func (d *dispatcher) attempt(t *task, process *pool.Process) {
 	d.running++
-	t.process, t.cases.current = process.Name, attemptCases{}
-	d.emit(event.Event{Type: event.ItemStarted, Item: t.Job.ID, Profile: t.Profile, Attempt: len(t.failures) + 1, Process: process.Name})
+	t.cases.current = attemptCases{}
+	d.noteOrder(t, process.Name)
+	if t.IsUnreported {
+		d.announceUnreported(t)
+	} else {
+		d.emit(event.Event{Type: event.ItemStarted, Item: t.Job.ID, Profile: t.Profile, Attempt: t.attemptsMade() + 1, Process: process.Name})
+	}
 	waiting := d.beginWait(process.Name, t.Profile, `"`+t.Job.Name+`"`, nil)
 	limits := worker.Limits{Job: time.Duration(d.plan.Timeout), Setup: d.plan.SetupTimeout}
 	if t.Job.Timeout > 0 {
 		limits.Job = t.Job.Timeout
 	}
 	var listener worker.Listener
-	if d.plan.Stream {
+	if d.plan.Stream && !t.IsUnreported {
 		listener.Output = liveOutput{t, d.background}
 	}
 	if t.Job.Script != nil {
@@ -188,7 +195,8 @@ func (d *dispatcher) attempt(t *task, process *pool.Process) {
 		listener.CaseFinished = func(c worker.Case) { d.background.send(caseFinished{t, c}) }
 		listener.CaseWithdrawn = func(key int) { d.background.send(caseWithdrawn{t, key}) }
 	}
-	d.inBackground(func() any { return attemptEnded{t, process, process.Run(d.ctx, t.Job, limits, listener)} })
+	seed := d.seedOf(t)
+	d.inBackground(func() any { return attemptEnded{t, process, process.Run(d.ctx, t.Job, seed, limits, listener)} })
 }
 
 func (d *dispatcher) onAttemptEnded(a attemptEnded) {
@@ -196,11 +204,18 @@ func (d *dispatcher) onAttemptEnded(a attemptEnded) {
 	d.endWait(a.process.Name)
 	d.processOutput(a.process.Name, a.task.Profile, a.process.TakeIdleOutput())
 	a.task.logFile = a.process.LogFile()
-	d.retryOrFinish(a.task, a.reply, a.process.Used)
-	a.process.Used = true
-	if a.process.Usable() && !d.plan.Isolate {
-		d.lease.Put(a.process)
+	if a.task.IsUnreported {
+		d.endUnreported(a.task, a.reply)
 	} else {
+		d.retryOrFinish(a.task, a.reply, a.process.Used)
+	}
+	a.process.Used = true
+	switch {
+	case a.task.Sequence > 0:
+		d.continueSequence(a.task, a.process)
+	case a.process.Usable() && !d.plan.Isolate:
+		d.lease.Put(a.process)
+	default:
 		d.stopWorker(a.process)
 	}
 }

@@ -155,7 +155,7 @@ type fakeWorker struct {
 	loaded, dead, stopped bool
 }
 
-func (w *fakeWorker) Run(ctx context.Context, job *suite.Job, _ worker.Limits, listener worker.Listener) worker.Reply {
+func (w *fakeWorker) Run(ctx context.Context, job *suite.Job, _ int64, _ worker.Limits, listener worker.Listener) worker.Reply {
 	e := w.environment
 	if w.dead || w.stopped || e.stale.Load() || job.DefaultImports && !w.loaded {
 		e.t.Errorf("%s was given to a worker that cannot run it: %+v", job.ID, w)

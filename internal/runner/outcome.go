@@ -37,7 +37,7 @@ func (d *dispatcher) hasRetries(t *task) bool {
 // retryOrFinish decides what follows an attempt.
 func (d *dispatcher) retryOrFinish(t *task, reply worker.Reply, workerWasUsed bool) {
 	d.warn(reply.Warnings...)
-	attempt := d.attemptOf(reply)
+	attempt := d.attemptBy(t, reply)
 	t.counts = reply.Counts
 	failing := reply.Status.Failing() || t.cases.current.failure() != ""
 	switch {
@@ -45,8 +45,11 @@ func (d *dispatcher) retryOrFinish(t *task, reply worker.Reply, workerWasUsed bo
 	case reply.NotStarted && workerWasUsed && t.cases.current.count == 0:
 		d.warn(reply.NotStartedWarning())
 		d.requeue(t)
+	case d.plan.Repeat > 0:
+		d.repeatOrFinish(t, reply, attempt, failing)
 	case failing && d.hasRetries(t) && d.skipReason == "" && !reply.Interrupted:
 		attempt = t.cases.recordFailure(attempt)
+		attempt.Circumstances = d.circumstancesOf(t)
 		t.failures = append(t.failures, attempt)
 		d.emit(event.Event{Type: event.AttemptFailed, Item: t.Job.ID, Profile: t.Profile, Attempt: len(t.failures), Failure: &attempt,
 			OutputFile: d.longOutputs.save(attempt, t.logFile)})
@@ -81,10 +84,14 @@ func (d *dispatcher) finishWithReply(t *task, reply worker.Reply, attempt result
 		outcome := t.outcome(attempt, len(t.failures)+1)
 		outcome.Perf = reply.Perf
 		d.finish(t, outcome, false)
-		if reply.FailedSetup != "" {
-			t.queue.setupFailures[reply.FailedSetup] = &reply
-			d.failThoseThatCannotRun(t.queue)
-		}
+		d.noteFailedSetup(t.queue, reply)
+	}
+}
+
+func (d *dispatcher) noteFailedSetup(q *queue, reply worker.Reply) {
+	if reply.FailedSetup != "" {
+		q.setupFailures[reply.FailedSetup] = &reply
+		d.failThoseThatCannotRun(q)
 	}
 }
 
@@ -93,7 +100,7 @@ func (d *dispatcher) finishAsSumOfCases(t *task, last result.Attempt, perf *resu
 	if last.Output != nil {
 		d.processOutput(t.process, t.Profile, *last.Output)
 	}
-	outcome := t.outcome(result.Attempt{Status: last.Status, Duration: last.Duration}, len(t.failures)+1)
+	outcome := t.outcome(result.Attempt{Status: last.Status, Duration: last.Duration, Seed: last.Seed}, len(t.failures)+1)
 	outcome.Perf, t.counts = perf, t.cases.current.counts
 	d.finish(t, outcome, true)
 }
@@ -108,7 +115,8 @@ func (d *dispatcher) requeue(t *task) {
 
 func (d *dispatcher) failThoseThatCannotRun(q *queue) {
 	var unaffected []*task
-	for _, t := range q.waiting {
+	for len(q.waiting) > 0 {
+		t := q.pop()
 		if failure := q.knownFailure(t); failure != nil {
 			d.failWithoutRunning(t, failure)
 		} else {
@@ -120,15 +128,27 @@ func (d *dispatcher) failThoseThatCannotRun(q *queue) {
 
 // failWithoutRunning ends a task that cannot run. Only the first task that a failure is given to carries its output.
 func (d *dispatcher) failWithoutRunning(t *task, failure *worker.Reply) {
-	attempt := d.attemptOf(*failure)
-	attempt.Status, attempt.Duration = result.Errored, nil
-	failure.Output = ""
+	errored := *failure
+	errored.Status, errored.Duration, t.process, t.position = result.Errored, 0, "", 0
+	attempt := d.attemptBy(t, errored)
+	if !t.IsUnreported {
+		failure.Output = ""
+	}
+	if t.repeats.job.Runs > 0 {
+		t.repeats.job.add(attempt, result.TestCounts{})
+		d.finishRepeats(t)
+		return
+	}
 	d.finish(t, t.outcome(attempt, len(t.failures)), false)
 }
 
 // skip ends a task that will not be tried again. One that has failed stays failed.
 func (d *dispatcher) skip(t *task, reason string) {
-	last, attempts := result.Attempt{Status: result.Skipped, Messages: []result.Message{t.message(reason)}}, len(t.failures)
+	if t.repeats.job.Runs > 0 {
+		d.finishRepeats(t)
+		return
+	}
+	last, attempts := result.Attempt{Status: result.Skipped, Messages: []result.Message{t.message(reason)}, Seed: &d.plan.Run.Seed}, len(t.failures)
 	if attempts > 0 {
 		last, t.failures = t.failures[attempts-1], t.failures[:attempts-1]
 	}
@@ -136,6 +156,9 @@ func (d *dispatcher) skip(t *task, reason string) {
 }
 
 func (d *dispatcher) finish(t *task, outcome *result.Outcome, sumOfCases bool) {
+	if d.passTurn(t); t.IsUnreported {
+		return
+	}
 	outcome.Counts = &t.counts
 	d.emit(event.Event{
 		Type: event.ItemFinished, Item: t.Job.ID, Profile: t.Profile, Outcome: outcome, SumOfCases: sumOfCases,
@@ -154,6 +177,10 @@ func outcomeOf(profile string, failures []result.Attempt, last result.Attempt, a
 	outcome := &result.Outcome{
 		ProfileName: profile, Status: last.Status, Duration: last.Duration, Messages: last.Messages, Output: last.Output,
 		Attempts: attempts, Flaky: last.Status == result.Passed && len(failures) > 0, EarlierAttempts: failures,
+		Seed: last.Seed, Circumstances: last.Circumstances,
+	}
+	if outcome.Flaky {
+		outcome.Seed, outcome.Circumstances = failures[len(failures)-1].Seed, failures[len(failures)-1].Circumstances
 	}
 	for _, earlier := range failures {
 		outcome.Duration = addDurations(outcome.Duration, earlier.Duration)

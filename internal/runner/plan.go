@@ -22,9 +22,13 @@ type Options struct {
 
 	Retries int `name:"retries" default:"0" placeholder:"N" input:"" input-max:"100" workflow:"" help:"Further attempts for an item or a script that fails. What then passes is reported as flaky."`
 
+	Seed string `name:"seed" takes:"seed" placeholder:"N" input:"" workflow:"" help:"Fix the random numbers of each item and script. Without it jlci picks one, which the results record."`
+
+	Repeat int `name:"repeat" takes:"repeats" placeholder:"N" input:"" workflow:"" help:"Run each item and script N times with different seeds, and count the failures. Nothing is retried."`
+
 	FailFast bool `name:"failfast" help:"Start no more items or test sets after a failure."`
 
-	Isolate bool `name:"isolate" help:"Give each item a fresh process."`
+	Isolate bool `name:"isolate" rerun:"" help:"Give each item a fresh process."`
 
 	MaxWorkers int `name:"max-workers" placeholder:"N" input:"" input-max:"1024" workflow:"" help:"Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."`
 
@@ -44,7 +48,8 @@ type Plan struct {
 	// Run is what run_started will say.
 	Run      event.Run
 	Warnings []result.Diagnostic
-	// Tasks are in the order in which they should start: one for each of Run's jobs on each profile that it runs on.
+	// Tasks are in the order in which they should start: one for each of Run's jobs on each profile that it runs on,
+	// and any that are unreported. Those in sequences come first.
 	Tasks []Task
 
 	// SetupTimeout is for each setup module. Zero means no limit.
@@ -61,4 +66,10 @@ type Task struct {
 	Job         *suite.Job
 	Profile     string
 	Environment pool.Environment
+	// Flags are for the circumstances of a failure.
+	Flags []string
+	// Sequence, if above 0, is shared by neighbouring tasks that are to run in order, in a process that runs nothing else.
+	Sequence int
+	// IsUnreported says that it runs only for what it leaves behind in its sequence's process.
+	IsUnreported bool
 }

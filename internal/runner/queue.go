@@ -18,10 +18,15 @@ type task struct {
 	// failures are its attempts so far.
 	failures []result.Attempt
 	// counts are the tests of its last attempt.
-	counts result.TestCounts
-	cases  taskCases
+	counts  result.TestCounts
+	cases   taskCases
+	repeats repeats
+	// next follows it in its sequence.
+	next *task
 	// process made the last attempt, and logFile is its log, if it keeps one.
 	process, logFile string
+	// position is where that attempt came in the order of the process.
+	position int
 }
 
 // queue has the tasks that one environment's workers can take, with what is known of that environment.
@@ -57,9 +62,10 @@ type queues struct {
 	byEnvironment map[pool.Environment]*queue
 	// lastBuilder is the latest queue for each BuildDir.
 	lastBuilder map[string]*queue
+	lastAdded   *task
 }
 
-// add puts t at the end of its environment's queue, and makes that if t is the first.
+// add puts t at the end of its sequence or of its environment's queue, and makes that if t is the first.
 func (all *queues) add(t *task) {
 	q := all.byEnvironment[t.Environment]
 	if q == nil {
@@ -73,7 +79,12 @@ func (all *queues) add(t *task) {
 		all.all = append(all.all, q)
 		all.byEnvironment[t.Environment] = q
 	}
-	t.queue, q.waiting = q, append(q.waiting, t)
+	if last := all.lastAdded; last != nil && t.Sequence > 0 && last.Sequence == t.Sequence {
+		last.next = t
+	} else {
+		q.waiting = append(q.waiting, t)
+	}
+	t.queue, all.lastAdded = q, t
 }
 
 func (all *queues) of(process *pool.Process) *queue {

@@ -40,6 +40,9 @@ type Options struct {
 // Source is what a selection is made from.
 type Source struct {
 	Suite *suite.Suite
+	// Places narrow the suite to their jobs, unless there are none. Described is for Filter, if they are more than one whole path.
+	Places    []Place
+	Described []string
 	// History is called only for --failed.
 	History func() history.History
 	// Julias is called only for --filter, and for --failed if PerJulia is set.
@@ -72,9 +75,17 @@ func (o *Options) Select(ctx context.Context, source Source) (*Selection, error)
 	if err != nil {
 		return nil, err
 	}
-	chosen := &Selection{Filter: o.describe(), AllowEmpty: o.AllowEmpty}
+	chosen := &Selection{Filter: o.describe(source.Described), AllowEmpty: o.AllowEmpty}
 	if chosen.Filter == "" {
 		chosen.Warnings = slices.Clone(source.Suite.OwnFilters)
+	}
+	candidates := source.Suite.Jobs
+	if source.Places != nil {
+		var warnings []result.Diagnostic
+		if candidates, warnings, err = jobsAt(source.Places, candidates); err != nil {
+			return nil, err
+		}
+		chosen.Warnings = append(chosen.Warnings, warnings...)
 	}
 	var past history.History
 	if o.Failed {
@@ -83,7 +94,7 @@ func (o *Options) Select(ctx context.Context, source Source) (*Selection, error)
 			return nil, err
 		}
 	}
-	for _, job := range source.Suite.Jobs {
+	for _, job := range candidates {
 		if criteria.Match(job) && (!o.Failed || chosen.rerun[job] != nil) {
 			chosen.Jobs = append(chosen.Jobs, job)
 		}
@@ -176,8 +187,8 @@ func (o *Options) readTimings() (Timings, error) {
 }
 
 // describe writes the selectors as they would be typed, and a lone filter as just its expression.
-func (o *Options) describe() string {
-	var words []string
+func (o *Options) describe(places []string) string {
+	words := slices.Clone(places)
 	add := func(flag string, values ...string) {
 		for _, value := range values {
 			words = append(words, flag, value)

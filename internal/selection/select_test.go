@@ -8,7 +8,7 @@ func TestSelectorsAreDescribed(t *testing.T) {
 		":a in tags": {Filter: " :a in tags\n"},
 		"--name 'a b' --tag x --skip-tag y --failed --filter true": {Filter: "true", Name: []string{"a b"}, Tag: []string{":x"}, SkipTag: []string{"y"}, Failed: true},
 	} {
-		if got := flags.describe(); got != want {
+		if got := flags.describe(nil); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

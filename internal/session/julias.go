@@ -20,6 +20,8 @@ type JuliaOptions struct {
 	Env []string `name:"env" takes:"assignment" sep:"none" placeholder:"NAME=VALUE" rerun:"" help:"Set a variable for the tests."`
 
 	EnvJSON string `name:"env-json" takes:"variables" placeholder:"JSON" rerun:"" input:"env" workflow:"per-trigger" help:"Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."`
+
+	NeedsEnv []string `name:"needs-env" takes:"variable" sep:"none" placeholder:"NAME" rerun:"" help:"Warn if this variable is not set. A printed command names a secret in this way."`
 }
 
 // testEnv is what Julia runs in: the session's variables, less those that would change the packages it sees.
@@ -27,13 +29,19 @@ func (o *JuliaOptions) testEnv(sessionEnv []string) []string {
 	return o.applyTo(install.Unsetenv(sessionEnv, "JULIA_PROJECT", "JULIA_LOAD_PATH"))
 }
 
-// applyTo returns env with the variables that the options set or remove. They have been through option.Check.
-func (o *JuliaOptions) applyTo(env []string) []string {
+// variables are those that the options set, or with nil remove. The options have been through option.Check.
+func (o *JuliaOptions) variables() map[string]*string {
 	values, _ := option.ParseVariables(o.EnvJSON)
 	for _, entry := range o.Env {
 		name, value, _ := strings.Cut(entry, "=")
 		values[name] = &value
 	}
+	return values
+}
+
+// applyTo returns env with those changes.
+func (o *JuliaOptions) applyTo(env []string) []string {
+	values := o.variables()
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		env = install.Unsetenv(env, name)
 		if value := values[name]; value != nil {
@@ -81,6 +89,19 @@ func (o *JuliaOptions) probe(ctx context.Context, sessionEnv []string) ([]*insta
 		julia.LoadPath = loadPath
 	}
 	return julias, err
+}
+
+// only gives the Commands and Channels that start just one of the Julias that probe finds.
+func (o *JuliaOptions) only(julia int) (commands, channels []string) {
+	switch {
+	case len(o.Channels) > 0 && len(o.Commands) == 1:
+		return o.Commands, o.Channels[julia : julia+1]
+	case julia < len(o.Commands):
+		return o.Commands[julia : julia+1], nil
+	case len(o.Channels) > 0:
+		return nil, o.Channels[julia-len(o.Commands):][:1]
+	}
+	return nil, nil
 }
 
 // checkChannel catches a julia that is not juliaup's launcher, and so ignored the channel's version or architecture.

@@ -2,6 +2,8 @@ package session
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/jlci/jlci/internal/discover"
@@ -16,13 +18,15 @@ import (
 
 // Listing is the answer to a Query.
 type Listing struct {
-	// Path is the real path that was searched.
+	// Path is the real path that was searched, or the folder that holds them all.
 	Path     string
 	Suite    *suite.Suite
 	Selected *selection.Selection
 
 	// root is the repository's.
 	root string
+	// places are the query's, and after those of --after.
+	places, after []selection.Place
 }
 
 // List finds and selects jobs without running them. It starts Julia only if the selection needs it.
@@ -38,30 +42,57 @@ func (s *Session) List(ctx context.Context, query Query) (*Listing, error) {
 	if err != nil && query.Selection.Failed {
 		return nil, err
 	}
-	listing.Selected, err = query.Selection.Select(ctx, selection.Source{
-		Suite:    listing.Suite,
-		History:  func() history.History { return history.Load(cacheDir, listing.root) },
-		Julias:   func() ([]*install.Julia, error) { return query.Julia.probe(ctx, s.config.Env) },
-		PerJulia: len(query.Julia.Commands)+len(query.Julia.Channels) > 0,
-	})
+	source := listing.source()
+	source.History = func() history.History { return history.Load(cacheDir, listing.root) }
+	source.Julias = func() ([]*install.Julia, error) { return query.Julia.probe(ctx, s.config.Env) }
+	source.PerJulia = len(query.Julia.Commands)+len(query.Julia.Channels) > 0
+	listing.Selected, err = query.Selection.Select(ctx, source)
 	return listing, err
 }
 
-// find searches the query's path, but not the depots of the session or of the tests. It selects nothing yet.
-func (s *Session) find(ctx context.Context, query Query) (*Listing, error) {
-	path, err := paths.Real(query.Path)
-	if err != nil {
+// find searches the query's paths and those of after, but not the depots of the session or of the tests. It selects nothing yet.
+func (s *Session) find(ctx context.Context, query Query, after ...string) (listing *Listing, err error) {
+	listing = &Listing{}
+	if len(query.Paths) == 0 {
+		query.Paths = []string{"."}
+	}
+	if listing.places, err = selection.ParsePlaces(query.Paths); err != nil {
 		return nil, err
 	}
-	listing := &Listing{Path: path, root: paths.RepositoryRoot(path, s.config.Workspace)}
+	if listing.after, err = selection.ParsePlaces(after); err != nil {
+		return nil, fmt.Errorf("--after %w", err)
+	}
+	var searched []string
+	for _, place := range slices.Concat(listing.places, listing.after) {
+		searched = append(searched, place.Path)
+	}
+	searched = slices.Compact(slices.Sorted(slices.Values(searched)))
+	if listing.Path, err = paths.Common(searched); err != nil {
+		return nil, err
+	}
+	listing.root = paths.RepositoryRoot(listing.Path, s.config.Workspace)
 	depots := slices.Concat(install.DepotDirs(s.config.Env), install.DepotDirs(query.Julia.testEnv(s.config.Env)))
 	err = interrupt.Do(ctx, func() (err error) {
-		listing.Suite, err = discover.Find(ctx, path, discover.Options{Depots: depots, Runtests: discover.Runtests(query.Runtests)})
+		listing.Suite, err = discover.Find(ctx, searched, discover.Options{Depots: depots, Runtests: discover.Runtests(query.Runtests)})
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.log.Printf("found %d jobs under %s", len(listing.Suite.Jobs), path)
+	s.log.Printf("found %d jobs under %s", len(listing.Suite.Jobs), listing.Path)
 	return listing, nil
+}
+
+// source is for a selection. It names the places, unless they mean all that was found under Path.
+func (l *Listing) source() selection.Source {
+	source := selection.Source{Suite: l.Suite}
+	if first := l.places[0]; len(l.places) == 1 && first.Path == l.Path && first.Suffix() == "" {
+		return source
+	}
+	source.Places = l.places
+	for _, place := range l.places {
+		path, _ := filepath.Rel(l.root, place.Path) // Both are under Path.
+		source.Described = append(source.Described, filepath.ToSlash(path)+place.Suffix())
+	}
+	return source
 }

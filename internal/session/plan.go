@@ -6,24 +6,20 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/jlci/jlci/internal/compilecache"
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/history"
 	"github.com/jlci/jlci/internal/julia/install"
-	"github.com/jlci/jlci/internal/option"
 	"github.com/jlci/jlci/internal/pool"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/runner"
 	"github.com/jlci/jlci/internal/secret"
-	"github.com/jlci/jlci/internal/selection"
+	"github.com/jlci/jlci/internal/seed"
 	"github.com/jlci/jlci/internal/suite"
 )
 
@@ -36,14 +32,17 @@ type planner struct {
 	julias   []*install.Julia
 	masker   secret.Masker
 	caches   *compilecache.Set
+	seed     int64
+	// earlier are the items that --after names.
+	earlier []*suite.Job
 }
 
 func (s *Session) newPlanner(ctx context.Context, request Request) (p *planner, err error) {
 	if err := request.Check(); err != nil {
 		return nil, err
 	}
-	p = &planner{session: s, request: request}
-	if p.Listing, err = s.find(ctx, request.Query); err != nil {
+	p = &planner{session: s, request: request, seed: seed.ParseOrPick(request.Running.Seed)}
+	if p.Listing, err = s.find(ctx, request.Query, request.Order.After...); err != nil {
 		return nil, err
 	}
 	if p.julias, err = request.Julia.probe(ctx, s.config.Env); err != nil {
@@ -58,10 +57,13 @@ func (s *Session) newPlanner(ctx context.Context, request Request) (p *planner, 
 	if err := install.KeepScratchSpace(p.cacheDir); err != nil {
 		s.log.Printf("Pkg.gc may delete the cache: %v", err)
 	}
-	p.Selected, err = request.Selection.Select(ctx, selection.Source{
-		Suite: p.Suite, History: p.history, Julias: func() ([]*install.Julia, error) { return p.julias, nil }, PerJulia: true,
-	})
-	return p, err
+	source := p.source()
+	source.History, source.Julias, source.PerJulia = p.history, func() ([]*install.Julia, error) { return p.julias, nil }, true
+	if p.Selected, err = request.Selection.Select(ctx, source); err != nil {
+		return nil, err
+	}
+	p.warnOfUnsetVariables()
+	return p, p.findEarlierJobs()
 }
 
 func (p *planner) history() history.History {
@@ -81,15 +83,18 @@ func (p *planner) plan() (*runner.Plan, error) {
 	if err := settings.Prepare(); err != nil {
 		return nil, err
 	}
+	shaping := p.withVariables()
+	tasks := p.tasks(legs, settings, shaping)
 	plan := &runner.Plan{
 		Options: p.request.Running,
 		Run: event.Run{
 			ID: strings.ToLower(rand.Text()), Root: strings.ToValidUTF8(p.root, "\uFFFD"), Profiles: p.legsWithJobs(legs),
 			Found: len(p.Suite.Jobs), Items: p.describeJobs(legs), DefinitionErrors: p.Suite.Errors,
-			AllowEmpty: p.Selected.AllowEmpty, Echo: p.request.Echo, Rerun: p.rerunCommand(),
+			AllowEmpty: p.Selected.AllowEmpty, Echo: p.request.Echo, Rerun: p.command(shaping, "--failed"),
+			Seed: p.seed, OnRunner: p.session.config.Reader.RunnerFolders != nil,
 		},
 		Warnings:     slices.Concat(p.Suite.Warnings, p.Selected.Warnings),
-		Tasks:        p.tasks(legs, settings),
+		Tasks:        tasks,
 		SetupTimeout: time.Duration(settings.ActivationTimeout), Masker: p.masker, Sources: p.Suite.Sources,
 	}
 	if p.request.DryRun {
@@ -160,70 +165,4 @@ func (p *planner) legsWithJobs(legs []result.Leg) []result.Leg {
 		}
 	}
 	return kept
-}
-
-// tasks takes the profiles one after another, so that workers seldom have to be exchanged.
-func (p *planner) tasks(legs []result.Leg, settings *pool.Settings) []runner.Task {
-	jobs := p.Selected.Jobs
-	if p.request.Schedule == "duration" {
-		jobs = byDuration(jobs, p.history())
-	}
-	var tasks []runner.Task
-	for i, julia := range p.julias {
-		environments := map[*suite.Package]pool.Environment{}
-		for _, job := range jobs {
-			if !p.Selected.RunsOn(job, i) {
-				continue
-			}
-			task := runner.Task{Job: job, Profile: legs[i].Name, Environment: environments[job.Package]}
-			if job.Script != nil {
-				job.FailFast = p.request.Running.FailFast
-				task.Environment = pool.NewScriptEnvironment(settings, *julia, job.Package)
-			} else if task.Environment == nil {
-				task.Environment = pool.NewEnvironment(settings, *julia, job.Package)
-				environments[job.Package] = task.Environment
-			}
-			tasks = append(tasks, task)
-		}
-	}
-	return tasks
-}
-
-// byDuration takes a script that has never run for the longest job, which it usually is.
-func byDuration(jobs []*suite.Job, past history.History) []*suite.Job {
-	untimedScripts := map[string]bool{}
-	for _, job := range jobs {
-		if job.Script != nil && past[job.ID].Duration == 0 {
-			untimedScripts[job.ID] = true
-		}
-	}
-	return runner.ByDuration(jobs, func(id string) (time.Duration, bool) {
-		if untimedScripts[id] {
-			return math.MaxInt64, past[id].Failed
-		}
-		return past[id].Duration, past[id].Failed
-	})
-}
-
-// rerunCommand repeats the options that can decide a job's outcome.
-func (p *planner) rerunCommand() string {
-	words := []string{"jlci", "run"}
-	request := p.request
-	if strings.HasPrefix(request.Path, "-") {
-		request.Path = "./" + request.Path
-	}
-	if request.Path != "." {
-		words = append(words, request.Path)
-	}
-	// RerunFlags leaves out empty values, and an empty argument counts.
-	request.Workers.TestArgs = nil
-	words = slices.Concat(words, []string{"--failed"}, option.RerunFlags(&request))
-	for _, arg := range p.request.Workers.TestArgs {
-		words = append(words, "--test-arg="+arg)
-	}
-	// Masked before it is quoted, since quoting may respell a secret.
-	for i, word := range words {
-		words[i] = p.masker.Mask(word)
-	}
-	return shellquote.Join(words...)
 }

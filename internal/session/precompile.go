@@ -16,6 +16,7 @@ import (
 // Precompile brings the compile cache of a request's tests fully up to date. If that takes running them, their events go to
 // reporter, and failing tests are no error. It closes reporter before it builds, and says on notes what it waits for.
 func (s *Session) Precompile(ctx context.Context, request Request, reporter event.Reporter, notes io.Writer) (compilecache.Contents, error) {
+	request.Running.Repeat = 0
 	p, err := s.newPlanner(ctx, request)
 	if err == nil && (!request.Workers.CompileCache || request.DryRun) {
 		err = errors.New("precompile has nothing to do under --no-compile-cache or --dry-run")

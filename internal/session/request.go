@@ -11,12 +11,24 @@ import (
 
 // Query says which tests are meant.
 type Query struct {
-	Path string `arg:"" name:"path" takes:"path" optional:"" default:"." input:"test-path" help:"The folder or file to search for tests."`
+	Paths []string `arg:"" name:"path" takes:"path" optional:"" sep:"none" input:"test-path" input-default:"." help:"The folders or files to search for tests, if not the current folder. FILE:LINE and FILE::NAME name one item." input-help:"The folder or file to search for tests."`
 
 	Runtests string `name:"runtests" group:"Selection" enum:"auto,always,never" default:"auto" rerun:"" input:"" workflow:"" help:"Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner."`
 
 	Selection selection.Options `embed:"" group:"Selection"`
 	Julia     JuliaOptions      `embed:"" group:"Julia"`
+}
+
+// SearchedPaths are the folders and files that the query names, as they were written.
+func (q *Query) SearchedPaths() []string {
+	if len(q.Paths) == 0 {
+		return []string{"."}
+	}
+	searched := make([]string, len(q.Paths))
+	for i, text := range q.Paths {
+		searched[i], _, _ = selection.SplitPlace(text)
+	}
+	return searched
 }
 
 // Request asks for a run. Every front end fills in this one struct, starting from option.Defaults.
@@ -25,6 +37,8 @@ type Request struct {
 
 	Workers pool.Options   `embed:"" group:"Julia"`
 	Running runner.Options `embed:"" group:"Running"`
+
+	Order OrderOptions `embed:"" group:"Running"`
 
 	DryRun bool `name:"dry-run" group:"Running" help:"Select tests and report them as skipped."`
 
@@ -43,6 +57,9 @@ type Request struct {
 func (r *Request) Check() error {
 	if r.Running.Stream && r.Running.MaxWorkers > 1 {
 		return errors.New("--stream shows one worker's output, so it cannot go with --max-workers above 1")
+	}
+	if r.Running.Isolate && (len(r.Order.After) > 0 || r.Order.SameOrder) {
+		return errors.New("--isolate gives each item its own process, so it cannot go with --after or --same-order")
 	}
 	return option.Check(r)
 }

@@ -29,6 +29,7 @@ type Config struct {
 	Color bool
 	// BuildAfterTests, if not nil, lets a run go on building its compile cache after its verdict, and is told so.
 	BuildAfterTests io.Writer
+	Reader          Reader
 	// Debug, if not nil, receives a line for each step taken.
 	Debug io.Writer
 }

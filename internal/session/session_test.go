@@ -42,8 +42,8 @@ func newFixture(t *testing.T, files map[string]string) *fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
-	request.Path = filepath.Join(top, "P")
-	f := &fixture{T: t, session: New(Config{Env: testjulia.Env(testjulia.SharedDepot(t))}), dir: request.Path, request: request}
+	request.Paths = []string{filepath.Join(top, "P")}
+	f := &fixture{T: t, session: New(Config{Env: testjulia.Env(testjulia.SharedDepot(t))}), dir: request.Paths[0], request: request}
 	t.Cleanup(func() { f.session.Close(context.Background()) })
 	testjulia.WriteFiles(t, f.dir, map[string]string{"Project.toml": f.project("P"), "src/P.jl": "module P end\n"})
 	testjulia.WriteFiles(t, f.dir, files)
@@ -158,7 +158,7 @@ func TestAKeptWorkerNeverRunsOldCode(t *testing.T) {
 		"../../D/src/D.jl":     "module D\nown() = 1\nend\n",
 		"../../init.jl":        "initial = 1\n",
 	})
-	f.request.Path, f.request.Workers.WorkerInit = f.dir, filepath.Join(outside, "init.jl")
+	f.request.Paths, f.request.Workers.WorkerInit = []string{f.dir}, filepath.Join(outside, "init.jl")
 	want := f.run(f.request).output()
 	for _, name := range []string{"src/P.jl", "../.shared/s.jl", "../../D/src/D.jl", "../../init.jl", "test/setup.jl", "test/value.txt"} {
 		text, err := os.ReadFile(filepath.Join(f.dir, name))
@@ -219,7 +219,7 @@ func TestReportsAreClosedBeforeTheHistoryIsSaved(t *testing.T) {
 
 func TestTheErrorsOfARunAndOfItsReportsAreBothReturned(t *testing.T) {
 	request := option.Defaults[Request]()
-	request.Path = filepath.Join(t.TempDir(), "absent")
+	request.Paths = []string{filepath.Join(t.TempDir(), "absent")}
 	err := New(Config{}).Run(t.Context(), request, &observer{close: func() error { return io.ErrShortWrite }})
 	if !errors.Is(err, io.ErrShortWrite) || !strings.Contains(err.Error(), "no such file") {
 		t.Error(err)

@@ -3,6 +3,7 @@
 package suite
 
 import (
+	"strings"
 	"time"
 
 	"github.com/jlci/jlci/internal/result"
@@ -85,6 +86,11 @@ func (j *Job) Kind() result.Kind {
 		return result.TestSet
 	}
 	return result.TestItem
+}
+
+// LastLine is that of an item's end.
+func (j *Job) LastLine() int {
+	return j.Body.Line + strings.Count(j.Body.Text, "\n")
 }
 
 // Setup is a @testmodule, @testsetup or @testsnippet.

@@ -52,7 +52,7 @@ func TestUnexpectedResponseIsNeverAPass(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p, pkg := startWorker(t, "1.12")
 			job := &suite.Job{Name: "job", File: filepath.Join(pkg.Dir, "job.jl"), Line: 1, Package: pkg, Body: suite.Code{Line: 1, Text: prelude + test.code}}
-			reply := p.Run(t.Context(), job, Limits{}, Listener{})
+			reply := p.Run(t.Context(), job, 1, Limits{}, Listener{})
 			if reply.Status != test.status || !strings.Contains(reply.Output, test.output) || strings.Contains(fmt.Sprint(reply.Messages), "UndefVarError") {
 				t.Errorf("%+v", reply)
 			}

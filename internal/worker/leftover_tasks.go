@@ -84,8 +84,7 @@ func (p *Process) runningTask(backtrace string) place {
 func (p *Process) leftoverTask(backtrace string, r request) (task *place, certain bool) {
 	for _, frame := range p.traces.RunningTasks(backtrace, p.lastJobPlace().file) {
 		contains := func(job *suite.Job) bool {
-			return job != nil && job.File == frame.File &&
-				job.Line <= frame.Line && frame.Line <= job.Body.Line+strings.Count(job.Body.Text, "\n")
+			return job != nil && job.File == frame.File && job.Line <= frame.Line && frame.Line <= job.LastLine()
 		}
 		if len(p.finishedJobs) > 0 && !contains(r.job) {
 			return &place{frame.File, frame.Line}, slices.ContainsFunc(p.finishedJobs, contains)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/seed"
 	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/worker/protocol"
 )
@@ -83,16 +84,17 @@ func (p *Process) Load(ctx context.Context, pkg *suite.Package, limit time.Durat
 // Run makes one attempt at a job, after its skip condition and the setup modules that this process lacks.
 // Every setup that it names must exist.
 // A script's cases go to listener, and its process ends with it.
-func (p *Process) Run(ctx context.Context, job *suite.Job, limits Limits, listener Listener) Reply {
+func (p *Process) Run(ctx context.Context, job *suite.Job, attemptSeed int64, limits Limits, listener Listener) Reply {
 	p.ranJobs = true
+	stream := seed.OfJob(attemptSeed, job.ID)
 	if job.Script != nil {
-		return p.runScript(ctx, job, limits.Job, listener)
+		return p.runScript(ctx, job, stream, limits.Job, listener)
 	}
 	dir := workingDir(job)
 	r := request{limit: limits.Job, place: place{job.File, job.Line}, output: listener.Output}
 	var warnings []result.Diagnostic
 	if job.Skip.Text != "" {
-		r.message = protocol.CheckSkip{WorkingDir: dir, Condition: codeIn(job.File, job.Skip)}
+		r.message = protocol.CheckSkip{WorkingDir: dir, Condition: codeIn(job.File, job.Skip), Seed: stream}
 		reply := p.exchange(ctx, r)
 		if reply.Status == result.Skipped && !reply.Interrupted {
 			reply.Messages, reply.Perf = []result.Message{r.place.message("skip=" + job.Skip.Text)}, nil
@@ -104,7 +106,7 @@ func (p *Process) Run(ctx context.Context, job *suite.Job, limits Limits, listen
 		warnings = reply.Warnings
 	}
 	message := protocol.RunItem{
-		WorkingDir: dir, Name: job.Name, Body: codeIn(job.File, job.Body), DefaultImports: job.DefaultImports, FailFast: job.FailFast,
+		WorkingDir: dir, Name: job.Name, Body: codeIn(job.File, job.Body), DefaultImports: job.DefaultImports, FailFast: job.FailFast, Seed: stream,
 	}
 	for _, name := range job.Setups {
 		setup := job.Package.Setups[name]
@@ -116,7 +118,7 @@ func (p *Process) Run(ctx context.Context, job *suite.Job, limits Limits, listen
 		if p.definedSetups[name] {
 			continue
 		}
-		reply := p.defineSetup(ctx, setup, dir, limits.Setup)
+		reply := p.defineSetup(ctx, setup, dir, seed.OfSetup(attemptSeed, name), limits.Setup)
 		if reply.Status != result.Passed {
 			return reply
 		}
@@ -129,8 +131,8 @@ func (p *Process) Run(ctx context.Context, job *suite.Job, limits Limits, listen
 	return reply
 }
 
-func (p *Process) defineSetup(ctx context.Context, setup *suite.Setup, dir string, limit time.Duration) Reply {
-	message := protocol.DefineSetup{WorkingDir: dir, Name: setup.Name, Body: codeIn(setup.File, setup.Body)}
+func (p *Process) defineSetup(ctx context.Context, setup *suite.Setup, dir string, stream int64, limit time.Duration) Reply {
+	message := protocol.DefineSetup{WorkingDir: dir, Name: setup.Name, Body: codeIn(setup.File, setup.Body), Seed: stream}
 	reply := p.exchange(ctx, request{message: message, limit: limit, place: place{setup.File, setup.Line}})
 	if reply.NotStarted {
 		return reply

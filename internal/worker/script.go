@@ -42,9 +42,9 @@ type scriptRun struct {
 }
 
 // runScript follows a script to the end of its process.
-func (p *Process) runScript(ctx context.Context, job *suite.Job, limit time.Duration, listener Listener) Reply {
+func (p *Process) runScript(ctx context.Context, job *suite.Job, stream int64, limit time.Duration, listener Listener) Reply {
 	p.idleOutput.WriteString(p.capture.take(listener.Output))
-	message := protocol.RunScript{File: job.File, Marker: p.capture.workerMarker(), SkipsItemRunner: job.Script.SkipsItemRunner, FailFast: job.FailFast}
+	message := protocol.RunScript{File: job.File, Marker: p.capture.workerMarker(), SkipsItemRunner: job.Script.SkipsItemRunner, FailFast: job.FailFast, Seed: stream}
 	go p.send(protocol.Encode(message))
 	if response, _ := p.next(ctx); response != (protocol.Started{}) && ctx.Err() == nil {
 		return p.neverStarted(ctx, request{place: place{job.File, job.Line}}, false)

@@ -10,10 +10,11 @@ import (
 
 // How much of a failure is shown unfolded.
 const (
-	shownItems    = 5
-	shownVariants = 4
-	shownFrames   = 6
-	shownLines    = 24
+	shownItems           = 5
+	shownVariants        = 4
+	shownFrames          = 6
+	shownLines           = 24
+	unfoldedEarlierItems = 3
 )
 
 // entryWriter writes failures at one level of detail.
@@ -42,6 +43,9 @@ func (e *entryWriter) entry(f *report.Failure) {
 		verb += " at " + code(f.Place.String())
 	}
 	facts := joinWithDots(strings.ToUpper(verb[:1])+verb[1:], strong(f.Where), e.age(f.Age))
+	if f.Repeats != nil {
+		facts += " · **" + f.Repeats.String() + "**"
+	}
 	if f.MayFail {
 		facts += " · allowed to fail"
 	}
@@ -173,8 +177,20 @@ func (e *entryWriter) frames(f *report.Failure) {
 
 // command is never shortened, since a part of it would run something else.
 func (e *entryWriter) command(f *report.Failure) {
-	if f.Command != "" {
-		e.WriteString("Reproduce: " + span(f.Command) + "\n\n")
+	c := f.Commands
+	if !e.order {
+		c.InOrder, c.Earlier, c.LeftOut = c.Alone, 0, c.Earlier+c.LeftOut
+	}
+	if c.Alone == "" {
+		return
+	}
+	line := "Reproduce: " + span(c.InOrder) + "\n\n"
+	if c.Earlier > unfoldedEarlierItems {
+		line = openDetails("Reproduce it after the "+plural(c.Earlier, "item")+" that ran before it") + line + closeDetails + "Run it alone: " + span(c.Alone) + "\n\n"
+	}
+	e.WriteString(line)
+	if c.LeftOut > 0 {
+		e.WriteString("This leaves out " + plural(c.LeftOut, "earlier item") + " of its process. If it passes, give the results to `jlci bisect`.\n\n")
 	}
 }
 

@@ -27,6 +27,8 @@ type detail struct {
 	message, names, output int
 	// context adds stack frames and the command to reproduce.
 	context bool
+	// order adds to that command the items that ran before the failure.
+	order bool
 }
 
 // failureList is the section of failures. It starts as their names, and grows while there is space.
@@ -175,7 +177,10 @@ func (l *failureList) addContext() {
 	l.raiseAllowance(messageAllowance, messageBytes)
 	with := l.detail
 	with.context = true
-	l.try(with)
+	if with.order = true; !l.try(with) {
+		with.order = false
+		l.try(with)
+	}
 }
 
 func (l *failureList) addOutput() {

@@ -3,6 +3,7 @@ package markdown
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/jlci/jlci/internal/plaintext"
@@ -69,11 +70,14 @@ func (p *page) flaky() string {
 	}
 	return p.section(cases(kinds, "flaky"), len(p.Flaky), func(i int) string {
 		flake := p.Flaky[i]
-		message := ""
+		message, seed := "", ""
+		if flake.Seed != nil {
+			seed = "failed with " + code("--seed "+strconv.FormatInt(*flake.Seed, 10))
+		}
 		if flake.Message != "" {
 			message = "first: " + code(plaintext.Shorten(flake.Message, 160))
 		}
-		return "- " + iconFlaky + " " + joinWithDots(p.item(flake.Item), strong(flake.Where), message) + "\n"
+		return "- " + iconFlaky + " " + joinWithDots(p.item(flake.Item), strong(flake.Where), seed, message) + "\n"
 	})
 }
 

@@ -32,7 +32,6 @@ is `skipped` if `body` returned `:skip`.
     value, exception, stopped_early = Ref{Any}(nothing), Ref{Union{Failure,Nothing}}(nothing), Ref(false)
     # A closure that captured `body` itself would be compiled again for each type of it.
     boxed_body = Ref{Function}(body)
-    Random.seed!()
     before, started = counters(), time_ns()
     in_test_set(name, failfast) do
         attempt.set = Test.get_testset()

@@ -32,12 +32,14 @@ end
 @kwdef struct CheckSkip
     working_dir::String
     condition::Code
+    seed::Int64
 end
 
 @kwdef struct DefineSetup
     working_dir::String
     name::String
     body::Code
+    seed::Int64
 end
 
 @kwdef struct ItemSetup
@@ -53,6 +55,7 @@ end
     setups::Vector{ItemSetup}
     default_imports::Bool
     failfast::Bool
+    seed::Int64
 end
 
 struct MeasureMemory end
@@ -62,6 +65,7 @@ struct MeasureMemory end
     marker::String
     skips_item_runner::Bool
     failfast::Bool
+    seed::Int64
 end
 
 @kwdef struct Ready

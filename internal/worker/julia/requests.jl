@@ -66,6 +66,7 @@ function load_package(worker::Worker, request::Protocol.LoadPackage)
 end
 
 function check_skip(worker::Worker, request::Protocol.CheckSkip)
+    Random.seed!(request.seed)
     return run_attempt(worker, "skip", false) do attempt::Attempt
         cd(request.working_dir)
         mod = new_module(worker.item_parent, gensym())
@@ -77,6 +78,7 @@ function check_skip(worker::Worker, request::Protocol.CheckSkip)
 end
 
 function define_setup(worker::Worker, request::Protocol.DefineSetup)
+    Random.seed!(request.seed)
     return run_attempt(worker, request.name, false) do attempt::Attempt
         cd(request.working_dir)
         mod = new_module(worker.setup_parent, Symbol(request.name))
@@ -90,6 +92,7 @@ end
 function run_item(worker::Worker, request::Protocol.RunItem)
     before, exit_hooks, evaluated = Settings(), exit_hook_count(), Any[]
     mod = new_module(worker.item_parent, gensym())
+    Random.seed!(request.seed)
     outcome = run_attempt(worker, request.name, request.failfast) do attempt::Attempt
         attempt.evaluated = evaluated
         cd(request.working_dir)

@@ -57,6 +57,8 @@ type Code struct {
 type CheckSkip struct {
 	WorkingDir string `field:"working_dir"`
 	Condition  Code   `field:"condition"`
+	// Seed is for Julia's default generator, here and in the other requests that run a test's code.
+	Seed int64 `field:"seed"`
 }
 
 // DefineSetup evaluates a setup module.
@@ -64,6 +66,7 @@ type DefineSetup struct {
 	WorkingDir string `field:"working_dir"`
 	Name       string `field:"name"`
 	Body       Code   `field:"body"`
+	Seed       int64  `field:"seed"`
 }
 
 // ItemSetup is a snippet to evaluate before an item, or the name of a setup module that is already defined.
@@ -81,6 +84,7 @@ type RunItem struct {
 	Setups         []ItemSetup `field:"setups"`
 	DefaultImports bool        `field:"default_imports"`
 	FailFast       bool        `field:"failfast"`
+	Seed           int64       `field:"seed"`
 }
 
 // MeasureMemory asks for a Memory.

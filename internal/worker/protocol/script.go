@@ -8,6 +8,7 @@ type RunScript struct {
 	Marker          string `field:"marker"`
 	SkipsItemRunner bool   `field:"skips_item_runner"`
 	FailFast        bool   `field:"failfast"`
+	Seed            int64  `field:"seed"`
 }
 
 // SetStarted says that a test set has started.

@@ -18,11 +18,11 @@ function run_workload()
     requests = Any[
         workload_activation(String(@__DIR__)),
         Protocol.LoadPackage(used_in_main=false),
-        Protocol.CheckSkip(working_dir=directory, condition=code("1 > 2")),
-        Protocol.DefineSetup(working_dir=directory, name="Setup", body=code("const x = 1")),
+        Protocol.CheckSkip(working_dir=directory, condition=code("1 > 2"), seed=1),
+        Protocol.DefineSetup(working_dir=directory, name="Setup", body=code("const x = 1"), seed=1),
     ]
     for text in WORKLOAD_ITEMS
-        push!(requests, Protocol.RunItem(working_dir=directory, name="name", body=code(text), setups=setups, default_imports=true, failfast=false))
+        push!(requests, Protocol.RunItem(working_dir=directory, name="name", body=code(text), setups=setups, default_imports=true, failfast=false, seed=1))
     end
     workload_worker(requests)
     return nothing

@@ -22,6 +22,7 @@ function run_script(worker::Worker, request::Protocol.RunScript)
 end
 
 function evaluate_script(script::Script, mod::Module)
+    Random.seed!(script.request.seed)
     before, started = counters(), time_ns()
     try
         run_file(script, mod, script.request.file)

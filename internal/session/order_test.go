@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/jlci/jlci/internal/history"
-	"github.com/jlci/jlci/internal/option"
 	"github.com/jlci/jlci/internal/suite"
 )
 
@@ -25,14 +24,5 @@ func TestAScriptWithoutHistoryStartsFirst(t *testing.T) {
 		if got := strings.Join(order, " "); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
-	}
-}
-
-func TestRerunCommandKeepsEveryArgument(t *testing.T) {
-	p := planner{request: option.Defaults[Request]()}
-	p.request.Path, p.request.Runtests, p.request.Workers.TestArgs = "-odd", "always", []string{"--flag", "", "a b"}
-	const want = `jlci run ./-odd --failed --runtests=always --test-arg=--flag --test-arg= '--test-arg=a b'`
-	if got := p.rerunCommand(); got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -1,0 +1,128 @@
+// Package reproduce writes, from results alone, the command that shows a failure again in another checkout.
+package reproduce
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/shell"
+)
+
+// Failure is a failed attempt at an item, or at the script of a test set.
+type Failure struct {
+	Item *result.Item
+	result.Attempt
+	// Julia is the juliaup channel or the executable, as a flag. It may be empty.
+	Julia string
+}
+
+// Commands are to be run in the repository's root. They are empty for another tool's test.
+type Commands struct {
+	// Alone runs only the test that failed. InOrder first runs the Earlier items of its process, and is Alone if there are none.
+	Alone, InOrder string
+	Earlier        int
+	// LeftOut counts the items that ran before it, and that InOrder does not name.
+	LeftOut int
+}
+
+var channelName = regexp.MustCompile(`^\w[\w.-]*(~x86)?$`)
+
+// ChannelFlag is for Failure.Julia.
+func ChannelFlag(channel string) string {
+	if !channelName.MatchString(channel) {
+		return ""
+	}
+	return "--juliaup-channel " + channel
+}
+
+// Channel is the juliaup channel of a leg's minor version and, if that is 32-bit, its architecture.
+func Channel(leg result.Leg) string {
+	parts := strings.Split(leg.JuliaVersion, ".")
+	channel := strings.Join(parts[:min(len(parts), 2)], ".")
+	switch _, prerelease, _ := strings.Cut(leg.JuliaVersion, "-"); {
+	case strings.HasPrefix(prerelease, "DEV"):
+		channel = "nightly"
+	case prerelease != "":
+		channel = leg.JuliaVersion
+	}
+	if leg.Arch == "x86" {
+		channel += "~x86"
+	}
+	return channel
+}
+
+// Commands hold nothing that is special to a shell: a name from a pull request cannot run anything when it is pasted.
+func (f Failure) Commands(roots *result.Roots) Commands {
+	path, inRepository := roots.Relative(cmp.Or(f.Item.JobURI, f.Item.URI))
+	if !inRepository || !strings.HasSuffix(path, ".jl") || !shell.IsVisible(path) {
+		return Commands{}
+	}
+	words := []string{"jlci run", quotePath(path)}
+	if f.Item.Kind != result.TestSet {
+		words = append(words, "--name '^"+namePattern(f.Item.Name)+"$'")
+	}
+	if f.Julia != "" {
+		words = append(words, f.Julia)
+	}
+	if f.Seed != nil {
+		words = append(words, fmt.Sprint("--seed=", *f.Seed))
+	}
+	circumstances := *cmp.Or(f.Circumstances, &result.Circumstances{})
+	for _, flag := range circumstances.Flags {
+		if f.needs(flag) {
+			words = append(words, shell.Portable.QuoteWithFolder(flag, result.RepositoryMark))
+		}
+	}
+	commands := Commands{Alone: strings.Join(words, " ")}
+	// The items of one process belong to one package.
+	packageDir := strings.TrimSuffix(path, result.PathInID(f.Item.ID))
+	for _, id := range circumstances.RanAfter {
+		if place := packageDir + result.PathInID(id) + "::" + result.NameInID(id); shell.IsVisible(place) {
+			words = append(words, shell.Portable.Quote("--after="+place))
+			commands.Earlier++
+		}
+	}
+	commands.InOrder, commands.LeftOut = strings.Join(words, " "), max(circumstances.Position-commands.Earlier, 0)
+	return commands
+}
+
+// recordedFlag keeps whatever else a results file may hold out of a command.
+var recordedFlag = regexp.MustCompile(`^(--[a-z-]+)(?:=.*)?$`)
+
+func (f Failure) needs(flag string) bool {
+	match := recordedFlag.FindStringSubmatch(flag)
+	if match == nil || !shell.IsVisible(flag) {
+		return false
+	}
+	return !NamesJulia(flag) && (match[1] != "--timeout" || f.Status == result.Timeout)
+}
+
+// NamesJulia reports whether a recorded flag chose the Julia, which means little on another machine.
+func NamesJulia(flag string) bool {
+	name, _, _ := strings.Cut(flag, "=")
+	return slices.Contains([]string{"--julia-cmd", "--juliaup-channel"}, name)
+}
+
+func quotePath(path string) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	return shell.Portable.Quote(path)
+}
+
+// namePattern can stand between single quotes in every shell.
+func namePattern(name string) string {
+	var pattern strings.Builder
+	for _, r := range name {
+		if strings.ContainsRune(`'"\‘’‚‛`, r) || !shell.IsVisible(string(r)) {
+			fmt.Fprintf(&pattern, `\x{%x}`, r)
+		} else {
+			pattern.WriteString(regexp.QuoteMeta(string(r)))
+		}
+	}
+	return pattern.String()
+}

@@ -1,0 +1,58 @@
+package result
+
+import (
+	"fmt"
+	"strings"
+)
+
+// MaxListed bounds RanAfter and FailedSeeds.
+const MaxListed = 100
+
+// RepositoryMark stands for the repository's root in Circumstances.Flags.
+const RepositoryMark = "${repository}"
+
+// Circumstances are what it takes, besides its seed, to see a failure again.
+type Circumstances struct {
+	// Flags are those of the run that can change an outcome, one word each. They hold no secret.
+	Flags []string `json:"flags,omitempty"`
+	// Process is a key of Result.ProcessOrders, and Position counts the entries there that came before the attempt.
+	Process  string `json:"process,omitempty"`
+	Position int    `json:"position,omitempty"`
+	// RanAfter has the last of those entries.
+	RanAfter []string `json:"ran_after,omitempty"`
+}
+
+// Repeats is how an item or a test set did under --repeat.
+type Repeats struct {
+	Runs        int     `json:"runs"`
+	Failed      int     `json:"failed"`
+	FailedSeeds []int64 `json:"failed_seeds,omitempty"`
+}
+
+func (r *Repeats) String() string {
+	if r.Failed == 0 {
+		return fmt.Sprintf("passed %d of %d", r.Runs, r.Runs)
+	}
+	return fmt.Sprintf("failed %d of %d", r.Failed, r.Runs)
+}
+
+// FirstFailure is the earliest attempt that failed, if any did.
+func (o *Outcome) FirstFailure() (first Attempt, failed bool) {
+	if len(o.EarlierAttempts) > 0 {
+		return o.EarlierAttempts[0], true
+	}
+	return Attempt{Status: o.Status, Messages: o.Messages, Seed: o.Seed, Circumstances: o.Circumstances}, o.Status.Failing()
+}
+
+// PathInID is the file of an id, from its package's folder.
+func PathInID(id string) string {
+	_, inPackage, _ := strings.Cut(id, "/")
+	path, _, _ := strings.Cut(inPackage, "::")
+	return path
+}
+
+// NameInID is the name that an id ends with, numbered if its file has several of that name.
+func NameInID(id string) string {
+	_, name, _ := strings.Cut(id, "::")
+	return name
+}

@@ -1,0 +1,41 @@
+package session
+
+import (
+	"slices"
+
+	"github.com/jlci/jlci/internal/pool"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/runner"
+	"github.com/jlci/jlci/internal/suite"
+)
+
+// tasks takes the profiles one after another, so that workers seldom have to be exchanged.
+func (p *planner) tasks(legs []result.Leg, settings *pool.Settings, shaping Request) []runner.Task {
+	var tasks []runner.Task
+	jobs, lastSequence := p.startOrder(), 0
+	for i, julia := range p.julias {
+		environments, flags := map[*suite.Package]pool.Environment{}, p.recordedFlags(shaping, i)
+		add := func(s step, sequence int) {
+			task := runner.Task{Job: s.job, Profile: legs[i].Name, Environment: environments[s.job.Package], Flags: flags, Sequence: sequence, IsUnreported: !s.isReported}
+			if s.job.Script != nil {
+				s.job.FailFast = p.request.Running.FailFast
+				task.Environment = pool.NewScriptEnvironment(settings, *julia, s.job.Package)
+			} else if task.Environment == nil {
+				task.Environment = pool.NewEnvironment(settings, *julia, s.job.Package)
+				environments[s.job.Package] = task.Environment
+			}
+			tasks = append(tasks, task)
+		}
+		sequences, rest := p.sequences(slices.DeleteFunc(slices.Clone(jobs), func(job *suite.Job) bool { return !p.Selected.RunsOn(job, i) }), legs[i])
+		for _, sequence := range sequences {
+			lastSequence++
+			for _, s := range sequence {
+				add(s, lastSequence)
+			}
+		}
+		for _, job := range rest {
+			add(step{job, true}, 0)
+		}
+	}
+	return tasks
+}
