@@ -38,7 +38,7 @@ func legRun(t *testing.T, given map[string]string, github actions.Context) *comm
 func TestLegDefaults(t *testing.T) {
 	want := option.Defaults[command.Run]()
 	want.Running.Timeout, want.Workers.CheckBounds = option.Seconds(20*time.Minute), "yes"
-	want.ProfileName, want.Outputs.Progress = "Default", "log"
+	want.Paths, want.ProfileName, want.Outputs.Progress = []string{"."}, "Default", "log"
 	if diff := cmp.Diff(&want, legRun(t, nil, actions.Context{})); diff != "" {
 		t.Error(diff)
 	}

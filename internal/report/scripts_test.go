@@ -121,7 +121,7 @@ func TestAnnotationsNameSets(t *testing.T) {
 	})
 	equal(t, r.Verdict.Problems[0].Message, "1 test item and 5 test sets failed")
 	for _, f := range r.Failures {
-		equal(t, f.Commands.InOrder, "jlci run test/runtests.jl")
+		equal(t, f.Commands.InOrder, "jlci run test/runtests.jl --juliaup-channel 1.12")
 	}
 }
 

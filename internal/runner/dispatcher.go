@@ -149,7 +149,11 @@ func (d *dispatcher) schedule() {
 		}
 	}
 	for process := d.lease.Take(d.hasWork); process != nil; process = d.lease.Take(d.hasWork) {
-		d.attempt(d.queues.of(process).pop(), process)
+		if q := d.queues.of(process); q.waiting[0].Sequence > 0 && process.Used {
+			d.stopWorker(process)
+		} else {
+			d.attempt(q.pop(), process)
+		}
 	}
 	for _, q := range d.queues.all {
 		d.finishBlockers(q)

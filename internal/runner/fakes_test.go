@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -39,6 +40,7 @@ type world struct {
 	lastStatus sync.Map
 	// builders has the environment that last started in each build folder.
 	builders sync.Map
+	attempts map[attemptKey][]fakeAttempt
 }
 
 type attemptKey struct {
@@ -47,7 +49,7 @@ type attemptKey struct {
 }
 
 func newWorld(t *testing.T, seed uint64) *world {
-	w := &world{t: t, source: rand.New(rand.NewPCG(seed, 1)), pause: runtime.Gosched}
+	w := &world{t: t, source: rand.New(rand.NewPCG(seed, 1)), pause: runtime.Gosched, attempts: map[attemptKey][]fakeAttempt{}}
 	w.keepsWorkers, w.hasBuild = w.random(3) > 0, [3]bool{w.random(2) == 0, w.random(2) == 0}
 	return w
 }
@@ -153,9 +155,10 @@ func (e *fakeEnvironment) Finish(context.Context) ([]result.FileCoverage, []resu
 type fakeWorker struct {
 	environment           *fakeEnvironment
 	loaded, dead, stopped bool
+	ran                   []*suite.Job
 }
 
-func (w *fakeWorker) Run(ctx context.Context, job *suite.Job, _ int64, _ worker.Limits, listener worker.Listener) worker.Reply {
+func (w *fakeWorker) Run(ctx context.Context, job *suite.Job, seed int64, _ worker.Limits, listener worker.Listener) worker.Reply {
 	e := w.environment
 	if w.dead || w.stopped || e.stale.Load() || job.DefaultImports && !w.loaded {
 		e.t.Errorf("%s was given to a worker that cannot run it: %+v", job.ID, w)
@@ -185,6 +188,8 @@ func (w *fakeWorker) Run(ctx context.Context, job *suite.Job, _ int64, _ worker.
 		}
 	}
 	reply := w.end(ctx, job)
+	e.noteAttempt(attemptKey{job, e.profile}, fakeAttempt{seed, reply.Status.Failing() || len(failing) > 0, reply.NotStarted, w.ran})
+	w.ran = slices.Compact(append(slices.Clone(w.ran), job))
 	if status := reply.Status; status == result.Passed && len(failing) > 0 {
 		e.lastStatus.Store(attemptKey{job, e.profile}, result.Failed)
 	} else {

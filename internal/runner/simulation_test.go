@@ -131,6 +131,12 @@ func (w *world) randomPlan() *Plan {
 			}
 		}
 	}
+	if plan.Run.Seed = int64(w.random(1000)); w.random(4) == 0 {
+		plan.Repeat = 1 + w.random(4)
+	}
+	if w.random(4) == 0 {
+		w.addSequences(plan)
+	}
 	return plan
 }
 
@@ -222,7 +228,12 @@ func (w *world) runAndCheck(plan *Plan, start func(context.Context, *recorder) e
 	}
 	w.checkWarnings(events)
 	for _, task := range plan.Tasks {
-		w.checkTask(plan, task, log, err)
+		if task.Sequence > 0 {
+			w.checkSequence(plan, task)
+		}
+		if !task.IsUnreported {
+			w.checkTask(plan, task, log, err)
+		}
 	}
 	return log
 }
@@ -267,13 +278,16 @@ func (w *world) checkTask(plan *Plan, task Task, log *recorder, err error) {
 	}
 	name := task.Job.ID + " on " + task.Profile
 	actual, _ := w.lastStatus.Load(attemptKey{task.Job, task.Profile})
+	w.checkFailures(task, cases, log.events[len(log.events)-1])
 	switch {
 	case outcome == nil:
 		w.t.Errorf("%s has no result", name)
-	case (outcome.Status == result.Passed) != (actual == result.Passed) || outcome.Status == result.Passed && (anyFails || anySkipped):
-		w.t.Errorf("%s is %s, but its last attempt gave %v", name, outcome.Status, actual)
 	case outcome.Status.Failing() != anyFails:
 		w.t.Errorf("%s is %s, which its cases contradict", name, outcome.Status)
+	case plan.Repeat > 0:
+		w.checkRepeats(plan, task, outcome, err != nil || actual == result.Skipped)
+	case (outcome.Status == result.Passed) != (actual == result.Passed) || outcome.Status == result.Passed && (anyFails || anySkipped):
+		w.t.Errorf("%s is %s, but its last attempt gave %v", name, outcome.Status, actual)
 	case retried && !anyFails && !anyFlaky:
 		w.t.Errorf("%s failed once, but is plainly %s", name, outcome.Status)
 	case outcome.Attempts > 1+max(plan.Retries, task.Job.Retries):
