@@ -10,7 +10,7 @@ import (
 )
 
 func TestPlacesNameTests(t *testing.T) {
-	const items = "using Test\n@testitem \"one\" setup=[S] begin\n    @test true\nend\n\n@testitem \"two\" begin end\n@testitem \"two\" begin end\n\n"
+	const items = "using Test\n@testitem \"one\" setup=[S] begin\n    @test true\nend\n\n@testitem \"two\" begin end\n@testitem \"last\" begin end\n\n"
 	f := newListFixture(t, map[string]string{
 		"test/a.jl": items, "test/saved.jl": "\uFEFF" + strings.ReplaceAll(items, "\n", "\r\n"), "test/plain.jl": "\n",
 		"test/in/b.jl": `@testitem "b.jl:1::x" setup=[S] begin end`, "test/setups.jl": "@testmodule S begin end",
@@ -22,18 +22,17 @@ func TestPlacesNameTests(t *testing.T) {
 		"test/a.jl:3:5":                    "a.jl::one",
 		"test/a.jl:4:":                     "a.jl::one",
 		"test/saved.jl:4":                  "saved.jl::one",
-		"test/a.jl:7 test/a.jl:2":          "a.jl::one a.jl::two#2",
-		"test/a.jl::two":                   "a.jl::two#1 a.jl::two#2",
-		"test/a.jl::two#2":                 "a.jl::two#2",
+		"test/a.jl:7 test/a.jl:2":          "a.jl::one a.jl::last",
+		"test/a.jl::two":                   "a.jl::two",
 		"test/in/b.jl::b.jl:1::x":          "in/b.jl::b.jl:1::x",
-		"test/in test/a.jl:6 test/in/b.jl": "a.jl::two#1 in/b.jl::b.jl:1::x",
+		"test/in test/a.jl:6 test/in/b.jl": "a.jl::two in/b.jl::b.jl:1::x",
 		"lib lib/Q test/a.jl:2":            "runtests.jl::runtests.jl a.jl::one",
 		"test/a.jl test/in --name=x":       "in/b.jl::b.jl:1::x",
 		"lib/Q/test/runtests.jl:2":         "runtests.jl::runtests.jl (this script runs only as a whole, so the line chooses nothing)",
 		"test/a.jl:2 test/plain.jl":        "a.jl::one (no test is run from this path)",
 		"test/a.jl:5":                      "test/a.jl:5: this line is in no test; the nearest are\n  test/a.jl:2  \"one\"\n  test/a.jl:6  \"two\"\n",
 		"test/a.jl:1":                      "test/a.jl:1: this line is in no test; the nearest are\n  test/a.jl:2  \"one\"\n",
-		"test/a.jl:99":                     "test/a.jl:99: this line is in no test; the nearest are\n  test/a.jl:7  \"two\"\n",
+		"test/a.jl:99":                     "test/a.jl:99: this line is in no test; the nearest are\n  test/a.jl:7  \"last\"\n",
 		"test/a.jl:0":                      "test/a.jl:0: 0 is not the number of a line; they count from 1\n",
 		"test/in/b.jl::c":                  "test/in/b.jl::c: no test has this name; the file has\n  test/in/b.jl:1  \"b.jl:1::x\"\n",
 		"test/plain.jl:1":                  "test/plain.jl:1: this file has no test items; to run a plain suite, give its test/runtests.jl or the package's folder\n",

@@ -95,7 +95,6 @@ func isItem(job *suite.Job) bool {
 
 func (p Place) picks(job *suite.Job) bool {
 	if p.Name != "" {
-		// The id tells apart the items that share a name.
 		return job.Name == p.Name || result.NameInID(job.ID) == p.Name
 	}
 	return !isItem(job) || job.Line <= p.Line && p.Line <= job.LastLine()
