@@ -74,7 +74,7 @@ func (f Failure) Commands(roots *result.Roots) Commands {
 	circumstances := *cmp.Or(f.Circumstances, &result.Circumstances{})
 	for _, flag := range circumstances.Flags {
 		if f.needs(flag) {
-			words = append(words, shell.Portable.QuoteWithFolder(flag, result.RepositoryMark))
+			words = append(words, shell.Portable.Quote(flag))
 		}
 	}
 	commands := Commands{Alone: strings.Join(words, " ")}

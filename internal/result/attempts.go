@@ -8,7 +8,8 @@ import (
 // MaxListed bounds RanAfter and FailedSeeds.
 const MaxListed = 100
 
-// RepositoryMark stands for the repository's root in Circumstances.Flags.
+// RepositoryMark stands for the repository's root in Circumstances.Flags, and so in commands. No shell variable could:
+// with one in a word, PowerShell evaluates the word's quoted parts too.
 const RepositoryMark = "${repository}"
 
 // Circumstances are what it takes, besides its seed, to see a failure again.

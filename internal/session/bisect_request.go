@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/jlci/jlci/internal/history"
 	"github.com/jlci/jlci/internal/julia/install"
@@ -125,12 +124,13 @@ func (s *Session) requestFor(ctx context.Context, request BisectRequest, failure
 	var flags []string
 	for _, flag := range failure.Flags {
 		if !reproduce.NamesJulia(flag) || failure.isLocal && !namesJulia {
-			flags = append(flags, strings.ReplaceAll(flag, result.RepositoryMark, failure.root))
+			flags = append(flags, flag)
 		}
 	}
 	if err := cmp.Or(option.ApplyRerunFlags(&run, flags), run.Check()); err != nil {
 		return run, err
 	}
+	run.expandRoot(failure.root)
 	julias, err := run.Julia.probe(ctx, s.config.Env)
 	if err != nil {
 		return run, err

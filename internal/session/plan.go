@@ -45,7 +45,8 @@ func (s *Session) newPlanner(ctx context.Context, request Request) (p *planner, 
 	if p.Listing, err = s.find(ctx, request.Query, request.Order.After...); err != nil {
 		return nil, err
 	}
-	if p.julias, err = request.Julia.probe(ctx, s.config.Env); err != nil {
+	p.request.expandRoot(checkoutOf(p.root))
+	if p.julias, err = p.request.Julia.probe(ctx, s.config.Env); err != nil {
 		return nil, err
 	}
 	env := p.julias[0].Env

@@ -87,6 +87,25 @@ func (p *planner) recordedFlags(shaping Request, julia int) []string {
 	return slices.Clip(flags)
 }
 
+// expandRoot undoes what recordedFlags does to the repository's root.
+func (r *Request) expandRoot(root string) {
+	r.Workers.WorkerInit = strings.ReplaceAll(r.Workers.WorkerInit, result.RepositoryMark, root)
+	for _, values := range []*[]string{&r.Julia.Env, &r.Workers.JuliaArg, &r.Workers.TestArgs} {
+		*values = slices.Clone(*values)
+		for i, value := range *values {
+			(*values)[i] = strings.ReplaceAll(value, result.RepositoryMark, root)
+		}
+	}
+}
+
+// checkoutOf is root, unless no git repository says that it is one. A printed command is run in the checkout, and may name a file far inside.
+func checkoutOf(root string) string {
+	if here, err := paths.Real("."); err == nil && paths.Within(here, root) && !paths.Exists(filepath.Join(root, ".git")) {
+		return here
+	}
+	return root
+}
+
 // replaceFolder leaves folder where it is only a part of another's path, as /a/b is of /a/bc and of /x/a/b.
 func replaceFolder(text, folder, with string) string {
 	if len(folder) < 2 {

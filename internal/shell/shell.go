@@ -51,21 +51,6 @@ func (s Syntax) Quote(word string) string {
 	return start + quoted
 }
 
-// QuoteWithFolder is Quote for a flag, with the reader's working folder in the place of each mark.
-func (s Syntax) QuoteWithFolder(flag, mark string) string {
-	if !strings.Contains(flag, mark) {
-		return s.Quote(flag)
-	}
-	start := flagStart.FindString(flag)
-	parts := strings.Split(flag[len(start):], mark)
-	for i, part := range parts {
-		if !bare.MatchString(part) {
-			parts[i] = s.quoteAll(part)
-		}
-	}
-	return start + strings.Join(parts, `"$PWD"`)
-}
-
 // quoteAll puts text between single quotes, and between double ones what cannot stand there.
 func (s Syntax) quoteAll(text string) string {
 	var quoted strings.Builder
