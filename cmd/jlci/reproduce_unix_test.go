@@ -153,10 +153,12 @@ func TestRepeatCountsTheFailures(t *testing.T) {
     @test !failed
 end
 @testitem "steady" begin @test true end`,
+		"test/b.jl":         `@testitem "third time" begin @test (Main.eval(:(n = @isdefined(n) ? n + 1 : 1))) < 3 end`,
 		"test/Project.toml": "[deps]\nTest = \"8dfed614-e22c-5e08-85e1-65c5234f0b40\"\n",
 		"test/runtests.jl": `using Test
 @testset "second time" begin @test !isfile("ran") end
-@testset "always" begin @test touch("ran") == "ran" end`,
+@testset "always" begin @test touch("ran") == "ran" end
+isfile("threw") || (touch("threw"); error("once"))`,
 	})
 	r := s.results("jlci test/a.jl --repeat 60 --seed 1 --max-workers 1 --report markdown=summary.md", 1)
 	draws, rare := s.enter("cat test/draws; rm test/draws", 0), r.item("rare", result.Failed)
@@ -167,8 +169,11 @@ end
 	if got := s.enter("cat test/draws", 0); len(draws) != 60 || got != draws[:strings.Index(draws, "1")+1] {
 		t.Errorf("--failfast drew %s of %s", got, draws)
 	}
+	s.enter("jlci test/b.jl --repeat 3 --report markdown=summary.md", 1)
+	s.results(s.find("Reproduce: `(.*)`", s.enter("cat summary.md", 0)), 1).item("third time", result.Failed)
 	script := s.results("jlci test/runtests.jl --repeat 2", 1)
 	script.contains(script.item("second time", result.Failed).Repeats.String()+script.item("always", result.Passed).Repeats.String(), "failed 1 of 2passed 2 of 2")
+	script.contains(script.item("runtests.jl", result.Errored).Repeats.String(), "failed 1 of 2")
 }
 
 func TestBisectFindsTheOneAmong64(t *testing.T) {
@@ -187,7 +192,9 @@ func TestBisectFindsTheOneAmong64(t *testing.T) {
 		t.Errorf("it ran after %q", after)
 	}
 	// A pass of the item alone must not lose the failure.
-	s.enter("jlci test/b.jl && rm test/runs", 0)
+	s.enter("jlci test/b.jl", 0)
+	s.results("jlci test/b.jl:1 --same-order --env MODE=x", 1).item("victim", result.Failed)
+	s.enter("rm test/runs", 0)
 	found := s.enter("jlci bisect", 0)
 	r.contains(found, "\"victim\" fails after 1 item (9 runs):\n  test/a.jl:41  \"item 41\"\n")
 	if runs := s.enter("cat test/runs", 0); len(runs) != 9 {

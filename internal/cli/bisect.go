@@ -24,7 +24,7 @@ type bisectCommand struct {
 // Help follows the command's summary in jlci bisect --help.
 func (c *bisectCommand) Help() string {
 	return "It takes a failure of the last failing run, or of a results JSON that is given among the paths. " +
-		"It uses that failure's Julia, seed and flags, unless you give others."
+		"It uses that failure's Julia, seed and flags. The flags below add to those, or replace them."
 }
 
 // Run fails if the failure cannot be brought back.
@@ -76,8 +76,8 @@ func describeFinding(f *session.Finding) string {
 			fmt.Fprintf(&text, "  %s:%d  %q\n", paths.FromWorkingFolder(job.File), job.Line, job.Name)
 		}
 	}
-	if f.Instead != "" {
-		fmt.Fprintf(&text, "This is not the failure that was recorded:\n  %s\n", strings.ReplaceAll(plaintext.Shorten(strings.TrimSpace(f.Instead), 500), "\n", "\n  "))
+	if f.OtherFailure != "" {
+		fmt.Fprintf(&text, "This is not the failure that was recorded:\n  %s\n", strings.ReplaceAll(plaintext.Shorten(strings.TrimSpace(f.OtherFailure), 500), "\n", "\n  "))
 	}
 	return text.String() + "Reproduce: " + f.Command + "\n"
 }

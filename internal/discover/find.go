@@ -65,7 +65,7 @@ type search struct {
 
 // isSearched reports whether a file or a folder is under one of the paths.
 func (s *search) isSearched(path string) bool {
-	return slices.ContainsFunc(s.searched, func(searched string) bool { return paths.Within(searched, path) })
+	return slices.ContainsFunc(s.searched, func(searched string) bool { return paths.WithinReal(searched, path) })
 }
 
 // allSources lists each file once, in the order of one walk.

@@ -172,7 +172,7 @@ func (s *search) noteScriptOutside(path string) {
 		return
 	}
 	owner.script = scriptOutside
-	if !slices.ContainsFunc(s.Jobs, func(job *suite.Job) bool { return paths.Within(path, job.File) }) {
+	if !slices.ContainsFunc(s.Jobs, func(job *suite.Job) bool { return paths.WithinReal(path, job.File) }) {
 		s.Warnings = append(s.Warnings, diagnostic(path, 0, 0, "there are no test items here, and %s", howToRunScript))
 	}
 }

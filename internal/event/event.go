@@ -122,8 +122,8 @@ type Run struct {
 	Echo string `json:"echo"`
 	// Rerun is the shell command that runs this run's failures again.
 	Rerun string `json:"rerun"`
-	// Seed is that of each job's first attempt.
-	Seed int64 `json:"seed,omitempty"`
+	// Seed is that of each job's first attempt. It is nil in the logs of earlier releases.
+	Seed *int64 `json:"seed,omitempty"`
 	// OnRunner says that the run's history stays behind on a CI runner, so its reader cannot use Rerun.
 	OnRunner bool `json:"on_runner,omitempty"`
 }

@@ -136,7 +136,7 @@ func (h *human) opening() {
 		notes = append(notes, fmt.Sprintf("found %d, selected %d", h.run.Found, len(h.run.Items)))
 	}
 	if filter := h.run.Profiles[0].Filter; filter != "" {
-		notes = append(notes, oneLine(filter))
+		notes = append(notes, plaintext.Shorten(oneLine(filter), 200))
 	}
 	if shard := h.run.Profiles[0].Shard; shard != nil {
 		notes = append(notes, fmt.Sprintf("shard %d/%d", shard.Index, shard.Count))
@@ -166,7 +166,7 @@ func (h *human) diagnostic(s style, kind string, d result.Diagnostic) {
 func (h *human) item(t task, outcome *result.Outcome, outputFile string) {
 	s, label, note := statusStyle(outcome.Status), oneLine(string(outcome.Status)), ""
 	if outcome.Repeats != nil {
-		note = describeTries(outcome)
+		note = describeAttempts(outcome)
 	} else if outcome.Attempts > 1 {
 		note = result.Plural(outcome.Attempts, "attempt")
 	}

@@ -70,8 +70,8 @@ func (h *human) recap(r *result.Result) {
 			entry := func(s style, label string) string {
 				t := task{item.ID, outcome.ProfileName}
 				line := fmt.Sprintf("%s  %s  %s", h.options.paint(s, fmt.Sprintf("%8s", label)), h.title(t), h.options.paint(faint, h.itemPlace(t)))
-				if tries := describeTries(&outcome); tries != "" {
-					line += "  (" + tries + ")"
+				if attempts := describeAttempts(&outcome); attempts != "" {
+					line += "  (" + attempts + ")"
 				}
 				return line
 			}

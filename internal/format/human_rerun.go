@@ -60,15 +60,18 @@ func failuresOf(r *result.Result) (failures []reproduce.Failure) {
 
 func (h *human) commandsOf(failures []reproduce.Failure) (commands []string) {
 	for _, failure := range failures {
-		if command := failure.Commands(h.roots).InOrder; command != "" {
-			commands = append(commands, command)
+		switch c := failure.Commands(h.roots); {
+		case c.LeftOut > 0:
+			commands = append(commands, c.InOrder+" # This leaves out "+result.Plural(c.LeftOut, "earlier item")+", which jlci bisect has.")
+		case c.InOrder != "":
+			commands = append(commands, c.InOrder)
 		}
 	}
 	return commands
 }
 
-// describeTries says how an outcome of several attempts came about, with the seed that repeats its failure. It is "" for any other.
-func describeTries(outcome *result.Outcome) string {
+// describeAttempts says how an outcome of several attempts came about, with the seed that repeats its failure. It is "" for any other.
+func describeAttempts(outcome *result.Outcome) string {
 	switch {
 	case outcome.Repeats != nil && outcome.Repeats.Failed == 0:
 		return outcome.Repeats.String()

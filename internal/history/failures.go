@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/jlci/jlci/internal/event"
@@ -36,6 +37,7 @@ type runFailures struct {
 	outcomes  map[string][]result.Outcome
 	processes map[string]bool
 	orders    map[string][]string
+	isRed     bool
 }
 
 func (f *runFailures) note(e event.Event) {
@@ -60,11 +62,19 @@ func (f *runFailures) add(e event.Event, first result.Attempt) {
 	if c := first.Circumstances; c != nil {
 		brief.Circumstances, f.processes[c.Process] = &result.Circumstances{Flags: c.Flags, Process: c.Process, Position: c.Position}, true
 	}
-	f.outcomes[e.Item] = append(f.outcomes[e.Item], brief)
+	f.outcomes[e.Item], f.isRed = append(f.outcomes[e.Item], brief), f.isRed || !brief.Flaky
+}
+
+func stayedRed(item result.Item) bool {
+	return slices.ContainsFunc(item.Profiles, func(outcome result.Outcome) bool { return !outcome.Flaky })
 }
 
 func (f *runFailures) save(cacheDir, root string) error {
 	if len(f.outcomes) == 0 {
+		return nil
+	}
+	// A flaky item is worth keeping, but not in the place of one that stayed red.
+	if earlier := LastFailures(cacheDir, root); !f.isRed && earlier != nil && slices.ContainsFunc(earlier.Items, stayedRed) {
 		return nil
 	}
 	failures := result.Result{Legs: f.legs, ProcessOrders: f.orders}

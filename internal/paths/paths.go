@@ -27,6 +27,12 @@ func Within(folder, path string) bool {
 	return err == nil && filepath.IsLocal(inside)
 }
 
+// WithinReal is Within for paths that come from Real. It is quick enough to ask of every pair among thousands.
+func WithinReal(folder, path string) bool {
+	rest, found := strings.CutPrefix(path, folder)
+	return found && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
+}
+
 // Common is the innermost path that all of the absolute paths are within.
 func Common(all []string) (string, error) {
 	common := all[0]

@@ -169,7 +169,7 @@ func (c *Changes) compareTiming(now *view, then *alignedRun, item, before *resul
 
 // timed is whether an outcome's duration is that of one whole run of its item.
 func timed(outcome *result.Outcome) bool {
-	return outcome != nil && outcome.Status == result.Passed && !outcome.Flaky && outcome.Duration != nil
+	return outcome != nil && outcome.Status == result.Passed && !outcome.Flaky && outcome.Repeats == nil && outcome.Duration != nil
 }
 
 func byChange(a, b Timing) int {

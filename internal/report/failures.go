@@ -36,6 +36,8 @@ type Failure struct {
 	Commands reproduce.Commands
 	// Repeats is how that did under --repeat, or nil.
 	Repeats *result.Repeats
+	// Seed is that of the attempt that is shown, or nil.
+	Seed *int64
 	// EndedScript marks an exception that ended a script. A crash or a timeout says that in its own text.
 	EndedScript bool
 }
@@ -148,7 +150,7 @@ func (g *grouper) addItem(item *result.Item) {
 				group.EndedScript = true
 			}
 			if group.outcome == nil && group.first == item {
-				group.outcome, group.Repeats = outcome, outcome.Repeats
+				group.outcome, group.Repeats, group.Seed = outcome, outcome.Repeats, outcome.Seed
 			}
 			group.legs[leg] = 1
 			group.variantLegs[g.variantOf(group, o)][leg] = 1

@@ -4,6 +4,7 @@ package reproduce
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -68,29 +69,29 @@ func (f Failure) Commands(roots *result.Roots) Commands {
 	if f.Julia != "" {
 		words = append(words, f.Julia)
 	}
-	if f.Seed != nil {
+	circumstances := cmp.Or(f.Circumstances, &result.Circumstances{})
+	if f.Seed != nil && !circumstances.IsRepeat() {
 		words = append(words, fmt.Sprint("--seed=", *f.Seed))
 	}
-	circumstances := *cmp.Or(f.Circumstances, &result.Circumstances{})
 	for _, flag := range circumstances.Flags {
 		if f.needs(flag) {
 			words = append(words, shell.Portable.Quote(flag))
 		}
 	}
 	commands := Commands{Alone: strings.Join(words, " ")}
-	// The items of one process belong to one package.
-	packageDir := strings.TrimSuffix(path, result.PathInID(f.Item.ID))
-	for _, id := range circumstances.RanAfter {
-		if place := packageDir + result.PathInID(id) + "::" + result.NameInID(id); shell.IsVisible(place) {
+	earlier := circumstances.WithoutOwnRepeats(circumstances.RanAfter, f.Item.ID)
+	for _, id := range earlier {
+		// The items of one process belong to one package.
+		fromItem, err := filepath.Rel(result.PathInID(f.Item.ID), result.PathInID(id))
+		if place := filepath.ToSlash(filepath.Join(path, fromItem)) + "::" + result.NameInID(id); err == nil && shell.IsVisible(place) {
 			words = append(words, shell.Portable.Quote("--after="+place))
 			commands.Earlier++
 		}
 	}
-	commands.InOrder, commands.LeftOut = strings.Join(words, " "), max(circumstances.Position-commands.Earlier, 0)
+	commands.InOrder, commands.LeftOut = strings.Join(words, " "), max(circumstances.Position-len(circumstances.RanAfter), 0)+len(earlier)-commands.Earlier
 	return commands
 }
 
-// recordedFlag keeps whatever else a results file may hold out of a command.
 var recordedFlag = regexp.MustCompile(`^(--[a-z-]+)(?:=.*)?$`)
 
 func (f Failure) needs(flag string) bool {

@@ -2,6 +2,7 @@ package result
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -43,6 +44,19 @@ func (o *Outcome) FirstFailure() (first Attempt, failed bool) {
 		return o.EarlierAttempts[0], true
 	}
 	return Attempt{Status: o.Status, Messages: o.Messages, Seed: o.Seed, Circumstances: o.Circumstances}, o.Status.Failing()
+}
+
+// IsRepeat reports whether the attempt was made under --repeat. Its Flags then have the seed of the first.
+func (c *Circumstances) IsRepeat() bool {
+	return slices.ContainsFunc(c.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--repeat=") })
+}
+
+// WithoutOwnRepeats leaves out the entry for the earlier repeats of the item id, which ran just before the attempt.
+func (c *Circumstances) WithoutOwnRepeats(earlier []string, id string) []string {
+	if last := len(earlier) - 1; last >= 0 && earlier[last] == id && c.IsRepeat() {
+		return earlier[:last]
+	}
+	return earlier
 }
 
 // PathInID is the file of an id, from its package's folder.

@@ -17,7 +17,7 @@ func (t *task) attemptsMade() int {
 
 // seedOf is that of the task's running attempt, or of its next.
 func (d *dispatcher) seedOf(t *task) int64 {
-	return seed.After(d.plan.Run.Seed, t.attemptsMade())
+	return seed.After(d.plan.FirstSeed, t.attemptsMade())
 }
 
 // noteOrder adds a task to the order of the process that is about to run it. Attempts in a row are listed once.

@@ -217,11 +217,22 @@ func (d *dispatcher) onAttemptEnded(a attemptEnded) {
 	switch {
 	case a.task.Sequence > 0:
 		d.continueSequence(a.task, a.process)
-	case a.process.Usable() && !d.plan.Isolate:
-		d.lease.Put(a.process)
-	default:
+	case !a.process.Usable() || d.plan.Isolate:
 		d.stopWorker(a.process)
+	// Repeats stay in their process, so that what one leaves behind always meets the next.
+	case d.plan.Repeat > 0 && d.nextIn(a.task.queue) == a.task:
+		d.attempt(a.task.queue.pop(), a.process)
+	default:
+		d.lease.Put(a.process)
 	}
+}
+
+// nextIn is the task whose turn it is, or nil if none is to start.
+func (d *dispatcher) nextIn(q *queue) *task {
+	if len(q.waiting) == 0 || d.skipReason != "" || d.ctx.Err() != nil {
+		return nil
+	}
+	return q.waiting[0]
 }
 
 // liveOutput passes a job's output to the dispatcher as it comes.

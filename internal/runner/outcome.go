@@ -148,7 +148,7 @@ func (d *dispatcher) skip(t *task, reason string) {
 		d.finishRepeats(t)
 		return
 	}
-	last, attempts := result.Attempt{Status: result.Skipped, Messages: []result.Message{t.message(reason)}, Seed: &d.plan.Run.Seed}, len(t.failures)
+	last, attempts := result.Attempt{Status: result.Skipped, Messages: []result.Message{t.message(reason)}, Seed: &d.plan.FirstSeed}, len(t.failures)
 	if attempts > 0 {
 		last, t.failures = t.failures[attempts-1], t.failures[:attempts-1]
 	}

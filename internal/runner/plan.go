@@ -22,9 +22,9 @@ type Options struct {
 
 	Retries int `name:"retries" default:"0" placeholder:"N" input:"" input-max:"100" workflow:"" help:"Further attempts for an item or a script that fails. What then passes is reported as flaky."`
 
-	Seed string `name:"seed" takes:"seed" placeholder:"N" input:"" workflow:"" help:"Fix the random numbers of each item and script. Without it jlci picks one, which the results record."`
+	Seed string `name:"seed" takes:"seed" placeholder:"N" rerun:"" input:"" workflow:"" help:"Fix the random numbers of each item and script. Without it jlci picks one, which the results record."`
 
-	Repeat int `name:"repeat" takes:"repeats" placeholder:"N" input:"" workflow:"" help:"Run each item and script N times with different seeds, and count the failures. Nothing is retried."`
+	Repeat int `name:"repeat" takes:"repeats" placeholder:"N" rerun:"" input:"" workflow:"" help:"Run each item and script N times with different seeds, and count the failures. Nothing is retried."`
 
 	FailFast bool `name:"failfast" help:"Start no more items or test sets after a failure."`
 
@@ -49,9 +49,11 @@ type Plan struct {
 	Run      event.Run
 	Warnings []result.Diagnostic
 	// Tasks are in the order in which they should start: one for each of Run's jobs on each profile that it runs on,
-	// and any that are unreported. Those in sequences come first.
+	// and any that are unreported.
 	Tasks []Task
 
+	// FirstSeed is that of each job's first attempt.
+	FirstSeed int64
 	// SetupTimeout is for each setup module. Zero means no limit.
 	SetupTimeout time.Duration
 	// SkipAll, if not empty, is the reason why nothing is to run.

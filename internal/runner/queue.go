@@ -20,7 +20,7 @@ type task struct {
 	// counts are the tests of its last attempt.
 	counts  result.TestCounts
 	cases   taskCases
-	repeats repeats
+	repeats repeatSums
 	// next follows it in its sequence.
 	next *task
 	// process made the last attempt, and logFile is its log, if it keeps one.

@@ -9,16 +9,16 @@ import (
 // Under --repeat a job makes many attempts, and it and each of its cases get one outcome that counts them.
 // The attempts do not overlap: a job that ran beside itself could fail in ways that no real run does.
 
-// repeats is what a task's attempts have given so far.
-type repeats struct {
-	job repeated
+// repeatSums is what a task's attempts have given so far.
+type repeatSums struct {
+	job attemptSum
 	// cases are in the order in which they first came.
-	cases []*repeatedCase
-	byID  map[string]*repeatedCase
+	cases []*caseSum
+	byID  map[string]*caseSum
 }
 
-// repeated sums up the attempts at a job or a case.
-type repeated struct {
+// attemptSum sums up the attempts at a job or a case.
+type attemptSum struct {
 	result.Repeats
 	// shown is the first attempt that failed, or else the last. counts are its tests.
 	shown    result.Attempt
@@ -26,12 +26,12 @@ type repeated struct {
 	duration *float64
 }
 
-type repeatedCase struct {
+type caseSum struct {
 	event.Item
-	repeated
+	attemptSum
 }
 
-func (r *repeated) add(attempt result.Attempt, counts result.TestCounts) {
+func (r *attemptSum) add(attempt result.Attempt, counts result.TestCounts) {
 	if r.Failed == 0 {
 		r.shown, r.counts = attempt, counts
 	}
@@ -43,19 +43,19 @@ func (r *repeated) add(attempt result.Attempt, counts result.TestCounts) {
 	}
 }
 
-func (r *repeated) outcome(profile string) *result.Outcome {
+func (r *attemptSum) outcome(profile string) *result.Outcome {
 	outcome, sums := outcomeOf(profile, nil, r.shown, r.Runs), r.Repeats
 	outcome.Duration, outcome.Repeats = r.duration, &sums
 	return outcome
 }
 
-func (r *repeats) addCase(c *finishedCase) {
+func (r *repeatSums) addCase(c *finishedCase) {
 	sums := r.byID[c.ID]
 	if sums == nil {
 		if r.byID == nil {
-			r.byID = map[string]*repeatedCase{}
+			r.byID = map[string]*caseSum{}
 		}
-		sums = &repeatedCase{Item: c.Item}
+		sums = &caseSum{Item: c.Item}
 		r.byID[c.ID], r.cases = sums, append(r.cases, sums)
 	}
 	sums.add(c.Attempt, c.counts)
@@ -93,6 +93,10 @@ func (d *dispatcher) finishRepeats(t *task) {
 	for _, c := range t.repeats.cases {
 		outcome := c.outcome(t.Profile)
 		outcome.Counts = &c.counts
+		// An exception outside all sets is a case only in the runs that have it.
+		if c.Failed > 0 {
+			outcome.Repeats.Runs = job.Runs
+		}
 		d.emit(event.Event{
 			Type: event.CaseFinished, Item: t.Job.ID, Profile: t.Profile, Case: &c.Item, Outcome: outcome, OutputFile: d.longOutputs.save(c.shown, ""),
 		})

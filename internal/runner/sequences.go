@@ -20,13 +20,13 @@ func (d *dispatcher) passTurn(t *task) {
 
 // continueSequence gives the process of a sequence its next attempt, or stops it.
 func (d *dispatcher) continueSequence(last *task, process *pool.Process) {
-	q := last.queue
-	hasNext := len(q.waiting) > 0 && q.waiting[0].Sequence == last.Sequence && d.skipReason == "" && d.ctx.Err() == nil
+	next := d.nextIn(last.queue)
+	hasNext := next != nil && next.Sequence == last.Sequence
 	if hasNext && process.Usable() {
-		d.attempt(q.pop(), process)
+		d.attempt(last.queue.pop(), process)
 		return
 	}
-	if hasNext && q.waiting[0] != last {
+	if hasNext && next != last {
 		d.warn(result.Diagnostic{
 			Message: fmt.Sprintf("the process could not go on after %q, so the items that were to follow it run in a new one", last.Job.Name),
 			URI:     result.FileURI(last.Job.File), Line: last.Job.Line,

@@ -115,7 +115,10 @@ func (w *world) checkRepeats(plan *Plan, task Task, outcome *result.Outcome, was
 			w.t.Errorf("%s has %+v, but failed with the seeds %v", task.Job.ID, sums, failedSeeds)
 		}
 		for i, attempt := range attempts {
-			if attempt.seed != seed.After(plan.Run.Seed, i) {
+			if sums.Failed == 0 && i > 0 && !plan.Isolate && len(attempts) == len(w.attemptsAt(task)) && !slices.Contains(attempt.before, task.Job) {
+				w.t.Errorf("attempt %d at %s moved to another process", i, task.Job.ID)
+			}
+			if attempt.seed != seed.After(plan.FirstSeed, i) {
 				w.t.Errorf("attempt %d at %s had the seed %d", i, task.Job.ID, attempt.seed)
 			}
 		}

@@ -131,7 +131,7 @@ func (w *world) randomPlan() *Plan {
 			}
 		}
 	}
-	if plan.Run.Seed = int64(w.random(1000)); w.random(4) == 0 {
+	if plan.FirstSeed = int64(w.random(1000)); w.random(4) == 0 {
 		plan.Repeat = 1 + w.random(4)
 	}
 	if w.random(4) == 0 {

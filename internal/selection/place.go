@@ -74,7 +74,12 @@ func (p Place) Suffix() string {
 
 // Jobs are those at the place, in order. It is an error if a line or a name picks none.
 func (p Place) Jobs(all []*suite.Job) ([]*suite.Job, error) {
-	under := slices.DeleteFunc(slices.Clone(all), func(job *suite.Job) bool { return !paths.Within(p.Path, job.File) })
+	var under []*suite.Job
+	for _, job := range all {
+		if paths.WithinReal(p.Path, job.File) {
+			under = append(under, job)
+		}
+	}
 	if p.Suffix() == "" {
 		return under, nil
 	}

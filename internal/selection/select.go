@@ -40,9 +40,9 @@ type Options struct {
 // Source is what a selection is made from.
 type Source struct {
 	Suite *suite.Suite
-	// Places narrow the suite to their jobs, unless there are none. Described is for Filter, if they are more than one whole path.
-	Places    []Place
-	Described []string
+	// Places narrow the suite to their jobs, unless there are none. PlaceNames is for Filter, if they are more than one whole path.
+	Places     []Place
+	PlaceNames []string
 	// History is called only for --failed.
 	History func() history.History
 	// Julias is called only for --filter, and for --failed if PerJulia is set.
@@ -75,7 +75,7 @@ func (o *Options) Select(ctx context.Context, source Source) (*Selection, error)
 	if err != nil {
 		return nil, err
 	}
-	chosen := &Selection{Filter: o.describe(source.Described), AllowEmpty: o.AllowEmpty}
+	chosen := &Selection{Filter: o.describe(source.PlaceNames), AllowEmpty: o.AllowEmpty}
 	if chosen.Filter == "" {
 		chosen.Warnings = slices.Clone(source.Suite.OwnFilters)
 	}

@@ -22,8 +22,8 @@ type Finding struct {
 	// Fails is false if the failure could not be brought back. Otherwise it needs the items in After, which may be none.
 	Fails bool
 	After []*suite.Job
-	// Instead is the message of the failure that was seen, if that is not the recorded one.
-	Instead string
+	// OtherFailure is the message of the failure that was seen, if that is not the recorded one.
+	OtherFailure string
 	// Command shows the failure.
 	Command string
 	Runs    int
@@ -60,12 +60,12 @@ func (s *Session) Bisect(ctx context.Context, request BisectRequest, results *re
 		return nil, err
 	}
 	b.earlier, b.request.Running.Isolate = b.After, false
-	shaping := b.withVariables()
-	shaping.Paths, shaping.Order.After = []string{placeOf(b.Item)}, nil
+	found := b.withVariables()
+	found.Paths, found.Order.After = []string{placeOf(b.Item)}, nil
 	for _, job := range b.After {
-		shaping.Order.After = append(shaping.Order.After, placeOf(job))
+		found.Order.After = append(found.Order.After, placeOf(job))
 	}
-	b.Command = b.command(shaping)
+	b.Command = b.command(found)
 	return &b.Finding, nil
 }
 
@@ -90,7 +90,7 @@ func (b *bisection) prepare(failure *recordedFailure) (earlier []*suite.Job, err
 	}
 	b.earlier = earlier
 	fmt.Fprintf(b.notes, "Bisecting %q, which failed after %s, with: %s\n", b.Item.Name, result.Plural(len(earlier), "item"),
-		plaintext.Log.Printable(b.session.config.Reader.Shell.Join(b.shapingFlags(b.withVariables())...)))
+		plaintext.Log.Printable(b.session.config.Reader.Shell.Join(b.commandFlags(b.withVariables())...)))
 	return earlier, nil
 }
 
@@ -110,7 +110,7 @@ func (b *bisection) search(ctx context.Context, recorded result.Attempt, earlier
 		return nil
 	}
 	if !isSameFailure(wanted, recorded) && len(wanted.Messages) > 0 {
-		b.Instead = wanted.Messages[0].Message
+		b.OtherFailure = wanted.Messages[0].Message
 	}
 	if isSameFailure(alone, wanted) {
 		return nil
@@ -144,8 +144,8 @@ func (b *bisection) try(ctx context.Context, earlier []*suite.Job) (result.Attem
 		return result.Attempt{}, err
 	}
 	outcome := collector.Result().Items[0].Profiles[0]
-	if outcome.Attempts == 0 && outcome.Status.Failing() {
-		return result.Attempt{}, errors.New("the item cannot be run here: " + plaintext.Log.Printable(outcome.Messages[0].Message))
+	if outcome.Attempts == 0 && len(outcome.Messages) > 0 {
+		return result.Attempt{}, errors.New("the item does not run here: " + plaintext.Log.Printable(outcome.Messages[0].Message))
 	}
 	b.Runs++
 	after := "alone"

@@ -99,6 +99,7 @@ func failuresAmong(selected []*suite.Job, r *result.Result, profile string) (fai
 				if order := r.ProcessOrders[first.Process]; first.Position >= 0 && first.Position <= len(order) {
 					failure.earlier = order[:first.Position]
 				}
+				failure.earlier = first.WithoutOwnRepeats(failure.earlier, item.ID)
 				if at := slices.IndexFunc(r.Legs, func(leg result.Leg) bool { return leg.Name == outcome.ProfileName }); at >= 0 {
 					failure.leg = r.Legs[at]
 				}
@@ -117,9 +118,10 @@ func (s *Session) requestFor(ctx context.Context, request BisectRequest, failure
 	run := option.Defaults[Request]()
 	run.Query, run.Workers = request.Query, request.Workers
 	run.Paths, run.Selection = []string{failure.job.Package.Dir, failure.job.File}, selection.Options{}
-	if failure.Seed != nil {
+	if failure.Seed != nil && !failure.IsRepeat() {
 		run.Running.Seed = fmt.Sprint(*failure.Seed)
 	}
+	run.Running.FailFast = true
 	namesJulia := len(run.Julia.Commands)+len(run.Julia.Channels) > 0
 	var flags []string
 	for _, flag := range failure.Flags {

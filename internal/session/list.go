@@ -25,8 +25,10 @@ type Listing struct {
 
 	// root is the repository's.
 	root string
-	// places are the query's, and after those of --after.
-	places, after []selection.Place
+	// places come from the query's paths, and afterPlaces from --after.
+	places, afterPlaces []selection.Place
+	// searched has the files and folders that Suite was found in.
+	searched []string
 }
 
 // List finds and selects jobs without running them. It starts Julia only if the selection needs it.
@@ -59,40 +61,45 @@ func (s *Session) find(ctx context.Context, query Query, after ...string) (listi
 	if listing.places, err = selection.ParsePlaces(query.Paths); err != nil {
 		return nil, err
 	}
-	if listing.after, err = selection.ParsePlaces(after); err != nil {
+	if listing.afterPlaces, err = selection.ParsePlaces(after); err != nil {
 		return nil, fmt.Errorf("--after %w", err)
 	}
-	var searched []string
-	for _, place := range slices.Concat(listing.places, listing.after) {
-		searched = append(searched, place.Path)
+	for _, place := range slices.Concat(listing.places, listing.afterPlaces) {
+		listing.searched = append(listing.searched, place.Path)
 	}
-	searched = slices.Compact(slices.Sorted(slices.Values(searched)))
-	if listing.Path, err = paths.Common(searched); err != nil {
+	if listing.Path, err = paths.Common(listing.searched); err != nil {
 		return nil, err
 	}
 	listing.root = paths.RepositoryRoot(listing.Path, s.config.Workspace)
+	return listing, s.search(ctx, query, listing)
+}
+
+// search fills in the suite of a listing.
+func (s *Session) search(ctx context.Context, query Query, listing *Listing) error {
+	searched := slices.Compact(slices.Sorted(slices.Values(listing.searched)))
 	depots := slices.Concat(install.DepotDirs(s.config.Env), install.DepotDirs(query.Julia.testEnv(s.config.Env)))
-	err = interrupt.Do(ctx, func() (err error) {
+	err := interrupt.Do(ctx, func() (err error) {
 		listing.Suite, err = discover.Find(ctx, searched, discover.Options{Depots: depots, Runtests: discover.Runtests(query.Runtests)})
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	s.log.Printf("found %d jobs under %s", len(listing.Suite.Jobs), listing.Path)
-	return listing, nil
+	return nil
 }
 
 // source is for a selection. It names the places, unless they mean all that was found under Path.
 func (l *Listing) source() selection.Source {
 	source := selection.Source{Suite: l.Suite}
-	if first := l.places[0]; len(l.places) == 1 && first.Path == l.Path && first.Suffix() == "" {
+	isOutside := func(path string) bool { return !paths.Within(l.places[0].Path, path) }
+	if len(l.places) == 1 && l.places[0].Suffix() == "" && !slices.ContainsFunc(l.searched, isOutside) {
 		return source
 	}
 	source.Places = l.places
 	for _, place := range l.places {
 		path, _ := filepath.Rel(l.root, place.Path) // Both are under Path.
-		source.Described = append(source.Described, filepath.ToSlash(path)+place.Suffix())
+		source.PlaceNames = append(source.PlaceNames, filepath.ToSlash(path)+place.Suffix())
 	}
 	return source
 }

@@ -68,7 +68,7 @@ func byDuration(jobs []*suite.Job, past history.History) []*suite.Job {
 
 // findEarlierJobs looks up the places of --after.
 func (p *planner) findEarlierJobs() error {
-	for _, place := range p.after {
+	for _, place := range p.afterPlaces {
 		jobs, err := place.Jobs(p.Suite.Jobs)
 		if err != nil {
 			return fmt.Errorf("--after %w", err)
@@ -116,77 +116,6 @@ func (p *planner) earlierSteps(pkg *suite.Package) (steps []step) {
 		}
 	}
 	return steps
-}
-
-// lastSequences has a sequence for each process of the last failing run in which one of jobs failed, up to the last of those.
-func (p *planner) lastSequences(jobs []*suite.Job, leg result.Leg) (sequences [][]step, rest []*suite.Job) {
-	last := history.LastFailures(p.cacheDir, p.root)
-	if last == nil {
-		p.warn("--same-order: no failing run of this checkout is on record")
-		return nil, jobs
-	}
-	failures := map[string]*result.Outcome{}
-	for i := range last.Items {
-		failures[last.Items[i].ID] = failureOn(&last.Items[i], last.Legs, leg)
-	}
-	var processes []string
-	reportedAt := map[string]map[int]bool{}
-	for _, job := range jobs {
-		process, at := placeInOrder(last, failures[job.ID], job.ID)
-		if at < 0 || job.Script != nil {
-			rest = append(rest, job)
-			continue
-		}
-		if reportedAt[process] == nil {
-			processes, reportedAt[process] = append(processes, process), map[int]bool{}
-		}
-		reportedAt[process][at] = true
-	}
-	byID := p.jobsByID()
-	for _, process := range processes {
-		var steps []step
-		for at, left := 0, len(reportedAt[process]); left > 0; at++ {
-			id, isReported := last.ProcessOrders[process][at], reportedAt[process][at]
-			if isReported {
-				left--
-			}
-			if job := byID[id]; job != nil {
-				steps = append(steps, step{job, isReported})
-			} else {
-				p.warn(fmt.Sprintf("--same-order: the earlier item %q was not found, and is left out", result.NameInID(id)))
-			}
-		}
-		sequences = append(sequences, steps)
-	}
-	return sequences, rest
-}
-
-// failureOn is an item's failure on the same Julia as leg's, or else its first.
-func failureOn(item *result.Item, legs []result.Leg, leg result.Leg) *result.Outcome {
-	for _, earlier := range legs {
-		at := slices.IndexFunc(item.Profiles, func(o result.Outcome) bool { return o.ProfileName == earlier.Name })
-		if at >= 0 && earlier.JuliaVersion == leg.JuliaVersion && earlier.Arch == leg.Arch {
-			return &item.Profiles[at]
-		}
-	}
-	if len(item.Profiles) == 0 {
-		return nil
-	}
-	return &item.Profiles[0]
-}
-
-// placeInOrder is the entry of a job's failure in the order of its process, or -1. A job that followed itself has the entry before its position.
-func placeInOrder(r *result.Result, failure *result.Outcome, id string) (process string, at int) {
-	if failure == nil || failure.Circumstances == nil {
-		return "", -1
-	}
-	order := r.ProcessOrders[failure.Process]
-	for _, at := range []int{failure.Position, failure.Position - 1} {
-		if at >= 0 && at < len(order) && order[at] == id {
-			return failure.Process, at
-		}
-	}
-	return "", -1
 }
 
 func (p *planner) jobsByID() map[string]*suite.Job {

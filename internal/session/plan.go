@@ -35,6 +35,8 @@ type planner struct {
 	seed     int64
 	// earlier are the items that --after names.
 	earlier []*suite.Job
+	// lastFailures is nil unless --same-order has found some.
+	lastFailures *result.Result
 }
 
 func (s *Session) newPlanner(ctx context.Context, request Request) (p *planner, err error) {
@@ -45,7 +47,7 @@ func (s *Session) newPlanner(ctx context.Context, request Request) (p *planner, 
 	if p.Listing, err = s.find(ctx, request.Query, request.Order.After...); err != nil {
 		return nil, err
 	}
-	p.request.expandRoot(checkoutOf(p.root))
+	p.request.expandRoot(rootForMark(p.root))
 	if p.julias, err = p.request.Julia.probe(ctx, s.config.Env); err != nil {
 		return nil, err
 	}
@@ -57,6 +59,11 @@ func (s *Session) newPlanner(ctx context.Context, request Request) (p *planner, 
 	s.log.Printf("the cache is %s", p.cacheDir)
 	if err := install.KeepScratchSpace(p.cacheDir); err != nil {
 		s.log.Printf("Pkg.gc may delete the cache: %v", err)
+	}
+	if request.Order.SameOrder {
+		if err := p.loadLastFailures(ctx); err != nil {
+			return nil, err
+		}
 	}
 	source := p.source()
 	source.History, source.Julias, source.PerJulia = p.history, func() ([]*install.Julia, error) { return p.julias, nil }, true
@@ -84,15 +91,15 @@ func (p *planner) plan() (*runner.Plan, error) {
 	if err := settings.Prepare(); err != nil {
 		return nil, err
 	}
-	shaping := p.withVariables()
-	tasks := p.tasks(legs, settings, shaping)
+	request := p.withVariables()
+	tasks := p.tasks(legs, settings, request)
 	plan := &runner.Plan{
-		Options: p.request.Running,
+		Options: p.request.Running, FirstSeed: p.seed,
 		Run: event.Run{
 			ID: strings.ToLower(rand.Text()), Root: strings.ToValidUTF8(p.root, "\uFFFD"), Profiles: p.legsWithJobs(legs),
 			Found: len(p.Suite.Jobs), Items: p.describeJobs(legs), DefinitionErrors: p.Suite.Errors,
-			AllowEmpty: p.Selected.AllowEmpty, Echo: p.request.Echo, Rerun: p.command(shaping, "--failed"),
-			Seed: p.seed, OnRunner: p.session.config.Reader.RunnerFolders != nil,
+			AllowEmpty: p.Selected.AllowEmpty, Echo: p.request.Echo, Rerun: p.command(request, "--failed"),
+			Seed: &p.seed, OnRunner: p.session.config.Reader.RunnerFolders != nil,
 		},
 		Warnings:     slices.Concat(p.Suite.Warnings, p.Selected.Warnings),
 		Tasks:        tasks,

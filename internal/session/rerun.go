@@ -9,6 +9,7 @@ import (
 	"github.com/jlci/jlci/internal/option"
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/secret"
 	"github.com/jlci/jlci/internal/shell"
 )
 
@@ -26,27 +27,24 @@ type Folder struct {
 	Name, Path string
 }
 
-// command is for this machine and this folder. shaping is from withVariables.
-func (p *planner) command(shaping Request, selectors ...string) string {
+// command is for this machine and this folder. request is from withVariables.
+func (p *planner) command(request Request, selectors ...string) string {
 	words := []string{"jlci", "run"}
-	for _, path := range shaping.Paths {
+	for _, path := range request.Paths {
 		if strings.HasPrefix(path, "-") {
 			path = "./" + path
 		}
-		if path != "." || len(shaping.Paths) > 1 {
+		if path != "." || len(request.Paths) > 1 {
 			words = append(words, path)
 		}
 	}
-	return p.session.config.Reader.Shell.Join(slices.Concat(words, selectors, p.shapingFlags(shaping))...)
+	return p.session.config.Reader.Shell.Join(slices.Concat(words, selectors, p.commandFlags(request))...)
 }
 
-func (p *planner) shapingFlags(shaping Request) []string {
-	flags := []string{fmt.Sprint("--seed=", p.seed)}
-	if shaping.Running.Repeat > 0 {
-		flags = append(flags, fmt.Sprint("--repeat=", shaping.Running.Repeat))
-	}
-	flags = append(flags, option.RerunFlags(&shaping)...)
-	for _, place := range shaping.Order.After {
+func (p *planner) commandFlags(request Request) []string {
+	request.Running.Seed = ""
+	flags := append([]string{fmt.Sprint("--seed=", p.seed)}, option.RerunFlags(&request)...)
+	for _, place := range request.Order.After {
 		flags = append(flags, "--after="+place)
 	}
 	// Masked before they are quoted, since quoting may respell a secret.
@@ -57,20 +55,24 @@ func (p *planner) shapingFlags(shaping Request) []string {
 }
 
 // recordedFlags are for the failures on one of the Julias. They hold in any checkout.
-func (p *planner) recordedFlags(shaping Request, julia int) []string {
+func (p *planner) recordedFlags(request Request, julia int) []string {
 	folders := p.session.config.Reader.RunnerFolders
-	shaping.Julia.Commands, shaping.Julia.Channels = shaping.Julia.only(julia)
+	request.Julia.Commands, request.Julia.Channels = request.Julia.only(julia)
+	// An attempt records its own seed, but a repeat may fail because of those before it.
+	if request.Running.Seed = ""; request.Running.Repeat > 0 {
+		request.Running.Seed = fmt.Sprint(p.seed)
+	}
 	if folders != nil {
-		shaping.Julia.Commands = nil
-	} else if len(shaping.Julia.Commands) > 0 {
-		shaping.Julia.Commands = []string{p.julias[julia].Path}
+		request.Julia.Commands = nil
+	} else if len(request.Julia.Commands) > 0 {
+		request.Julia.Commands = []string{p.julias[julia].Path}
 	}
-	if file, err := paths.Real(shaping.Workers.WorkerInit); err == nil && shaping.Workers.WorkerInit != "" {
-		shaping.Workers.WorkerInit = filepath.ToSlash(file)
+	if file, err := paths.Real(request.Workers.WorkerInit); err == nil && request.Workers.WorkerInit != "" {
+		request.Workers.WorkerInit = filepath.ToSlash(file)
 	}
-	flags := option.RerunFlags(&shaping)
+	flags := option.RerunFlags(&request)
 	for i, flag := range flags {
-		flag = p.masker.Mask(flag)
+		flag = secret.MaskAccounts(p.masker.Mask(flag))
 		for _, root := range []string{p.root, filepath.ToSlash(p.root), p.session.config.Workspace} {
 			flag = replaceFolder(flag, root, result.RepositoryMark)
 		}
@@ -98,8 +100,8 @@ func (r *Request) expandRoot(root string) {
 	}
 }
 
-// checkoutOf is root, unless no git repository says that it is one. A printed command is run in the checkout, and may name a file far inside.
-func checkoutOf(root string) string {
+// rootForMark is the repository's root or, without git, the working folder, in which a printed command is run.
+func rootForMark(root string) string {
 	if here, err := paths.Real("."); err == nil && paths.Within(here, root) && !paths.Exists(filepath.Join(root, ".git")) {
 		return here
 	}

@@ -27,7 +27,7 @@ func TestRerunCommandKeepsEveryArgument(t *testing.T) {
 	p := plannerFor("", Config{})
 	p.request.Paths, p.request.Runtests, p.request.Workers.TestArgs = []string{"-odd", "a.jl:3"}, "always", []string{"--flag", "", "a b"}
 	p.request.Running.Repeat, p.request.Workers.CompileCache = 9, false
-	const want = `jlci run ./-odd a.jl:3 --failed --seed=7 --repeat=9 --runtests=always --test-arg=--flag --test-arg= --test-arg='a b' --no-compile-cache`
+	const want = `jlci run ./-odd a.jl:3 --failed --seed=7 --runtests=always --test-arg=--flag --test-arg= --test-arg='a b' --no-compile-cache --repeat=9`
 	if got := p.command(p.withVariables(), "--failed"); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -46,13 +46,15 @@ func TestRecordedFlagsHoldNoSecretAndNoPathOfTheRunner(t *testing.T) {
 	p.request.Julia.Env = []string{
 		"DATA=/home/ci/work/P/data", "NEAR=/home/ci/work/P2", "OUT=/home/ci/tmp/out", "DB=postgres://me:pw@db", "DB_PASS=open sesame", "PASS=2",
 		"HEADER=Bearer hunter2hunter2", "ID=a1b2c3d4e5f6a7b8c9", "LINES=a\nb",
+		"MAX_TOKENS=5", "LATER=abcdefghijklmnopqr.Zx81kQ92mmPq71LLa0", "BLOB=/9jQ4AAQSkZJRg12ABAQ/AAAQ", "UUID=3f2b8c1e-5d4a-4b6f-9c7e-0a1b2c3d4e5f",
 	}
-	p.request.Workers.TestArgs = []string{"hunter2hunter2", "/home/ci/tmp/x"}
+	p.request.Workers.TestArgs = []string{"hunter2hunter2", "/home/ci/tmp/x", "https://bob:pw@db/x"}
 	want := []string{
-		"--env=DATA=${repository}/data", "--env=GROUP=Core", "--env=JULIA_NUM_THREADS=4", "--needs-env=LINES", "--env=N=1", "--env=NEAR=/home/ci/work/P2",
+		"--env=DATA=${repository}/data", "--env=GROUP=Core", "--env=JULIA_NUM_THREADS=4", "--needs-env=LINES", "--env=MAX_TOKENS=5", "--env=N=1", "--env=NEAR=/home/ci/work/P2",
 		"--needs-env=OUT", "--env=PASS=2", `--env-json={"GONE":null}`,
-		"--needs-env=API_TOKEN", "--needs-env=DB", "--needs-env=DB_PASS", "--needs-env=HEADER", "--needs-env=ID", "--needs-env=ODD",
-		"--test-arg=***", "--test-arg=RUNNER_TEMP/x",
+		"--needs-env=API_TOKEN", "--needs-env=BLOB", "--needs-env=DB", "--needs-env=DB_PASS", "--needs-env=HEADER", "--needs-env=ID",
+		"--needs-env=LATER", "--needs-env=ODD", "--needs-env=UUID",
+		"--test-arg=***", "--test-arg=RUNNER_TEMP/x", "--test-arg=https://***@db/x",
 	}
 	if diff := cmp.Diff(want, p.recordedFlags(p.withVariables(), 0)); diff != "" {
 		t.Error(diff)

@@ -10,11 +10,11 @@ import (
 )
 
 // tasks takes the profiles one after another, so that workers seldom have to be exchanged.
-func (p *planner) tasks(legs []result.Leg, settings *pool.Settings, shaping Request) []runner.Task {
+func (p *planner) tasks(legs []result.Leg, settings *pool.Settings, request Request) []runner.Task {
 	var tasks []runner.Task
 	jobs, lastSequence := p.startOrder(), 0
 	for i, julia := range p.julias {
-		environments, flags := map[*suite.Package]pool.Environment{}, p.recordedFlags(shaping, i)
+		environments, flags := map[*suite.Package]pool.Environment{}, p.recordedFlags(request, i)
 		add := func(s step, sequence int) {
 			task := runner.Task{Job: s.job, Profile: legs[i].Name, Environment: environments[s.job.Package], Flags: flags, Sequence: sequence, IsUnreported: !s.isReported}
 			if s.job.Script != nil {

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/jlci/jlci/internal/plaintext"
@@ -45,6 +46,9 @@ func (e *entryWriter) entry(f *report.Failure) {
 	facts := joinWithDots(strings.ToUpper(verb[:1])+verb[1:], strong(f.Where), e.age(f.Age))
 	if f.Repeats != nil {
 		facts += " · **" + f.Repeats.String() + "**"
+		if f.Seed != nil {
+			facts += ", first with " + seedFlag(*f.Seed)
+		}
 	}
 	if f.MayFail {
 		facts += " · allowed to fail"
@@ -64,6 +68,10 @@ func (e *entryWriter) entry(f *report.Failure) {
 	}
 	e.affected(f)
 	e.writeOutput(f)
+}
+
+func seedFlag(seed int64) string {
+	return code("--seed " + strconv.FormatInt(seed, 10))
 }
 
 func strong(s string) string {

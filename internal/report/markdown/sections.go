@@ -3,7 +3,6 @@ package markdown
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/jlci/jlci/internal/plaintext"
@@ -72,7 +71,7 @@ func (p *page) flaky() string {
 		flake := p.Flaky[i]
 		message, seed := "", ""
 		if flake.Seed != nil {
-			seed = "failed with " + code("--seed "+strconv.FormatInt(*flake.Seed, 10))
+			seed = "failed with " + seedFlag(*flake.Seed)
 		}
 		if flake.Message != "" {
 			message = "first: " + code(plaintext.Shorten(flake.Message, 160))
