@@ -11,6 +11,7 @@ import (
 	"github.com/jlci/jlci/internal/cli"
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/output"
+	"github.com/jlci/jlci/internal/proc"
 )
 
 func main() {
@@ -19,11 +20,21 @@ func main() {
 
 // runFrontEnd gives this process to the front end that args name, and returns its exit code.
 func runFrontEnd(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	ctx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	stdio := &proc.Stdio{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Interrupt: interrupt}
+	ctrlC := make(chan os.Signal, 1)
+	signal.Notify(ctrlC, os.Interrupt)
+	go func() {
+		for range ctrlC {
+			stdio.OnCtrlC()
+		}
+	}()
 	// A closed stdout must not be the end of jlci before its files are written.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	host := &command.Host{Console: output.Console{Stdout: os.Stdout, Stderr: os.Stderr}, Env: os.Environ()}
+	host := &command.Host{Console: output.Console{Stdout: os.Stdout, Stderr: os.Stderr}, Stdio: stdio, Env: os.Environ()}
 	if len(args) > 0 && args[0] == "action" {
 		return action.Main(ctx, host, args[1:])
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/output"
 	"github.com/jlci/jlci/internal/paths"
+	"github.com/jlci/jlci/internal/proc"
 	"github.com/jlci/jlci/internal/session"
 	"github.com/jlci/jlci/internal/shell"
 )
@@ -53,7 +54,9 @@ func ExitCode(ctx context.Context, err error, stderr io.Writer) int {
 // Host is the process that a command runs in. Tests supply their own.
 type Host struct {
 	output.Console
-	Env []string
+	// Stdio is for a Julia that the user talks to. It may be nil.
+	Stdio *proc.Stdio
+	Env   []string
 	// LogShowsColor says that Stdout shows colours though it is no terminal, as the log of GitHub Actions does.
 	LogShowsColor bool
 	// IsCIStep says that a verdict counts only once jlci has ended. So does the variable CI.

@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/jlci/jlci/internal/output"
@@ -20,6 +21,9 @@ func (c *Precompile) Run(ctx context.Context, h *Host) error {
 
 // Build is Run, and reports whether it added to the cache.
 func (c *Precompile) Build(ctx context.Context, h *Host) (hasGrown bool, err error) {
+	if c.Interactive {
+		return false, errors.New("--interactive does without the compile cache, so it is for jlci run only")
+	}
 	err = (*Run)(c).inSession(ctx, h, func(s *session.Session, reporter *output.Reporter, request session.Request) error {
 		contents, err := s.Precompile(ctx, request, reporter, h.Stderr)
 		if err != nil {

@@ -14,6 +14,8 @@ type Run struct {
 
 	Outputs output.RunOptions `embed:"" group:"Output"`
 
+	Interactive bool `name:"interactive" group:"Running" help:"Give the terminal to one worker, so that a test can stop in Infiltrator or Debugger. There are no timeouts, and output is not captured."`
+
 	Debug bool `name:"debug" group:"Output" help:"Say on stderr what jlci is doing."`
 }
 
@@ -29,7 +31,7 @@ func (c *Run) Run(ctx context.Context, h *Host) error {
 
 // inSession opens the reports and a session, for ask to make its request.
 func (c *Run) inSession(ctx context.Context, h *Host, ask func(*session.Session, *output.Reporter, session.Request) error) error {
-	if err := cmp.Or(c.Outputs.Prepare(c.inputs()...), c.Check()); err != nil {
+	if err := cmp.Or(c.Outputs.Prepare(c.inputs()...), c.Check(), c.prepareInteractive(h)); err != nil {
 		return err
 	}
 	reporter, err := c.Outputs.Open(h.Console, h.Terminal(), c.Selection.Timings)
@@ -38,6 +40,9 @@ func (c *Run) inSession(ctx context.Context, h *Host, ask func(*session.Session,
 	}
 	request, config := c.Request, h.SessionConfig()
 	request.Workers.Coverage = request.Workers.Coverage || c.Outputs.WantsCoverage()
+	if c.Interactive {
+		config.Terminal = h.Stdio
+	}
 	if c.Debug {
 		config.Debug = h.Stderr
 	}

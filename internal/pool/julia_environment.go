@@ -18,6 +18,7 @@ import (
 	"github.com/jlci/jlci/internal/coverage"
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/julia/project"
+	"github.com/jlci/jlci/internal/proc"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/sandbox"
 	"github.com/jlci/jlci/internal/secret"
@@ -55,6 +56,8 @@ type juliaEnvironment struct {
 	pkg       *suite.Package
 	key       string
 	forScript bool
+	// terminal is nil unless the workers are to have it.
+	terminal *proc.Stdio
 
 	prepare  sync.Once
 	sandbox  *sandbox.Sandbox
@@ -94,6 +97,9 @@ func (e *juliaEnvironment) Start(ctx context.Context, name string, loadPackage b
 	if err == nil && e.activate(ctx, w, loadPackage, &startup) {
 		e.Debug("worker %s: ready after %v", name, time.Since(began))
 		startup.Worker = w
+		if e.terminal != nil {
+			startup.Worker = terminalWorker{w}
+		}
 		return startup
 	}
 	startup.Warnings = append(startup.Warnings, w.Stop(ctx)...)
@@ -143,7 +149,7 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 	w.recorder = e.cache.NewRecorder()
 	w.process, bootErr = worker.Start(ctx, worker.Config{
 		Julia: e.julia, Flags: e.workerFlags(), OwnFlags: slices.Concat(e.coverageFlags(), w.recorder.Flags()), ForScript: e.forScript,
-		Dir: e.pkg.Dir, CacheDir: e.CacheDir, Masker: e.Masker, Log: w.log,
+		Dir: e.pkg.Dir, CacheDir: e.CacheDir, Masker: e.Masker, Log: w.log, Terminal: e.terminal,
 	})
 	preparing.Wait()
 	switch {
@@ -156,8 +162,11 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 }
 
 func (e *juliaEnvironment) workerFlags() []string {
-	if e.forScript && e.Color {
+	switch {
+	case e.Color && (e.forScript || e.terminal != nil):
 		return append([]string{"--color=yes"}, e.flags...)
+	case e.terminal != nil:
+		return append([]string{"--color=no"}, e.flags...)
 	}
 	return e.flags
 }
@@ -171,6 +180,9 @@ func (e *juliaEnvironment) coverageFlags() []string {
 }
 
 func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, startup *Startup) (err error) {
+	if e.terminal != nil {
+		log = e.terminal.Err
+	}
 	output := worker.NewTranscript(e.Masker, log)
 	request := e.resolution()
 	request.Julia, request.PackageDir, request.JuliaFlags, request.CacheDir, request.Output = e.julia, e.pkg.Dir, e.precompileFlags(), e.CacheDir, output
@@ -189,13 +201,17 @@ func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, st
 	return nil
 }
 
+func (e *juliaEnvironment) activation() worker.Activation {
+	return worker.Activation{
+		Package: e.pkg, SandboxDir: e.sandbox.Dir, LogLevel: e.LogLevel, InitFile: e.WorkerInit, Arguments: e.TestArgs, GCBetweenItems: e.GCBetweenItems,
+	}
+}
+
 // activate reports whether the worker became ready for jobs.
 func (e *juliaEnvironment) activate(ctx context.Context, w *juliaWorker, loadPackage bool, startup *Startup) bool {
-	images, imageNotes := w.recorder.Images()
-	reply := w.process.Activate(ctx, worker.Activation{
-		Package: e.pkg, SandboxDir: e.sandbox.Dir, LogLevel: e.LogLevel, InitFile: e.WorkerInit, Arguments: e.TestArgs, GCBetweenItems: e.GCBetweenItems,
-		Images: images, ImageNotes: imageNotes,
-	}, e.activationLimit())
+	activation := e.activation()
+	activation.Images, activation.ImageNotes = w.recorder.Images()
+	reply := w.process.Activate(ctx, activation, e.activationLimit())
 	if reply.Status == result.Passed && loadPackage && !e.forScript {
 		startup.Warnings = append(startup.Warnings, reply.Warnings...)
 		reply = w.process.Load(ctx, e.pkg, e.activationLimit())

@@ -5,6 +5,7 @@ package proc
 import (
 	"crypto/rand"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"sync"
@@ -24,20 +25,27 @@ type Tree struct {
 	guard  *exec.Cmd
 	marker string
 	once   sync.Once
+	// toTerminalGuard is set if the processes are in jlci's own group. Closing it has the guard end them.
+	toTerminalGuard io.WriteCloser
+}
+
+func newTree(script string) *Tree {
+	marker := "JLCI_TREE_" + rand.Text()[:12] + "=1"
+	guard := exec.Command("/bin/sh", "-c", script, "jlci-guard", marker)
+	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	return &Tree{guard: guard, marker: marker}
 }
 
 // Start starts cmd in a tree of its own. The caller waits for cmd, and must call Kill.
 func Start(cmd *exec.Cmd) (*Tree, error) {
-	marker := "JLCI_TREE_" + rand.Text()[:12] + "=1"
-	guard := exec.Command("/bin/sh", "-c", guardScript, "jlci-guard", marker)
-	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	tree := newTree(guardScript)
+	guard := tree.guard
 	if _, err := guard.StdinPipe(); err != nil {
 		return nil, err
 	}
 	if err := guard.Start(); err != nil {
 		return nil, err
 	}
-	tree := &Tree{guard: guard, marker: marker}
 	cmd.Env = append(cmd.Environ(), tree.marker)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: guard.Process.Pid}
 	if err := cmd.Start(); err != nil {
@@ -55,16 +63,24 @@ func (t *Tree) lowerPriority() {
 // Terminate sends SIGTERM to pid, if it is in the tree, and reports whether it did.
 // Julia then prints a backtrace and writes its coverage.
 func (t *Tree) Terminate(pid int) bool {
+	ours := t.guard.Process.Pid
+	if t.toTerminalGuard != nil {
+		ours, _ = unix.Getpgid(0)
+	}
 	group, err := unix.Getpgid(pid)
-	return err == nil && group == t.guard.Process.Pid && unix.Kill(pid, unix.SIGTERM) == nil
+	return err == nil && group == ours && unix.Kill(pid, unix.SIGTERM) == nil
 }
 
 // Kill ends every process in the tree. It may be called more than once.
 func (t *Tree) Kill() {
 	t.once.Do(func() {
-		// The guard is not reaped before this, so the group's id cannot have been reused.
-		_ = unix.Kill(-t.guard.Process.Pid, unix.SIGKILL)
-		killMarked(t.marker)
+		if t.toTerminalGuard != nil {
+			t.toTerminalGuard.Close()
+		} else {
+			// The guard is not reaped before this, so the group's id cannot have been reused.
+			_ = unix.Kill(-t.guard.Process.Pid, unix.SIGKILL)
+			killMarked(t.marker)
+		}
 		_ = t.guard.Wait()
 	})
 }

@@ -19,28 +19,32 @@ var ntResumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumePro
 type Tree struct {
 	job  windows.Handle
 	once sync.Once
+	// consoleModes are for Kill to restore.
+	consoleModes map[windows.Handle]uint32
 }
 
 // Start starts cmd in a tree of its own. The caller waits for cmd, and must call Kill.
 func Start(cmd *exec.Cmd) (*Tree, error) {
-	job, err := windows.CreateJobObject(nil, nil)
-	if err != nil {
+	return startInJob(cmd, &Tree{}, windows.CREATE_NEW_PROCESS_GROUP)
+}
+
+func startInJob(cmd *exec.Cmd, tree *Tree, flags uint32) (_ *Tree, err error) {
+	if tree.job, err = windows.CreateJobObject(nil, nil); err != nil {
 		return nil, fmt.Errorf("creating a job object: %w", err)
 	}
-	tree := &Tree{job: job}
-	if err := tree.start(cmd); err != nil {
+	if err := tree.start(cmd, flags); err != nil {
 		tree.Kill()
 		return nil, err
 	}
 	return tree, nil
 }
 
-func (t *Tree) start(cmd *exec.Cmd) error {
+func (t *Tree) start(cmd *exec.Cmd, flags uint32) error {
 	if err := t.limit(windows.JOBOBJECT_BASIC_LIMIT_INFORMATION{}); err != nil {
 		return fmt.Errorf("configuring a job object: %w", err)
 	}
 	// Suspended, so that a launcher cannot start the real Julia before it is in the job.
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP}
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | flags}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -89,6 +93,9 @@ func (t *Tree) Kill() {
 	t.once.Do(func() {
 		_ = windows.TerminateJobObject(t.job, 1)
 		_ = windows.CloseHandle(t.job)
+		for handle, mode := range t.consoleModes {
+			_ = windows.SetConsoleMode(handle, mode)
+		}
 	})
 }
 

@@ -12,9 +12,9 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// openCompileCaches gives nil if the request wants none.
+// openCompileCaches gives nil if the request wants none, and where the cache would record what a debugger compiles.
 func (p *planner) openCompileCaches() *compilecache.Set {
-	if !p.request.Workers.CompileCache {
+	if !p.request.Workers.CompileCache || p.session.config.Terminal != nil {
 		return nil
 	}
 	// A build's error has what the packages printed as they loaded.

@@ -12,6 +12,7 @@ import (
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/history"
 	"github.com/jlci/jlci/internal/pool"
+	"github.com/jlci/jlci/internal/proc"
 	"github.com/jlci/jlci/internal/runner"
 )
 
@@ -30,6 +31,8 @@ type Config struct {
 	// BuildAfterTests, if not nil, lets a run go on building its compile cache after its verdict, and is told so.
 	BuildAfterTests io.Writer
 	Reader          Reader
+	// Terminal, if not nil, is given to each worker, which then has no time limits. Requests must ask for one worker.
+	Terminal *proc.Stdio
 	// Debug, if not nil, receives a line for each step taken.
 	Debug io.Writer
 }
@@ -70,6 +73,11 @@ func (p *planner) run(ctx context.Context, reporter event.Reporter) error {
 	plan, err := p.plan()
 	if err != nil {
 		return closeAfter(ctx, err, reporter)
+	}
+	if terminal := p.session.config.Terminal; terminal != nil {
+		for _, environment := range environmentsOf(plan) {
+			pool.GiveTerminal(environment, terminal)
+		}
 	}
 	recorder := history.NewRecorder(p.cacheDir, p.root)
 	// The reports come first: saving may wait for a lock, and an interrupted run has only seconds.

@@ -51,6 +51,8 @@ type Config struct {
 	Masker    secret.Masker
 	// Log receives all of the process's output.
 	Log io.Writer
+	// Terminal, if not nil, becomes the process's standard streams. Its output is then not captured.
+	Terminal *proc.Stdio
 }
 
 // Process is a running worker. Its methods are for one goroutine at a time.
@@ -100,8 +102,7 @@ func Start(ctx context.Context, config Config) (*Process, error) {
 		return err
 	}
 	// The first start precompiles the worker, which old Julias cannot safely do twice at once.
-	cacheKey := sha256.Sum256(fmt.Append(nil, config.Julia.Build, config.Julia.Depots, config.Flags))
-	err = runOnce(ctx, filepath.Join(sourceDir, fmt.Sprintf("started-%x", cacheKey[:8])), boot)
+	err = runOnce(ctx, config.startedStamp(sourceDir), boot)
 	if err == nil && process == nil {
 		err = boot()
 	}
@@ -112,10 +113,26 @@ func Start(ctx context.Context, config Config) (*Process, error) {
 	return process, err
 }
 
-func launch(ctx context.Context, config Config, sourceDir string) (*Process, error) {
-	cmd := config.Julia.Command(slices.Concat(config.Flags, config.OwnFlags, []string{"-e", bootScript})...)
-	cmd.Dir = config.Dir
+// startedStamp is the file that says that the worker has been precompiled for this Julia and its flags.
+func (c Config) startedStamp(sourceDir string) string {
+	cacheKey := sha256.Sum256(fmt.Append(nil, c.Julia.Build, c.Julia.Depots, c.Flags))
+	return filepath.Join(sourceDir, fmt.Sprintf("started-%x", cacheKey[:8]))
+}
+
+// command starts a Julia that can load the worker's package, and nothing of the user's.
+func (c Config) command(sourceDir string, args ...string) *exec.Cmd {
+	cmd := c.Julia.Command(slices.Concat(c.Flags, c.OwnFlags, args)...)
+	cmd.Dir = c.Dir
 	cmd.Env = append(install.Unsetenv(cmd.Env, "JULIA_PROJECT"), "JULIA_LOAD_PATH="+joinPaths(sourceDir, "@stdlib"))
+	return cmd
+}
+
+func launch(ctx context.Context, config Config, sourceDir string) (*Process, error) {
+	script := bootScript
+	if config.Terminal != nil {
+		script = interactiveBootScript("terminal.jl")
+	}
+	cmd := config.command(sourceDir, "-e", script)
 	p := &Process{config: config, cmd: cmd, messages: make(chan any, 64), exited: make(chan struct{}), definedSetups: map[string]bool{}}
 	if err := p.spawn(); err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", config.Julia.Path, err)
@@ -150,8 +167,12 @@ func (p *Process) spawn() (err error) {
 	}
 	defer responsesInput.Close()
 	p.responses, p.cmd.Stdout, p.cmd.Stderr = responses, responsesInput, p.capture.input
+	start := proc.Start
+	if terminal := p.config.Terminal; terminal != nil {
+		p.cmd.Stderr, start = terminal.Out, terminal.StartOnTerminal
+	}
 	if p.requests, err = p.cmd.StdinPipe(); err == nil {
-		p.tree, err = proc.Start(p.cmd)
+		p.tree, err = start(p.cmd)
 	}
 	if err != nil {
 		p.capture.close()

@@ -39,21 +39,28 @@ type Limits struct {
 // Activate puts the worker in a package's environment and runs the user's start-up file.
 func (p *Process) Activate(ctx context.Context, a Activation, limit time.Duration) Reply {
 	p.traces.PackageDir = a.Package.Dir + string(os.PathSeparator)
-	env := p.config.Julia.Env
+	message := p.config.activation(a)
+	if p.config.Terminal != nil {
+		message.LoadPath = withUserTools(message.LoadPath)
+	}
+	reply := p.exchange(ctx, request{message: message, limit: limit, place: place{a.InitFile, 1}})
+	return p.asPrerequisite(reply, "The worker could not be started")
+}
+
+func (c Config) activation(a Activation) protocol.Activate {
+	env := c.Julia.Env
 	userLoadPath := install.Getenv(env, "JULIA_LOAD_PATH")
 	// A script gets no more than Pkg.test gives it, so a library that it has not declared does not load.
-	loadPath, project := slices.Concat([]string{"@", a.SandboxDir}, ExtraLoadPath(p.config.Julia)), ""
-	if !p.config.ForScript {
+	loadPath, project := slices.Concat([]string{"@", a.SandboxDir}, ExtraLoadPath(c.Julia)), ""
+	if !c.ForScript {
 		loadPath, project = append(loadPath, "@stdlib"), a.SandboxDir
 	}
-	message := protocol.Activate{
-		PackageName: a.Package.Name, PackageDir: p.traces.PackageDir, IsReTestItems: a.Package.Dialect == suite.ReTestItems,
+	return protocol.Activate{
+		PackageName: a.Package.Name, PackageDir: a.Package.Dir + string(os.PathSeparator), IsReTestItems: a.Package.Dialect == suite.ReTestItems,
 		GCBetweenItems: a.GCBetweenItems, LogLevel: a.LogLevel, InitFile: a.InitFile, Arguments: a.Arguments, Project: project, LoadPath: loadPath,
 		LoadPathVariable: cmp.Or(userLoadPath, joinPaths(loadPath...)), ProjectVariable: install.Getenv(env, "JULIA_PROJECT"),
 		Images: a.Images, ImageNotes: a.ImageNotes,
 	}
-	reply := p.exchange(ctx, request{message: message, limit: limit, place: place{a.InitFile, 1}})
-	return p.asPrerequisite(reply, "The worker could not be started")
 }
 
 // ExtraLoadPath is what the tests' JULIA_LOAD_PATH adds to a worker's load path.

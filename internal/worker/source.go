@@ -47,10 +47,11 @@ func InstallSource(ctx context.Context, cacheDir string, forScript bool) (string
 	// The only error is for a bad pattern.
 	common, _ := fs.Glob(juliaSource, "julia/*.jl")
 	builder, _ := fs.Glob(juliaSource, "julia/builder/*.jl")
+	interactive, _ := fs.Glob(juliaSource, "julia/interactive/*.jl")
 	own, _ := fs.Glob(juliaSource, folder+"/*.jl")
 	files := map[string][]byte{}
 	hash := sha256.New()
-	for _, name := range slices.Concat(common, builder, own) {
+	for _, name := range slices.Concat(common, builder, interactive, own) {
 		content, err := juliaSource.ReadFile(name)
 		if err != nil {
 			return "", err

@@ -42,8 +42,8 @@ function before_exit(worker::Worker)
 end
 
 "Answer jlci's requests until it closes the channel."
-function serve()
-    worker = Worker(take_standard_streams(), RUNS_SCRIPT ? Module() : Main)
+function serve(channel::ControlChannel=take_standard_streams())
+    worker = Worker(channel, RUNS_SCRIPT ? Module() : Main)
     atexit(ExitHook(worker))
     send(worker.channel, Protocol.Ready(pid=Int(getpid()), home_dir=homedir()::String, bin_dir=Sys.BINDIR::String))
     while true

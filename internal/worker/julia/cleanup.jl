@@ -31,6 +31,8 @@ function restore(settings::Settings)
     Logging.global_logger() === settings.logger || call_dynamically(Logging.global_logger, settings.logger)
     lowest_log_level() == settings.log_level || call_dynamically(Logging.disable_logging, settings.log_level - 1)
     if stdin !== settings.input || isopen(stdin) != settings.input_is_open
+        # Ctrl-D at a terminal ends only one read.
+        call_dynamically(Base.reseteof, settings.input)
         call_dynamically(redirect_stdin, isopen(settings.input) ? settings.input : empty_input())
     end
     GC.enable(settings.gc_is_enabled)

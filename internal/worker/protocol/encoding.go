@@ -36,7 +36,11 @@ func Encode(message any) []byte {
 	if typeNamed(name, Requests) != value.Type() && typeNamed(name, Responses) != value.Type() {
 		panic(fmt.Sprintf("protocol: %T is not a declared message", message))
 	}
-	return appendChunk(nil, appendChunk(appendChunk(nil, name), encodeValue(value)))
+	return encodeMessage(value)
+}
+
+func encodeMessage(value reflect.Value) []byte {
+	return appendChunk(nil, appendChunk(appendChunk(nil, value.Type().Name()), encodeValue(value)))
 }
 
 func encodeValue(value reflect.Value) (encoded []byte) {

@@ -1,0 +1,22 @@
+package discover
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/jlci/jlci/internal/suite"
+)
+
+// PackageOf is the package that an absolute path is in, whether or not it has tests. Its setups are left out.
+func PackageOf(path string) (*suite.Package, error) {
+	dir := path
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		dir = filepath.Dir(path)
+	}
+	owner := (&search{owners: map[string]*owner{}}).ownerOf(dir)
+	if owner.pkg == nil {
+		return nil, fmt.Errorf("%s is in no package: %s", path, owner.whyNoPackage)
+	}
+	return owner.pkg, nil
+}

@@ -1,0 +1,83 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/option"
+	"github.com/jlci/jlci/internal/plaintext"
+	"github.com/jlci/jlci/internal/pool"
+	"github.com/jlci/jlci/internal/proc"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/secret"
+	"github.com/jlci/jlci/internal/seed"
+	"github.com/jlci/jlci/internal/suite"
+	"github.com/jlci/jlci/internal/worker"
+)
+
+// ReplRequest asks for a Julia in a package's test environment.
+type ReplRequest struct {
+	Path string `arg:"" name:"path" takes:"path" optional:"" default:"." help:"A package's folder, a test file, or one item as FILE:LINE or FILE::NAME."`
+
+	Seed string `name:"seed" takes:"seed" placeholder:"N" group:"Running" help:"Give rerun() the random numbers of a run with this seed. Without it jlci picks one."`
+
+	Julia     JuliaOptions        `embed:"" group:"Julia"`
+	Launch    pool.LaunchOptions  `embed:"" group:"Julia"`
+	Resolving pool.ResolveOptions `embed:"" group:"Julia"`
+}
+
+// Repl gives stdio to Julia, and says how that ended. reread is a command that calls Reread, as protocol.OpenRepl describes.
+func (s *Session) Repl(ctx context.Context, request ReplRequest, stdio *proc.Stdio, reread []string) (*os.ProcessState, error) {
+	if err := option.Check(&request); err != nil {
+		return nil, err
+	}
+	found, err := s.findInPackage(ctx, request.Path, request.Julia)
+	if err != nil {
+		return nil, err
+	}
+	repl := worker.Repl{Seed: seed.ParseOrPick(request.Seed), Reread: reread}
+	if repl.Item, repl.File, err = found.target(); err != nil {
+		return nil, err
+	}
+	julias, err := request.Julia.probe(ctx, s.config.Env)
+	if err != nil {
+		return nil, err
+	}
+	if len(julias) > 1 {
+		return nil, errors.New("repl starts one Julia; give one --julia-cmd or --juliaup-channel")
+	}
+	settings := &pool.Settings{
+		Options: pool.Options{LaunchOptions: request.Launch, ResolveOptions: request.Resolving},
+		Root:    found.root, Masker: secret.FromEnv(slices.Concat(s.config.Env, julias[0].Env)), Color: s.config.Color,
+		ItemsNameRunner: slices.ContainsFunc(found.jobs, namesItemRunner), Debug: s.log.Printf,
+	}
+	if settings.CacheDir, err = s.cacheDirOf(julias[0]); err != nil {
+		return nil, err
+	}
+	if err := settings.Prepare(); err != nil {
+		return nil, err
+	}
+	newEnvironment := pool.NewEnvironment
+	if repl.File != "" {
+		newEnvironment = pool.NewScriptEnvironment
+	} else if repl.Item != nil {
+		repl.ItemName = result.NameInID(repl.Item.ID)
+	}
+	repl.Banner = settings.Masker.Mask(plaintext.Log.Printable(banner(repl, found.pkg, julias[0])))
+	return pool.RunRepl(ctx, newEnvironment(settings, *julias[0], found.pkg), stdio, repl)
+}
+
+func banner(repl worker.Repl, pkg *suite.Package, julia *install.Julia) string {
+	use := `rerun("NAME") runs a test item from its file, and leaves its variables here.`
+	if repl.Item != nil {
+		use = fmt.Sprintf("rerun() runs %q from its file, and leaves its variables here.", repl.Item.Name)
+	} else if file, err := filepath.Rel(pkg.Dir, repl.File); err == nil {
+		use = "rerun() includes " + filepath.ToSlash(file) + "."
+	}
+	return fmt.Sprintf("Julia %s in the test environment of %s, with seed %d.\n%s\n", julia.Version, pkg.Name, repl.Seed, use)
+}
