@@ -18,6 +18,7 @@ type commands struct {
 	Version versionFlag `help:"Show jlci's version."`
 
 	Run        command.Run        `cmd:"" default:"withargs" help:"Run tests (the default command)."`
+	Repl       replCommand        `cmd:"" help:"Open Julia in the test environment, with a call that runs one item or file again."`
 	Precompile command.Precompile `cmd:"" help:"Bring the compile cache up to date, running the tests if that is needed."`
 	List       listCommand        `cmd:"" help:"List test items and test scripts without running them."`
 	Bisect     bisectCommand      `cmd:"" help:"Find the earlier items that make an item fail."`
@@ -28,6 +29,7 @@ type commands struct {
 
 	Completion completionCommand `cmd:"" help:"Print the script that completes jlci's arguments in a shell."`
 	Complete   completeCommand   `cmd:"" hidden:"" help:"List the completions of a command line."`
+	Reread     rereadCommand     `cmd:"" hidden:"" help:"Print a test as it is now, for the Julia that repl has started."`
 }
 
 // Main runs a command line and returns its exit code.
@@ -74,5 +76,6 @@ func (c *commands) parse(ctx context.Context, h *command.Host, args []string) (*
 	}
 	c.Run.Workers.TestArgs = append(c.Run.Workers.TestArgs, testArgs...)
 	c.Precompile.Workers.TestArgs = append(c.Precompile.Workers.TestArgs, testArgs...)
+	c.Repl.Launch.TestArgs = append(c.Repl.Launch.TestArgs, testArgs...)
 	return parsed, nil
 }

@@ -40,7 +40,7 @@ func splitTestArgs(parser *kong.Kong, args []string, notes io.Writer) (own, test
 	}
 	own, testArgs = args[:dashes], args[dashes+1:]
 	traced, err := kong.Trace(parser, own)
-	if err != nil || traced.Selected() != nil && traced.Selected() != parser.Model.DefaultCmd && traced.Selected().Name != "precompile" {
+	if err != nil || traced.Selected() != nil && !takesTestArgs(traced.Selected().Name) {
 		return args, nil
 	}
 	if traced.Error != nil || slices.ContainsFunc(traced.Path, func(step *kong.Path) bool { return step.Positional != nil }) {
@@ -48,7 +48,7 @@ func splitTestArgs(parser *kong.Kong, args []string, notes io.Writer) (own, test
 	}
 	word, meaning := testArgs[0], "the PATH to test"
 	switch {
-	case !slices.Contains(own, "run") && !slices.Contains(own, "precompile") && slices.ContainsFunc(parser.Model.Children, func(command *kong.Node) bool { return command.Name == word }):
+	case !slices.ContainsFunc(own, takesTestArgs) && slices.ContainsFunc(parser.Model.Children, func(command *kong.Node) bool { return command.Name == word }):
 		meaning = "a command"
 	case len(testArgs) > 1 || !isSearchable(word):
 		return own, testArgs
@@ -56,6 +56,10 @@ func splitTestArgs(parser *kong.Kong, args []string, notes io.Writer) (own, test
 	fmt.Fprintf(notes, "jlci: %s after -- is taken as %s; to pass it to the tests, write %s\n",
 		visible(shellquote.Join(word)), meaning, visible(shellquote.Join("--test-arg", word)))
 	return args, nil
+}
+
+func takesTestArgs(command string) bool {
+	return command == "run" || command == "precompile" || command == "repl"
 }
 
 // isSearchable reports whether word names a folder or a Julia file.

@@ -16,8 +16,8 @@ import (
 	"github.com/jlci/jlci/internal/sandbox"
 )
 
-// Options say how each Julia process is started and kept. A worker is reused only under the same ones.
-type Options struct {
+// LaunchOptions say how Julia is started, for a run or for a REPL.
+type LaunchOptions struct {
 	JuliaArg []string `name:"julia-arg" sep:"none" placeholder:"ARG" rerun:"" help:"Pass an argument to Julia, as in --julia-arg=--optimize=1."`
 
 	Threads string `name:"threads" takes:"threads" placeholder:"V" rerun:"" input:"" workflow:"" help:"Julia's --threads for each process."`
@@ -35,6 +35,18 @@ type Options struct {
 	TestArgs []string `name:"test-arg" group:"Running" sep:"none" placeholder:"ARG" rerun:"" help:"Add an argument to the tests' ARGS. Everything after -- is added too."`
 
 	LogLevel string `name:"log-level" enum:"debug,info,warn,error" default:"info" rerun:"" input:"test-log-level" workflow:"" help:"The lowest log level shown for the code under test: debug, info, warn or error."`
+}
+
+// ResolveOptions say which versions the tests' dependencies get.
+type ResolveOptions struct {
+	ForceLatestCompatible bool `name:"force-latest-compatible-version" rerun:"" help:"Require the newest version that each compat bound admits."`
+
+	NoReresolve bool `name:"no-reresolve" rerun:"" help:"Fail if the tests' dependencies do not fit the package's versions, instead of resolving again."`
+}
+
+// Options say how each Julia process is started and kept. A worker is reused only under the same ones.
+type Options struct {
+	LaunchOptions `embed:""`
 
 	// With a default, the input would be a boolean of the workflow, and callers pass it as a string.
 	GCBetweenItems bool `name:"gc-between-testitems" negatable:"" rerun:"" input:"" input-default:"" workflow:"" help:"Collect garbage after each item." input-help:"Collect garbage after each item. Off when empty."`
@@ -43,9 +55,7 @@ type Options struct {
 
 	ActivationTimeout option.Seconds `name:"activation-timeout" placeholder:"SECONDS" rerun:"" input:"" workflow:"" help:"Limit for resolving, precompiling and loading the package, and for each setup module."`
 
-	ForceLatestCompatible bool `name:"force-latest-compatible-version" rerun:"" help:"Require the newest version that each compat bound admits."`
-
-	NoReresolve bool `name:"no-reresolve" rerun:"" help:"Fail if the tests' dependencies do not fit the package's versions, instead of resolving again."`
+	ResolveOptions `embed:""`
 
 	Coverage bool `name:"coverage" group:"Running" rerun:"" input:"" workflow:"" workflow-default:"true" help:"Measure line coverage. An LCOV report implies it."`
 

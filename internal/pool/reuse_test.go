@@ -15,7 +15,7 @@ import (
 
 func TestTheStampOfFiles(t *testing.T) {
 	dir, loaded := t.TempDir(), filepath.Join(t.TempDir(), "loaded.jl")
-	e := &juliaEnvironment{Settings: &Settings{Options: Options{LogDir: filepath.Join(dir, "logs"), JuliaArg: []string{"-L" + loaded}}}, julia: &install.Julia{}, pkg: &suite.Package{Dir: dir}, sandbox: &sandbox.Sandbox{}}
+	e := &juliaEnvironment{Settings: &Settings{Options: Options{LogDir: filepath.Join(dir, "logs"), LaunchOptions: LaunchOptions{JuliaArg: []string{"-L" + loaded}}}}, julia: &install.Julia{}, pkg: &suite.Package{Dir: dir}, sandbox: &sandbox.Sandbox{}}
 	testjulia.WriteFiles(t, dir, map[string]string{"src/P.jl": "f() = 1", "logs/1.log": ""})
 	// Where links can be made, a loop must not keep it going.
 	_ = os.Symlink(dir, filepath.Join(dir, "src", "loop"))

@@ -51,14 +51,19 @@ func (s *Session) Repl(ctx context.Context, request ReplRequest, stdio *proc.Std
 	if len(julias) > 1 {
 		return nil, errors.New("repl starts one Julia; give one --julia-cmd or --juliaup-channel")
 	}
+	for _, warning := range request.Julia.unsetVariables(julias[0]) {
+		fmt.Fprintln(stdio.Err, "warning:", warning)
+	}
 	settings := &pool.Settings{
 		Options: pool.Options{LaunchOptions: request.Launch, ResolveOptions: request.Resolving},
 		Root:    found.root, Masker: secret.FromEnv(slices.Concat(s.config.Env, julias[0].Env)), Color: s.config.Color,
 		ItemsNameRunner: slices.ContainsFunc(found.jobs, namesItemRunner), Debug: s.log.Printf,
 	}
-	if settings.CacheDir, err = s.cacheDirOf(julias[0]); err != nil {
+	if settings.CacheDir, err = install.CacheDir(julias[0].Env); err != nil {
 		return nil, err
 	}
+	// As in a run, the worst that can come of a failure is that Pkg.gc deletes the cache.
+	_ = install.KeepScratchSpace(settings.CacheDir)
 	if err := settings.Prepare(); err != nil {
 		return nil, err
 	}

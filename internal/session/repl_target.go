@@ -80,7 +80,7 @@ func (l *packageListing) onlyJob() (*suite.Job, error) {
 // withDefinitionErrors adds what may be the reason for err, such as an edit that is half done.
 func (l *packageListing) withDefinitionErrors(err error) error {
 	for _, definition := range l.Suite.Errors {
-		err = fmt.Errorf("%w\ndefinition error: %s:%d: %s", err, result.PathOf(definition.URI), definition.Line, definition.Message)
+		err = fmt.Errorf("%w\ndefinition error: %s:%d: %s", err, result.URIPath(definition.URI), definition.Line, definition.Message)
 	}
 	return err
 }

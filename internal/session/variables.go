@@ -96,9 +96,17 @@ func scanJuliaFiles(dir string, scan func(text string)) {
 }
 
 func (p *planner) warnOfUnsetVariables() {
-	for _, name := range p.request.Julia.NeedsEnv {
-		if install.Getenv(p.julias[0].Env, name) == "" {
-			p.warn(fmt.Sprintf("--needs-env: the variable %s is not set, so the tests may behave differently", name))
+	for _, warning := range p.request.Julia.unsetVariables(p.julias[0]) {
+		p.warn(warning)
+	}
+}
+
+// unsetVariables has a warning for each --needs-env that julia does not get.
+func (o *JuliaOptions) unsetVariables(julia *install.Julia) (warnings []string) {
+	for _, name := range o.NeedsEnv {
+		if install.Getenv(julia.Env, name) == "" {
+			warnings = append(warnings, fmt.Sprintf("--needs-env: the variable %s is not set, so the tests may behave differently", name))
 		}
 	}
+	return warnings
 }

@@ -101,7 +101,7 @@ func EncodeJob(job *suite.Job, runSeed int64) []byte {
 		return protocol.Encode(protocol.RunScript{File: job.File, Seed: stream})
 	}
 	var encoded []byte
-	item := itemMessage(job, stream)
+	item := itemMessage(job, workingDir(job), stream)
 	for _, name := range job.Setups {
 		if setup := job.Package.Setups[name]; !setup.Snippet {
 			encoded = append(encoded, protocol.Encode(setupMessage(setup, item.WorkingDir, seed.OfSetup(runSeed, name)))...)

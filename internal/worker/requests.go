@@ -112,17 +112,9 @@ func (p *Process) Run(ctx context.Context, job *suite.Job, attemptSeed int64, li
 		p.idleOutput.WriteString(reply.Output)
 		warnings = reply.Warnings
 	}
-	message := protocol.RunItem{
-		WorkingDir: dir, Name: job.Name, Body: codeIn(job.File, job.Body), DefaultImports: job.DefaultImports, FailFast: job.FailFast, Seed: stream,
-	}
 	for _, name := range job.Setups {
 		setup := job.Package.Setups[name]
-		if setup.Snippet {
-			message.Setups = append(message.Setups, protocol.ItemSetup{Name: name, IsSnippet: true, Snippet: codeIn(setup.File, setup.Body)})
-			continue
-		}
-		message.Setups = append(message.Setups, protocol.ItemSetup{Name: name})
-		if p.definedSetups[name] {
+		if setup.Snippet || p.definedSetups[name] {
 			continue
 		}
 		reply := p.defineSetup(ctx, setup, dir, seed.OfSetup(attemptSeed, name), limits.Setup)
@@ -131,16 +123,33 @@ func (p *Process) Run(ctx context.Context, job *suite.Job, attemptSeed int64, li
 		}
 		warnings = append(warnings, reply.Warnings...)
 	}
-	r.message, r.job = message, job
+	r.message, r.job = itemMessage(job, dir, stream), job
 	reply := p.exchange(ctx, r)
 	reply.Warnings = append(warnings, reply.Warnings...)
 	p.addDamagedCachesHint(reply.Status, reply.Messages, reply.Output)
 	return reply
 }
 
+func itemMessage(job *suite.Job, dir string, stream int64) protocol.RunItem {
+	message := protocol.RunItem{
+		WorkingDir: dir, Name: job.Name, Body: codeIn(job.File, job.Body), DefaultImports: job.DefaultImports, FailFast: job.FailFast, Seed: stream,
+	}
+	for _, name := range job.Setups {
+		used := protocol.ItemSetup{Name: name}
+		if setup := job.Package.Setups[name]; setup.Snippet {
+			used.IsSnippet, used.Snippet = true, codeIn(setup.File, setup.Body)
+		}
+		message.Setups = append(message.Setups, used)
+	}
+	return message
+}
+
+func setupMessage(setup *suite.Setup, dir string, stream int64) protocol.DefineSetup {
+	return protocol.DefineSetup{WorkingDir: dir, Name: setup.Name, Body: codeIn(setup.File, setup.Body), Seed: stream}
+}
+
 func (p *Process) defineSetup(ctx context.Context, setup *suite.Setup, dir string, stream int64, limit time.Duration) Reply {
-	message := protocol.DefineSetup{WorkingDir: dir, Name: setup.Name, Body: codeIn(setup.File, setup.Body), Seed: stream}
-	reply := p.exchange(ctx, request{message: message, limit: limit, place: place{setup.File, setup.Line}})
+	reply := p.exchange(ctx, request{message: setupMessage(setup, dir, stream), limit: limit, place: place{setup.File, setup.Line}})
 	if reply.NotStarted {
 		return reply
 	}

@@ -92,8 +92,17 @@ end
 function run_item(worker::Worker, request::Protocol.RunItem)
     before, exit_hooks, evaluated = Settings(), exit_hook_count(), Any[]
     mod = new_module(worker.item_parent, gensym())
+    outcome = attempt_item(worker, request, mod, evaluated)
+    restore(before)
+    # A hook may reach the variables through code that jlci has not seen, such as an included file.
+    exit_hook_count() > exit_hooks || Base.invokelatest(clear_globals, mod, evaluated)
+    return outcome
+end
+
+"Evaluate an item in `mod`, and add its top-level statements to `evaluated`."
+function attempt_item(worker::Worker, request::Protocol.RunItem, mod::Module, evaluated::Vector{Any})
     Random.seed!(request.seed)
-    outcome = run_attempt(worker, request.name, request.failfast) do attempt::Attempt
+    return run_attempt(worker, request.name, request.failfast) do attempt::Attempt
         attempt.evaluated = evaluated
         cd(request.working_dir)
         request.default_imports && Core.eval(mod, Expr(:using, Expr(:., :Test), Expr(:., worker.package)))
@@ -107,10 +116,6 @@ function run_item(worker::Worker, request::Protocol.RunItem)
         evaluate(attempt, mod, request.body, worker.is_retestitems)
         return nothing
     end
-    restore(before)
-    # A hook may reach the variables through code that jlci has not seen, such as an included file.
-    exit_hook_count() > exit_hooks || Base.invokelatest(clear_globals, mod, evaluated)
-    return outcome
 end
 
 measure_memory() = Protocol.Memory(free_bytes=Sys.free_memory(), total_bytes=Sys.total_memory())
