@@ -70,7 +70,8 @@ end
 "Let the prompt see what the item saw at its end."
 function copy_to_main(session::Session, item::Protocol.RunItem, mod::Module, evaluated::Vector{Any})
     imports = filter(is_package_import, evaluated)
-    for statement in item.default_imports ? [default_imports(session); imports] : imports
+    item.default_imports && pushfirst!(imports, default_imports(session))
+    for statement in imports
         try
             Core.eval(Main, statement)
         catch
@@ -80,11 +81,13 @@ function copy_to_main(session::Session, item::Protocol.RunItem, mod::Module, eva
     variables = Base.invokelatest(variables_of, session, item, mod)
     variables[:ITEM] = mod
     for (name, value) in session.copied
-        haskey(variables, name) || getfield(Main, name) !== value || assign_in_main(name, nothing)
+        (haskey(variables, name) || getfield(Main, name) !== value) && continue
+        # A variable cannot be removed, and must not go on hiding a function such as `count`.
+        assign_in_main(name, Base.isexported(Base, name) ? getfield(Base, name) : nothing)
     end
     session.copied = Dict{Symbol,Any}(name => value for (name, value) in variables if assign_in_main(name, value))
     for name in sort!(collect(setdiff(keys(variables), keys(session.copied))))
-        println(stderr, "Main already has a `$name`, so the item's is ITEM.$name")
+        println("Main already has a `$name`, so the item's is ITEM.$name")
     end
     return nothing
 end

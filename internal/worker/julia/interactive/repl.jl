@@ -5,6 +5,11 @@ import Random, Test
 import ..JLCIWorker
 using ..JLCIWorker: Attempt, Protocol, Worker
 
+# This code is never precompiled, and compiling it would take longer than it ever runs.
+@static if isdefined(Base, :Experimental) && isdefined(Base.Experimental, Symbol("@compiler_options"))
+    Base.Experimental.@compiler_options compile=min optimize=0 infer=false
+end
+
 "protocol/repl.go declares the same message, and says what each field means."
 struct OpenRepl
     activate::Protocol.Activate
@@ -53,6 +58,7 @@ end
 "Ask jlci for the requests that run a test as it is now. There are none if it has printed why not."
 function reread(session::Session, path::String, name::String)
     command = Cmd([session.opened.reread; "--path=$path"; "--name=$name"; "--seed=$(session.seed)"])
+    flush(stdout)
     return read_messages(IOBuffer(read(ignorestatus(command))), Protocol.REQUESTS)
 end
 

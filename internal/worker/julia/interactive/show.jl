@@ -16,7 +16,7 @@ end
 
 tidy(text::String) = replace(rstrip(replace(replace(text, HINT_ABOUT_MAIN => ""), FRAMES => users_frames)), r"\s*Stacktrace:$" => "")
 
-show_message(warning::Protocol.Warning) = println(stderr, "warning: ", warning.line > 0 ? "$(warning.file):$(warning.line): " : "", warning.text)
+show_message(warning::Protocol.Warning) = println("warning: ", warning.line > 0 ? "$(warning.file):$(warning.line): " : "", warning.text)
 
 function show_message(failure::Protocol.Failure)
     isempty(failure.test_set) || printstyled(failure.test_set, ": "; bold=true)
@@ -56,6 +56,7 @@ function succeeds(f::Function)
         # Test has shown the failures, and where they are.
         is_shown = cause isa Union{Test.TestSetException,Test.FallbackTestSetException}
         text = is_shown ? JLCIWorker.printed_text(showerror, cause) : JLCIWorker.printed_text(showerror, err, trace)
+        flush(stdout)
         printstyled(stderr, "ERROR: "; color=:red, bold=true)
         println(stderr, tidy(text))
         return false
