@@ -15,6 +15,7 @@ func TestFlagTablesAreCurrent(t *testing.T) {
 	run := option.Of[command.Run]()
 	regions := map[string][]string{
 		"list":   flagTable(beyond(option.Of[listCommand](), run)),
+		"repl":   flagTable(beyond(option.Of[replCommand](), run)),
 		"replay": flagTable(beyond(option.Of[replayCommand](), run)),
 		"report": flagTable(option.Of[command.Report]()),
 	}

@@ -30,9 +30,9 @@ function restore(settings::Settings)
     append!(empty!(ARGS), settings.arguments)
     Logging.global_logger() === settings.logger || call_dynamically(Logging.global_logger, settings.logger)
     lowest_log_level() == settings.log_level || call_dynamically(Logging.disable_logging, settings.log_level - 1)
+    # Ctrl-D at a terminal ends only one item's input.
+    settings.input isa Base.TTY && call_dynamically(Base.reseteof, settings.input)
     if stdin !== settings.input || isopen(stdin) != settings.input_is_open
-        # Ctrl-D at a terminal ends only one read.
-        call_dynamically(Base.reseteof, settings.input)
         call_dynamically(redirect_stdin, isopen(settings.input) ? settings.input : empty_input())
     end
     GC.enable(settings.gc_is_enabled)

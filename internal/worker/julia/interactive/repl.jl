@@ -122,7 +122,7 @@ function run_standard_input(session::Session)
     end
     atexit(exit_if_failed)
     text = read(stdin, String)
-    session.has_failed |= !succeeds(() -> include_string(Main, text, "stdin"))
+    succeeds(() -> include_string(Main, text, "stdin")) || (session.has_failed = true)
     exit_if_failed()
     return nothing
 end
