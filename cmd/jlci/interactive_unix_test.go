@@ -23,7 +23,7 @@ func TestInteractiveItems(t *testing.T) {
 		t.Errorf("the failure is %s", asJSON(message))
 	}
 	r.item("catches Ctrl-C", result.Passed)
-	r.failsAt("is interrupted", result.Errored, "terminal.jl", 19, "InterruptException")
+	r.failsAt("is interrupted", result.Errored, "terminal.jl", 22, "InterruptException")
 	r.item("never starts", result.Skipped)
 }
 

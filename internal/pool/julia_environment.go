@@ -146,6 +146,10 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 			}
 		}()
 	})
+	// Both may print to a terminal.
+	if e.terminal != nil {
+		preparing.Wait()
+	}
 	w.recorder = e.cache.NewRecorder()
 	w.process, bootErr = worker.Start(ctx, worker.Config{
 		Julia: e.julia, Flags: e.workerFlags(), OwnFlags: slices.Concat(e.coverageFlags(), w.recorder.Flags()), ForScript: e.forScript,

@@ -26,12 +26,17 @@ function open_keyboard()
     return VERSION < v"1.1" ? Base.TTY(handle; readable=true) : Base.TTY(handle)
 end
 
-"Debugger takes its terminal from `Base.active_repl`, which need not be running."
+"""
+Give `Base` a REPL that is not running. Debugger takes its terminal from that. And a Ctrl-C that finds
+a finished task in the event loop is passed to the REPL's task, or else is fatal.
+"""
 function set_active_repl(REPL::Module)
     terminal = REPL.Terminals.TTYTerminal(get(ENV, "TERM", Sys.iswindows() ? "" : "dumb"), stdin, stdout, stderr)
     repl = REPL.LineEditREPL(terminal, get(stdout, :color, false), true)
     repl.history_file = false
-    Core.eval(Base, :(global active_repl = $repl))
+    backend = REPL.REPLBackend(Channel(1), Channel(1), true)
+    backend.backend_task = current_task()
+    Core.eval(Base, :(global active_repl = $repl; global active_repl_backend = $backend))
     return nothing
 end
 

@@ -12,7 +12,10 @@ end
     @test readline() == "right"
 end
 @testitem "catches Ctrl-C" begin
-    @test_throws InterruptException (println("Sleeping once"); sleep(1000))
+    # The signal is to find a task that has finished. The first one only compiles its code.
+    start_task() = @async nothing
+    wait(start_task())
+    @test_throws InterruptException (println("Sleeping once"); start_task(); sleep(1000))
 end
 @testitem "is interrupted" begin
     println("Sleeping twice")
