@@ -14,7 +14,7 @@ spec_of() {
     act) echo act=0.2.87 ;;
     actionlint) echo actionlint=1.7.12 shellcheck ;;
     juliaup) echo juliaup=1.19.9 ;;
-    readers) echo 'lcov junitparser nodejs=24' ;;
+    readers) echo 'lcov junitparser diff-cover nodejs=24' ;;
     golangci-lint) echo 'golangci-lint=2.*' ;;
     *) echo "install-tools.sh: unknown tool $1" >&2; return 2 ;;
   esac

@@ -41,6 +41,7 @@ on:
       memory-threshold: {type: string, default: "", description: "Replace a worker between items when more of the machine's memory than this is in use."}
       activation-timeout: {type: string, default: "", description: "Limit for resolving, precompiling and loading the package, and for each setup module."}
       coverage: {type: boolean, default: true, description: "Measure line coverage. An LCOV report implies it."}
+      coverage-dir: {type: string, default: "", description: "The folders of the package to measure, in place of src and ext. It implies coverage."}
       compile-cache: {type: boolean, default: true, description: "Keep the code that the tests compile, and reuse it in later runs."}
       testitem-timeout: {type: string, default: "1200", description: "Limit for each test item, and for each test set of a script; 0 or none for no limit."}
       retries: {type: string, default: "0", description: "Further attempts for an item or a script that fails. What then passes is reported as flaky."}
@@ -48,6 +49,8 @@ on:
       repeat: {type: string, default: "", description: "Run each item and script N times with different seeds, and count the failures. Nothing is retried."}
       max-workers: {type: string, default: "", description: "Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."}
       shuffle: {type: boolean, default: false, description: "Start items in an order that the seed decides."}
+      min-coverage: {type: string, default: "", description: "Fail if a smaller share of all lines ran."}
+      min-patch-coverage: {type: string, default: "", description: "Fail if a smaller share of a pull request's changed lines ran."}
       schedule: {type: string, default: "duration", description: "duration starts with past failures, then what takes longest; contiguous keeps source order."}
       output-mode: {type: string, default: "issues", description: "Which tests' output to show: issues, all or none. The results hold it either way."}
       junit-path: {type: string, default: "", description: "Where to write the results as JUnit XML."}
@@ -61,7 +64,7 @@ on:
       baseline: {type: string, default: "auto", description: "The earlier results to compare with and to balance shards by. `auto` is the base branch's last green run."}
       pr-comment: {type: string, default: "never", description: "When to post the report as a pull-request comment."}
       scope: {type: string, default: "", description: "A name that keeps artifacts and comments apart when one run uses jlci more than once."}
-      annotate: {type: boolean, default: true, description: "Mark failures on their source lines."}
+      annotate: {type: boolean, default: true, description: "Mark failures, and changed lines that no test ran, on their source lines."}
       lint: {type: boolean, default: true, description: "Run the lint job."}
       format: {type: boolean, default: true, description: "Run the format check, which does nothing without a `JuliaFormat.toml`."}
       docs: {type: boolean, default: true, description: "Build and deploy the docs, if there is a `docs/make.jl`."}
@@ -86,6 +89,8 @@ on:
       draft-pr-filter: {type: string, default: "", description: "Its value for a draft pull request."}
       draft-pr-env: {type: string, default: "", description: "Its value for a draft pull request."}
       draft-pr-testitem-timeout: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-min-coverage: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-min-patch-coverage: {type: string, default: "", description: "Its value for a draft pull request."}
       draft-pr-github_job_prep_script: {type: string, default: "", description: "Its value for a draft pull request."}
       pr-include-release-versions: {type: string, default: "", description: "Its value for a ready pull request."}
       pr-include-lts-versions: {type: string, default: "", description: "Its value for a ready pull request."}
@@ -107,6 +112,8 @@ on:
       pr-filter: {type: string, default: "", description: "Its value for a ready pull request."}
       pr-env: {type: string, default: "", description: "Its value for a ready pull request."}
       pr-testitem-timeout: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-min-coverage: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-min-patch-coverage: {type: string, default: "", description: "Its value for a ready pull request."}
       pr-github_job_prep_script: {type: string, default: "", description: "Its value for a ready pull request."}
       main-include-release-versions: {type: string, default: "", description: "Its value for a push."}
       main-include-lts-versions: {type: string, default: "", description: "Its value for a push."}
@@ -128,6 +135,8 @@ on:
       main-filter: {type: string, default: "", description: "Its value for a push."}
       main-env: {type: string, default: "", description: "Its value for a push."}
       main-testitem-timeout: {type: string, default: "", description: "Its value for a push."}
+      main-min-coverage: {type: string, default: "", description: "Its value for a push."}
+      main-min-patch-coverage: {type: string, default: "", description: "Its value for a push."}
       main-github_job_prep_script: {type: string, default: "", description: "Its value for a push."}
       manual-trigger-include-release-versions: {type: string, default: "", description: "Its value for a manual run."}
       manual-trigger-include-lts-versions: {type: string, default: "", description: "Its value for a manual run."}
@@ -149,6 +158,8 @@ on:
       manual-trigger-filter: {type: string, default: "", description: "Its value for a manual run."}
       manual-trigger-env: {type: string, default: "", description: "Its value for a manual run."}
       manual-trigger-testitem-timeout: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-min-coverage: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-min-patch-coverage: {type: string, default: "", description: "Its value for a manual run."}
       manual-trigger-github_job_prep_script: {type: string, default: "", description: "Its value for a manual run."}
       # end generated
     secrets:
@@ -346,9 +357,10 @@ jobs:
     if: ${{ !cancelled() && needs.matrix.result != 'skipped' }}
     runs-on: ubuntu-latest
     steps:
-      # Codecov matches the LCOV's paths against the checkout.
+      # Codecov matches the LCOV's paths against the checkout. A pull request's changes are those since its merge's first parent.
       - uses: actions/checkout@v7
         with:
+          fetch-depth: 2
           persist-credentials: false
 
       - uses: actions/download-artifact@v8

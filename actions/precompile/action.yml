@@ -50,6 +50,8 @@ inputs:
   coverage:
     description: "Measure line coverage. An LCOV report implies it."
     default: "false"
+  coverage-dir:
+    description: "The folders of the package to measure, in place of src and ext. It implies coverage."
   compile-cache:
     description: "Keep the code that the tests compile, and reuse it in later runs."
     default: "true"
@@ -70,6 +72,12 @@ inputs:
   shuffle:
     description: "Start items in an order that the seed decides."
     default: "false"
+  base:
+    description: "Implies `coverage`. Nothing is compared or judged."
+  min-coverage:
+    description: "Implies `coverage`. Nothing is compared or judged."
+  min-patch-coverage:
+    description: "Implies `coverage`. Nothing is compared or judged."
   schedule:
     description: "duration starts with past failures, then what takes longest; contiguous keeps source order."
     default: "duration"

@@ -23,6 +23,12 @@ inputs:
   allow-empty:
     description: "Pass even if the results hold no tests."
     default: "false"
+  base:
+    description: "Also give the coverage of the lines that changed since this branch or commit. A pull request needs none."
+  min-coverage:
+    description: "Fail if a smaller share of all lines ran."
+  min-patch-coverage:
+    description: "Fail if a smaller share of a pull request's changed lines ran."
   junit-path:
     description: "Where to write the results as JUnit XML."
   coverage-lcov-path:
@@ -32,7 +38,7 @@ inputs:
   process-logs-retention-days:
     description: "How long to keep the process logs. Empty takes the repository's setting."
   annotations:
-    description: "Mark failures on their source lines."
+    description: "Mark failures, and changed lines that no test ran, on their source lines."
     default: "true"
   baseline:
     description: "The earlier results to compare with and to balance shards by. `auto` is the base branch's last green run."
@@ -72,6 +78,9 @@ outputs:
   coverage-percent:
     description: "The share of lines covered. Empty without coverage."
     value: ${{ steps.jlci.outputs.coverage-percent }}
+  patch-coverage-percent:
+    description: "The share of changed lines covered. Empty if no measured line changed, or that is not known."
+    value: ${{ steps.jlci.outputs.patch-coverage-percent }}
   lint-error-count:
     description: "The number of lint errors."
     value: ${{ steps.jlci.outputs.lint-error-count }}

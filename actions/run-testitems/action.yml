@@ -50,6 +50,8 @@ inputs:
   coverage:
     description: "Measure line coverage. An LCOV report implies it."
     default: "false"
+  coverage-dir:
+    description: "The folders of the package to measure, in place of src and ext. It implies coverage."
   compile-cache:
     description: "Keep the code that the tests compile, and reuse it in later runs."
     default: "true"
@@ -70,6 +72,12 @@ inputs:
   shuffle:
     description: "Start items in an order that the seed decides."
     default: "false"
+  base:
+    description: "Also give the coverage of the lines that changed since this branch or commit. A pull request needs none."
+  min-coverage:
+    description: "Fail if a smaller share of all lines ran."
+  min-patch-coverage:
+    description: "Fail if a smaller share of a pull request's changed lines ran."
   schedule:
     description: "duration starts with past failures, then what takes longest; contiguous keeps source order."
     default: "duration"
@@ -96,7 +104,7 @@ inputs:
   run-stall:
     description: "Accepted and ignored, since a dead process is noticed at once."
   annotations:
-    description: "Mark failures on their source lines."
+    description: "Mark failures, and changed lines that no test ran, on their source lines."
     default: "true"
   project:
     description: "The one package to test, without the packages below it."

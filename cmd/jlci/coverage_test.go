@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jlci/jlci/internal/git/gittest"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/testjulia"
 )
@@ -72,28 +73,39 @@ func TestCrashMakesCoveragePartial(t *testing.T) {
 func TestCoverageAddsUpOverWorkersAndProfiles(t *testing.T) {
 	t.Parallel()
 	dir := newPackage(t, t.TempDir(), map[string]string{
-		"src/P.jl":  coveredSource,
 		"test/t.jl": "@testitem \"twice\" begin\nP.f(1); P.f(2)\nend\n@testitem \"once\" begin\nP.f(3)\nend\n",
 	})
-	r := prepare(t, "1.10", dir, "--julia-cmd="+testjulia.Path(t, "1.12"), "--isolate", "--check-bounds=yes").measuring().exits(0)
-	r.contains(r.read("lcov.info"), "SF:src/P.jl\nDA:2,6\nDA:3,0\n")
+	repository := gittest.Init(t, dir, map[string]string{"src/P.jl": "module P\n@noinline f(x) = x + 1\nend\n"})
+	repository.Write(map[string]string{"src/P.jl": coveredSource})
+	r := prepare(t, "1.10", dir, "--julia-cmd="+testjulia.Path(t, "1.12"), "--isolate", "--check-bounds=yes", "--base=main", "--min-coverage=50", "--min-patch-coverage=1")
+	r.cmd.Args = append(r.cmd.Args, "--report=jsonl="+r.file("log.jsonl"))
+	r.exits(1).contains(r.output.String(), "Coverage: 50.0% (1 of 2 lines)\n   50.0%  src/P.jl  not run: 3\nChanged lines since main: 0.0% (0 of 1 line)\n")
+	r.lacks(r.output.String(), "minimum of 50%")
+
+	// A replay asks neither Julia nor git.
+	repository.Git("restore", ".")
+	replay := prepare(t, "", dir)
+	replay.cmd.Args = []string{"jlci", "replay", r.file("log.jsonl"), "--results-json=" + replay.file("results.json")}
+	replay.measuring().exits(1).contains(replay.read("lcov.info"), "SF:src/P.jl\nDA:2,6\nDA:3,0\n")
+	replay.contains(replay.output.String(), r.output.String())
 }
 
-func TestCoverageKeepsToItsPackage(t *testing.T) {
+func TestCoverageKeepsToTheChosenFoldersOfItsPackage(t *testing.T) {
 	t.Parallel()
 	for _, version := range []string{"1.6", "1.12"} {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			root := t.TempDir()
 			testjulia.WriteFiles(t, root, map[string]string{
-				".git/HEAD":             "ref: refs/heads/main\n",
-				"pkgs/Foo/Project.toml": project(t, "Foo"),
-				"pkgs/Foo/src/Foo.jl":   "module Foo\nf(x) = x + 1\nend\n",
-				"pkgs/Foo/test/t.jl":    "@testitem \"both\" begin\ninclude(\"../../Foo2/src/Foo2.jl\")\n@test Foo.f(Foo2.f(1)) == 3\nend\n",
-				"pkgs/Foo2/src/Foo2.jl": "module Foo2\nf(x) = x + 1\nend\n",
+				".git/HEAD":              "ref: refs/heads/main\n",
+				"pkgs/Foo/Project.toml":  project(t, "Foo"),
+				"pkgs/Foo/src/Foo.jl":    "module Foo\ninclude(\"../lib/core/f.jl\")\ng(x) = f(x) + 1\ng(1)\nend\n",
+				"pkgs/Foo/lib/core/f.jl": "f(x) = x + 1\nunused(x) = x + 2\n",
+				"pkgs/Foo/test/t.jl":     "@testitem \"both\" begin\ninclude(\"../../Foo2/src/Foo2.jl\")\n@test Foo.g(Foo2.f(1)) == 4\nend\n",
+				"pkgs/Foo2/src/Foo2.jl":  "module Foo2\nf(x) = x + 1\nend\n",
 			})
-			r := prepare(t, version, filepath.Join(root, "pkgs", "Foo")).measuring().exits(0)
-			if got, want := r.read("lcov.info"), "SF:pkgs/Foo/src/Foo.jl\nDA:2,1\nLF:1\nLH:1\nend_of_record\n"; got != want {
+			r := prepare(t, version, filepath.Join(root, "pkgs", "Foo"), "--coverage-dir=lib/", "--coverage-dir=./lib/core").measuring().exits(0)
+			if got, want := r.read("lcov.info"), "SF:pkgs/Foo/lib/core/f.jl\nDA:1,1\nDA:2,0\nLF:2\nLH:1\nend_of_record\n"; got != want {
 				t.Errorf("got\n%swant\n%s", got, want)
 			}
 		})
@@ -115,6 +127,21 @@ func TestCoverageCountsExtensionsAndCodeThatWasPrecompiled(t *testing.T) {
 			r := prepare(t, version, dir).measuring().exits(0)
 			r.contains(r.read("lcov.info"), "SF:ext/PExt.jl\nDA:3,1\nDA:4,0\n", "SF:src/P.jl\nDA:2,1\nDA:3,1\n")
 		})
+	}
+}
+
+func TestCoverageOptionsThatCannotWorkStopTheRun(t *testing.T) {
+	t.Parallel()
+	dir := newPackage(t, t.TempDir(), map[string]string{"test/t.jl": `@testitem "a" begin end`})
+	for flags, says := range map[string]string{
+		"--coverage-dir=scr":            "--coverage-dir scr: no package under test has such a folder",
+		"--coverage-dir=../src":         "expected a folder inside the package",
+		"--base=main":                   "--base main: git says: not a git repository",
+		"--min-patch-coverage=80":       "needs --base",
+		"--min-coverage=80 --shard=1/2": "give the minimum to the report",
+	} {
+		r := prepare(t, "1.12", dir, strings.Fields(flags)...).exits(2)
+		r.contains(r.output.String(), says)
 	}
 }
 

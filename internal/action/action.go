@@ -13,6 +13,7 @@ import (
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/github/actions"
 	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/result"
 )
 
 // inputsVariable is where an action's YAML puts its toJSON(inputs).
@@ -27,6 +28,9 @@ type action struct {
 	github actions.Context
 	// singleRun has a report judge one run by itself, though it may be one shard of many.
 	singleRun bool
+	// reportsOwnRun says that a report follows the run in this step. ownPatch is then the changes that both judge.
+	reportsOwnRun bool
+	ownPatch      *result.Patch
 }
 
 // Main runs the action that args name, and returns its exit code.

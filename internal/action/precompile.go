@@ -6,6 +6,7 @@ import (
 
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/github/actions"
+	"github.com/jlci/jlci/internal/session"
 )
 
 // precompileAction is jlci precompile. It writes no report, since that would replace the one of the step that ran the tests.
@@ -24,6 +25,7 @@ func precompileAction(ctx context.Context, a *action) error {
 
 	built := false
 	err := a.withRun(ctx, func(run *command.Run, h *command.Host) (err error) {
+		run.Workers.Coverage, run.Coverage = run.MeasuresCoverage(), session.CoverageOptions{}
 		built, err = (*command.Precompile)(run).Build(ctx, h)
 		return err
 	})

@@ -59,15 +59,20 @@ func (a *action) report(ctx context.Context, uploads string) error {
 	}
 	options := gathered.Options
 	options.Policy.SingleRun = a.singleRun
+	checks, unchecked, baseErr := a.coverageChecks(ctx, c, gathered.Merged.Result)
+	options.Policy.Coverage = checks
 	options.Baseline, options.Newest = baselines.green, baselines.newest
 	if options.Baseline == nil {
 		options.NoBaseline = command.NoBaseline(baselines.err)
 	}
 	built := report.Build(gathered.Merged, options)
+	if unchecked != "" {
+		built.Notices = append(built.Notices, unchecked)
+	}
 	outputs := countOutputs(built)
 
 	// From here on, an error must not prevent the summary from being written.
-	var failures []error
+	failures := []error{baseErr}
 	if uploads != "" {
 		folder := filepath.Join(uploads, "process-logs")
 		written, err := writeProcessLogs(folder, gathered.Logs, built.Result.ProcessOutputs)
@@ -134,20 +139,23 @@ func countOutputs(built *report.Report) map[string]string {
 		"lint-error-count":       strconv.Itoa(counts.LintErrors),
 		"missing-profiles":       strings.Join(built.MissingProfiles, ","),
 		"coverage-percent":       "",
+		"patch-coverage-percent": "",
 	}
-	if built.Coverage != nil {
-		// Rounded down, so that 100 means every line.
-		outputs["coverage-percent"] = strconv.FormatFloat(float64(10000*int64(built.Coverage.Covered)/int64(built.Coverage.Total))/100, 'f', 2, 64)
+	if all := built.Verdict.Coverage; all != nil {
+		outputs["coverage-percent"] = percentOutput(all.Lines)
+	}
+	if patch := built.Verdict.Patch; patch != nil {
+		outputs["patch-coverage-percent"] = percentOutput(patch.Lines)
 	}
 	return outputs
 }
 
-// annotate marks failures on their lines.
+// annotate marks failures and uncovered changes on their lines.
 func (a *action) annotate(annotations []report.Annotation, omitted int) {
 	for _, annotation := range annotations {
 		a.step.Annotate(actions.Annotation{
 			Level: actions.Level(annotation.Level), Title: annotation.Title, Message: annotation.Message,
-			File: annotation.Path, Line: annotation.Line,
+			File: annotation.Path, Line: annotation.Line, EndLine: annotation.EndLine,
 		})
 	}
 	if omitted > 0 {

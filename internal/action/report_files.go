@@ -32,7 +32,7 @@ func (a *action) reportFiles(built *report.Report, uploads string) []reportFile 
 		{"json", a.inputs.String("summary-json-path"), "summary-json-path"},
 	}
 	// An empty LCOV file would be uploaded as no coverage at all.
-	if built.Coverage != nil {
+	if built.Verdict.Coverage != nil {
 		files = append(files, reportFile{"lcov", a.inputs.String("coverage-lcov-path"), "coverage-lcov-path"})
 	}
 	// A run without items would hide the last one that had some from the search for a baseline.

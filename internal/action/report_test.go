@@ -116,7 +116,7 @@ func TestReportActionOutputs(t *testing.T) {
 	maps.DeleteFunc(step.outputs, func(name, _ string) bool { return strings.HasSuffix(name, "-path") })
 	if diff := cmp.Diff(map[string]string{
 		"failed": "true", "test-count": "2", "failed-count": "1", "allowed-failure-count": "1", "flaky-count": "0", "definition-error-count": "0",
-		"lint-error-count": "0", "missing-profiles": "lost", "coverage-percent": "66.66",
+		"lint-error-count": "0", "missing-profiles": "lost", "coverage-percent": "66.66", "patch-coverage-percent": "",
 		"merged-results-artifact": "jlci-merged-results-docs", "process-logs-artifact": "test-process-logs-docs",
 	}, step.outputs); diff != "" {
 		t.Error(diff)

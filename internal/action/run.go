@@ -37,6 +37,7 @@ func runTestItemsAction(ctx context.Context, a *action) error {
 }
 
 func runAndReportAction(ctx context.Context, a *action) error {
+	a.reportsOwnRun = true
 	runErr := a.runItems(ctx)
 	var reportErr error
 	if ctx.Err() == nil {
@@ -123,7 +124,12 @@ func (a *action) ensureResultsPath() error {
 }
 
 func (a *action) runCommand(ctx context.Context) error {
-	return a.withRun(ctx, func(run *command.Run, h *command.Host) error { return run.Run(ctx, h) })
+	return a.withRun(ctx, func(run *command.Run, h *command.Host) error {
+		if err := a.findChangedLines(ctx, run, h.Stderr); err != nil {
+			return err
+		}
+		return run.Run(ctx, h)
+	})
 }
 
 // withRun gives use the run that the inputs ask for, and a host whose output is never obeyed as a workflow command.
@@ -215,7 +221,7 @@ func (a *action) annotateRun() {
 // reportOwnRun is report-ci-results on the one file that runItems wrote.
 func (a *action) reportOwnRun(ctx context.Context) error {
 	given := map[string]string{}
-	for _, name := range []string{"results-path", "allow-empty", "annotations", "baseline", "pr-comment", "scope", "token"} {
+	for _, name := range []string{"results-path", "allow-empty", "annotations", "baseline", "pr-comment", "scope", "token", "base", "min-coverage", "min-patch-coverage"} {
 		given[name] = a.inputs.String(name)
 	}
 	values, err := inputs.ReportResults.Resolve(given, nil, inputs.NoTrigger)

@@ -18,11 +18,13 @@ import (
 	"github.com/jlci/jlci/internal/github/actions"
 	"github.com/jlci/jlci/internal/ingest"
 	"github.com/jlci/jlci/internal/merge"
+	"github.com/jlci/jlci/internal/option"
 	"github.com/jlci/jlci/internal/output"
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/report/markdown"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/session"
 )
 
 // Report merges results files into one report.
@@ -44,6 +46,8 @@ type Report struct {
 	FailOnLintErrors bool `name:"fail-on-lint-errors" negatable:"" default:"true" input:"" help:"Fail on lint errors (the default)."`
 
 	AllowEmpty bool `name:"allow-empty" input:"" workflow:"" help:"Pass even if the results hold no tests."`
+
+	Coverage session.CoverageOptions `embed:""`
 
 	Outputs output.Options `embed:""`
 }
@@ -71,6 +75,13 @@ func (c *Report) Run(ctx context.Context, h *Host) error {
 	if err != nil {
 		return err
 	}
+	if err := option.Check(&c.Coverage); err != nil {
+		return err
+	}
+	checks, err := h.CoverageChecks(ctx, &c.Coverage, here)
+	if err != nil {
+		return err
+	}
 	var baseline *report.Baseline
 	var baselineErr error
 	if c.Baseline != "" {
@@ -81,6 +92,8 @@ func (c *Report) Run(ctx context.Context, h *Host) error {
 		return err
 	}
 	gathered.Options.Baseline, gathered.Options.NoBaseline = baseline, NoBaseline(baselineErr)
+	RequireMeasuredFiles(checks.Patch, gathered.Merged.Result, h.RepositoryRoot(here))
+	gathered.Options.Policy.Coverage = checks
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -193,6 +206,9 @@ func WriteFindings(w io.Writer, built *report.Report) {
 	}
 	if note := built.NothingCanFail; note != nil {
 		fmt.Fprintf(w, "warning: %s\n", strings.TrimPrefix(note.Place.String()+": "+note.Message, ": "))
+	}
+	if patch := built.Verdict.Patch; patch != nil && patch.Unknown != "" {
+		fmt.Fprintf(w, "notice: the coverage of changed lines is not known: %s\n", patch.Unknown)
 	}
 	for _, notice := range built.Notices {
 		fmt.Fprintf(w, "notice: %s\n", notice)

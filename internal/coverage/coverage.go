@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -40,8 +41,8 @@ type Measurement struct {
 
 // Begin must be called before any worker starts, and be followed by Finish.
 func (o Options) Begin(julia *install.Julia, packageDir, cacheDir string) (*Measurement, error) {
-	m := &Measurement{julia: julia, packageDir: packageDir, sources: findSources(packageDir), parsed: make(chan struct{})}
-	if err := m.makeScratch(filepath.Join(cacheDir, "coverage")); err != nil {
+	m := &Measurement{julia: julia, packageDir: packageDir, sources: findSources(packageDir, o.folders()), parsed: make(chan struct{})}
+	if err := m.makeScratch(filepath.Join(cacheDir, "coverage"), o.Folders); err != nil {
 		return nil, install.CacheError(err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -53,7 +54,7 @@ func (o Options) Begin(julia *install.Julia, packageDir, cacheDir string) (*Meas
 	return m, nil
 }
 
-func (m *Measurement) makeScratch(parent string) (err error) {
+func (m *Measurement) makeScratch(parent string, chosen []string) (err error) {
 	if err := os.MkdirAll(parent, 0o777); err != nil {
 		return err
 	}
@@ -70,7 +71,12 @@ func (m *Measurement) makeScratch(parent string) (err error) {
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.CopyFS(m.scratch, julia), os.WriteFile(filepath.Join(m.scratch, "package"), []byte(m.packageDir), 0o666))
+	// Code in the package's own folders may have inlined that of a chosen one, so workers watch those too.
+	var watched []string
+	for _, folder := range slices.Concat(packageFolders, chosen) {
+		watched = append(watched, filepath.Join(m.packageDir, folder))
+	}
+	return errors.Join(os.CopyFS(m.scratch, julia), os.WriteFile(filepath.Join(m.scratch, "folders"), []byte(strings.Join(watched, "\x00")), 0o666))
 }
 
 // SandboxFlags have Julia write precompile caches that a process with WorkerFlags accepts.

@@ -22,15 +22,19 @@ type source struct {
 	inferred map[int]bool
 }
 
-func findSources(packageDir string) []*source {
+func findSources(packageDir string, folders []string) []*source {
 	var sources []*source
-	for _, folder := range []string{"ext", "src"} {
+	// One folder may lie inside another.
+	seen := map[string]bool{}
+	for _, folder := range folders {
 		// os.DirFS would refuse names that are not UTF-8. With the trailing separator, WalkDir follows src if it is a link.
-		_ = filepath.WalkDir(filepath.Join(packageDir, folder)+string(os.PathSeparator), func(path string, entry fs.DirEntry, err error) error {
+		top := filepath.Join(packageDir, folder) + string(os.PathSeparator)
+		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 			switch {
-			case err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
+			case err == nil && entry.IsDir() && path != top && strings.HasPrefix(entry.Name(), "."):
 				return fs.SkipDir
-			case err == nil && strings.HasSuffix(path, ".jl"):
+			case err == nil && strings.HasSuffix(path, ".jl") && !seen[path]:
+				seen[path] = true
 				if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 					sources = append(sources, &source{path: path, hits: map[int]int64{}, inferred: map[int]bool{}, codeless: map[int]bool{}})
 				}

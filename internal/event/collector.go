@@ -272,5 +272,8 @@ func (item *Item) withOutcomes(outcomes []result.Outcome) result.Item {
 
 // Policy is how this run asked to be judged.
 func (c *Collector) Policy() result.Policy {
-	return result.Policy{SingleRun: true, AllowEmpty: c.run != nil && c.run.AllowEmpty}
+	if c.run == nil {
+		return result.Policy{SingleRun: true}
+	}
+	return result.Policy{SingleRun: true, AllowEmpty: c.run.AllowEmpty, Coverage: c.run.CoverageChecks}
 }

@@ -118,6 +118,8 @@ type Run struct {
 	Items            []Item              `json:"items"`
 	DefinitionErrors []result.Diagnostic `json:"definition_errors"`
 	AllowEmpty       bool                `json:"allow_empty"`
+	// CoverageChecks has the changed lines too, so that a replay needs no repository.
+	CoverageChecks result.CoverageChecks `json:"coverage_checks,omitzero"`
 	// Echo is which captured output the human format shows: issues, all or none.
 	Echo string `json:"echo"`
 	// Rerun is the shell command that runs this run's failures again.

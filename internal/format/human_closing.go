@@ -3,7 +3,6 @@ package format
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -26,7 +25,7 @@ func (h *human) closing(cache *event.CompileCache) {
 		}
 	}
 	h.compileCache(cache)
-	h.coverage(r.Coverage)
+	h.coverage(verdict)
 	h.earlyEnds(r)
 	for _, problem := range runLevelProblems(verdict) {
 		text := problem.Message
@@ -174,21 +173,4 @@ func (h *human) compileCache(cache *event.CompileCache) {
 		text += "; now emptied, since it could change the outcome of a test"
 	}
 	h.line(h.options.paint(faint, text))
-}
-
-func (h *human) coverage(files []result.FileCoverage) {
-	lines, covered := 0, 0
-	for _, file := range files {
-		for _, hits := range file.Coverage {
-			if hits != nil {
-				lines++
-				covered += int(min(*hits, 1))
-			}
-		}
-	}
-	if lines > 0 {
-		// Rounding down keeps 100% for when nothing is missed.
-		percent := math.Floor(1000*float64(covered)/float64(lines)) / 10
-		h.line(fmt.Sprintf("Coverage: %.1f%% (%d of %s)", percent, covered, result.Plural(lines, "line")))
-	}
 }

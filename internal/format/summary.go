@@ -17,8 +17,9 @@ type summary struct {
 	DurationMs int64         `json:"durationMs"`
 	Totals     summaryTotals `json:"totals"`
 	// Problems say why a run failed where no test does.
-	Problems []string      `json:"problems"`
-	Tests    []summaryTest `json:"tests"`
+	Problems      []string      `json:"problems"`
+	PatchCoverage *summaryPatch `json:"patchCoverage,omitempty"`
+	Tests         []summaryTest `json:"tests"`
 }
 
 type summaryTotals struct {
@@ -76,6 +77,7 @@ func writeSummary(w io.Writer, document *Document, options Options) error {
 			}
 		}
 	}
+	s.PatchCoverage = summarizePatch(document.Verdict.Patch)
 	s.Totals.Counts = document.Verdict.Tests.Exact()
 	tests := make([]summaryTest, len(r.Items))
 	for i, item := range r.Items {

@@ -48,6 +48,7 @@ func (c Case) withStatus(status result.Status, message string) Case {
 const (
 	DefinitionErrorsSuite = "Definition errors"
 	IncompleteSuite       = "Incomplete results"
+	CoverageSuite         = "Coverage minimums"
 )
 
 type junitReader struct {

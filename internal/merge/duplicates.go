@@ -90,7 +90,7 @@ func (index outcomeIndex) originalOf(junit *File, originals []*File) *File {
 	matched := map[*File]bool{}
 	suites := map[string]bool{}
 	for _, c := range junit.Cases {
-		if c.Suite == ingest.DefinitionErrorsSuite || c.Suite == ingest.IncompleteSuite {
+		if c.Suite == ingest.DefinitionErrorsSuite || c.Suite == ingest.IncompleteSuite || c.Suite == ingest.CoverageSuite {
 			suites[c.Suite] = true
 			continue
 		}

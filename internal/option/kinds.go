@@ -2,6 +2,7 @@ package option
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,6 +18,8 @@ type Kind struct {
 	IsSwitch bool
 	// AnyCase says that an input is turned to lower case before it is checked.
 	AnyCase bool
+	// Split, if set, makes several values of a repeatable option out of its one input.
+	Split func(string) []string
 	// Accepts judges a short value, which an error may quote.
 	Accepts func(string) bool
 	// Parse judges a document, and says what is wrong without quoting it, since it may hold a secret.
@@ -56,6 +59,14 @@ var namedKinds = map[string]Kind{
 		number, err := strconv.ParseFloat(value, 64)
 		return err == nil && number > 0 && number <= 1
 	}},
+	"percent": {Takes: "a number from 0 to 100, such as 85.5", Accepts: func(value string) bool {
+		number, err := strconv.ParseFloat(value, 64)
+		return err == nil && number >= 0 && number <= 100
+	}},
+	"subfolder": {Takes: "a folder inside the package, such as src", Accepts: filepath.IsLocal},
+	"subfolders": {Takes: "folders inside the package, with commas or newlines between them", Split: splitList, Accepts: func(value string) bool {
+		return !slices.ContainsFunc(splitList(value), func(folder string) bool { return !filepath.IsLocal(folder) })
+	}},
 	"shard": {Takes: fmt.Sprintf("K/N, such as 2/4, with K from 1 to N and N at most %d", maxShards), Accepts: func(value string) bool {
 		_, _, ok := ParseShard(value)
 		return ok
@@ -71,6 +82,16 @@ var namedKinds = map[string]Kind{
 		_, err := ParseVariables(value)
 		return err
 	}},
+}
+
+func splitList(text string) []string {
+	var values []string
+	for value := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '\n' }) {
+		if value = strings.TrimSpace(value); value != "" {
+			values = append(values, value)
+		}
+	}
+	return values
 }
 
 // OneOf takes one of the words.

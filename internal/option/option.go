@@ -67,6 +67,9 @@ func declaredIn(structure reflect.Type, outer []int, group string) []Option {
 	var options []Option
 	for i := range structure.NumField() {
 		field := structure.Field(i)
+		if field.Tag.Get("kong") == "-" {
+			continue
+		}
 		index, group := append(slices.Clone(outer), i), cmp.Or(field.Tag.Get("group"), group)
 		if has(field, "embed") {
 			options = append(options, declaredIn(field.Type, index, group)...)

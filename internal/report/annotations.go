@@ -26,6 +26,8 @@ type Annotation struct {
 	Message string
 	Path    string
 	Line    int
+	// EndLine is the last of several lines, or 0.
+	EndLine int
 }
 
 // AnnotationsOf is the Annotations of one run's results, for a caller that has the run's verdict and needs no report.
@@ -64,7 +66,13 @@ func (r *Report) Annotations() (chosen []Annotation, omitted int) {
 	for _, note := range r.DefinitionErrors {
 		add(Annotation{Level: note.Level, Title: "Definition error", Message: note.Message}, note.Place)
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.round, b.round) })
+	byRound := func(a, b candidate) int { return cmp.Compare(a.round, b.round) }
+	slices.SortStableFunc(candidates, byRound)
+	// Coverage gets only the places that the failures leave.
+	failures := len(candidates)
+	clear(rounds)
+	r.annotateCoverage(add)
+	slices.SortStableFunc(candidates[failures:], byRound)
 	used := map[result.Level]int{}
 	for _, c := range candidates {
 		if used[c.Level]++; used[c.Level] <= annotationsPerLevel {

@@ -73,7 +73,7 @@ func TestRemovedItemsAndCoverageNeedComparableRuns(t *testing.T) {
 		return run
 	}
 	c := against(then, nil, now()).Changes
-	equal(t, c, &report.Changes{ComparedLegs: 1, Removed: c.Removed, Skipped: c.Skipped, CoverageBefore: &report.Lines{Covered: 2, Total: 2}})
+	equal(t, c, &report.Changes{ComparedLegs: 1, Removed: c.Removed, Skipped: c.Skipped, CoverageBefore: &result.Lines{Covered: 2, Total: 2}})
 	equal(t, [][]string{names(c.Removed), names(c.Skipped)}, [][]string{{"b"}, {"c"}})
 
 	filtered := now()

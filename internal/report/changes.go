@@ -27,7 +27,7 @@ type Changes struct {
 	// Slower and Faster have the greatest change first.
 	Slower, Faster []Timing
 	// CoverageBefore is nil unless the two runs' coverage can be compared.
-	CoverageBefore *Lines
+	CoverageBefore *result.Lines
 	// Caveat is a sentence on what was left out of the comparison.
 	Caveat string
 }
@@ -38,7 +38,7 @@ type Timing struct {
 	Before, Now float64
 }
 
-func compare(now *view, then *alignedRun, coverage *Coverage) *Changes {
+func compare(now *view, then *alignedRun, coverage *result.CoverageSummary) *Changes {
 	c := &Changes{Label: then.Label, URL: then.URL}
 	sameFilter, sameLegs := true, len(now.legs) == len(then.legs)
 	for leg, at := range then.match {
@@ -72,7 +72,7 @@ func compare(now *view, then *alignedRun, coverage *Coverage) *Changes {
 		return c
 	}
 	c.findRemoved(now, then, present)
-	if before := summarizeCoverage(then.result); before != nil && coverage != nil {
+	if before := then.result.SummarizeCoverage(); before != nil && coverage != nil {
 		// Coverage is summed over legs, and cannot be taken apart again.
 		if sameLegs {
 			c.CoverageBefore = &before.Lines

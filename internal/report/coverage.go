@@ -1,59 +1,33 @@
 package report
 
 import (
-	"cmp"
-	"slices"
+	"fmt"
 
 	"github.com/jlci/jlci/internal/result"
 )
 
-// Lines counts lines of code, and those of them that ran.
-type Lines struct {
-	Covered, Total int
+// PlaceOf is a file of a coverage summary, at a line or at 0.
+func PlaceOf(file result.CoveredFile, line int) Place {
+	return Place{file.Path, line, file.InRepository}
 }
 
-// Percent is the share of lines that ran.
-func (l Lines) Percent() float64 {
-	return 100 * float64(l.Covered) / float64(l.Total)
-}
-
-// Coverage is the line coverage of all legs together.
-type Coverage struct {
-	Lines
-	// Incomplete holds the files with lines that never ran, the least covered first.
-	Incomplete []CoveredFile
-}
-
-// CoveredFile is one file's coverage.
-type CoveredFile struct {
-	Place Place
-	Lines
-}
-
-func summarizeCoverage(r *result.Result) *Coverage {
-	roots := r.Roots()
-	var all Coverage
-	for _, file := range r.Coverage {
-		var lines Lines
-		for _, hits := range file.Coverage {
-			if hits != nil {
-				lines.Total++
-				if *hits > 0 {
-					lines.Covered++
-				}
+// annotateCoverage passes to add each minimum that failed, and each range of changed lines that no leg ran.
+func (r *Report) annotateCoverage(add func(Annotation, Place)) {
+	for _, problem := range r.Verdict.Problems {
+		if problem.Kind == result.LowCoverage && !problem.Tolerated {
+			add(Annotation{Level: result.LevelError, Title: "Coverage", Message: problem.Message}, Place{})
+		}
+	}
+	if r.Verdict.Patch == nil {
+		return
+	}
+	for _, file := range r.Verdict.Patch.Incomplete {
+		for _, lines := range file.Missed {
+			a := Annotation{Level: result.LevelWarning, Title: "Not covered", Message: fmt.Sprintf("Line %s changed, and no test ran it.", lines)}
+			if lines.Last > lines.First {
+				a.EndLine, a.Message = lines.Last, fmt.Sprintf("Lines %s changed, and no test ran them.", lines)
 			}
-		}
-		all.Covered += lines.Covered
-		all.Total += lines.Total
-		if lines.Covered < lines.Total {
-			all.Incomplete = append(all.Incomplete, CoveredFile{locate(roots, file.URI, 0), lines})
+			add(a, PlaceOf(file, lines.First))
 		}
 	}
-	if all.Total == 0 {
-		return nil
-	}
-	slices.SortStableFunc(all.Incomplete, func(a, b CoveredFile) int {
-		return cmp.Or(cmp.Compare(a.Percent(), b.Percent()), cmp.Compare(b.Total, a.Total))
-	})
-	return &all
 }

@@ -41,8 +41,6 @@ type Report struct {
 	NothingCanFail *Note
 	Flaky          []Flake
 	Slowest        []Slow
-	// Coverage is nil without any line of code.
-	Coverage *Coverage
 
 	// Base is what to call the run that failures' ages and Fixed refer to: its branch, if that is known.
 	Base  string
@@ -75,7 +73,6 @@ func Build(merged *merge.Merged, options Options) *Report {
 	}
 	r.Flaky = now.flakes()
 	r.Slowest = now.slowest()
-	r.Coverage = summarizeCoverage(r.Result)
 
 	baseline, newest := alignBaseline(options.Baseline, now), alignBaseline(options.Newest, now)
 	history := newHistory(now, newest, baseline)
@@ -84,7 +81,7 @@ func Build(merged *merge.Merged, options Options) *Report {
 		r.Base = cmp.Or(history.runs[0].Branch, "the baseline")
 	}
 	if baseline != nil {
-		r.Changes = compare(now, baseline, r.Coverage)
+		r.Changes = compare(now, baseline, r.Verdict.Coverage)
 	}
 	return r
 }

@@ -17,6 +17,7 @@ type Policy struct {
 	NoFailOnLintErrors   bool
 	// LintErrors is the number of lint findings at the level of an error.
 	LintErrors int
+	Coverage   CoverageChecks
 }
 
 // Verdict says whether a run or a report is red, and why.
@@ -27,6 +28,9 @@ type Verdict struct {
 	Kinds    Kinds
 	Tests    TestTotal
 	Problems []Problem
+	// Coverage is nil without any line of code, and Patch without a base.
+	Coverage *CoverageSummary
+	Patch    *PatchCoverage
 }
 
 // Counts counts each item once. Passed, Failed, AllowedFailures and Skipped add up to Items.
@@ -61,6 +65,8 @@ const (
 	IncompleteLeg
 	InconsistentShards
 	UnreadableFile
+	// LowCoverage is a minimum that was not met, or could not be checked.
+	LowCoverage
 )
 
 func (p Policy) waives(kind ProblemKind) bool {
@@ -78,7 +84,7 @@ func (p Policy) waives(kind ProblemKind) bool {
 // Problem is something that fails the verdict or, if it is Tolerated, only warns.
 type Problem struct {
 	Kind ProblemKind
-	// Subject is the leg or file that Message is about, if it is about one.
+	// Subject is the leg, file or option that Message is about, if it is about one.
 	Subject   string
 	Message   string
 	Tolerated bool
@@ -117,6 +123,7 @@ func Judge(r *Result, policy Policy) Verdict {
 	j.checkLint()
 	j.checkNotEmpty()
 	j.checkLegs()
+	j.checkCoverage()
 	j.Failed = slices.ContainsFunc(j.Problems, func(p Problem) bool { return !p.Tolerated })
 	return j.Verdict
 }

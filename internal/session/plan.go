@@ -33,6 +33,7 @@ type planner struct {
 	masker   secret.Masker
 	caches   *compilecache.Set
 	seed     int64
+	coverage result.CoverageChecks
 	// earlier are the items that --after names.
 	earlier []*suite.Job
 	// lastFailures is nil unless --same-order has found some.
@@ -71,7 +72,10 @@ func (s *Session) newPlanner(ctx context.Context, request Request) (p *planner, 
 		return nil, err
 	}
 	p.warnOfUnsetVariables()
-	return p, p.findEarlierJobs()
+	if err := p.findEarlierJobs(); err != nil {
+		return nil, err
+	}
+	return p, p.planCoverage(ctx)
 }
 
 func (p *planner) history() history.History {
@@ -105,6 +109,7 @@ func (p *planner) plan() (*runner.Plan, error) {
 		Tasks:        tasks,
 		SetupTimeout: time.Duration(settings.ActivationTimeout), Masker: p.masker, Sources: p.Suite.Sources,
 	}
+	plan.Run.CoverageChecks = p.coverage
 	if p.request.DryRun {
 		plan.SkipAll = "--dry-run"
 	} else if p.request.FailOnDetectionError && len(p.Suite.Errors) > 0 {

@@ -40,6 +40,8 @@ type Request struct {
 
 	Order OrderOptions `embed:"" group:"Running"`
 
+	Coverage CoverageOptions `embed:"" group:"Running"`
+
 	DryRun bool `name:"dry-run" group:"Running" help:"Select tests and report them as skipped."`
 
 	Schedule string `name:"schedule" group:"Running" enum:"duration,contiguous" default:"duration" input:"" workflow:"" help:"duration starts with past failures, then what takes longest; contiguous keeps source order."`

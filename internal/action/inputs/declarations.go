@@ -72,7 +72,7 @@ var forceLatest = Input{Name: "force-latest-compatible-version", Default: "auto"
 
 var (
 	prepScript  = Input{Name: "github_job_prep_script", Kind: option.Path, PerTrigger: true, Help: "A Julia script that every leg runs before its tests."}
-	annotations = Input{Name: "annotations", Default: "true", Kind: option.Switch, Help: "Mark failures on their source lines."}
+	annotations = Input{Name: "annotations", Default: "true", Kind: option.Switch, Help: "Mark failures, and changed lines that no test ran, on their source lines."}
 	baseline    = Input{Name: "baseline", Default: "auto", Kind: option.Kind{Takes: "auto, none, a run id or a path"},
 		Help: "The earlier results to compare with and to balance shards by. `auto` is the base branch's last green run."}
 	prComment = Input{Name: "pr-comment", Default: "never", Kind: option.OneOf("never", "on-failure", "always"), Help: "When to post the report as a pull-request comment."}

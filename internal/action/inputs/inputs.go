@@ -136,8 +136,10 @@ func (s *Surface) Resolve(own, workflow map[string]string, trigger Trigger) (Val
 	if err := s.Check(own); err != nil {
 		return nil, err
 	}
+	var ofWorkflow Values
 	if s != Workflow {
-		if _, err := Workflow.Resolve(workflow, nil, trigger); err != nil {
+		var err error
+		if ofWorkflow, err = Workflow.Resolve(workflow, nil, trigger); err != nil {
 			return nil, err
 		}
 	}
@@ -156,6 +158,7 @@ func (s *Surface) Resolve(own, workflow map[string]string, trigger Trigger) (Val
 	if err := s.applyAliases(values); err != nil {
 		return nil, err
 	}
+	measureForMinimums(values, ofWorkflow)
 	return values, nil
 }
 

@@ -41,8 +41,14 @@ func Fill[T any](values Values) (T, error) {
 		if o.Input == nil || values.String(o.Input.Name) == "" {
 			continue
 		}
-		if err := o.Set(&options, values.String(o.Input.Name)); err != nil {
-			return options, err
+		given := []string{values.String(o.Input.Name)}
+		if split := o.Input.Kind.Split; split != nil {
+			given = split(given[0])
+		}
+		for _, value := range given {
+			if err := o.Set(&options, value); err != nil {
+				return options, err
+			}
 		}
 	}
 	return options, nil

@@ -36,7 +36,7 @@ var (
 // RunTestItems is the action that runs one leg.
 var RunTestItems = &Surface{
 	Name:    "run-testitems",
-	Inputs:  slices.Concat(runInputs, []Input{workflowInputs}),
+	Inputs:  slices.Concat(withoutWorkflowMinimums(runInputs), []Input{workflowInputs}),
 	Outputs: runOutputs,
 }
 
@@ -54,6 +54,8 @@ func withoutReports(inputs []Input) []Input {
 		switch input.Name {
 		case "results-path", "junit-path", "log-dir", "annotations", "annotate", "allow-failure":
 			inputs[i].Help = "Accepted and ignored, so that this step can have the inputs of the one that ran the tests."
+		case "base", "min-coverage", "min-patch-coverage":
+			inputs[i].Help = "Implies `coverage`. Nothing is compared or judged."
 		case "coverage-lcov-path":
 			inputs[i].Help = "Implies `coverage`. No file is written."
 		}
@@ -69,6 +71,7 @@ var countOutputs = []Output{
 	{Name: "flaky-count", Help: "The cases that passed on a retry."},
 	{Name: "definition-error-count", Help: "The number of definition errors."},
 	{Name: "coverage-percent", Help: "The share of lines covered. Empty without coverage."},
+	{Name: "patch-coverage-percent", Help: "The share of changed lines covered. Empty if no measured line changed, or that is not known."},
 }
 
 // ReportResults is the action that merges every leg's results.

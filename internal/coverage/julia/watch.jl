@@ -2,8 +2,7 @@
 # end in NUL, in a file named after the process. Tests must run the same if any of this fails.
 
 const SCRATCH = @__DIR__
-const PACKAGE_DIR = read(joinpath(SCRATCH, "package"), String)
-const COUNTED_DIRS = String[joinpath(PACKAGE_DIR, "src", ""), joinpath(PACKAGE_DIR, "ext", "")]
+const COUNTED_DIRS = String[joinpath(String(dir), "") for dir in split(read(joinpath(SCRATCH, "folders"), String), '\0')]
 const NOTES = joinpath(SCRATCH, string(getpid(), ".notes"))
 const WRITES_COV_FILES = !(:output_code_coverage in fieldnames(Base.JLOptions))
 const KNOWN_PACKAGES = Base.PkgId[]
@@ -17,7 +16,12 @@ function note(kind::String, path::String, line::Int=0)
     close(file)
 end
 
-is_counted(path::String) = startswith(path, COUNTED_DIRS[1]) || startswith(path, COUNTED_DIRS[2])
+function is_counted(path::String)
+    for dir in COUNTED_DIRS
+        startswith(path, dir) && return true
+    end
+    return false
+end
 
 function package_loaded(id::Base.PkgId)
     if WRITES_COV_FILES

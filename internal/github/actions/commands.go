@@ -24,9 +24,9 @@ type Annotation struct {
 	Level   Level
 	Title   string
 	Message string
-	// File is from the repository root, with slashes. Line and Column are 0 when unknown.
-	File         string
-	Line, Column int
+	// File is from the repository root, with slashes. Line and Column are 0 when unknown, and EndLine for a single line.
+	File                  string
+	Line, EndLine, Column int
 }
 
 var (
@@ -46,6 +46,9 @@ func (s *Step) Annotate(a Annotation) {
 	add("file", a.File)
 	if a.File != "" && a.Line > 0 {
 		add("line", strconv.Itoa(a.Line))
+		if a.EndLine > 0 {
+			add("endLine", strconv.Itoa(a.EndLine))
+		}
 		if a.Column > 0 {
 			add("col", strconv.Itoa(a.Column))
 		}

@@ -37,16 +37,16 @@ type Context struct {
 
 // PullRequest is the pull request as it was when the run started.
 type PullRequest struct {
-	Number  int
-	Draft   bool
-	HeadSHA string
+	Number           int
+	Draft            bool
+	HeadSHA, BaseSHA string
 }
 
 type eventPayload struct {
 	PullRequest *struct {
-		Number int
-		Draft  bool
-		Head   struct{ SHA string }
+		Number     int
+		Draft      bool
+		Head, Base struct{ SHA string }
 	} `json:"pull_request"`
 	MergeGroup struct {
 		BaseRef string `json:"base_ref"`
@@ -88,7 +88,7 @@ func (s *Step) Context() (Context, error) {
 		run.BaseBranch = event.Repository.DefaultBranch
 	}
 	if pr := event.PullRequest; pr != nil {
-		run.PullRequest = &PullRequest{Number: pr.Number, Draft: pr.Draft, HeadSHA: pr.Head.SHA}
+		run.PullRequest = &PullRequest{Number: pr.Number, Draft: pr.Draft, HeadSHA: pr.Head.SHA, BaseSHA: pr.Base.SHA}
 	}
 	return run, nil
 }

@@ -30,6 +30,8 @@ type scenario struct {
 	// jobs is the body of the caller's `jobs:`, which names this repository jlci/jlci@test.
 	jobs  string
 	files map[string]string
+	// change makes the checkout the merge of a pull request that writes these files.
+	change map[string]string
 	// earlier makes this the run's second attempt, and holds the files of the first one's artifacts.
 	earlier map[string]string
 }
@@ -115,6 +117,13 @@ func writeCaller(t *testing.T, s scenario) string {
 	git(t, dir, "remote", "add", "origin", "https://github.com/someone/Pair2.jl")
 	git(t, dir, "add", ".")
 	git(t, dir, "commit", "-m", "Start")
+	if s.change != nil {
+		git(t, dir, "switch", "--create", "topic")
+		testjulia.WriteFiles(t, dir, s.change)
+		git(t, dir, "commit", "--all", "-m", "Change")
+		git(t, dir, "switch", "main")
+		git(t, dir, "merge", "--no-ff", "--no-edit", "topic")
+	}
 	return dir
 }
 

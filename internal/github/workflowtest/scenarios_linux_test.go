@@ -197,14 +197,16 @@ func TestDraftPullRequestFromAForkInTwoShardsWithHostileText(t *testing.T) {
 		}},
 		jobs: call("ci", withoutSideJobs(map[string]any{
 			"project-path": dir, "baseline": "timings.json", "pr-comment": "always", "coverage": false,
+			// Neither shard reaches these by itself.
+			"min-coverage": 100, "draft-pr-min-coverage": 60, "min-patch-coverage": 60,
 			"draft-pr-include-release-versions": false, "draft-pr-shards": 2, "draft-pr-env": string(env),
 			"pr-filter":                       "false",
 			"draft-pr-filter":                 "!(:slow in tags) && # " + hostile + "\n name != \"\\$(x)\"",
 			"draft-pr-github_job_prep_script": dir + "/prep.jl",
 		})),
 		files: packageWith(dir, `
-@testitem "long" begin end
-@testitem "short 1" begin end
+@testitem "long" begin Pair2.old() end
+@testitem "short 1" begin Pair2.new() end
 @testitem "short 2" begin end
 @testitem "slow" tags=[:slow] begin error("selected") end
 @testitem "text" begin
@@ -212,6 +214,7 @@ func TestDraftPullRequestFromAForkInTwoShardsWithHostileText(t *testing.T) {
     @test !any(value -> occursin("the-job-token", value) || occursin("draft-pr-", value), values(ENV))
 end
 `, map[string]string{"timings.json": string(timings), dir + "/prep.jl": `touch(joinpath(ENV["WORLD"], "prepared"))`}),
+		change: map[string]string{dir + "/src/Pair2.jl": strings.ReplaceAll(pairSource, "return ", "return 1")},
 	})
 	run.wantJobs(true, "matrix success", "tests success", "tests success", "report success")
 
@@ -227,7 +230,8 @@ end
 	wantEqual(t, "error annotations", run.commands("", "error"), []string(nil))
 	wantEqual(t, "calls of Codecov", len(run.calls("codecov-action")), 0)
 	wantMatches(t, "the notices", strings.Join(run.commands("/report", "notice"), "\n"), "comment")
-	wantMatches(t, "the report", run.summary("/report"), `\b4 passed`)
+	wantMatches(t, "the report", run.summary("/report"), `\b4 passed`, `Changed lines 66\.6%`)
+	wantEqual(t, "warning annotations", run.commands("", "warning"), []string{"Line 9 changed, and no test ran it."})
 }
 
 func timed(name string, milliseconds float64) result.Item {

@@ -62,6 +62,7 @@ func everywhere(s string) string {
 	}
 	in := reporttest.RequestFor(runs...)
 	in.Baseline = &report.Baseline{Result: merge.Single(&reporttest.NewRun("1.12.7", "linux", "x64").Pass(s+"2").Result, "").Result, Branch: s, Label: s}
+	in.Policy.Coverage.Patch = &result.Patch{Base: word, Files: map[string][]result.LineRange{"test/" + word + ".jl": {result.WholeFile}}}
 	in.Add(ingest.File{Path: s, Err: errors.New(s)}, ingest.File{Path: s + "2", Notice: s},
 		ingest.File{Path: "lint", Lint: []result.Finding{{Level: result.LevelError, Rule: s, Message: s}}})
 	return summary(in)

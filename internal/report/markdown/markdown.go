@@ -67,7 +67,7 @@ func Render(r *report.Report, options Options) string {
 	failures.addMessages()
 	flaky, changes := p.withShare(4, p.flaky), p.withShare(4, p.changes)
 	lint, warnings := p.withShare(4, p.lint), p.withShare(4, p.warnings)
-	coverage, slowest := p.coverage(), p.slowest()
+	patch, coverage, slowest := p.withShare(4, p.patchCoverage), p.withShare(4, p.coverage), p.slowest()
 	failures.addContext()
 	var files, processes, items string
 	if !options.Comment {
@@ -82,7 +82,7 @@ func Render(r *report.Report, options Options) string {
 	if reserved != "" {
 		footer = p.footer(options.Comment, omissions{p.omitted.rows + failures.omitted.rows, p.omitted.bytes + failures.omitted.bytes})
 	}
-	parts := []string{headline, problems, grid, filters, definitions, failures.text, flaky, changes, lint, warnings, coverage, slowest, notices, items, processes, files, footer}
+	parts := []string{headline, problems, grid, filters, definitions, failures.text, flaky, changes, lint, warnings, patch, coverage, slowest, notices, items, processes, files, footer}
 	return strings.TrimSuffix(strings.Join(parts, ""), "\n")
 }
 

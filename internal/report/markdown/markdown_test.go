@@ -74,7 +74,7 @@ func withEverySection() *reporttest.Request {
 		}
 		run.DefinitionErrors = []result.Diagnostic{{Message: "@testitem has no body", URI: run.URI("test/b.jl"), Line: 3}}
 		run.Warnings = []result.Diagnostic{{Message: "this item is not run", URI: run.URI("test/b.jl"), Line: 9}}
-		run.Coverage = []result.FileCoverage{{URI: run.URI("src/P.jl"), Coverage: []*int64{&hit, &hit, &miss}}}
+		run.Coverage = []result.FileCoverage{{URI: run.URI("src/P.jl"), Coverage: []*int64{&hit, &hit, &miss, nil, &miss, &hit, &miss}}}
 		run.ProcessOutputs = map[string]string{"1": "Precompiling P\n"}
 	}
 	in := reporttest.RequestFor(runs...)
@@ -102,6 +102,7 @@ func TestRed(t *testing.T) {
 	}
 	in.Baseline = &report.Baseline{Result: reporttest.RequestFor(before...).Build().Result, Branch: "main", Label: "run 41", URL: "https://github.com/OWNER/P/actions/runs/41"}
 	in.Links.Run = "https://github.com/OWNER/P/actions/runs/42"
+	in.Policy.Coverage = result.CoverageChecks{PatchMinimum: 80, Patch: &result.Patch{Base: "main", Files: map[string][]result.LineRange{"src/P.jl": {{First: 6, Last: 9}}}}}
 	in.Add(ingest.File{Path: "notes.txt", Notice: "not a results file"}, ingest.File{Path: "lint.sarif", Kind: ingest.KindSARIF, Lint: []result.Finding{
 		{Level: result.LevelError, Rule: "syntax", Message: "unexpected end", URI: "src/P.jl", Line: 8}, {Level: result.LevelNotice, Message: "unused argument"},
 	}})

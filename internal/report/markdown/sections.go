@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/jlci/jlci/internal/plaintext"
@@ -140,37 +139,6 @@ func changeRow(label string, count, shownNames int, name func(i int) string) str
 		names = append(names, number(count-shownNames)+" more")
 	}
 	return "- **" + number(count) + " " + label + ":** " + strings.Join(names, " · ") + "\n"
-}
-
-// percent rounds down, so that only full coverage reads 100%.
-func percent(lines report.Lines) string {
-	return fmt.Sprintf("%.1f%%", float64(int64(lines.Covered)*1000/int64(lines.Total))/10)
-}
-
-func (p *page) coverage() string {
-	c := p.Coverage
-	if c == nil {
-		return ""
-	}
-	summary := "<b>Coverage " + percent(c.Lines) + "</b>"
-	if p.Changes != nil && p.Changes.CoverageBefore != nil {
-		if change := c.Percent() - p.Changes.CoverageBefore.Percent(); math.Abs(change) < 0.005 {
-			summary += " (no change)"
-		} else {
-			summary += fmt.Sprintf(" (%+.2f points)", change)
-		}
-	}
-	summary += ", " + number(c.Covered) + " of " + plural(c.Total, "line")
-	if len(c.Incomplete) == 0 {
-		return p.take(summary + "\n\n")
-	}
-	return p.write(list{
-		head: openDetails(summary) + "|Least covered|Coverage|Lines missed|\n|:-|-:|-:|\n", tail: closeDetails, rows: len(c.Incomplete), limit: 10,
-		row: func(i int) string {
-			file := c.Incomplete[i]
-			return tableRow(p.place(file.Place), percent(file.Lines), number(file.Total-file.Covered))
-		},
-	})
 }
 
 func (p *page) slowest() string {

@@ -35,6 +35,9 @@ func (p *page) headline() string {
 	add(counts.Failed, number(counts.Failed)+" failed")
 	add(counts.DefinitionErrors, plural(counts.DefinitionErrors, "definition error"))
 	add(counts.LintErrors, plural(counts.LintErrors, "lint error"))
+	if slices.ContainsFunc(p.Verdict.Problems, func(problem result.Problem) bool { return problem.Kind == result.LowCoverage }) {
+		parts = append(parts, "coverage check failed")
+	}
 	missing, partial := 0, 0
 	for _, leg := range p.Legs {
 		if leg.Missing {

@@ -1,0 +1,73 @@
+package git
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/result"
+)
+
+// Lines has the added or changed lines of some files, by path. A file may have none.
+type Lines = map[string][]result.LineRange
+
+// diffFlags go with diff-tree and diff-index, which unlike git diff read few of the user's settings. They override the rest,
+// and what .gitattributes may say. Their values are the defaults of git diff.
+var diffFlags = []string{
+	"-r", "--patch", "--unified=0", "--text", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all",
+	"--diff-algorithm=myers", "--indent-heuristic", "-l1000",
+}
+
+// Changes are the lines of the tracked files that differ from the merge base of ref and HEAD, whether or not that is committed.
+func (r *Repository) Changes(ctx context.Context, ref string) (Lines, error) {
+	head, _, err := r.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	base, err := r.mergeBase(ctx, ref, head)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := r.diff(ctx, "diff-tree", "--find-renames", base, head)
+	if err != nil {
+		return nil, err
+	}
+	// Line ends count in commits, but not in the work tree, where they depend on core.autocrlf.
+	edited, err := r.diff(ctx, "diff-index", "--no-renames", "--ignore-cr-at-eol", head)
+	if err != nil || len(edited) == 0 {
+		return changes, err
+	}
+	current, err := r.diff(ctx, "diff-index", "--find-renames", "--ignore-cr-at-eol", base)
+	for path := range edited {
+		changes[path] = current[path]
+	}
+	return changes, err
+}
+
+// Untracked lists the files that git neither tracks nor ignores.
+func (r *Repository) Untracked(ctx context.Context) ([]string, error) {
+	names, err := r.output(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	var files []string
+	for name := range strings.SplitSeq(names, "\x00") {
+		if path, inside := r.PathOf(name); inside && name != "" {
+			files = append(files, path)
+		}
+	}
+	return files, err
+}
+
+// diff also has the files that only lost lines, or were deleted.
+func (r *Repository) diff(ctx context.Context, command string, args ...string) (Lines, error) {
+	byPath := Lines{}
+	err := r.run(ctx, slices.Concat([]string{command}, diffFlags, args, []string{"--"}), func(stdout io.Reader) error {
+		byName, err := parseDiff(stdout)
+		for name, lines := range byName {
+			if path, inside := r.PathOf(name); inside {
+				byPath[path] = lines
+			}
+		}
+		return err
+	})
+	return byPath, err
+}
