@@ -15,7 +15,7 @@ import (
 
 // CoverageOptions say what is asked of the coverage, of a run or of a report.
 type CoverageOptions struct {
-	Base string `name:"base" placeholder:"REF" input:"" help:"Also give the coverage of the lines that changed since this branch or commit." input-help:"Also give the coverage of the lines that changed since this branch or commit. A pull request needs none."`
+	Base string `name:"base" placeholder:"REF" input:"" help:"Also give the coverage of the lines that changed since this branch or commit. Like the minimums, it has a run measure coverage." input-help:"Also give the coverage of the lines that changed since this branch or commit. A pull request needs none."`
 
 	Minimum float64 `name:"min-coverage" takes:"percent" placeholder:"PERCENT" input:"" workflow:"per-trigger" help:"Fail if a smaller share of all lines ran."`
 
