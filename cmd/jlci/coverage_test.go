@@ -100,14 +100,20 @@ func TestCoverageKeepsToTheChosenFoldersOfItsPackage(t *testing.T) {
 				".git/HEAD":              "ref: refs/heads/main\n",
 				"pkgs/Foo/Project.toml":  project(t, "Foo"),
 				"pkgs/Foo/src/Foo.jl":    "module Foo\ninclude(\"../lib/core/f.jl\")\ng(x) = f(x) + 1\ng(1)\nend\n",
+				"pkgs/Foo/lib/tool.jl":   "folded() = 1\ntool(x) = x + folded()\n",
 				"pkgs/Foo/lib/core/f.jl": "f(x) = x + 1\nunused(x) = x + 2\n",
-				"pkgs/Foo/test/t.jl":     "@testitem \"both\" begin\ninclude(\"../../Foo2/src/Foo2.jl\")\n@test Foo.g(Foo2.f(1)) == 4\nend\n",
+				"pkgs/Foo/test/t.jl":     "@testitem \"both\" begin\ninclude(\"../../Foo2/src/Foo2.jl\")\ninclude(\"../lib/tool.jl\")\n@test tool(Foo.g(Foo2.f(1))) == 5\nend\n",
 				"pkgs/Foo2/src/Foo2.jl":  "module Foo2\nf(x) = x + 1\nend\n",
 			})
 			r := prepare(t, version, filepath.Join(root, "pkgs", "Foo"), "--coverage-dir=lib/", "--coverage-dir=./lib/core").measuring().exits(0)
-			if got, want := r.read("lcov.info"), "SF:pkgs/Foo/lib/core/f.jl\nDA:1,1\nDA:2,0\nLF:2\nLH:1\nend_of_record\n"; got != want {
-				t.Errorf("got\n%swant\n%s", got, want)
+			loaded, included, _ := strings.Cut(r.read("lcov.info"), "SF:pkgs/Foo/lib/tool.jl\n")
+			if want := "SF:pkgs/Foo/lib/core/f.jl\nDA:1,1\nDA:2,0\nLF:2\nLH:1\nend_of_record\n"; loaded != want {
+				t.Errorf("got\n%swant\n%s", loaded, want)
 			}
+			// Julia 1.12 folds line 1 away without counting it.
+			r.contains(included, "DA:2,1\n")
+			r.lacks(included, "DA:1,0\n")
+			r.lacks(included, "SF:")
 		})
 	}
 }

@@ -51,6 +51,12 @@ function package_loaded(id::Base.PkgId)
 end
 
 function process_ending()
+    # The first two folders are src and ext. Another may have files that only the tests include.
+    if length(COUNTED_DIRS) > 2
+        visit_methods() do method::Method
+            is_counted(String(method.file)) && push!(METHODS, method)
+        end
+    end
     for method in METHODS
         was_inferred(method) && note("inferred", String(method.file), Int(method.line))
     end
