@@ -29,12 +29,12 @@ func (a *action) findChangedLines(ctx context.Context, run *command.Run, log io.
 	switch {
 	case options.Base != "" || !wanted:
 	case a.github.PullRequest != nil:
-		options.Patch = a.pullRequestPatch(ctx, a.checkoutAround(ctx, run.Path))
+		options.Patch = a.pullRequestPatch(ctx, a.checkoutAround(ctx, run.SearchedPaths()[0]))
 	case options.PatchMinimum > 0:
 		options.PatchMinimum, run.Workers.Coverage = 0, true
 		fmt.Fprintln(log, noPatchToJudge)
 	}
-	checks, err := a.CoverageChecks(ctx, options, run.Path)
+	checks, err := a.CoverageChecks(ctx, options, run.SearchedPaths()[0])
 	options.Patch, a.ownPatch = checks.Patch, checks.Patch
 	return err
 }

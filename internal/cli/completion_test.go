@@ -12,7 +12,7 @@ func TestCompletions(t *testing.T) {
 	site := newMatrixSite(t, "1")
 	// A line that ends in a space completes an empty word.
 	for line, want := range map[string]string{
-		"re":                        "replay report",
+		"re":                        "repl replay report",
 		"comp":                      "completion",
 		"ac":                        "",
 		"--vers":                    "--version",
