@@ -5,13 +5,14 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/option"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -29,7 +30,7 @@ func (a *action) findChangedLines(ctx context.Context, run *command.Run, log io.
 	switch {
 	case options.Base != "" || !wanted:
 	case a.github.PullRequest != nil:
-		options.Patch = a.pullRequestPatch(ctx, a.checkoutAround(ctx, run.SearchedPaths()[0]))
+		options.Patch = a.patchOfTestedFiles(ctx, run.SearchedPaths()[0])
 	case options.PatchMinimum > 0:
 		options.PatchMinimum, run.Workers.Coverage = 0, true
 		fmt.Fprintln(log, noPatchToJudge)
@@ -67,22 +68,34 @@ func (a *action) coverageChecks(ctx context.Context, c *command.Report, merged *
 }
 
 // refuseMisplacedCoverage is command.RequireMeasuredFiles for a job without a checkout. It catches legs that checked out
-// into a folder of their workspace, so that no changed file would seem to be measured.
+// into a folder of their workspace, and LCOV files whose paths start in a package's folder.
 func refuseMisplacedCoverage(patch *result.Patch, merged *result.Result) {
-	changed := slices.Concat(slices.Sorted(maps.Keys(patch.Files)), patch.Unlisted)
-	roots, misplaced := merged.Roots(), ""
+	roots, changed := merged.Roots(), patch.Changed()
+	var doubtful []string
 	for _, file := range merged.Coverage {
-		path, _ := roots.Relative(file.URI)
-		if slices.Contains(changed, path) {
-			return
-		}
-		if slices.ContainsFunc(changed, func(name string) bool { return strings.HasSuffix(path, "/"+name) }) {
-			misplaced = path
+		if path, _ := roots.Relative(file.URI); !slices.Contains(changed, path) {
+			doubtful = append(doubtful, path)
 		}
 	}
-	if misplaced != "" {
-		patch.Unknown = "the coverage has " + misplaced + ", which may not be a path from the top of the repository; check out into the workspace itself, in every job"
+	if measured, _ := patch.Lookalike(merged, doubtful); measured != "" {
+		patch.Unknown = "the coverage has " + measured + ", which may not be a path from the top of the repository; check out into the workspace itself, in every job"
 	}
+}
+
+// patchOfTestedFiles is the pull request's, for a run of the tests at path.
+func (a *action) patchOfTestedFiles(ctx context.Context, path string) *result.Patch {
+	checkout := a.checkoutAround(ctx, path)
+	patch := a.pullRequestPatch(ctx, checkout)
+	if checkout != nil {
+		return patch
+	}
+	// Without git, nothing says where the repository's top is. GitHub's names are of use only if it is the workspace.
+	for _, name := range patch.Changed() {
+		if strings.HasSuffix(name, ".jl") && !paths.Exists(filepath.Join(a.github.Workspace, name)) {
+			return &result.Patch{Base: patch.Base, Unknown: "the pull request changes " + name + ", which is not in the workspace; install git before actions/checkout, or check out into the workspace itself"}
+		}
+	}
+	return patch
 }
 
 // percentOutput rounds down, so that 100 means every line.

@@ -68,6 +68,12 @@ func (a *action) findChanges(ctx context.Context, checkout *git.Repository, patc
 	return nil
 }
 
+// takesToken is false for run-testitems, which cannot ask GitHub.
+func (a *action) takesToken() bool {
+	_, declared := a.inputs["token"]
+	return declared
+}
+
 func adviseCheckout(cause error, depth int) error {
 	return fmt.Errorf("%w; with actions/checkout and fetch-depth: %d, jlci needs no API for this", cause, depth)
 }
@@ -75,6 +81,9 @@ func adviseCheckout(cause error, depth int) error {
 func (a *action) testedCommit(ctx context.Context, checkout *git.Repository) (commit string, parents []string, err error) {
 	if checkout != nil {
 		return checkout.Head(ctx)
+	}
+	if !a.takesToken() {
+		return "", nil, errors.New("git is missing, or cannot read the checkout; install it before actions/checkout, or give the minimum to report-ci-results")
 	}
 	client, err := a.client()
 	if err == nil {
@@ -87,7 +96,7 @@ func (a *action) testedCommit(ctx context.Context, checkout *git.Repository) (co
 }
 
 func (a *action) downloadChanges(ctx context.Context, checkout *git.Repository, base, tested string, patch *result.Patch) error {
-	if _, hasToken := a.inputs["token"]; !hasToken {
+	if !a.takesToken() {
 		return errors.New("the checkout lacks the pull request's base")
 	}
 	client, err := a.client()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"path/filepath"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/command/commandtest"
 	"github.com/jlci/jlci/internal/git/gittest"
 	"github.com/jlci/jlci/internal/github/actions"
@@ -121,6 +123,7 @@ func TestChangesThatCannotBeHadFailOnlyAMinimum(t *testing.T) {
 		{shallow, "src/a.jl", "", []map[string]any{{"filename": "src/a.jl", "status": "modified"}}, "too large"},
 		{shallow, "folder/src/a.jl", "", []map[string]any{changedInMerge}, "none of the measured files"},
 		{t.TempDir(), "folder/src/a.jl", "", []map[string]any{changedInMerge}, "may not be a path from the top"},
+		{t.TempDir(), "a.jl", "", []map[string]any{changedInMerge}, "may not be a path from the top"},
 		{p.Dir, "src/a.jl", "", nil, "neither the pull request's head nor its merge"},
 	} {
 		env := p.env(t, p.mockGitHub(t, c.files...))
@@ -164,6 +167,33 @@ func TestRootActionJudgesAPullRequest(t *testing.T) {
 	commandtest.WantMentions(t, step.log, "Changed lines since main: 50.0% (1 of 2 lines)", "FAILED in")
 	commandtest.WantMentions(t, step.obeyed, "::warning title=Not covered,file=lib/Leg/src/Leg.jl,line=3::")
 	commandtest.WantMentions(t, step.summary, "❌ Coverage check failed")
+}
+
+// Without git, actions/checkout unpacks an archive.
+func TestARunWithoutGit(t *testing.T) {
+	t.Parallel()
+	p := newPullRequest(t)
+	for _, c := range []struct {
+		surface       *inputs.Surface
+		file, unknown string
+	}{
+		{inputs.RunTestItems, "src/a.jl", "git is missing"},
+		{inputs.Root, "folder/src/a.jl", "src/a.jl, which is not in the workspace"},
+		{inputs.Root, "src/a.jl", ""},
+	} {
+		workspace := t.TempDir()
+		testjulia.WriteFiles(t, workspace, map[string]string{c.file: ""})
+		host := commandtest.Host(io.Discard, io.Discard, append(p.env(t, p.mockGitHub(t, changedInMerge)), "GITHUB_WORKSPACE="+workspace)...)
+		a := &action{Host: host}
+		a.github, _ = actions.NewStep(io.Discard, host.Getenv).Context()
+		if a.inputs, _ = c.surface.Resolve(nil, nil, inputs.NoTrigger); c.surface == inputs.Root {
+			a.inputs["token"] = apitest.Token
+		}
+		patch := a.patchOfTestedFiles(t.Context(), filepath.Join(workspace, c.file))
+		if !strings.Contains(patch.Unknown, c.unknown) || c.unknown == "" && fmt.Sprint(patch.Files) != "map[src/a.jl:[8-10]]" {
+			t.Errorf("%s with %s: %+v", c.surface.Name, c.file, patch)
+		}
+	}
 }
 
 func TestCoverageDirTakesAList(t *testing.T) {

@@ -11,13 +11,14 @@ import (
 )
 
 func TestReportMinimums(t *testing.T) {
-	repository := gittest.New(t, map[string]string{"lib/src/a.jl": "1\n2\n"})
+	repository := gittest.New(t, map[string]string{"lib/src/a.jl": "1\n2\n", "src/top.jl": "1\n"})
 	repository.Write(map[string]string{"lib/src/a.jl": "1\n2\n3\n4\n"})
 	t.Chdir(filepath.Join(repository.Dir, "lib"))
 	files := map[string]string{
 		"leg.json":     commandtest.LegResults(t, "Default", result.Passed),
 		"one.info":     "SF:lib/src/a.jl\nDA:1,1\nDA:2,1\nDA:3,0\nDA:4,0\nend_of_record\n",
 		"two.info":     "SF:lib/src/a.jl\nDA:3,1\nend_of_record\n",
+		"top.info":     "SF:src/top.jl\nDA:1,1\nend_of_record\nSF:src/generated.jl\nDA:1,1\nend_of_record\n",
 		"foreign.info": "SF:src/a.jl\nDA:3,0\nend_of_record\n",
 	}
 	for _, c := range []struct {
@@ -32,6 +33,8 @@ func TestReportMinimums(t *testing.T) {
 		{"DIR/one.info --base=HEAD --min-patch-coverage=50 --format=junit", 1, `<testsuite name="Coverage minimums" tests="1" failures="0" errors="1"`},
 		{"DIR/foreign.info --base=HEAD --format=json", 0, "notice: the coverage of changed lines is not known: none of the measured files, such as src/a.jl,"},
 		{"DIR/foreign.info --base=HEAD --min-patch-coverage=1", 1, "cannot be checked"},
+		{"DIR/top.info DIR/foreign.info --base=HEAD --min-patch-coverage=1", 1, "which is not in this repository and may mean"},
+		{"DIR/top.info --base=HEAD --min-patch-coverage=1", 0, "No line of measured code changed"},
 		{"--min-coverage=1", 1, "there is no coverage data"},
 		{"--min-patch-coverage=1", 2, "needs --base"},
 		{"--min-coverage=101", 2, "--min-coverage 101: expected a number from 0 to 100"},

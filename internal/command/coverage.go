@@ -3,7 +3,6 @@ package command
 import (
 	"context"
 	"path/filepath"
-	"slices"
 
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
@@ -24,18 +23,23 @@ func (h *Host) CoverageChecks(ctx context.Context, options *session.CoverageOpti
 	return options.Checks(ctx, paths.Folder(path), h.RepositoryRoot(path), h.Env)
 }
 
-// RequireMeasuredFiles makes patch unknown if the coverage is of no file under root. Its paths then start somewhere else,
-// and it would seem that no line of code had changed.
+// RequireMeasuredFiles makes patch unknown if the coverage is of no file under root, or has a changed file by another path.
+// Its paths then start somewhere else, and it would seem that no line of code had changed.
 func RequireMeasuredFiles(patch *result.Patch, merged *result.Result, root string) {
 	if patch == nil || patch.Unknown != "" || len(merged.Coverage) == 0 {
 		return
 	}
 	roots := merged.Roots()
-	if !slices.ContainsFunc(merged.Coverage, func(file result.FileCoverage) bool {
-		path, inside := roots.Relative(file.URI)
-		return inside && paths.Exists(filepath.Join(root, path))
-	}) {
-		example, _ := roots.Relative(merged.Coverage[0].URI)
-		patch.Unknown = "none of the measured files, such as " + example + ", is in this repository"
+	var absent []string
+	for _, file := range merged.Coverage {
+		if path, inside := roots.Relative(file.URI); !inside || !paths.Exists(filepath.Join(root, path)) {
+			absent = append(absent, path)
+		}
+	}
+	if len(absent) == len(merged.Coverage) {
+		patch.Unknown = "none of the measured files, such as " + absent[0] + ", is in this repository"
+	} else if measured, changed := patch.Lookalike(merged, absent); measured != "" {
+		patch.Unknown = "the coverage has " + measured + ", which is not in this repository and may mean " + changed +
+			"; its paths must start at the top of the repository"
 	}
 }

@@ -3,9 +3,11 @@ package git
 import (
 	"context"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -55,6 +57,22 @@ func (r *Repository) Untracked(ctx context.Context) ([]string, error) {
 		}
 	}
 	return files, err
+}
+
+// Sees reports whether a change to any Julia file under one of the folders would show. It would not in a submodule,
+// in another repository inside this one, or in an ignored folder.
+func (r *Repository) Sees(ctx context.Context, folders []string) (bool, error) {
+	names, err := r.output(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	for name := range strings.SplitSeq(names, "\x00") {
+		if !strings.HasSuffix(name, ".jl") {
+			continue
+		}
+		file := filepath.Join(r.top, filepath.FromSlash(name))
+		if slices.ContainsFunc(folders, func(folder string) bool { return paths.WithinReal(folder, file) }) {
+			return true, err
+		}
+	}
+	return false, err
 }
 
 // diff also has the files that only lost lines, or were deleted.

@@ -75,10 +75,14 @@ func (p *planner) planCoverage(ctx context.Context) (err error) {
 	for _, job := range p.Suite.Jobs {
 		packages = append(packages, job.Package.Dir)
 	}
-	if err := workers.Measuring.Check(slices.Compact(packages)); err != nil {
+	packages = slices.Compact(packages)
+	if err := workers.Measuring.Check(packages); err != nil {
 		return err
 	}
 	p.coverage, err = options.Checks(ctx, paths.Folder(p.Path), p.root, p.session.config.Env)
+	if err == nil && options.Base != "" && len(packages) > 0 {
+		err = p.requireVisiblePackage(ctx, packages)
+	}
 	if p.coverage.Patch != nil {
 		// The patch goes into the event log, which need not name files that a run never measures.
 		patch := *p.coverage.Patch
@@ -87,4 +91,17 @@ func (p *planner) planCoverage(ctx context.Context) (err error) {
 		p.coverage.Patch = &patch
 	}
 	return err
+}
+
+// requireVisiblePackage refuses a base if it would seem that no line had changed, whatever is done to the packages.
+func (p *planner) requireVisiblePackage(ctx context.Context, packages []string) error {
+	repository, err := git.Open(ctx, paths.Folder(p.Path), p.root, p.session.config.Env)
+	if err != nil {
+		return err
+	}
+	if seen, err := repository.Sees(ctx, packages); seen || err != nil {
+		return err
+	}
+	return fmt.Errorf("--base %s: git cannot tell what changed in %s, which is ignored or is a repository of its own; test one repository at a time",
+		p.request.Coverage.Base, paths.FromWorkingFolder(packages[0]))
 }
