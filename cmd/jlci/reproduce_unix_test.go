@@ -49,11 +49,11 @@ func (s *terminal) enter(line string, code int) string {
 	return string(output)
 }
 
-// results is enter for a run.
-func (s *terminal) results(line string, code int) *run {
+// redRun is enter for a run that must fail.
+func (s *terminal) redRun(line string) *run {
 	s.Helper()
 	r := &run{T: s.T, scratch: s.TempDir()}
-	r.output.WriteString(s.enter(line+" --results-json "+r.file("results.json"), code))
+	r.output.WriteString(s.enter(line+" --results-json "+r.file("results.json"), 1))
 	if err := json.Unmarshal([]byte(r.read("results.json")), &r.results); err != nil {
 		s.Fatal(err)
 	}
@@ -93,10 +93,10 @@ end`,
 		}
 	}
 
-	local := s.results(line, 1)
-	same(local, s.results(s.find(`again with: (.*)`, local.output.String()), 1))
+	local := s.redRun(line)
+	same(local, s.redRun(s.find(`again with: (.*)`, local.output.String())))
 
-	inCI := s.results("GITHUB_ACTIONS=true "+line+" --report markdown=summary.md", 1)
+	inCI := s.redRun("GITHUB_ACTIONS=true "+line+" --report markdown=summary.md")
 	command := s.find("Reproduce: `(.*)`", s.enter("cat summary.md", 0))
 	inCI.contains(inCI.output.String(), "again with: "+command+"\n")
 	inCI.contains(command, "--juliaup-channel 1.10", "--needs-env=MY_TOKEN")
@@ -107,7 +107,7 @@ end`,
 		t.Fatal(err)
 	}
 	s.dir = moved
-	same(inCI, s.results(command, 1))
+	same(inCI, s.redRun(command))
 }
 
 func TestASeedFixesEachStream(t *testing.T) {
@@ -128,17 +128,17 @@ func TestASeedFixesEachStream(t *testing.T) {
 		}
 		return all
 	}
-	first := s.results("jlci --max-workers 1", 1)
+	first := s.redRun("jlci --max-workers 1")
 	seed, retried := *first.item("one", result.Passed).Seed, first.item("retried", result.Failed)
 	drawn := append(outputs(first, "one", "two", "retried", "runtests.jl"), text(retried.EarlierAttempts[0].Output))
 	if len(slices.Compact(slices.Sorted(slices.Values(drawn)))) != 5 || *retried.Seed == seed || *retried.EarlierAttempts[0].Seed != seed {
 		t.Errorf("the streams or the seeds repeat: %q, %s", drawn, asJSON(retried))
 	}
-	part := s.results(fmt.Sprint("jlci test/a.jl:3 test/runtests.jl --shuffle --max-workers 2 --seed ", seed), 1)
+	part := s.redRun(fmt.Sprint("jlci test/a.jl:3 test/runtests.jl --shuffle --max-workers 2 --seed ", seed))
 	if want, got := outputs(first, "two", "runtests.jl"), outputs(part, "one", "two", "runtests.jl"); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	again := s.results(fmt.Sprint("jlci test/a.jl::retried --seed ", *retried.Seed), 1).item("retried", result.Failed)
+	again := s.redRun(fmt.Sprint("jlci test/a.jl::retried --seed ", *retried.Seed)).item("retried", result.Failed)
 	if got := text(again.EarlierAttempts[0].Output); got != text(retried.Output) {
 		t.Errorf("got %q, want %q", got, text(retried.Output))
 	}
@@ -160,7 +160,7 @@ end
 @testset "always" begin @test touch("ran") == "ran" end
 isfile("threw") || (touch("threw"); error("once"))`,
 	})
-	r := s.results("jlci test/a.jl --repeat 60 --seed 1 --max-workers 1 --report markdown=summary.md", 1)
+	r := s.redRun("jlci test/a.jl --repeat 60 --seed 1 --max-workers 1 --report markdown=summary.md")
 	draws, rare := s.enter("cat test/draws; rm test/draws", 0), r.item("rare", result.Failed)
 	counted := fmt.Sprintf("failed %d of 60", strings.Count(draws, "1"))
 	r.contains(r.output.String(), fmt.Sprint(counted, ", first with --seed ", *rare.Seed), "passed 60 of 60")
@@ -170,8 +170,8 @@ isfile("threw") || (touch("threw"); error("once"))`,
 		t.Errorf("--failfast drew %s of %s", got, draws)
 	}
 	s.enter("jlci test/b.jl --repeat 3 --report markdown=summary.md", 1)
-	s.results(s.find("Reproduce: `(.*)`", s.enter("cat summary.md", 0)), 1).item("third time", result.Failed)
-	script := s.results("jlci test/runtests.jl --repeat 2", 1)
+	s.redRun(s.find("Reproduce: `(.*)`", s.enter("cat summary.md", 0))).item("third time", result.Failed)
+	script := s.redRun("jlci test/runtests.jl --repeat 2")
 	script.contains(script.item("second time", result.Failed).Repeats.String()+script.item("always", result.Passed).Repeats.String(), "failed 1 of 2passed 2 of 2")
 	script.contains(script.item("runtests.jl", result.Errored).Repeats.String(), "failed 1 of 2")
 }
@@ -187,20 +187,20 @@ func TestBisectFindsTheOneAmong64(t *testing.T) {
 		"test/b.jl": `@testitem "victim" begin open(io -> print(io, "."), "runs", "a"); @test !isdefined(Main, :dirty) end`,
 		"test/c.jl": `@testitem "broken" begin @test false end`,
 	})
-	r := s.results("jlci --max-workers 1 --schedule contiguous --env MODE=x", 1)
+	r := s.redRun("jlci --max-workers 1 --schedule contiguous --env MODE=x")
 	if after := r.item("victim", result.Failed).RanAfter; len(after) != 63 || len(r.results.ProcessOrders) != 1 || !strings.HasSuffix(after[40], "::item 41") {
 		t.Errorf("it ran after %q", after)
 	}
 	// A pass of the item alone must not lose the failure.
 	s.enter("jlci test/b.jl", 0)
-	s.results("jlci test/b.jl:1 --same-order --env MODE=x", 1).item("victim", result.Failed)
+	s.redRun("jlci test/b.jl:1 --same-order --env MODE=x").item("victim", result.Failed)
 	s.enter("rm test/runs", 0)
 	found := s.enter("jlci bisect", 0)
 	r.contains(found, "\"victim\" fails after 1 item (9 runs):\n  test/a.jl:41  \"item 41\"\n")
 	if runs := s.enter("cat test/runs", 0); len(runs) != 9 {
 		t.Errorf("it ran %d times", len(runs))
 	}
-	s.results(s.find(`Reproduce: (.*)`, found), 1).item("victim", result.Failed)
+	s.redRun(s.find(`Reproduce: (.*)`, found)).item("victim", result.Failed)
 
 	r.contains(s.enter("jlci bisect --name broken "+r.file("results.json"), 0), `"broken" fails alone`)
 	testjulia.WriteFiles(t, s.dir, map[string]string{"test/c.jl": `@testitem "broken" begin @test true end`})

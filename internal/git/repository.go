@@ -1,4 +1,4 @@
-// Package git asks git which lines of a work tree have changed. It writes nothing to the repository, and fetches nothing.
+// Package git asks git which lines of a work tree have changed. It runs only commands that read.
 package git
 
 import (
