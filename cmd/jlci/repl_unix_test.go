@@ -38,7 +38,7 @@ func (t *pseudoTerminal) evaluates(line string, answers ...string) {
 	t.types(line+"\n").shows(answers...).shows("\n", "julia> ")
 }
 
-// depotWithTool has a default environment, whose package Tool needs P, and whose own P is another than the one under test.
+// depotWithTool has a default environment, whose stand-in for Revise needs P, and whose own P is another than the one under test.
 func depotWithTool(t *testing.T, version string) string {
 	t.Helper()
 	uuid := func(name string) string {
@@ -46,10 +46,16 @@ func depotWithTool(t *testing.T, version string) string {
 	}
 	depot := t.TempDir()
 	testjulia.WriteFiles(t, filepath.Join(depot, "environments", "v"+version), map[string]string{
-		"Project.toml":     fmt.Sprintf("[deps]\nP = %s\nTool = %s\n", uuid("P"), uuid("Tool")),
-		"Manifest.toml":    fmt.Sprintf("[[P]]\nuuid = %s\npath = \"P\"\n[[Tool]]\nuuid = %s\npath = \"Tool\"\ndeps = [\"P\"]\n", uuid("P"), uuid("Tool")),
-		"P/src/P.jl":       "module P; origin() = :global; end",
-		"Tool/src/Tool.jl": "module Tool; using P; end",
+		"Project.toml":  fmt.Sprintf("[deps]\nP = %s\nRevise = %s\n", uuid("P"), uuid("Revise")),
+		"Manifest.toml": fmt.Sprintf("[[P]]\nuuid = %s\npath = \"P\"\n[[Revise]]\nuuid = %s\npath = \"Revise\"\ndeps = [\"P\"]\n", uuid("P"), uuid("Revise")),
+		"P/src/P.jl":    "module P; origin() = :global; end",
+		"Revise/src/Revise.jl": `module Revise
+			using P
+			const revision_queue = []
+			watch_package(id) = Base.root_module(id)
+			basedir(package) = pkgdir(package)
+			srcfiles(package) = ["Project.toml", "src/P.jl"]
+		end`,
 	})
 	return depot
 }
@@ -82,7 +88,17 @@ func TestReplAtItsPrompt(t *testing.T) {
 	if count := strings.Count(repl.screen(), "defining"); count != 2 {
 		t.Errorf("the setup module was evaluated %d times", count)
 	}
-	repl.evaluates("using Tool; println(Tool.P.origin(), 1)", "tested1")
+
+	// User holds Shared, which is evaluated again for an item that does not name User.
+	testjulia.WriteFiles(t, dir, map[string]string{
+		"test/b.jl": "@testmodule User begin\n using ..Shared; const held = base\nend\n@testitem \"holds\" setup=[Shared, User] begin\n @test User.held == base\nend\n",
+	})
+	repl.evaluates(`rerun("holds");`, "passed  holds")
+	testjulia.WriteFiles(t, dir, map[string]string{"test/data.jl": "const base = 30", "src/P.jl": "module P; export origin; origin() = :edited; end"})
+	repl.evaluates(`rerun("sums"); rerun("holds");`, "defining 30", "passed  holds")
+
+	repl.evaluates(`println(repr(parentmodule(rerun).tidy("thrown\nStacktrace:\n [1] f()\n   @ JLCIWorker a.jl:1\nin expression starting at stdin:1")))`, `"thrown\nin expression`)
+	repl.evaluates("using Revise; println(Revise.P.origin(), last.(Revise.revision_queue))", `tested["src/P.jl"]`)
 
 	repl.types(`println("Sleep", "ing"); sleep(1000)`+"\n").shows("Sleeping").types(ctrlC).shows("InterruptException", "julia> ")
 	repl.types(ctrlZ).shows("The shell is back.", "julia> ")

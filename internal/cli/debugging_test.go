@@ -15,6 +15,7 @@ func TestDebuggingRefusesBadInput(t *testing.T) {
 	testjulia.WriteFiles(t, dir, map[string]string{
 		"P/Project.toml":   "name = \"P\"\nuuid = \"2c9e5a74-3d86-4b2f-8c5b-000000000001\"\n",
 		"P/test/a.jl":      "@testitem \"twice\" begin end\n@testitem \"twice\" begin end\n@testitem \"needy\" setup=[Missing] begin end\n",
+		"P/src/P.jl":       "module P end\n",
 		"P/test/broken.jl": "@testitem \"open\" begin\n",
 	})
 	t.Chdir(dir)
@@ -32,6 +33,7 @@ func TestDebuggingRefusesBadInput(t *testing.T) {
 		"repl P/test/a.jl::twice":                    `2 items are named "twice"`,
 		"repl P/test/a.jl:3":                         `"needy" needs the setup Missing`,
 		"repl P/test/broken.jl":                      "definition error",
+		"repl P/src/P.jl:1":                          "this file has no test items",
 		"reread --path=P --name=absent":              `P has no item named "absent"`,
 	} {
 		var printed bytes.Buffer

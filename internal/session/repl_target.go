@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/jlci/jlci/internal/discover"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/selection"
 	"github.com/jlci/jlci/internal/suite"
@@ -40,7 +42,9 @@ func (s *Session) findInPackage(ctx context.Context, place string, julia JuliaOp
 func (l *packageListing) target() (item *suite.Job, file string, err error) {
 	path := l.place.Path
 	_, hasDefinitions := l.Suite.Sources[path]
-	if info, err := os.Stat(path); err == nil && !info.IsDir() && len(l.jobs) == 0 && l.place.Name == "" && !hasDefinitions {
+	// Including the package's own source would define it a second time, and pass without a test.
+	isSource := paths.Within(filepath.Join(l.pkg.Dir, "src"), path)
+	if info, err := os.Stat(path); err == nil && !info.IsDir() && len(l.jobs) == 0 && l.place.Name == "" && !hasDefinitions && !isSource {
 		if len(l.Suite.Errors) > 0 {
 			return nil, "", l.withDefinitionErrors(fmt.Errorf("%s has no test that can run", l.place.Given))
 		}

@@ -32,7 +32,11 @@ function define_setups(session::Session, requests::Vector{Any})
     first_outdated = findfirst(setup -> !haskey(session.setups, setup.name) || !is_current(session.setups[setup.name], setup), setups)
     first_outdated === nothing && return true
     outdated = setups[first_outdated:end]
-    foreach(setup -> delete!(session.setups, setup.name), outdated)
+    if any(setup -> haskey(session.setups, setup.name), outdated)
+        # Another item's setup module may hold the old one too.
+        current = [setup.name for setup in setups[1:first_outdated-1]]
+        filter!(defined -> first(defined) in current, session.setups)
+    end
     return all(setup -> define_setup(session, setup), outdated)
 end
 

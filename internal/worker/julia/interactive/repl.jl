@@ -42,6 +42,7 @@ mutable struct Session
 end
 
 const SESSION = Ref{Session}()
+const STARTED_AT = time()
 
 include("show.jl")
 include("items.jl")
@@ -109,7 +110,18 @@ function tell_revise(loaded::Base.PkgId)
     loaded.name == "Revise" || return nothing
     revise, package = Base.root_module(loaded), String(SESSION[].worker.package)
     for id in collect(keys(Base.loaded_modules))
-        id.name == package && Core.eval(revise, :($(Expr(:isdefined, :watch_package)) && watch_package($id)))
+        id.name == package && Base.invokelatest(have_revise_follow, revise, id)
+    end
+    return nothing
+end
+
+"Revise waits for a file's next change, so it is also given those that were edited before it was loaded."
+function have_revise_follow(revise::Module, id::Base.PkgId)
+    isdefined(revise, :watch_package) || return nothing
+    followed = revise.watch_package(id)
+    (followed !== nothing && all(name -> isdefined(revise, name), (:revision_queue, :srcfiles, :basedir))) || return nothing
+    for file in revise.srcfiles(followed)
+        mtime(joinpath(revise.basedir(followed), file)) >= STARTED_AT && push!(revise.revision_queue, (followed, file))
     end
     return nothing
 end

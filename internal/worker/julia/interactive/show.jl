@@ -2,6 +2,7 @@
 
 const FRAME = r"^ *\[\d+\] .*\n?(?:^ +@ .*\n?)?"m
 const FRAMES = Regex("(?m)(?:" * FRAME.pattern * ")+")
+const EMPTY_TRACE = r"\s*Stacktrace:(?=$|\nin expression starting)"
 # An item's earlier variables are in Main, which is no hint here.
 const HINT_ABOUT_MAIN = r"\n`[^`]+` is defined in `Main`, where .*$"
 
@@ -14,7 +15,7 @@ function users_frames(trace::AbstractString)
     return join(frames[1:something(outermost, ours - 1)])
 end
 
-tidy(text::String) = replace(rstrip(replace(replace(text, HINT_ABOUT_MAIN => ""), FRAMES => users_frames)), r"\s*Stacktrace:$" => "")
+tidy(text::String) = replace(rstrip(replace(replace(text, HINT_ABOUT_MAIN => ""), FRAMES => users_frames)), EMPTY_TRACE => "")
 
 show_message(warning::Protocol.Warning) = println("warning: ", warning.line > 0 ? "$(warning.file):$(warning.line): " : "", warning.text)
 
