@@ -57,7 +57,7 @@ func TestPlainSuiteByHand(t *testing.T) {
 		"test/part.jl": "kept = nameof(P)\n@test Base.JLOptions().check_bounds == 1\n@test ARGS == [\"right\"]\nafter = true",
 	})
 	r := prepare(t, "1.6", dir, "--interactive").onTerminal()
-	r.shows("Which number? ").types("42\n").ends(1)
+	r.shows("Which number? ").types("42\n").shows("again with: ", " --interactive").ends(1)
 	r.closes()
 	r.exits(1).item("asks", result.Passed)
 	r.failsAt("logs", result.Failed, "runtests.jl", 8, "Log Test Failed")

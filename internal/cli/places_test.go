@@ -35,7 +35,7 @@ func TestPlacesNameTests(t *testing.T) {
 		"test/a.jl:99":                     "test/a.jl:99: this line is in no test; the nearest are\n  test/a.jl:7  \"last\"\n",
 		"test/a.jl:0":                      "test/a.jl:0: 0 is not the number of a line; they count from 1\n",
 		"test/in/b.jl::c":                  "test/in/b.jl::c: no test has this name; the file has\n  test/in/b.jl:1  \"b.jl:1::x\"\n",
-		"test/plain.jl:1":                  "test/plain.jl:1: this file has no test items; to run a plain suite, give its test/runtests.jl or the package's folder\n",
+		"test/plain.jl:1":                  "test/plain.jl:1: this file has no test items; give the package's folder, or a plain suite's test/runtests.jl\n",
 		"test/a.jl test/none.jl:1":         "test/none.jl: no such file or folder\n",
 	} {
 		var stdout, stderr strings.Builder

@@ -37,8 +37,9 @@ func TestReportMinimums(t *testing.T) {
 		{"DIR/top.info --base=HEAD --min-patch-coverage=1", 0, "No line of measured code changed"},
 		{"--min-coverage=1", 1, "there is no coverage data"},
 		{"--min-patch-coverage=1", 2, "needs --base"},
-		{"--min-coverage=101", 2, "--min-coverage 101: expected a number from 0 to 100"},
-		{"--min-coverage=NaN", 2, "expected a number from 0 to 100"},
+		{"--min-coverage=101", 2, "--min-coverage 101: expected a percentage from 1 to 100"},
+		{"--min-coverage=0.8", 2, "expected a percentage"},
+		{"--min-coverage=NaN", 2, "expected a percentage"},
 		{"--base=mian", 2, "--base mian: there is no such commit"},
 	} {
 		if code, output, _ := runReport(t, files, append([]string{"DIR/leg.json"}, strings.Fields(c.args)...)...); code != c.code || !strings.Contains(output, c.says) {

@@ -59,9 +59,10 @@ var namedKinds = map[string]Kind{
 		number, err := strconv.ParseFloat(value, 64)
 		return err == nil && number > 0 && number <= 1
 	}},
-	"percent": {Takes: "a number from 0 to 100, such as 85.5", Accepts: func(value string) bool {
+	// Whoever writes 0.8 means 80%, and would get a minimum that never fails.
+	"percent": {Takes: "a percentage from 1 to 100, or 0 for none", Accepts: func(value string) bool {
 		number, err := strconv.ParseFloat(value, 64)
-		return err == nil && number >= 0 && number <= 100
+		return err == nil && (number == 0 || number >= 1 && number <= 100)
 	}},
 	"subfolder": {Takes: "a folder inside the package, such as src", Accepts: filepath.IsLocal},
 	"subfolders": {Takes: "folders inside the package, with commas or newlines between them", Split: splitList, Accepts: func(value string) bool {

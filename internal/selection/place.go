@@ -108,7 +108,7 @@ func (p Place) picks(job *suite.Job) bool {
 func (p Place) explainNoJob(inFile []*suite.Job) error {
 	const listed = 5
 	if len(inFile) == 0 {
-		return fmt.Errorf("%s%s: this file has no test items; to run a plain suite, give its test/runtests.jl or the package's folder", p.Given, p.Suffix())
+		return fmt.Errorf("%s%s: this file has no test items; give the package's folder, or a plain suite's test/runtests.jl", p.Given, p.Suffix())
 	}
 	problem, nearest := "no test has this name; the file has", inFile[:min(len(inFile), listed)]
 	if p.Line > 0 {

@@ -38,7 +38,12 @@ func (p *planner) command(request Request, selectors ...string) string {
 			words = append(words, path)
 		}
 	}
-	return p.session.config.Reader.Shell.Join(slices.Concat(words, selectors, p.commandFlags(request))...)
+	words = slices.Concat(words, selectors, p.commandFlags(request))
+	// The tests may load a debugger, which only such a run can find.
+	if p.session.config.Terminal != nil {
+		words = append(words, "--interactive")
+	}
+	return p.session.config.Reader.Shell.Join(words...)
 }
 
 func (p *planner) commandFlags(request Request) []string {
