@@ -96,7 +96,7 @@ end`,
 	local := s.redRun(line)
 	same(local, s.redRun(s.find(`again with: (.*)`, local.output.String())))
 
-	inCI := s.redRun("GITHUB_ACTIONS=true "+line+" --report markdown=summary.md")
+	inCI := s.redRun("GITHUB_ACTIONS=true " + line + " --report markdown=summary.md")
 	command := s.find("Reproduce: `(.*)`", s.enter("cat summary.md", 0))
 	inCI.contains(inCI.output.String(), "again with: "+command+"\n")
 	inCI.contains(command, "--juliaup-channel 1.10", "--needs-env=MY_TOKEN")
