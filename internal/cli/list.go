@@ -52,7 +52,7 @@ type listedDiagnostic struct {
 
 func (c *listCommand) Run(ctx context.Context, h *command.Host) error {
 	// Nearly all that listing allocates is kept to the end, so collecting early frees little.
-	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	defer debug.SetGCPercent(debug.SetGCPercent(1000))
 	s := session.New(h.SessionConfig())
 	defer s.Close(ctx)
 	found, err := s.List(ctx, c.Query)
