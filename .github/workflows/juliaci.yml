@@ -29,6 +29,7 @@ on:
       runner-labels: {type: string, default: "", description: "Other runners for some platforms, such as `{\"linux-x64\": \"self-hosted\"}`."}
       runtests: {type: string, default: "auto", description: "Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner."}
       filter: {type: string, default: "", description: "Only tests for which this Julia expression is true. It sees name, tags, filename and package_name."}
+      split: {type: boolean, default: false, description: "Share the test sets of a test/runtests.jl among the workers and the shards. They must not depend on each other."}
       allow-empty: {type: boolean, default: false, description: "Pass when no test is found or selected."}
       env: {type: string, default: "", description: "Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."}
       threads: {type: string, default: "", description: "Julia's --threads for each process."}
@@ -326,6 +327,7 @@ jobs:
           # begin generated: workflow-inputs for run-testitems
           workflow-inputs: ${{ toJSON(inputs) }}
           runtests: ""
+          split: ""
           allow-empty: ""
           check-bounds: ""
           depwarn: ""

@@ -11,6 +11,9 @@ inputs:
     default: "auto"
   filter:
     description: "Only tests for which this Julia expression is true. It sees name, tags, filename and package_name."
+  split:
+    description: "Share the test sets of a test/runtests.jl among the workers and the shards. They must not depend on each other."
+    default: "false"
   shard:
     description: "Only part K of N."
   timings-path:

@@ -17,6 +17,8 @@ type generatedScript struct {
 	files map[string]string
 	// mayStop says that something other than failed tests may keep it from its last line.
 	mayStop bool
+	// mayCut says that failed tests in an outermost set may keep later code from running, which only that set's process would know.
+	mayCut bool
 }
 
 func (s generatedScript) String() string {
@@ -48,6 +50,8 @@ type surroundings struct {
 	// inOwnType is a set that Test may not count, and inKept one that it never does.
 	inOwnType, inKept bool
 	inTry, inTask     bool
+	// inCall is any function, which an exception ends.
+	inCall bool
 	// underSet is a task that a set has started. Test does not count its tests outside sets.
 	underSet bool
 }
@@ -108,6 +112,7 @@ func (g *scriptGenerator) statement(in surroundings) string {
 		return pick(g, taken, taken, "if false\n    @test false\nelse\n"+taken+"\nend")
 	case kind < 15:
 		name := g.name("f")
+		in.inCall = true
 		return g.block("function "+name+"()", in, "") + "\n" + name + "()"
 	case kind < 16:
 		in.inTry = true
@@ -174,12 +179,14 @@ func (g *scriptGenerator) set(in surroundings) string {
 	if given != "" {
 		in.setType = given
 	}
+	isOutermost := !in.inSet
 	in.inSet, in.inKept = true, in.inKept || in.setType == "Kept"
 	in.inOwnType = in.inOwnType || in.inKept || in.setType == "Recorded"
 	name, loop := in.label(g.name("s")), "begin"
 	if g.chance(25) {
 		name, loop = name+"_$i", "for i in 1:2"
 	}
+	g.mayCut = g.mayCut || isOutermost && (in.inCall || in.inTry || in.inTask || loop != "begin")
 	first := strings.Join(strings.Fields(fmt.Sprintf("@testset %s %q %s", given, name, loop)), " ")
 	return g.block(first, in, fmt.Sprintf("entered(%q)\n", name))
 }
@@ -188,6 +195,8 @@ func (g *scriptGenerator) include(in surroundings) string {
 	relative := pick(g, "", "", "sub/") + g.name("file") + ".jl"
 	file := path.Join(in.dir, relative)
 	in.dir, in.atTop = path.Dir(file), true
+	// It may turn out to be included by foreach.
+	in.inCall = true
 	g.files[file] = g.statements(in, 1+g.random.IntN(3))
 	absolute := fmt.Sprintf("include(joinpath(@__DIR__, %q))", relative)
 	// A task does not know which file is being included.

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jlci/jlci/internal/ingest"
+	"github.com/jlci/jlci/internal/merge"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/testjulia"
 )
@@ -26,7 +28,7 @@ var (
 // usualSeeds are few, since a script costs seconds. Scripts 26 and 56 exit with a failure pending, which is rare.
 var usualSeeds = map[string]struct{ first, count uint64 }{"1.0": {1, 1}, "1.6": {2, 1}, "1.10": {21, 7}, "1.12": {52, 7}}
 
-// TestGeneratedScripts compares jlci with plain Julia.
+// TestGeneratedScripts compares jlci with plain Julia, and a script that is split or sharded with the whole.
 func TestGeneratedScripts(t *testing.T) {
 	t.Parallel()
 	for _, version := range testjulia.Versions {
@@ -83,15 +85,51 @@ func compareWithJulia(t *testing.T, version, dir string, seed uint64, flags []st
 	}
 
 	// So what Test printed under jlci has plain Julia's totals, and those of the statements after them.
-	var got result.TestCounts
-	for _, item := range r.results.Items {
-		got.Add(*item.Profiles[0].Counts)
-	}
+	got := totalsOf(&r.results)
 	least, most := observed.certainTotals(), observed.totals()
 	if got.Passed != most.Passed || got.Broken != most.Broken ||
 		got.Failed < least.Failed || got.Failed > most.Failed || got.Errored < least.Errored || got.Errored > most.Errored {
 		t.Errorf("jlci counts %v, and Test %v, or %v without the failures that need not count\n%s\n\n%v", got, most, least, r.caseLines(), observed)
 	}
+
+	mayPart := observed.exits() || script.mayCut && most.Failed+most.Errored > 0
+	for _, way := range [][]string{{"--max-workers=2", "--env=WITNESS_PAUSE=1"}, {"--shard=1/2", "--shard=2/2"}} {
+		results, verdict, output := runInParts(t, version, dir, append(slices.Clone(flags), "--split"), way)
+		isSame := totalsOf(results) == got && verdict.Failed == (code != 0)
+		t.Logf("%s: %d processes, the same results: %t", way[0], len(results.ProcessOrders), isSame)
+		if !isSame && (!verdict.Failed || !mayPart) {
+			t.Errorf("%s counts %v and is red: %t; the whole script counts %v\n%s\n%v", way[0], totalsOf(results), verdict.Failed, got, output, verdict.Problems)
+		}
+	}
+}
+
+func totalsOf(results *result.Result) (sum result.TestCounts) {
+	for _, item := range results.Items {
+		sum.Add(*item.Profiles[0].Counts)
+	}
+	return sum
+}
+
+// runInParts makes one run with the flags of way or, if those are shards, one for each. It merges their results.
+func runInParts(t *testing.T, version, dir string, flags, way []string) (*result.Result, result.Verdict, string) {
+	t.Helper()
+	runs := [][]string{way}
+	if strings.HasPrefix(way[0], "--shard") {
+		runs = slices.Collect(slices.Chunk(way, 1))
+	}
+	var files []merge.File
+	var output strings.Builder
+	for _, own := range runs {
+		r := prepare(t, version, dir, slices.Concat(flags, own)...).start()
+		_ = r.cmd.Wait()
+		results, err := ingest.ReadResults(r.file("results.json"))
+		if output.Write(r.output.Bytes()); err != nil {
+			t.Fatal(err, &output)
+		}
+		files = append(files, merge.File{File: ingest.File{Result: results}})
+	}
+	merged := merge.Files(files, merge.Options{}).Result
+	return merged, result.Judge(merged, result.Policy{}), output.String()
 }
 
 func (s generatedScript) write(t *testing.T, dir string) {

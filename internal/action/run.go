@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/jlci/jlci/internal/action/inputs"
@@ -165,6 +166,10 @@ func runOf(values inputs.Values, github actions.Context) (*command.Run, error) {
 	run.Outputs.Progress, run.Debug = "log", github.Debug
 	if run.Selection.Shard == "" {
 		run.Selection.Timings = ""
+	}
+	// The shards of a split script must find the same sets, even where those are random.
+	if run.Selection.Shard != "" && run.Selection.Split && run.Running.Seed == "" {
+		run.Running.Seed = strconv.FormatInt(github.RunID, 10)
 	}
 	forceLatest := values.String("force-latest-compatible-version")
 	run.Workers.ForceLatestCompatible = forceLatest == "true" || forceLatest == "auto" && widensCompat(github.Branch)

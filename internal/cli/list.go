@@ -41,6 +41,9 @@ type listedItem struct {
 	Setup   []string    `json:"setup"`
 	Package string      `json:"package"`
 	Kind    result.Kind `json:"kind"`
+	// Job is the id of a test set's script, and From is source or last_run. Both are empty for a job.
+	Job  string `json:"job,omitempty"`
+	From string `json:"from,omitempty"`
 }
 
 type listedDiagnostic struct {
@@ -86,11 +89,23 @@ func newListing(found *session.Listing) listing {
 		}
 		return listed
 	}
-	items := make([]listedItem, len(found.Selected.Jobs))
-	for i, item := range found.Selected.Jobs {
-		items[i] = listedItem{
+	items := make([]listedItem, 0, len(found.Selected.Jobs))
+	for _, item := range found.Selected.Jobs {
+		job := listedItem{
 			ID: item.ID, Name: item.Name, File: relative(item.File), Line: item.Line,
 			Tags: neverNil(item.Tags), Setup: neverNil(item.Setups), Package: item.Package.Name, Kind: item.Kind(),
+		}
+		items = append(items, job)
+		for _, set := range found.Sets[item] {
+			listed := job
+			listed.ID, listed.Name, listed.Job, listed.From = set.ID, set.Name, job.ID, "source"
+			if set.File != "" {
+				listed.File, listed.Line = relative(set.File), set.Line
+			}
+			if set.FromLastRun {
+				listed.From = "last_run"
+			}
+			items = append(items, listed)
 		}
 	}
 	return listing{items, place(found.Suite.Errors), place(slices.Concat(found.Suite.Warnings, found.Selected.Warnings))}
@@ -113,7 +128,15 @@ func countLine(found *session.Listing) string {
 			what = "Test items and scripts"
 		}
 	}
-	return fmt.Sprintf("%s: found %d, selected %d.\n", what, len(found.Suite.Jobs), len(found.Selected.Jobs))
+	sets := 0
+	for _, listed := range found.Sets {
+		sets += len(listed)
+	}
+	line := fmt.Sprintf("%s: found %d, selected %d", what, len(found.Suite.Jobs), len(found.Selected.Jobs))
+	if sets > 0 {
+		line += ", with " + result.Plural(sets, "test set")
+	}
+	return line + ".\n"
 }
 
 func (c *listCommand) print(h *command.Host, list listing, count string) error {

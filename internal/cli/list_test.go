@@ -189,6 +189,6 @@ func TestListScript(t *testing.T) {
 	f.expect(0, "runtests.jl", "", "--name", "^runtests.jl$")
 	f.expect(0, "read reread", "", "--tag", "fast")
 	f.expect(0, "runtests.jl other", "", "--skip-tag", "fast,io")
-	f.expect(1, "", "Test items and scripts: found 5, selected 0.\n--name: nothing matches", "--name", "a set")
+	f.expect(1, "", "Test items and scripts: found 5, selected 0.\nno test set is selected", "--name", "a set")
 	f.expect(0, "runtests.jl", "", "--shard", "1/4", "--timings", filepath.Join(f.dir, "timings.json"))
 }

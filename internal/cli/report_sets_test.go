@@ -35,7 +35,7 @@ func TestSetsSurviveEveryFileThatAReportReads(t *testing.T) {
 	for _, input := range []string{"r", "r/run.json", "r/run.xml", "merged.json", "merged.xml"} {
 		summary, _ := f.exits(1, "report @"+input+" --baseline @merged.json")
 		commandtest.WantMentions(t, summary, "## ❌ 1 failed, 1 passed · 9 tests (1 failed, 1 broken)\n", "1 also failing on the baseline",
-			"Reproduce: `jlci run lib/P/test/runtests.jl`", "No test set was added", "<b>2 test sets</b>")
+			"Reproduce: `jlci run lib/P/test/runtests.jl --name '^all / wrong$'`", "No test set was added", "<b>2 test sets</b>")
 	}
 }
 

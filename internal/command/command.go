@@ -12,6 +12,7 @@ import (
 
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/output"
+	"github.com/jlci/jlci/internal/part"
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/proc"
 	"github.com/jlci/jlci/internal/session"
@@ -48,6 +49,10 @@ func ExitCode(ctx context.Context, err error, stderr io.Writer) int {
 		return ExitFailed
 	}
 	fmt.Fprintf(stderr, "jlci: %v\n", err)
+	// As when any other selector matches nothing.
+	if noSet := (*part.NoSetError)(nil); errors.As(err, &noSet) {
+		return ExitFailed
+	}
 	return ExitUsage
 }
 

@@ -131,8 +131,6 @@ func (l looseTests) warning(underPkgTest, scriptMayRun bool) result.Diagnostic {
 	switch after := l.first.after; {
 	case after.name != "" && l.file.path != runtestsFile(owner.pkg):
 		why = fmt.Sprintf("it is in no test item; move it into one, or check whether the %s of line %d ends too early", after.name, text.Line(after.offset))
-	case underPkgTest && owner.script == scriptOutside:
-		why = "it is in no test item, and " + howToRunScript
 	case underPkgTest && owner.script == scriptAuxiliary:
 		why = "the test/runtests.jl of a fixture or an example runs only if jlci is given its package's folder"
 	case underPkgTest:

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
+	"github.com/jlci/jlci/internal/outline"
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/suite"
 )
@@ -34,12 +35,9 @@ const (
 	scriptRuns
 	// scriptAuxiliary is that of a fixture or an example.
 	scriptAuxiliary
-	// scriptOutside would run if it were under the path.
+	// scriptOutside would run if it, or a test that it includes, were under the path.
 	scriptOutside
 )
-
-// howToRunScript completes a message about a scriptOutside.
-const howToRunScript = "test/runtests.jl runs only as a whole; to run it, give jlci that file or the package's folder"
 
 // addScripts makes a job of each test/runtests.jl under the paths that is to run.
 func (s *search) addScripts(ctx context.Context) {
@@ -50,7 +48,7 @@ func (s *search) addScripts(ctx context.Context) {
 		s.addScriptsUnder(ctx, path)
 	}
 	for _, path := range s.searched {
-		s.noteScriptOutside(path)
+		s.addScriptOutside(ctx, path)
 	}
 }
 
@@ -64,7 +62,7 @@ func (s *search) addScriptsUnder(ctx context.Context, path string) {
 		case s.isAuxiliary(dir, path):
 			owner.script = scriptAuxiliary
 		default:
-			s.addScript(ctx, owner)
+			s.addScript(ctx, owner, true)
 		}
 	}
 }
@@ -102,7 +100,8 @@ func (s *search) reportScriptInNoPackage(dir, path string) {
 	}
 }
 
-func (s *search) addScript(ctx context.Context, owner *owner) {
+// addScript makes a job of a package's script. isWhole says that the script itself is under a path.
+func (s *search) addScript(ctx context.Context, owner *owner, isWhole bool) {
 	pkg, file := owner.pkg, runtestsFile(owner.pkg)
 	scanned := owner.scanScript()
 	purpose := purposeOf(owner, scanned)
@@ -115,7 +114,7 @@ func (s *search) addScript(ctx context.Context, owner *owner) {
 	warn := func(format string, args ...any) {
 		s.Warnings = append(s.Warnings, diagnostic(file, 0, 0, format, args...))
 	}
-	if itemsElsewhere && (purpose != doesMore || scanned != nil && runsItems.MatchString(scanned.Source) || pkg.Dialect == suite.ReTestItems) {
+	if isWhole && itemsElsewhere && (purpose != doesMore || scanned != nil && runsItems.MatchString(scanned.Source) || pkg.Dialect == suite.ReTestItems) {
 		warn("the test items of %s are outside the path that was given, and are not run; to run them, give jlci the package's folder", pkg.Name)
 	}
 	if s.Runtests == Auto && (purpose == runsItemsOnly || purpose == onlyLoads && (owner.hasItems || itemsElsewhere)) {
@@ -164,16 +163,24 @@ func (s *search) needsRunner(owner *owner) bool {
 	return false
 }
 
-// noteScriptOutside explains an empty search of a part of a package that has a script.
-func (s *search) noteScriptOutside(path string) {
+// addScriptOutside adds the script that includes tests from a path inside its package, or else explains an empty search there.
+func (s *search) addScriptOutside(ctx context.Context, path string) {
 	owner := s.ownerOf(filepath.Dir(path))
 	if owner.pkg == nil || s.isSearched(runtestsFile(owner.pkg)) || slices.Contains(s.projectsUnder[path], path) && s.ownerOf(path) != owner ||
 		!hasScript(owner.pkg.Dir) || purposeOf(owner, owner.scanScript()) != doesMore {
 		return
 	}
-	owner.script = scriptOutside
+	if outline.Read(runtestsFile(owner.pkg)).HasTestsUnder(path) {
+		if owner.script != scriptRuns {
+			s.addScript(ctx, owner, false)
+		}
+		return
+	}
+	if owner.script != scriptRuns {
+		owner.script = scriptOutside
+	}
 	if !slices.ContainsFunc(s.Jobs, func(job *suite.Job) bool { return paths.WithinReal(path, job.File) }) {
-		s.Warnings = append(s.Warnings, diagnostic(path, 0, 0, "there are no test items here, and %s", howToRunScript))
+		s.Warnings = append(s.Warnings, diagnostic(path, 0, 0, "there are no test items here, nor tests that test/runtests.jl includes"))
 	}
 }
 

@@ -30,6 +30,8 @@ type Collector struct {
 	warnings []result.Diagnostic
 	coverage []result.FileCoverage
 	orders   map[string][]string
+	// parts are by profile.
+	parts    map[string][]result.ScriptPart
 	finished bool
 	complete bool
 }
@@ -46,6 +48,8 @@ type slot struct {
 	cases, failingCases int
 	// sumOfCases says that outcome is not that of a case.
 	sumOfCases bool
+	// mayBeEmpty says that it is one shard's part of a script, whose cases may all be in the others.
+	mayBeEmpty bool
 }
 
 func (s slot) isOpen() bool {
@@ -67,7 +71,7 @@ func (c *Collector) Report(e Event) error {
 	switch e.Type {
 	case RunStarted:
 		return c.start(e)
-	case ItemStarted, ItemOutput, AttemptFailed, CaseFinished, CaseWithdrawn, ItemFinished:
+	case ItemStarted, ItemOutput, AttemptFailed, CaseFinished, CaseWithdrawn, PartFinished, ItemFinished:
 		return c.advance(e)
 	case ProcessOutput:
 		if c.outputs[e.Process] == nil {
@@ -96,6 +100,8 @@ func (e Event) missingField() string {
 		return "case"
 	case (e.Type == CaseFinished || e.Type == ItemFinished) && e.Outcome == nil:
 		return "outcome"
+	case e.Type == PartFinished && e.Part == nil:
+		return "part"
 	case e.Type == Warning && e.Warning == nil:
 		return "warning"
 	case e.Type == RunFinished && e.Complete == nil:
@@ -124,7 +130,7 @@ func (c *Collector) start(e Event) error {
 	if len(c.profiles) == 0 {
 		return fmt.Errorf("%s has no profiles", RunStarted)
 	}
-	c.run, c.first, c.outputs = e.Run, e.Time, map[string]*strings.Builder{}
+	c.run, c.first, c.outputs, c.parts = e.Run, e.Time, map[string]*strings.Builder{}, map[string][]result.ScriptPart{}
 	c.slots = make([]slot, len(c.jobs)*len(c.profiles))
 	for i := range c.slots {
 		job := &e.Run.Items[i/len(c.profiles)]
@@ -159,9 +165,11 @@ func (c *Collector) advance(e Event) error {
 		return c.addCase(job, profile, e)
 	case CaseWithdrawn:
 		return c.withdrawCase(job, profile, s, e)
+	case PartFinished:
+		c.parts[e.Profile], s.mayBeEmpty = append(c.parts[e.Profile], *e.Part), e.Part.Sets != nil
 	case ItemFinished:
 		// A sum is not reported, so it must not be the only trace of a job or of a failure.
-		if e.SumOfCases && (s.cases == 0 || s.failingCases > 0 != e.Outcome.Status.Failing()) {
+		if e.SumOfCases && (s.cases == 0 && !s.mayBeEmpty || s.failingCases > 0 != e.Outcome.Status.Failing()) {
 			return fmt.Errorf("%s for %q does not agree with the cases that it sums up", e.Type, e.Item)
 		}
 		*s = slot{outcome: e.Outcome, sumOfCases: e.SumOfCases}
@@ -244,7 +252,7 @@ func (c *Collector) Result() *result.Result {
 	r.Coverage = result.SumCoverage(result.RootsOf(nil), c.coverage)
 	r.Legs, r.ProcessOrders = slices.Clone(c.run.Profiles), c.orders
 	for i := range r.Legs {
-		r.Legs[i].Complete = c.complete
+		r.Legs[i].Complete, r.Legs[i].Parts = c.complete, slices.Clone(c.parts[r.Legs[i].Name])
 	}
 	for process, output := range c.outputs {
 		r.ProcessOutputs[process] = output.String()
@@ -253,13 +261,14 @@ func (c *Collector) Result() *result.Result {
 	for i, job := range c.run.Items {
 		cases := c.cases.of(i, &c.run.Items[i], r.Legs)
 		r.Items = append(r.Items, cases...)
-		outcomes := make([]result.Outcome, 0, len(r.Legs))
+		outcomes, isSummed := make([]result.Outcome, 0, len(r.Legs)), false
 		for p, leg := range r.Legs {
-			if s := c.slots[i*len(r.Legs)+p]; !s.unselected && !s.sumOfCases {
+			s := c.slots[i*len(r.Legs)+p]
+			if isSummed = isSummed || s.sumOfCases; !s.unselected && !s.sumOfCases {
 				outcomes = append(outcomes, s.result(leg.Name))
 			}
 		}
-		if len(outcomes) > 0 || len(cases) == 0 {
+		if len(outcomes) > 0 || len(cases) == 0 && !isSummed {
 			r.Items = append(r.Items, job.withOutcomes(outcomes))
 		}
 	}

@@ -33,6 +33,8 @@ const (
 	// CaseWithdrawn sets Item, Profile and Case. It takes back a CaseFinished, because the script has since discarded or
 	// changed that test set's results. The case may then finish again.
 	CaseWithdrawn Type = "case_withdrawn"
+	// PartFinished sets Item, Profile and Part, before the ItemFinished of a script that did not run whole in one process.
+	PartFinished Type = "part_finished"
 	// ItemFinished sets Item, Profile and Outcome, exactly once per selected job and profile. It may set SumOfCases.
 	ItemFinished Type = "item_finished"
 	// ProcessOutput is what a process printed outside any job. It sets Process, Profile and Text.
@@ -63,10 +65,13 @@ type Event struct {
 	OutputFile string `json:"output_file,omitempty"`
 	// Subject is what a Waiting event waits for, unless that is a job. It is for the progress bar, and is not logged.
 	Subject string `json:"-"`
+	// MayLack, for PartFinished, reports whether the script may have a case of this name that the part did not run. It is not logged.
+	MayLack func(name string, hasCase bool) bool `json:"-"`
 	// SumOfCases says that Outcome only sums up the job's cases. Otherwise the job is a case itself.
 	SumOfCases bool `json:"sum_of_cases,omitempty"`
 
 	Case     *Item                 `json:"case,omitempty"`
+	Part     *result.ScriptPart    `json:"part,omitempty"`
 	Failure  *result.Attempt       `json:"failure,omitempty"`
 	Outcome  *result.Outcome       `json:"outcome,omitempty"`
 	Warning  *result.Diagnostic    `json:"warning,omitempty"`
@@ -143,6 +148,8 @@ type Item struct {
 	Profiles []string `json:"profiles,omitempty"`
 	// ReportsCases says that the job's cases are not known until it runs.
 	ReportsCases bool `json:"reports_cases,omitempty"`
+	// Whole is the shell command that runs all of a script in one process. It is empty if that is what this run does.
+	Whole string `json:"whole,omitempty"`
 }
 
 // RunsOn reports whether the job is selected on a profile.

@@ -51,9 +51,21 @@ func (h *human) closing(cache *event.CompileCache) {
 	if len(r.Warnings) > 0 {
 		counts = append(counts, h.options.paint(yellow, result.Plural(len(r.Warnings), "warning")))
 	}
-	h.line(fmt.Sprintf("%s in %s: %s%s", word, shortDuration(document.Duration), strings.Join(counts, ", "), testsOn(r, r.Legs...)))
+	h.line(fmt.Sprintf("%s in %s: %s%s%s", word, shortDuration(document.Duration), strings.Join(counts, ", "), testsOn(r, r.Legs...), h.partNote(r)))
 	if verdict.Counts.Failed+verdict.Counts.AllowedFailures > 0 && h.run.Rerun != "" {
 		h.rerun(r)
+	}
+}
+
+// partNote keeps the verdict on some of a script's sets from being taken for one on all.
+func (h *human) partNote(r *result.Result) string {
+	switch scripts := r.PartlyRun(); len(scripts) {
+	case 0:
+		return ""
+	case 1:
+		return " · " + h.options.paint(yellow, "only a part of "+place(h.roots, scripts[0], 0))
+	default:
+		return " · " + h.options.paint(yellow, "only a part of "+result.Plural(len(scripts), "script"))
 	}
 }
 

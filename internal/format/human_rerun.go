@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,21 +37,37 @@ func (h *human) rerun(r *result.Result) {
 	if len(commands) > maxCommands {
 		h.line(label + h.options.paint(faint, fmt.Sprintf("… and %d more, which the summary has", len(commands)-maxCommands)))
 	}
+	h.wholeScripts(failures)
 	if followedOthers && !h.run.OnRunner {
 		h.line(h.options.paint(faint, "Without --same-order, the items that ran before them are left out. jlci bisect finds out if those matter."))
 	}
 }
 
-// failuresOf has one failure for each job that failed, on the first of its profiles where it did.
+// wholeScripts gives the command for each script of which a set has failed in a part.
+func (h *human) wholeScripts(failures []reproduce.Failure) {
+	isGiven := map[string]bool{}
+	for _, failure := range failures {
+		job := failure.Item.Job
+		if job == "" || isGiven[job] || h.items[job].Whole == "" {
+			continue
+		}
+		command := h.items[job].Whole
+		if isGiven[job] = true; h.run.OnRunner {
+			command = cmp.Or(failure.Commands(h.roots).Whole, command)
+		}
+		h.line(h.options.paint(yellow, "A test set that fails in a part of its script may need an earlier one."))
+		h.line("Run the whole script with: " + h.options.paint(bold, plaintext.Log.Printable(command)))
+	}
+}
+
+// failuresOf has one failure for each case that failed, on the first of its profiles where it did.
 func failuresOf(r *result.Result) (failures []reproduce.Failure) {
-	failedScripts := map[string]bool{}
 	for i := range r.Items {
 		item := &r.Items[i]
 		at := slices.IndexFunc(item.Profiles, func(o result.Outcome) bool { return o.Status.Failing() })
-		if at < 0 || failedScripts[item.Script()] {
+		if at < 0 {
 			continue
 		}
-		failedScripts[item.Script()] = item.Script() != ""
 		leg := r.Legs[slices.IndexFunc(r.Legs, func(leg result.Leg) bool { return leg.Name == item.Profiles[at].ProfileName })]
 		first, _ := item.Profiles[at].FirstFailure()
 		failures = append(failures, reproduce.Failure{Item: item, Attempt: first, Julia: reproduce.ChannelFlag(reproduce.Channel(leg))})
@@ -67,7 +84,8 @@ func (h *human) commandsOf(failures []reproduce.Failure) (commands []string) {
 			commands = append(commands, c.InOrder)
 		}
 	}
-	return commands
+	// Several failures outside a script's sets have the same.
+	return slices.Compact(commands)
 }
 
 // describeAttempts says how an outcome of several attempts came about, with the seed that repeats its failure. It is "" for any other.

@@ -17,7 +17,9 @@ type summary struct {
 	DurationMs int64         `json:"durationMs"`
 	Totals     summaryTotals `json:"totals"`
 	// Problems say why a run failed where no test does.
-	Problems      []string      `json:"problems"`
+	Problems []string `json:"problems"`
+	// PartlyRun has the scripts of which selectors left out some test sets.
+	PartlyRun     []string      `json:"partlyRun,omitempty"`
 	PatchCoverage *summaryPatch `json:"patchCoverage,omitempty"`
 	Tests         []summaryTest `json:"tests"`
 }
@@ -76,6 +78,10 @@ func writeSummary(w io.Writer, document *Document, options Options) error {
 				s.Problems = append(s.Problems, describeDiagnostic(roots, finding))
 			}
 		}
+	}
+	for _, uri := range r.PartlyRun() {
+		path, _ := roots.Relative(uri)
+		s.PartlyRun = append(s.PartlyRun, path)
 	}
 	s.PatchCoverage = summarizePatch(document.Verdict.Patch)
 	s.Totals.Counts = document.Verdict.Tests.Exact()

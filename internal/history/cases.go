@@ -1,13 +1,16 @@
 package history
 
 import (
+	"cmp"
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/suite"
 )
 
 // Case is the last outcome of a case that a job reported, such as a test set.
@@ -17,6 +20,17 @@ type Case struct {
 	// Duration and Failed are as in Entry.
 	Duration time.Duration `json:"ns"`
 	Failed   bool          `json:"failed,omitempty"`
+	// FailedOutsideSets marks an exception or an end of the process at the script's top level.
+	FailedOutsideSets bool `json:"failed_outside_sets,omitempty"`
+	// Name is empty if ID is the same.
+	Name string `json:"name,omitempty"`
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+}
+
+// FullName is the case's name.
+func (c Case) FullName() string {
+	return cmp.Or(c.Name, c.ID)
 }
 
 // Cases are those of the job, in the order in which they finished. Damaged ones are no history.
@@ -33,17 +47,28 @@ type jobCases struct {
 	reports []caseReport
 	// whole says that the job ran to its end on some profile, and so reported every case that it now has.
 	whole bool
+	// mayLack has event.Event's for each profile on which a part ran.
+	mayLack []func(name string, hasCase bool) bool
 }
 
 type caseReport struct {
-	id, profile string
-	outcome     *result.Outcome
+	*event.Item
+	profile string
+	outcome *result.Outcome
+}
+
+func newCase(id string, item *event.Item) Case {
+	c := Case{ID: id, File: filepath.FromSlash(result.URIPath(item.URI)), Line: item.Line}
+	if item.Name != id {
+		c.Name = item.Name
+	}
+	return c
 }
 
 func (j *jobCases) withdraw(e event.Event) {
 	// It is usually among the latest.
 	for i, report := range slices.Backward(j.reports) {
-		if report.id == e.Case.ID && report.profile == e.Profile {
+		if report.ID == e.Case.ID && report.profile == e.Profile {
 			j.reports = slices.Delete(j.reports, i, i+1)
 			return
 		}
@@ -61,16 +86,28 @@ func (j *jobCases) encode(job string, earlier Entry) json.RawMessage {
 	cases, index := make([]Case, 0, len(j.reports)), make(map[string]int, len(j.reports))
 	prefix := job + result.SetSeparator
 	for _, report := range j.reports {
-		id := strings.TrimPrefix(report.id, prefix)
+		id := strings.TrimPrefix(report.ID, prefix)
 		at, seen := index[id]
 		if !seen {
-			at, index[id], cases = len(cases), len(cases), append(cases, Case{ID: id})
+			at, index[id], cases = len(cases), len(cases), append(cases, newCase(id, report.Item))
 		}
+		// A set that crashes ends the script too, but it can run alone.
+		outcome := report.outcome
+		cases[at].FailedOutsideSets = cases[at].FailedOutsideSets || outcome.Status == result.Errored && outcome.EndedScript() ||
+			report.Name == suite.ScriptName && outcome.Status.Severity() > result.Errored.Severity()
 		cases[at].Duration = max(cases[at].Duration, durationOfAttempt(report.outcome))
 		cases[at].Failed = cases[at].Failed || report.outcome.Status.Failing()
 	}
-	if !j.whole {
-		cases = append(cases, slices.DeleteFunc(earlier.Cases(), func(c Case) bool { _, seen := index[c.ID]; return seen })...)
+	for _, c := range earlier.Cases() {
+		at, hasCase := index[c.ID]
+		mayLack := slices.ContainsFunc(j.mayLack, func(mayLack func(string, bool) bool) bool { return mayLack(c.FullName(), hasCase) })
+		switch {
+		case !hasCase && (mayLack || !j.whole):
+			cases = append(cases, c)
+		// Of several sets with this name, another may have had the id.
+		case mayLack:
+			cases[at].Failed = cases[at].Failed || c.Failed
+		}
 	}
 	if len(cases) == 0 {
 		return nil

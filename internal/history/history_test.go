@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -62,7 +64,7 @@ func TestLaterRunsUpdateOnlyWhatRan(t *testing.T) {
 
 func set(name string, status result.Status, milliseconds float64) event.Event {
 	e := finished(1, "J", status, milliseconds, 1)
-	e.Type, e.Case = event.CaseFinished, &event.Item{ID: "J / " + name}
+	e.Type, e.Case = event.CaseFinished, &event.Item{ID: "J / " + name, Name: name}
 	return e
 }
 
@@ -86,15 +88,44 @@ func TestSetsAreKeptUntilAWholeRunLacksThem(t *testing.T) {
 		{"the first run", []event.Event{
 			set("a", result.Passed, 2), elsewhere, set("withdrawn", result.Failed, 1), set("random 1", result.Failed, 3), withdrawal,
 			sumOfSets(result.Failed),
-		}, []Case{{"a", 4 * ms, false}, {"random 1", 3 * ms, true}}},
-		{"a crash", []event.Event{set("a", result.Crash, 2), sumOfSets(result.Crash)}, []Case{{"a", 2 * ms, true}, {"random 1", 3 * ms, true}}},
-		{"no start", []event.Event{finished(1, "J", result.Errored, 0, 0)}, []Case{{"a", 2 * ms, true}, {"random 1", 3 * ms, true}}},
-		{"a whole run", []event.Event{set("random 2", result.Failed, 3), sumOfSets(result.Failed)}, []Case{{"random 2", 3 * ms, true}}},
+		}, []Case{{ID: "a", Duration: 4 * ms}, {ID: "random 1", Duration: 3 * ms, Failed: true}}},
+		{"a crash", []event.Event{set("a", result.Crash, 2), sumOfSets(result.Crash)}, []Case{{ID: "a", Duration: 2 * ms, Failed: true}, {ID: "random 1", Duration: 3 * ms, Failed: true}}},
+		{"no start", []event.Event{finished(1, "J", result.Errored, 0, 0)}, []Case{{ID: "a", Duration: 2 * ms, Failed: true}, {ID: "random 1", Duration: 3 * ms, Failed: true}}},
+		{"a whole run", []event.Event{set("random 2", result.Failed, 3), sumOfSets(result.Failed)}, []Case{{ID: "random 2", Duration: 3 * ms, Failed: true}}},
 	} {
 		record(t, cache, run.events...)
 		past := Load(cache, root)
 		if diff := cmp.Diff(run.want, past["J"].Cases()); diff != "" || len(past) != 1 || !past["J"].Failed || past["J"].Duration != 9*ms {
 			t.Errorf("after %s: %+v\n%s", run.name, past, diff)
+		}
+	}
+}
+
+func TestAPartLeavesTheOtherSetsAsTheyWere(t *testing.T) {
+	cache := t.TempDir()
+	without := func(names ...string) event.Event {
+		return event.Event{Type: event.PartFinished, Item: "J", MayLack: func(name string, _ bool) bool { return slices.Contains(names, name) }}
+	}
+	for _, run := range []struct {
+		name   string
+		events []event.Event
+		failed string
+	}{
+		{"a whole run", []event.Event{set("a", result.Failed, 1), set("b", result.Failed, 1), set("gone", result.Failed, 1), sumOfSets(result.Failed)}, "a b gone"},
+		{"a part", []event.Event{set("a", result.Passed, 1), without("b"), sumOfSets(result.Passed)}, "b"},
+		{"another set of that name", []event.Event{set("b", result.Passed, 1), without("a", "b"), sumOfSets(result.Passed)}, "b"},
+		{"the last failure", []event.Event{set("b", result.Passed, 1), without("a"), sumOfSets(result.Passed)}, ""},
+	} {
+		record(t, cache, run.events...)
+		entry := Load(cache, root)["J"]
+		var failed []string
+		for _, c := range entry.Cases() {
+			if c.Failed {
+				failed = append(failed, c.ID)
+			}
+		}
+		if got := strings.Join(failed, " "); got != run.failed || entry.Rerun([]string{""})[0] != (got != "") || len(entry.Cases()) < 2 {
+			t.Errorf("after %s: %q of %+v", run.name, got, entry)
 		}
 	}
 }

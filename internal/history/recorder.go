@@ -80,14 +80,16 @@ func (r *Recorder) Report(e event.Event) error {
 
 func (r *Recorder) noteCases(e event.Event) {
 	cases := r.cases[e.Item]
+	if cases == nil && (e.Type == event.CaseFinished || e.MayLack != nil) {
+		cases = &jobCases{}
+		r.cases[e.Item] = cases
+	}
 	switch {
-	case e.Type == event.CaseFinished:
-		if cases == nil {
-			cases = &jobCases{}
-			r.cases[e.Item] = cases
-		}
-		cases.reports = append(cases.reports, caseReport{e.Case.ID, e.Profile, e.Outcome})
 	case cases == nil:
+	case e.Type == event.CaseFinished:
+		cases.reports = append(cases.reports, caseReport{e.Case, e.Profile, e.Outcome})
+	case e.MayLack != nil:
+		cases.mayLack = append(cases.mayLack, e.MayLack)
 	case e.Type == event.CaseWithdrawn:
 		cases.withdraw(e)
 	case e.Type == event.ItemFinished:
@@ -129,12 +131,14 @@ func (r *Recorder) save() error {
 		if entry.Duration == 0 {
 			entry.Duration = all[id].Duration
 		}
-		if entry.Failed || all[id].FailedOn != nil {
-			entry.FailedOn = r.failedOn(id, all[id].FailedOn)
-		}
 		entry.EncodedCases = all[id].EncodedCases
+		failureStands := false
 		if cases := r.cases[id]; cases != nil {
 			entry.EncodedCases = cases.encode(id, all[id])
+			failureStands = cases.mayLack != nil && keepFromWhole(&entry, all[id])
+		}
+		if entry.Failed || all[id].FailedOn != nil {
+			entry.FailedOn = r.failedOn(id, all[id].FailedOn, failureStands)
 		}
 		all[id] = entry
 	}
@@ -145,12 +149,12 @@ func (r *Recorder) save() error {
 }
 
 // failedOn adds this run's outcomes of an item to the earlier ones. It is nil if none of them is a failure.
-func (r *Recorder) failedOn(id string, earlier map[string]bool) map[string]bool {
+func (r *Recorder) failedOn(id string, earlier map[string]bool, keepsFailures bool) map[string]bool {
 	outcomes := map[string]bool{}
 	maps.Copy(outcomes, earlier)
 	for _, julia := range r.julias {
 		if failed, ran := r.outcomes[itemOnJulia{id, julia}]; ran {
-			outcomes[julia] = failed
+			outcomes[julia] = failed || keepsFailures && earlier[julia]
 		}
 	}
 	if !slices.Contains(slices.Collect(maps.Values(outcomes)), true) {

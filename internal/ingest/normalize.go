@@ -42,7 +42,7 @@ func Normalize(r *result.Result, workspace string) *result.Result {
 		}
 		if leg.Shard != nil && !leg.Missing && legsNamed[leg.Name] == 1 {
 			shard := *leg.Shard
-			shard.Items = sizes[leg.Name]
+			shard.Items = sizes[leg.Name] - normal.SplitJobsRun(*leg)
 			leg.Shard = &shard
 		}
 	}

@@ -61,6 +61,7 @@ type juliaEnvironment struct {
 
 	prepare  sync.Once
 	sandbox  *sandbox.Sandbox
+	spares   spareSandboxes
 	counters *coverage.Measurement
 	cache    *compilecache.Cache
 	// filesStamp is from before the first worker loaded anything.
@@ -127,9 +128,10 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 	}
 	var preparing sync.WaitGroup
 	var prepareErr, bootErr error
-	// A script that is tried again starts as it would under another Pkg.test. It has one worker at a time.
-	if e.forScript && e.sandbox != nil {
-		prepareErr = e.sandbox.Restore()
+	if e.sandbox != nil {
+		if w.sandbox, prepareErr = e.laterSandbox(ctx); prepareErr != nil {
+			return cmp.Or(context.Cause(ctx), prepareErr)
+		}
 	}
 	e.prepare.Do(func() {
 		if e.Coverage {
@@ -142,6 +144,7 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 		go func() {
 			defer preparing.Done()
 			if prepareErr = e.prepareSandbox(ctx, w.log, startup); prepareErr == nil {
+				w.sandbox = e.sandbox
 				e.cache.UseSandbox(e.sandbox.Dir, e.sandbox.DevelopedDirs)
 			}
 		}()
@@ -188,10 +191,7 @@ func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, st
 		log = e.terminal.Err
 	}
 	output := worker.NewTranscript(e.Masker, log)
-	request := e.resolution()
-	request.Julia, request.PackageDir, request.JuliaFlags, request.CacheDir, request.Output = e.julia, e.pkg.Dir, e.precompileFlags(), e.CacheDir, output
-	request.ForItems = !e.forScript && !e.ItemsNameRunner
-	e.sandbox, err = sandbox.Prepare(ctx, request)
+	e.sandbox, err = sandbox.Prepare(ctx, e.sandboxRequest(output))
 	startup.Output = output.Take()
 	if err != nil {
 		return err
@@ -205,15 +205,22 @@ func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, st
 	return nil
 }
 
-func (e *juliaEnvironment) activation() worker.Activation {
+func (e *juliaEnvironment) sandboxRequest(output io.Writer) sandbox.Request {
+	request := e.resolution()
+	request.Julia, request.PackageDir, request.JuliaFlags, request.CacheDir, request.Output = e.julia, e.pkg.Dir, e.precompileFlags(), e.CacheDir, output
+	request.ForItems = !e.forScript && !e.ItemsNameRunner
+	return request
+}
+
+func (e *juliaEnvironment) activation(box *sandbox.Sandbox) worker.Activation {
 	return worker.Activation{
-		Package: e.pkg, SandboxDir: e.sandbox.Dir, LogLevel: e.LogLevel, InitFile: e.WorkerInit, Arguments: e.TestArgs, GCBetweenItems: e.GCBetweenItems,
+		Package: e.pkg, SandboxDir: box.Dir, LogLevel: e.LogLevel, InitFile: e.WorkerInit, Arguments: e.TestArgs, GCBetweenItems: e.GCBetweenItems,
 	}
 }
 
 // activate reports whether the worker became ready for jobs.
 func (e *juliaEnvironment) activate(ctx context.Context, w *juliaWorker, loadPackage bool, startup *Startup) bool {
-	activation := e.activation()
+	activation := e.activation(w.sandbox)
 	activation.Images, activation.ImageNotes = w.recorder.Images()
 	reply := w.process.Activate(ctx, activation, e.activationLimit())
 	if reply.Status == result.Passed && loadPackage && !e.forScript {
@@ -253,9 +260,7 @@ func (e *juliaEnvironment) Precompiling(since time.Time) []string {
 }
 
 func (e *juliaEnvironment) Finish(ctx context.Context) ([]result.FileCoverage, []result.Diagnostic) {
-	if e.sandbox != nil {
-		defer e.sandbox.Close()
-	}
+	defer e.closeSandboxes()
 	if e.counters == nil {
 		return nil, nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jlci/jlci/internal/compilecache"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/sandbox"
 	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/worker"
 )
@@ -18,6 +19,7 @@ type juliaWorker struct {
 	environment *juliaEnvironment
 	// process is nil if Julia did not start.
 	process       *worker.Process
+	sandbox       *sandbox.Sandbox
 	log           *logFile
 	recorder      *compilecache.Recorder
 	overThreshold bool
@@ -56,6 +58,10 @@ func (w *juliaWorker) Stop(ctx context.Context) (warnings []result.Diagnostic) {
 		if w.process.LostCoverage() {
 			w.environment.lostCounters.Store(true)
 		}
+	}
+	if w.environment.forScript && w.sandbox != nil {
+		w.environment.spares.put(w.sandbox)
+		w.sandbox = nil
 	}
 	w.recorder.Close()
 	if err := w.log.close(); err != nil {

@@ -27,5 +27,5 @@ func RunRepl(ctx context.Context, environment Environment, stdio *proc.Stdio, re
 	config := worker.Config{
 		Julia: e.julia, Flags: e.workerFlags(), ForScript: e.forScript, Dir: e.pkg.Dir, CacheDir: e.CacheDir, Masker: e.Masker, Log: io.Discard, Terminal: stdio,
 	}
-	return worker.RunRepl(ctx, config, e.activation(), repl)
+	return worker.RunRepl(ctx, config, e.activation(e.sandbox), repl)
 }

@@ -32,7 +32,7 @@ type Failure struct {
 	// Output is what the first item printed on the leg OutputLeg. Only an item's first failure has it.
 	Output    string
 	OutputLeg string
-	// Commands run the first item, or the script of the first test set, again.
+	// Commands run the first item or test set again.
 	Commands reproduce.Commands
 	// Repeats is how that did under --repeat, or nil.
 	Repeats *result.Repeats

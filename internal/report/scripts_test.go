@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/jlci/jlci/internal/merge"
@@ -90,7 +91,7 @@ func TestASetThatOnlySomeLegsHave(t *testing.T) {
 	equal(t, len(r.Verdict.Problems), 1)
 	equal(t, r.Verdict.Problems[0].Message, "1 test set failed")
 	equal(t, r.Failures[0].Where, "Julia 1.6 only, not run elsewhere")
-	equal(t, r.Failures[0].Commands.InOrder, "jlci run test/runtests.jl --juliaup-channel 1.6")
+	equal(t, r.Failures[0].Commands.InOrder, "jlci run test/runtests.jl --name '^old$' --juliaup-channel 1.6")
 }
 
 func TestAnExceptionOnOneLegIsNotSaidToBeAllThatRan(t *testing.T) {
@@ -121,7 +122,8 @@ func TestAnnotationsNameSets(t *testing.T) {
 	})
 	equal(t, r.Verdict.Problems[0].Message, "1 test item and 5 test sets failed")
 	for _, f := range r.Failures {
-		equal(t, f.Commands.InOrder, "jlci run test/runtests.jl --juliaup-channel 1.12")
+		name := strings.Replace(" --name '^"+f.Items[0].Name+"$'", " --name '^runtests.jl$'", "", 1)
+		equal(t, f.Commands.InOrder, "jlci run test/runtests.jl"+name+" --juliaup-channel 1.12")
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/jlci/jlci/internal/shell"
 )
 
-// Failure is a failed attempt at an item, or at the script of a test set.
+// Failure is a failed attempt at an item or a test set.
 type Failure struct {
 	Item *result.Item
 	result.Attempt
@@ -26,9 +26,14 @@ type Commands struct {
 	// Alone runs only the test that failed. InOrder first runs the Earlier items of its process, and is Alone if there are none.
 	Alone, InOrder string
 	Earlier        int
+	// Whole runs all of the script of a test set that failed in a part of it. It is empty for any other failure.
+	Whole string
 	// LeftOut counts the items that ran before it, and that InOrder does not name.
 	LeftOut int
 }
+
+// maxSetName is below the length at which a name is shortened.
+const maxSetName = 1000
 
 var channelName = regexp.MustCompile(`^\w[\w.-]*(~x86)?$`)
 
@@ -63,9 +68,6 @@ func (f Failure) Commands(roots *result.Roots) Commands {
 		return Commands{}
 	}
 	words := []string{"jlci run", quotePath(path)}
-	if f.Item.Kind != result.TestSet {
-		words = append(words, "--name '^"+namePattern(f.Item.Name)+"$'")
-	}
 	if f.Julia != "" {
 		words = append(words, f.Julia)
 	}
@@ -78,7 +80,14 @@ func (f Failure) Commands(roots *result.Roots) Commands {
 			words = append(words, shell.Portable.Quote(flag))
 		}
 	}
-	commands := Commands{Alone: strings.Join(words, " ")}
+	var commands Commands
+	if circumstances.Part != "" && f.Item.Job != "" {
+		commands.Whole = strings.Join(words, " ")
+	}
+	if f.isSelectable() {
+		words = slices.Insert(words, 2, "--name '^"+namePattern(f.Item.Name)+"$'")
+	}
+	commands.Alone = strings.Join(words, " ")
 	earlier := circumstances.WithoutOwnRepeats(circumstances.RanAfter, f.Item.ID)
 	for _, id := range earlier {
 		// The items of one process belong to one package.
@@ -90,6 +99,12 @@ func (f Failure) Commands(roots *result.Roots) Commands {
 	}
 	commands.InOrder, commands.LeftOut = strings.Join(words, " "), max(circumstances.Position-len(circumstances.RanAfter), 0)+len(earlier)-commands.Earlier
 	return commands
+}
+
+// isSelectable is false for a script itself, and for a set whose name was masked or shortened in the results.
+func (f Failure) isSelectable() bool {
+	name := f.Item.Name
+	return f.Item.Kind != result.TestSet || f.Item.Job != "" && name != "runtests.jl" && len(name) <= maxSetName && !strings.Contains(name, "***")
 }
 
 var recordedFlag = regexp.MustCompile(`^(--[a-z-]+)(?:=.*)?$`)

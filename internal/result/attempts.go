@@ -22,6 +22,8 @@ type Circumstances struct {
 	Position int    `json:"position,omitempty"`
 	// RanAfter has the last of those entries.
 	RanAfter []string `json:"ran_after,omitempty"`
+	// Part is empty unless the failure is that of a test set, in a part of its script.
+	Part PartKind `json:"part,omitempty"`
 }
 
 // Repeats is how an item or a test set did under --repeat.

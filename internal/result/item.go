@@ -65,7 +65,7 @@ func (item *Item) Script() string {
 // EndedScript reports, of a case that a script reported, whether the script went no further.
 func (o *Outcome) EndedScript() bool {
 	if o.Status != Errored {
-		return o.Status == Timeout || o.Status == Crash
+		return (o.Status == Timeout || o.Status == Crash) && (o.Circumstances == nil || o.Part != Split)
 	}
 	// Test counts an exception within a set, and goes on after that set. So one that was not counted was outside all sets.
 	c := o.Tests()

@@ -56,6 +56,8 @@ type Leg struct {
 	Empty bool `json:"empty,omitempty"`
 	// Profile is, in merged results, the name that the leg ran under, if Name was qualified to tell it from other legs.
 	Profile string `json:"profile,omitempty"`
+	// Parts has an entry for each script that did not run whole in one process.
+	Parts []ScriptPart `json:"parts,omitempty"`
 }
 
 // Shard says which part of a selection a leg ran. Index counts from 1.
@@ -65,7 +67,9 @@ type Shard struct {
 	SelectionDigest string `json:"selection_digest"`
 	// Selected is the number of jobs in all shards together.
 	Selected int `json:"selected"`
-	// Items is, in merged results, the number of jobs that this shard has a result for.
+	// Split has the ids of those among them of which every shard runs a part.
+	Split []string `json:"split,omitempty"`
+	// Items is, in merged results, the number of the other jobs that this shard has a result for.
 	Items int `json:"items,omitempty"`
 }
 

@@ -67,6 +67,8 @@ const (
 	UnreadableFile
 	// LowCoverage is a minimum that was not met, or could not be checked.
 	LowCoverage
+	// NoMatch is selectors that asked for none of a script's test sets.
+	NoMatch
 )
 
 func (p Policy) waives(kind ProblemKind) bool {

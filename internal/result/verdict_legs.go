@@ -43,6 +43,9 @@ func (j *judge) checkProfile(name string, legs []Leg) {
 			j.add(IncompleteLeg, name, j.mayFail[name], "the run stopped before it had finished")
 		}
 	}
+	if len(j.Problems) == before {
+		j.checkMatched(name, arrived)
+	}
 	if j.policy.SingleRun {
 		return
 	}
@@ -51,6 +54,9 @@ func (j *judge) checkProfile(name string, legs []Leg) {
 		if j.checkSameSplit(name, shards) && j.checkAllPresent(name, shards) && len(j.Problems) == before {
 			j.checkRanOnce(name, shards, len(sets) == 1 && len(shards) == len(arrived))
 		}
+	}
+	if len(j.Problems) == before {
+		j.checkSplitScripts(name, arrived)
 	}
 	if len(j.Problems) == before {
 		j.checkExpectedSplit(name, legs)
@@ -148,8 +154,8 @@ func (j *judge) checkAllPresent(name string, shards []Shard) bool {
 // checkRanOnce checks that each selected job ran exactly once: the shards' sizes add up to the selection, and as many
 // different jobs have a result. The second can be checked only if onlySet says that no other results have this name.
 func (j *judge) checkRanOnce(name string, shards []Shard, onlySet bool) {
-	selected := shards[0].Selected
-	if selected == 0 {
+	selected := shards[0].Selected - len(shards[0].Split)
+	if shards[0].Selected == 0 {
 		return
 	}
 	sizes, total := map[int]int{}, 0
@@ -161,8 +167,8 @@ func (j *judge) checkRanOnce(name string, shards []Shard, onlySet bool) {
 	}
 	job := j.Kinds.Choose("item", "job", "job")
 	switch distinct := j.jobsRun[name]; {
-	case onlySet && distinct != selected:
-		j.add(InconsistentShards, name, j.mayFail[name], "its shards ran %s, but %d were selected", Plural(distinct, "different "+job), selected)
+	case onlySet && distinct != shards[0].Selected:
+		j.add(InconsistentShards, name, j.mayFail[name], "its shards ran %s, but %d were selected", Plural(distinct, "different "+job), shards[0].Selected)
 	case total != selected:
 		j.add(InconsistentShards, name, j.mayFail[name], "its shards hold %s for %s, so not every %s ran exactly once",
 			Plural(total, "result"), Plural(selected, "selected "+job), job)

@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/part"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/worker"
 )
 
 // How the cases that a job reports become events. A job is retried whole, and only its last attempt's cases count:
-// a job has not passed just because each case passed in some attempt. So cases are held back while a retry is possible.
+// a job has not passed just because each case passed in some attempt, unless it is split. So cases are held back while a retry is possible.
 
 // taskCases is what a task's job has reported.
 type taskCases struct {
@@ -39,6 +41,7 @@ type attemptCases struct {
 type finishedCase struct {
 	event.Item
 	result.Attempt
+	key    int
 	counts result.TestCounts
 	// earlier are its failures in earlier attempts, once it has been emitted.
 	earlier []result.Attempt
@@ -64,10 +67,30 @@ func (a *attemptCases) tally(c *finishedCase, sign int) {
 	}
 }
 
-func (d *dispatcher) onCaseFinished(t *task, c worker.Case) {
+func (a *attemptCases) add(key int, c *finishedCase) {
+	if a.byKey == nil {
+		a.byKey, a.failing = map[int]*finishedCase{}, map[result.Status]int{}
+	}
+	c.key, a.byKey[key], a.held = key, c, append(a.held, c)
+	a.tally(c, 1)
+}
+
+// keep takes over the cases of the last attempt that have these keys, with their ids.
+func (a *attemptCases) keep(job string, last attemptCases, keys map[int]bool) {
+	a.numbers = map[string]int{}
+	for _, c := range last.held {
+		if keys[c.key] {
+			a.add(c.key, c)
+			a.numbers[strings.TrimPrefix(c.ID, job+result.SetSeparator)] = 1
+		}
+	}
+}
+
+// onCaseFinished makes the case's id from label.
+func (d *dispatcher) onCaseFinished(t *task, c worker.Case, label string) {
 	current := &t.cases.current
-	if current.byKey == nil {
-		current.byKey, current.failing = map[int]*finishedCase{}, map[result.Status]int{}
+	if t.Choice != nil && !t.hasMatched() {
+		t.part.Matched = t.Choice.Takes(part.Known{Name: c.Name, File: c.File, Line: c.Line})
 	}
 	finished := &finishedCase{
 		Attempt: d.attemptBy(t, worker.Reply{Status: c.Status, Messages: c.Messages, Output: c.Output, Duration: c.Duration}), counts: c.Counts,
@@ -75,13 +98,12 @@ func (d *dispatcher) onCaseFinished(t *task, c worker.Case) {
 	if withdrawn := current.byKey[c.Key]; withdrawn != nil {
 		finished.Item = withdrawn.Item
 	} else {
-		name := d.clean(c.Name, maxLabelBytes)
 		finished.Item = event.Item{
-			ID: d.caseIDs.next(t, name), Name: name, URI: result.FileURI(cmp.Or(c.File, t.Job.File)), Line: c.Line, Tags: t.Job.Tags, Kind: t.Job.Kind(),
+			ID: d.caseIDs.next(t, d.clean(label, maxLabelBytes)), Name: d.clean(c.Name, maxLabelBytes),
+			URI: result.FileURI(cmp.Or(c.File, t.Job.File)), Line: c.Line, Tags: t.Job.Tags, Kind: t.Job.Kind(),
 		}
 	}
-	current.byKey[c.Key], current.held = finished, append(current.held, finished)
-	current.tally(finished, 1)
+	current.add(c.Key, finished)
 	if !d.hasRetries(t) && d.plan.Repeat == 0 {
 		d.emitHeldCases(t)
 	}

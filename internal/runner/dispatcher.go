@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jlci/jlci/internal/event"
@@ -26,7 +27,9 @@ type (
 	attemptEnded struct {
 		task    *task
 		process *pool.Process
-		reply   worker.Reply
+		// walker is nil unless a part of a script ran.
+		walker *walker
+		reply  worker.Reply
 	}
 	workerStopped struct {
 		process  *pool.Process
@@ -41,12 +44,14 @@ type (
 		text string
 	}
 	caseFinished struct {
-		task *task
+		task   *task
+		walker *walker
 		worker.Case
 	}
 	caseWithdrawn struct {
-		task *task
-		key  int
+		task   *task
+		walker *walker
+		key    int
 	}
 )
 
@@ -58,6 +63,8 @@ type dispatcher struct {
 	queues     queues
 	caseIDs    caseIDs
 	background background
+	// splits are the split scripts that have an attempt in progress.
+	splits []*task
 	// orders is result.Result's ProcessOrders.
 	orders map[string][]string
 
@@ -113,12 +120,27 @@ func (d *dispatcher) handle(message any) {
 	switch m := message.(type) {
 	case time.Time:
 		d.remind(m)
+		for _, t := range slices.Clone(d.splits) {
+			d.adjustSplit(t)
+		}
+	case setReached:
+		d.onSetReached(m)
+	case setLeft:
+		m.shared.Leave()
 	case jobPrinted:
 		d.emit(event.Event{Type: event.ItemOutput, Item: m.task.Job.ID, Profile: m.task.Profile, Text: m.text})
 	case caseFinished:
-		d.onCaseFinished(m.task, m.Case)
+		if m.task.Sharing != nil {
+			d.onSharedCase(m.walker, m.Case)
+		} else {
+			d.onCaseFinished(m.task, m.Case, m.Name)
+		}
 	case caseWithdrawn:
-		d.onCaseWithdrawn(m.task, m.key)
+		if m.task.Sharing != nil {
+			d.onSharedWithdrawn(m.walker, m.key)
+		} else {
+			d.onCaseWithdrawn(m.task, m.key)
+		}
 	case workerStarted:
 		d.unfinished--
 		d.onWorkerStarted(m)
@@ -177,14 +199,26 @@ func (d *dispatcher) hasWork(process *pool.Process) bool {
 }
 
 func (d *dispatcher) attempt(t *task, process *pool.Process) {
-	d.running++
-	t.cases.current = attemptCases{}
+	if t.helps != nil {
+		d.noteOrder(t.helps, process.Name)
+		d.runIn(process, t.helps)
+		return
+	}
+	last := t.cases.current
+	if t.cases.current = (attemptCases{}); t.Sharing != nil {
+		d.beginSplit(t, last)
+	}
 	d.noteOrder(t, process.Name)
 	if t.IsUnreported {
 		d.announceUnreported(t)
 	} else {
 		d.emit(event.Event{Type: event.ItemStarted, Item: t.Job.ID, Profile: t.Profile, Attempt: t.attemptsMade() + 1, Process: process.Name})
 	}
+	d.runIn(process, t)
+}
+
+func (d *dispatcher) runIn(process *pool.Process, t *task) {
+	d.running++
 	waiting := d.beginWait(process.Name, t.Profile, `"`+t.Job.Name+`"`, nil)
 	limits := worker.Limits{Job: time.Duration(d.plan.Timeout), Setup: d.plan.SetupTimeout}
 	if t.Job.Timeout > 0 {
@@ -194,13 +228,18 @@ func (d *dispatcher) attempt(t *task, process *pool.Process) {
 	if d.plan.Stream && !t.IsUnreported {
 		listener.Output = liveOutput{t, d.background}
 	}
+	ctx, w := d.ctx, (*walker)(nil)
+	if t.Choice != nil {
+		w, ctx = d.newWalker(t, process)
+		listener.Guide = w.walk
+	}
 	if t.Job.Script != nil {
 		waiting.job, listener.SetRunning = t.Job.ID, waiting.setRunning
-		listener.CaseFinished = func(c worker.Case) { d.background.send(caseFinished{t, c}) }
-		listener.CaseWithdrawn = func(key int) { d.background.send(caseWithdrawn{t, key}) }
+		listener.CaseFinished = func(c worker.Case) { d.background.send(caseFinished{t, w, c}) }
+		listener.CaseWithdrawn = func(key int) { d.background.send(caseWithdrawn{t, w, key}) }
 	}
 	seed := d.seedOf(t)
-	d.inBackground(func() any { return attemptEnded{t, process, process.Run(d.ctx, t.Job, seed, limits, listener)} })
+	d.inBackground(func() any { return attemptEnded{t, process, w, process.Run(ctx, t.Job, seed, limits, listener)} })
 }
 
 func (d *dispatcher) onAttemptEnded(a attemptEnded) {
@@ -208,9 +247,15 @@ func (d *dispatcher) onAttemptEnded(a attemptEnded) {
 	d.endWait(a.process.Name)
 	d.processOutput(a.process.Name, a.task.Profile, a.process.TakeIdleOutput())
 	a.task.logFile = a.process.LogFile()
-	if a.task.IsUnreported {
+	if a.walker != nil {
+		a.task.part.Add(a.walker.walk.Progress)
+	}
+	switch {
+	case a.task.IsUnreported:
 		d.endUnreported(a.task, a.reply)
-	} else {
+	case a.task.Sharing != nil:
+		d.onWalkerEnded(a.walker, a.reply)
+	default:
 		d.retryOrFinish(a.task, a.reply, a.process.Used)
 	}
 	a.process.Used = true

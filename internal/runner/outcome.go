@@ -36,6 +36,9 @@ func (d *dispatcher) hasRetries(t *task) bool {
 
 // retryOrFinish decides what follows an attempt.
 func (d *dispatcher) retryOrFinish(t *task, reply worker.Reply, workerWasUsed bool) {
+	if t.Choice != nil {
+		reply = d.judgePart(t, reply)
+	}
 	d.warn(reply.Warnings...)
 	attempt := d.attemptBy(t, reply)
 	t.counts = reply.Counts
@@ -47,7 +50,8 @@ func (d *dispatcher) retryOrFinish(t *task, reply worker.Reply, workerWasUsed bo
 		d.requeue(t)
 	case d.plan.Repeat > 0:
 		d.repeatOrFinish(t, reply, attempt, failing)
-	case failing && d.hasRetries(t) && d.skipReason == "" && !reply.Interrupted:
+	// Once the processes of a split have parted, no retry could show that its results add up.
+	case failing && d.hasRetries(t) && d.skipReason == "" && !reply.Interrupted && len(t.part.ending.Problems) == 0:
 		attempt = t.cases.recordFailure(attempt)
 		attempt.Circumstances = d.circumstancesOf(t)
 		t.failures = append(t.failures, attempt)
@@ -67,7 +71,7 @@ func (d *dispatcher) finishWithReply(t *task, reply worker.Reply, attempt result
 	case !reply.Status.Failing() && t.cases.current.failure() != "":
 		attempt.Status = t.cases.current.failure()
 		d.finishAsSumOfCases(t, attempt, reply.Perf)
-	case reply.Status == result.Passed && t.cases.carryEarlierFailures():
+	case reply.Status == result.Passed && (t.cases.carryEarlierFailures() || t.part.ending.IsIdle && len(t.failures) == 0):
 		d.finishAsSumOfCases(t, attempt, reply.Perf)
 	case reply.Interrupted && !reply.Status.Failing():
 		if len(t.failures) > 0 {
@@ -128,6 +132,11 @@ func (d *dispatcher) failThoseThatCannotRun(q *queue) {
 
 // failWithoutRunning ends a task that cannot run. Only the first task that a failure is given to carries its output.
 func (d *dispatcher) failWithoutRunning(t *task, failure *worker.Reply) {
+	if t.helps != nil {
+		t.helps.part.split.fail(failure)
+		d.adjustSplit(t.helps)
+		return
+	}
 	errored := *failure
 	errored.Status, errored.Duration, t.process, t.position = result.Errored, 0, "", 0
 	attempt := d.attemptBy(t, errored)
@@ -144,6 +153,10 @@ func (d *dispatcher) failWithoutRunning(t *task, failure *worker.Reply) {
 
 // skip ends a task that will not be tried again. One that has failed stays failed.
 func (d *dispatcher) skip(t *task, reason string) {
+	if t.helps != nil {
+		d.adjustSplit(t.helps)
+		return
+	}
 	if t.repeats.job.Runs > 0 {
 		d.finishRepeats(t)
 		return
@@ -159,7 +172,9 @@ func (d *dispatcher) finish(t *task, outcome *result.Outcome, sumOfCases bool) {
 	if d.passTurn(t); t.IsUnreported {
 		return
 	}
-	outcome.Counts = &t.counts
+	if outcome.Counts = &t.counts; t.part.hasRun {
+		d.finishPart(t, outcome)
+	}
 	d.emit(event.Event{
 		Type: event.ItemFinished, Item: t.Job.ID, Profile: t.Profile, Outcome: outcome, SumOfCases: sumOfCases,
 		OutputFile: d.longOutputs.save(result.Attempt{Status: outcome.Status, Output: outcome.Output}, t.logFile),

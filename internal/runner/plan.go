@@ -10,6 +10,7 @@ import (
 
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/option"
+	"github.com/jlci/jlci/internal/part"
 	"github.com/jlci/jlci/internal/pool"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/secret"
@@ -74,4 +75,7 @@ type Task struct {
 	Sequence int
 	// IsUnreported says that it runs only for what it leaves behind in its sequence's process.
 	IsUnreported bool
+	// Choice is nil unless the job is a script that does not run whole in one process, and Sharing unless that is split.
+	Choice  *part.Choice
+	Sharing *part.Sharing
 }

@@ -21,6 +21,9 @@ type task struct {
 	counts  result.TestCounts
 	cases   taskCases
 	repeats repeatSums
+	part    taskPart
+	// helps, if not nil, makes this no task of its own, but a request for a further process for that one's attempt.
+	helps *task
 	// next follows it in its sequence.
 	next *task
 	// process made the last attempt, and logFile is its log, if it keeps one.

@@ -1,9 +1,9 @@
-# Evaluates a --filter expression for each test item.
+# Evaluates a --filter expression for test items and test sets.
 #
-# Standard input holds fields, each its length in bytes on a line and then its text: the file for
-# the answer, the expression, and for each item its name, file, package, number of tags, and tags.
-# The answer is a + once the expression is accepted, then a 0 or a 1 for each item that was judged.
-# After a failure, a line break and the reason follow.
+# Standard input holds fields, each its length in bytes on a line and then its text. The first is the expression. Then come
+# any number of requests, each a field that holds for each test its name, file, package, number of tags, and tags.
+# Standard output gets a greeting, a + on a line once the expression is accepted, and for each request a line
+# with a 0 or a 1 for each test. After a failure, a ! and the reason follow what was judged, and Julia ends.
 
 struct BadFilter <: Exception
     reason::String
@@ -32,26 +32,33 @@ function parse_filter(source::String)
     return statements
 end
 
-function judge(input::IO, answer::IO)
-    body = parse_filter(field(input))
+function judge(requests::IO, answers::IO, answer::IOBuffer)
+    body = parse_filter(field(requests))
     scope = Core.eval(Main, :(module Filter end))
     selects = Core.eval(scope, :((name, filename, package_name, tags) -> $body))
-    write(answer, '+')
-    while !eof(input)
-        name, filename, package_name = field(input), field(input), field(input)
-        tags = Symbol[Symbol(field(input)) for _ in 1:parse(Int, field(input))]
-        verdict = Base.invokelatest(selects, name, filename, package_name, tags)
-        verdict isa Bool || throw(BadFilter("gave a value of type $(typeof(verdict)), not true or false"))
-        write(answer, verdict ? '1' : '0')
+    write(answers, "+\n")
+    while !eof(requests)
+        input = IOBuffer(field(requests))
+        while !eof(input)
+            name, filename, package_name = field(input), field(input), field(input)
+            tags = Symbol[Symbol(field(input)) for _ in 1:parse(Int, field(input))]
+            verdict = Base.invokelatest(selects, name, filename, package_name, tags)
+            verdict isa Bool || throw(BadFilter("gave a value of type $(typeof(verdict)), not true or false"))
+            write(answer, verdict ? '1' : '0')
+        end
+        write(answer, '\n')
+        write(answers, take!(answer))
     end
 end
 
-let input = IOBuffer(read(stdin))
-    open(field(input), "w") do answer
-        try
-            judge(input, answer)
-        catch problem
-            print(answer, '\n', problem isa BadFilter ? problem.reason : "failed: " * Base.invokelatest(explain, problem))
-        end
+let requests = stdin, answers = stdout, answer = IOBuffer()
+    # The expression may print, or read.
+    redirect_stdout(stderr)
+    redirect_stdin(open(Sys.iswindows() ? "NUL" : "/dev/null"))
+    write(answers, "\njlci-filter\n")
+    try
+        judge(requests, answers, answer)
+    catch problem
+        write(answers, take!(answer), "!", problem isa BadFilter ? problem.reason : "failed: " * Base.invokelatest(explain, problem))
     end
 end

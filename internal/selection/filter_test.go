@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/testjulia"
 )
@@ -20,6 +21,19 @@ func filterItems() []*suite.Job {
 	}
 }
 
+// keep asks about the first item alone, and then about the rest, as a run asks about the sets of a script.
+func keep(t *testing.T, julia *install.Julia, expression string, items []*suite.Job) (kept []*suite.Job, err error) {
+	f, err := startFilter(t.Context(), julia, expression)
+	defer f.close()
+	for _, some := range [][]*suite.Job{items[:min(len(items), 1)], items[min(len(items), 1):]} {
+		if err == nil {
+			some, err = f.keep(some)
+			kept = append(kept, some...)
+		}
+	}
+	return kept, err
+}
+
 func TestFilterOnEveryJulia(t *testing.T) {
 	const expression = `# several statements, of which one prints
 println("0"); here = isfile("filter_test.go") && @isdefined(tags)
@@ -29,11 +43,11 @@ here && (any(t -> t == Symbol("two words"), tags) || name == "\"\$(exit(9))\\\n\
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			julia, items := testjulia.Julia(t, version, testjulia.SharedDepot(t)), filterItems()
-			kept, err := Filter(t.Context(), julia, expression, items)
+			kept, err := keep(t, julia, expression, items)
 			if want := slices.Delete(slices.Clone(items), 1, 2); err != nil || !slices.Equal(kept, want) {
 				t.Errorf("kept %d items; %v", len(kept), err)
 			}
-			if _, err := Filter(t.Context(), julia, ":a in (tags", nil); err == nil || !strings.HasPrefix(err.Error(), "is not a Julia expression: ") {
+			if _, err := keep(t, julia, ":a in (tags", nil); err == nil || !strings.HasPrefix(err.Error(), "the filter `:a in (tags` is not a Julia expression: ") {
 				t.Errorf("an open bracket gave %v", err)
 			}
 		})
@@ -52,7 +66,7 @@ func TestBadFilters(t *testing.T) {
 	} {
 		t.Run(expression, func(t *testing.T) {
 			t.Parallel()
-			_, err := Filter(t.Context(), julia, expression, filterItems())
+			_, err := keep(t, julia, expression, filterItems())
 			if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "Stacktrace") {
 				t.Errorf("got %v\nwant %s", err, want)
 			}

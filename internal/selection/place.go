@@ -8,19 +8,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jlci/jlci/internal/part"
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/suite"
 )
 
-// Place is a folder or a file, or one item in a file.
-type Place struct {
-	// Path is real, and Given is how it was written.
-	Path, Given string
-	// Line or Name picks an item. They are 0 and "" for all of Path.
-	Line int
-	Name string
-}
+// Place is a folder or a file, or one item or test set in a file.
+type Place part.Place
 
 var (
 	// Editors and compilers may add a column, or end with a colon.
@@ -108,7 +103,7 @@ func (p Place) picks(job *suite.Job) bool {
 func (p Place) explainNoJob(inFile []*suite.Job) error {
 	const listed = 5
 	if len(inFile) == 0 {
-		return fmt.Errorf("%s%s: this file has no test items; give the package's folder, or a plain suite's test/runtests.jl", p.Given, p.Suffix())
+		return fmt.Errorf("%s%s: this file has no test items, nor test sets that test/runtests.jl includes", p.Given, p.Suffix())
 	}
 	problem, nearest := "no test has this name; the file has", inFile[:min(len(inFile), listed)]
 	if p.Line > 0 {
@@ -125,26 +120,56 @@ func (p Place) explainNoJob(inFile []*suite.Job) error {
 	return fmt.Errorf("%s%s: %s%s", p.Given, p.Suffix(), problem, lines.String())
 }
 
-// jobsAt keeps the order of all. It warns where a place means more, or less, than it seems to.
-func jobsAt(places []Place, all []*suite.Job) (jobs []*suite.Job, warnings []result.Diagnostic, err error) {
+// jobsAt keeps the order of all, and tells the scripts which places are in them. It warns of a path that has no test.
+func jobsAt(places []Place, all []*suite.Job, scripts *scripts) (jobs []*suite.Job, warnings []result.Diagnostic, err error) {
 	chosen := map[*suite.Job]bool{}
+	items := slices.DeleteFunc(slices.Clone(all), func(job *suite.Job) bool { return !isItem(job) })
+	scriptJobs := slices.DeleteFunc(slices.Clone(all), isItem)
 	for _, place := range places {
-		found, err := place.Jobs(all)
-		if err != nil {
-			return nil, nil, err
+		found, noItem := place.Jobs(items)
+		var noSet error
+		// A line of an item may be in a set too.
+		if place.Suffix() == "" || noItem != nil {
+			for _, job := range scriptJobs {
+				if has, miss := place.addTo(scripts.of(job)); has {
+					found = append(found, job)
+				} else {
+					noSet = cmp.Or(noSet, miss)
+				}
+			}
 		}
 		for _, job := range found {
 			chosen[job] = true
 		}
-		at := result.Diagnostic{URI: result.FileURI(place.Path), Line: place.Line}
-		if len(found) == 0 && len(places) > 1 {
-			at.Message = "no test is run from this path"
-		} else if place.Line > 0 && !isItem(found[0]) {
-			at.Message = "this script runs only as a whole, so the line chooses nothing"
-		}
-		if at.Message != "" {
-			warnings = append(warnings, at)
+		hasItems := func(item *suite.Job) bool { return item.File == place.Path }
+		switch {
+		case len(found) > 0:
+		case noSet != nil && !slices.ContainsFunc(items, hasItems):
+			return nil, nil, noSet
+		case noItem != nil:
+			return nil, nil, noItem
+		case len(places) > 1:
+			warnings = append(warnings, result.Diagnostic{Message: "no test is run from this path", URI: result.FileURI(place.Path)})
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(job *suite.Job) bool { return !chosen[job] }), warnings, nil
+}
+
+// addTo reports whether the place holds the script or is in it. If a line or a name only just misses, it says so.
+func (p Place) addTo(s *script) (has bool, miss error) {
+	if paths.WithinReal(p.Path, s.job.File) && p.Line == 0 && (p.Name == "" || p.picks(s.job)) {
+		s.isWhole = true
+		return true, nil
+	}
+	if !paths.WithinReal(s.job.Package.Dir, p.Path) {
+		return false, nil
+	}
+	if part.Has(s.read().outline, part.Place(p), s.known()) {
+		s.places = append(s.places, part.Place(p))
+		return true, nil
+	}
+	if p.Suffix() == "" {
+		return false, nil
+	}
+	return false, part.ExplainMiss(s.outline, part.Place(p), s.known())
 }

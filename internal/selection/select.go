@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kballard/go-shellquote"
 
@@ -22,13 +23,15 @@ import (
 type Options struct {
 	Filter string `name:"filter" takes:"expression" placeholder:"EXPR" input:"" workflow:"per-trigger" help:"Only tests for which this Julia expression is true. It sees name, tags, filename and package_name."`
 
-	Name []string `name:"name" sep:"none" placeholder:"REGEX" help:"Only items whose name matches. A test/runtests.jl is named runtests.jl."`
+	Name []string `name:"name" sep:"none" placeholder:"REGEX" help:"Only items and test sets whose name matches. A set's name is its path, such as outer / inner."`
 
 	Tag []string `name:"tag" placeholder:"TAG" help:"Only items with this tag. Repeat it to require several."`
 
 	SkipTag []string `name:"skip-tag" placeholder:"TAG" help:"Leave out items with this tag. It can be repeated."`
 
-	Failed bool `name:"failed" help:"Only items and scripts that failed when they last ran."`
+	Failed bool `name:"failed" help:"Only items and test sets that failed when they last ran."`
+
+	Split bool `name:"split" input:"" workflow:"" help:"Share the test sets of a test/runtests.jl among the workers and the shards. They must not depend on each other."`
 
 	Shard string `name:"shard" takes:"shard" placeholder:"K/N" input:"" help:"Only part K of N."`
 
@@ -40,19 +43,23 @@ type Options struct {
 // Source is what a selection is made from.
 type Source struct {
 	Suite *suite.Suite
-	// Places narrow the suite to their jobs, unless there are none. PlaceNames is for Filter, if they are more than one whole path.
+	// Places narrow the suite to their tests, unless there are none. PlaceNames is for Filter, if they are more than one whole path.
 	Places     []Place
 	PlaceNames []string
-	// History is called only for --failed.
+	// History is called only for --failed, and for the test sets of a script.
 	History func() history.History
 	// Julias is called only for --filter, and for --failed if PerJulia is set.
 	Julias   func() ([]*install.Julia, error)
 	PerJulia bool
+	// IsListing says that nothing will run, so a script cannot turn out to have a set that is not known of.
+	IsListing bool
 }
 
 // Selection is the jobs that are to run.
 type Selection struct {
 	Jobs []*suite.Job
+	// Parts has the scripts that do not run whole in one process.
+	Parts map[*suite.Job]Part
 	// Filter describes the options in force, but for the shard. It is empty when there is none.
 	Filter string
 	Shard  *result.Shard
@@ -62,58 +69,90 @@ type Selection struct {
 	Warnings []result.Diagnostic
 
 	// rerun says, under --failed, which of the Julias are to run each job. Where it is nil, all of them are.
-	rerun map[*suite.Job][]bool
+	rerun   map[*suite.Job][]bool
+	scripts scripts
+	// filter is nil without --filter.
+	filter *filter
 }
 
-// Select applies options, which have been through option.Check.
+// Close ends the Julia of --filter. Until then, that can be asked about the sets of a script as it runs.
+func (s *Selection) Close() {
+	if s != nil {
+		s.filter.close()
+	}
+}
+
+// Select applies options, which have been through option.Check. The caller closes the selection.
 func (o *Options) Select(ctx context.Context, source Source) (*Selection, error) {
 	criteria, err := o.criteria()
 	if err != nil {
 		return nil, err
 	}
-	timings, err := o.readTimings()
+	earlier, err := o.readTimings()
 	if err != nil {
 		return nil, err
 	}
-	chosen := &Selection{Filter: o.describe(source.PlaceNames), AllowEmpty: o.AllowEmpty}
+	loadHistory := sync.OnceValue(source.History)
+	chosen := &Selection{
+		Filter: o.describe(source.PlaceNames), AllowEmpty: o.AllowEmpty, Parts: map[*suite.Job]Part{}, scripts: scripts{loadHistory, map[*suite.Job]*script{}},
+	}
 	if chosen.Filter == "" {
 		chosen.Warnings = slices.Clone(source.Suite.OwnFilters)
 	}
 	candidates := source.Suite.Jobs
 	if source.Places != nil {
 		var warnings []result.Diagnostic
-		if candidates, warnings, err = jobsAt(source.Places, candidates); err != nil {
+		if candidates, warnings, err = jobsAt(source.Places, candidates, &chosen.scripts); err != nil {
 			return nil, err
 		}
 		chosen.Warnings = append(chosen.Warnings, warnings...)
 	}
 	var past history.History
 	if o.Failed {
-		past = source.History()
+		past = loadHistory()
 		if chosen.rerun, err = source.failures(past); err != nil {
 			return nil, err
 		}
 	}
-	for _, job := range candidates {
-		if criteria.Match(job) && (!o.Failed || chosen.rerun[job] != nil) {
-			chosen.Jobs = append(chosen.Jobs, job)
-		}
-	}
+	candidates = slices.DeleteFunc(slices.Clone(candidates), func(job *suite.Job) bool { return !criteria.Match(job) || o.Failed && chosen.rerun[job] == nil })
 	chosen.Warnings = append(chosen.Warnings, o.warnOfNoMatch(source.Suite, criteria, len(past) > 0, len(chosen.rerun) > 0)...)
 	if expression := strings.TrimSpace(o.Filter); expression != "" {
 		julias, err := source.Julias()
 		if err != nil {
 			return nil, err
 		}
-		if chosen.Jobs, err = Filter(ctx, julias[0], expression, chosen.Jobs); err != nil {
-			return nil, fmt.Errorf("the filter `%s` %w", expression, err)
+		if chosen.filter, err = startFilter(ctx, julias[0], expression); err != nil {
+			return nil, err
 		}
 	}
-	if index, count, sharded := option.ParseShard(o.Shard); sharded {
-		chosen.Jobs, chosen.Shard = Shard(chosen.Jobs, Part{index, count}, timings)
-		chosen.AllowEmpty = chosen.AllowEmpty || chosen.Shard.Selected > 0
+	unlikely, err := chosen.chooseSets(candidates, criteria, o.Failed, chosen.filter)
+	if len(chosen.Jobs) == 0 {
+		chosen.explainNoSets(unlikely, !o.AllowEmpty && !source.IsListing)
 	}
+	if err != nil || len(chosen.Parts) == 0 {
+		chosen.Close()
+	}
+	if err != nil {
+		return nil, err
+	}
+	o.divide(chosen, earlier)
 	return chosen, nil
+}
+
+// divide applies --split and --shard. earlier may be nil.
+func (o *Options) divide(chosen *Selection, earlier *result.Result) {
+	index, count, sharded := option.ParseShard(o.Shard)
+	if !sharded {
+		index, count = 1, 1
+	}
+	var split []*suite.Job
+	if o.Split {
+		split = chosen.split(ShardNumber{index, count}, earlier)
+	}
+	if sharded {
+		chosen.Jobs, chosen.Shard = Shard(chosen.Jobs, split, ShardNumber{index, count}, TimingsOf(earlier))
+		chosen.AllowEmpty = chosen.AllowEmpty || chosen.Shard.Selected > 0 && len(split) == 0
+	}
 }
 
 // failures has the jobs that one of the Julias is to run again.
@@ -172,7 +211,7 @@ func tagNames(written []string) []string {
 }
 
 // readTimings fails if they cannot be read: a shard that went on without them would split differently from the others.
-func (o *Options) readTimings() (Timings, error) {
+func (o *Options) readTimings() (*result.Result, error) {
 	if o.Timings == "" {
 		return nil, nil
 	}
@@ -183,7 +222,7 @@ func (o *Options) readTimings() (Timings, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--timings: %w", err)
 	}
-	return TimingsOf(earlier), nil
+	return earlier, nil
 }
 
 // describe writes the selectors as they would be typed, and a lone filter as just its expression.
@@ -219,11 +258,6 @@ func (o *Options) warnOfNoMatch(found *suite.Suite, criteria Criteria, hasHistor
 		}
 	}
 	hasScript := slices.ContainsFunc(found.Jobs, func(job *suite.Job) bool { return job.Script != nil })
-	if hasScript && !slices.ContainsFunc(found.Jobs, Criteria{Names: criteria.Names}.Match) {
-		warnings = append(warnings, result.Diagnostic{
-			Message: "--name: nothing matches; a test/runtests.jl runs only as a whole, under the name " + suite.ScriptName + ", so its test sets cannot be chosen",
-		})
-	}
 	switch {
 	case o.Failed && !hasHistory:
 		warnings = append(warnings, result.Diagnostic{Message: "--failed: no earlier run of this checkout is on record"})

@@ -16,10 +16,10 @@ type Criteria struct {
 	Tags, SkipTags []string
 }
 
-// Match reports whether item meets the criteria.
+// Match reports whether item meets the criteria. Names are left to the test sets of a script.
 func (c Criteria) Match(item *suite.Job) bool {
 	has := func(tag string) bool { return slices.Contains(item.Tags, tag) }
-	return !slices.ContainsFunc(c.Names, func(name *regexp.Regexp) bool { return !name.MatchString(item.Name) }) &&
+	return !slices.ContainsFunc(c.Names, func(name *regexp.Regexp) bool { return isItem(item) && !name.MatchString(item.Name) }) &&
 		!slices.ContainsFunc(c.Tags, func(tag string) bool { return !has(tag) }) &&
 		!slices.ContainsFunc(c.SkipTags, has)
 }

@@ -7,13 +7,15 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/suite"
 )
 
-// Part is part Index, counted from 1, of Count.
-type Part struct {
+// ShardNumber is shard Index, counted from 1, of Count.
+type ShardNumber struct {
 	Index, Count int
 }
 
@@ -24,8 +26,11 @@ type Timings map[string]int64
 const longestTiming = math.MaxInt32
 
 // TimingsOf takes for each job the median over the profiles on which it ran, per attempt.
-// A job that reported cases took as long as they did together.
+// A job that reported cases took as long as they did together. earlier may be nil.
 func TimingsOf(earlier *result.Result) Timings {
+	if earlier == nil {
+		return nil
+	}
 	type task struct{ job, profile string }
 	samples, ofCases := map[string][]int64{}, map[task]float64{}
 	for _, item := range earlier.Items {
@@ -51,6 +56,25 @@ func TimingsOf(earlier *result.Result) Timings {
 	return timings
 }
 
+// caseTimes is TimingsOf for the cases of a script, by what follows the job's id in theirs.
+func caseTimes(earlier *result.Result, job *suite.Job) map[string]time.Duration {
+	if earlier == nil {
+		return nil
+	}
+	cases := &result.Result{}
+	for _, item := range earlier.Items {
+		if item.Job == job.ID {
+			item.ID, item.Job = strings.TrimPrefix(item.ID, job.ID+result.SetSeparator), ""
+			cases.Items = append(cases.Items, item)
+		}
+	}
+	times := map[string]time.Duration{}
+	for id, milliseconds := range TimingsOf(cases) {
+		times[id] = time.Duration(milliseconds) * time.Millisecond
+	}
+	return times
+}
+
 func wholeTiming(milliseconds float64) int64 {
 	return int64(max(min(milliseconds, longestTiming), 1))
 }
@@ -61,9 +85,9 @@ func median(values []int64) int64 {
 }
 
 // Shard returns the jobs of one part, in their order. The split depends only on the jobs' ids
-// and the timings: longest first, each job goes to the part that has the least so far.
-func Shard(jobs []*suite.Job, part Part, timings Timings) ([]*suite.Job, *result.Shard) {
-	weights := weigh(jobs, timings)
+// and the timings: longest first, each job goes to the part that has the least so far. The jobs in split are in every part.
+func Shard(jobs []*suite.Job, split []*suite.Job, part ShardNumber, timings Timings) ([]*suite.Job, *result.Shard) {
+	weights := weigh(slices.DeleteFunc(slices.Clone(jobs), func(job *suite.Job) bool { return slices.Contains(split, job) }), timings)
 	ids := slices.Sorted(maps.Keys(weights))
 	longestFirst := slices.Clone(ids)
 	slices.SortStableFunc(longestFirst, func(a, b string) int { return cmp.Compare(weights[b], weights[a]) })
@@ -78,8 +102,13 @@ func Shard(jobs []*suite.Job, part Part, timings Timings) ([]*suite.Job, *result
 	for _, id := range ids {
 		fmt.Fprintf(digest, "%d %d %s\n", partOf[id], len(id), id)
 	}
+	var splitIDs []string
+	for _, job := range split {
+		partOf[job.ID], splitIDs = part.Index, append(splitIDs, job.ID)
+		fmt.Fprintf(digest, "all %d %s\n", len(job.ID), job.ID)
+	}
 	kept := slices.DeleteFunc(slices.Clone(jobs), func(job *suite.Job) bool { return partOf[job.ID] != part.Index })
-	return kept, &result.Shard{Index: part.Index, Count: part.Count, SelectionDigest: fmt.Sprintf("%x", digest.Sum(nil)), Selected: len(jobs)}
+	return kept, &result.Shard{Index: part.Index, Count: part.Count, SelectionDigest: fmt.Sprintf("%x", digest.Sum(nil)), Selected: len(jobs), Split: splitIDs}
 }
 
 // weigh gives a job with no timing the median of the others'.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -38,13 +39,13 @@ func TestShardsHoldEveryItemOnce(t *testing.T) {
 		var all []*suite.Job
 		var loads []int64
 		var heaviest int64
-		_, first := Shard(items, Part{1, count}, timings)
+		_, first := Shard(items, nil, ShardNumber{1, count}, timings)
 		for index := 1; index <= count; index++ {
 			// Another machine may find the items in another order.
 			shuffled := slices.Clone(items)
 			random.Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
-			part, shard := Shard(shuffled, Part{index, count}, timings)
-			if want := (result.Shard{Index: index, Count: count, SelectionDigest: first.SelectionDigest, Selected: len(items)}); *shard != want {
+			part, shard := Shard(shuffled, nil, ShardNumber{index, count}, timings)
+			if want := (result.Shard{Index: index, Count: count, SelectionDigest: first.SelectionDigest, Selected: len(items)}); !reflect.DeepEqual(*shard, want) {
 				t.Fatalf("seed %d: got %+v, want %+v", seed, shard, want)
 			}
 			all, loads = append(all, part...), append(loads, 0)
@@ -68,7 +69,7 @@ func TestSplitIsFixed(t *testing.T) {
 	items, timings := itemsWithIDs("e", "d", "c", "b", "a"), Timings{"a": 10, "b": 900, "c": 300, "d": 400}
 	var got []string
 	for index := range 2 {
-		part, shard := Shard(items, Part{index + 1, 2}, timings)
+		part, shard := Shard(items, nil, ShardNumber{index + 1, 2}, timings)
 		for _, item := range part {
 			got = append(got, item.ID)
 		}
@@ -93,7 +94,7 @@ func TestDigestTellsSplitsApart(t *testing.T) {
 		"an empty part": {[]string{"a", "b", "c"}, 4, nil},
 		"other timings": {[]string{"a", "b", "c"}, 2, Timings{"a": 9, "b": 1, "c": 1}},
 	} {
-		_, shard := Shard(itemsWithIDs(split.ids...), Part{1, split.count}, split.timings)
+		_, shard := Shard(itemsWithIDs(split.ids...), nil, ShardNumber{1, split.count}, split.timings)
 		if other, ok := seen[shard.SelectionDigest]; ok {
 			t.Errorf("%s and %s have one digest", name, other)
 		}

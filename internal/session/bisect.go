@@ -51,6 +51,7 @@ func (s *Session) Bisect(ctx context.Context, request BisectRequest, results *re
 	if err != nil {
 		return nil, err
 	}
+	defer p.Selected.Close()
 	b := &bisection{planner: p, notes: notes}
 	earlier, err := b.prepare(failure)
 	if err != nil {

@@ -26,6 +26,9 @@ func (p *planner) openCompileCaches() *compilecache.Set {
 func (p *planner) describeTests() string {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q %q %q %q\n", p.request.Workers.TestArgs, p.request.Workers.WorkerInit, p.request.Julia.Env, p.request.Julia.EnvJSON)
+	if len(p.Selected.Parts) > 0 {
+		fmt.Fprintf(hash, "%q %v %v\n", p.Selected.Filter, p.request.Selection.Shard, p.request.Selection.Split)
+	}
 	for _, job := range p.Selected.Jobs {
 		fmt.Fprintf(hash, "%q %q\n", job.ID, job.Body.Text)
 	}

@@ -22,6 +22,8 @@ type Listing struct {
 	Path     string
 	Suite    *suite.Suite
 	Selected *selection.Selection
+	// Sets has those that are selected of each script. Only List fills it in.
+	Sets map[*suite.Job][]selection.ListedSet
 
 	// root is the repository's.
 	root string
@@ -45,11 +47,25 @@ func (s *Session) List(ctx context.Context, query Query) (*Listing, error) {
 		return nil, err
 	}
 	source := listing.source()
-	source.History = func() history.History { return history.Load(cacheDir, listing.root) }
+	source.History = func() history.History {
+		if cacheDir == "" {
+			return nil
+		}
+		return history.Load(cacheDir, listing.root)
+	}
 	source.Julias = func() ([]*install.Julia, error) { return query.Julia.probe(ctx, s.config.Env) }
-	source.PerJulia = len(query.Julia.Commands)+len(query.Julia.Channels) > 0
-	listing.Selected, err = query.Selection.Select(ctx, source)
-	return listing, err
+	source.PerJulia, source.IsListing = len(query.Julia.Commands)+len(query.Julia.Channels) > 0, true
+	if listing.Selected, err = query.Selection.Select(ctx, source); err != nil {
+		return nil, err
+	}
+	defer listing.Selected.Close()
+	listing.Sets = map[*suite.Job][]selection.ListedSet{}
+	for _, job := range listing.Selected.Jobs {
+		if job.Script != nil {
+			listing.Sets[job] = listing.Selected.Sets(job)
+		}
+	}
+	return listing, nil
 }
 
 // find searches the query's paths and those of after, but not the depots of the session or of the tests. It selects nothing yet.
@@ -93,7 +109,8 @@ func (s *Session) search(ctx context.Context, query Query, listing *Listing) err
 func (l *Listing) source() selection.Source {
 	source := selection.Source{Suite: l.Suite}
 	isOutside := func(path string) bool { return !paths.Within(l.places[0].Path, path) }
-	if len(l.places) == 1 && l.places[0].Suffix() == "" && !slices.ContainsFunc(l.searched, isOutside) {
+	isScriptOutside := func(job *suite.Job) bool { return job.Script != nil && isOutside(job.File) }
+	if len(l.places) == 1 && l.places[0].Suffix() == "" && !slices.ContainsFunc(l.searched, isOutside) && !slices.ContainsFunc(l.Suite.Jobs, isScriptOutside) {
 		return source
 	}
 	source.Places = l.places

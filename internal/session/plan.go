@@ -15,6 +15,7 @@ import (
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/history"
 	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/pool"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/runner"
@@ -40,6 +41,7 @@ type planner struct {
 	lastFailures *result.Result
 }
 
+// newPlanner selects the jobs. The caller closes that selection.
 func (s *Session) newPlanner(ctx context.Context, request Request) (p *planner, err error) {
 	if err := request.Check(); err != nil {
 		return nil, err
@@ -72,10 +74,13 @@ func (s *Session) newPlanner(ctx context.Context, request Request) (p *planner, 
 		return nil, err
 	}
 	p.warnOfUnsetVariables()
-	if err := p.findEarlierJobs(); err != nil {
-		return nil, err
+	if err = p.findEarlierJobs(); err == nil {
+		err = p.planCoverage(ctx)
 	}
-	return p, p.planCoverage(ctx)
+	if err != nil {
+		p.Selected.Close()
+	}
+	return p, err
 }
 
 func (p *planner) history() history.History {
@@ -101,7 +106,7 @@ func (p *planner) plan() (*runner.Plan, error) {
 		Options: p.request.Running, FirstSeed: p.seed,
 		Run: event.Run{
 			ID: strings.ToLower(rand.Text()), Root: strings.ToValidUTF8(p.root, "\uFFFD"), Profiles: p.legsWithJobs(legs),
-			Found: len(p.Suite.Jobs), Items: p.describeJobs(legs), DefinitionErrors: p.Suite.Errors,
+			Found: len(p.Suite.Jobs), Items: p.describeJobs(legs, request), DefinitionErrors: p.Suite.Errors,
 			AllowEmpty: p.Selected.AllowEmpty, Echo: p.request.Echo, Rerun: p.command(request, "--failed"),
 			Seed: &p.seed, OnRunner: p.session.config.Reader.RunnerFolders != nil,
 		},
@@ -128,10 +133,14 @@ func namesItemRunner(job *suite.Job) bool {
 	})
 }
 
-func (p *planner) describeJobs(legs []result.Leg) []event.Item {
+func (p *planner) describeJobs(legs []result.Leg, request Request) []event.Item {
 	items := make([]event.Item, len(p.Selected.Jobs))
 	for i, job := range p.Selected.Jobs {
 		items[i] = event.Item{ID: job.ID, Name: job.Name, URI: result.FileURI(job.File), Line: job.Line, Tags: job.Tags, Kind: job.Kind(), ReportsCases: job.Script != nil}
+		if p.Selected.Parts[job].Choice != nil {
+			request.Paths = []string{paths.FromWorkingFolder(job.File)}
+			items[i].Whole = p.command(request)
+		}
 		for julia, leg := range legs {
 			if p.Selected.PerJulia() && len(legs) > 1 && p.Selected.RunsOn(job, julia) {
 				items[i].Profiles = append(items[i].Profiles, leg.Name)

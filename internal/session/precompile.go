@@ -18,11 +18,12 @@ import (
 func (s *Session) Precompile(ctx context.Context, request Request, reporter event.Reporter, notes io.Writer) (compilecache.Contents, error) {
 	request.Running.Repeat = 0
 	p, err := s.newPlanner(ctx, request)
-	if err == nil && (!request.Workers.CompileCache || request.DryRun) {
-		err = errors.New("precompile has nothing to do under --no-compile-cache or --dry-run")
-	}
 	if err != nil {
 		return compilecache.Contents{}, closeAfter(ctx, err, reporter)
+	}
+	defer p.Selected.Close()
+	if !request.Workers.CompileCache || request.DryRun {
+		return compilecache.Contents{}, closeAfter(ctx, errors.New("precompile has nothing to do under --no-compile-cache or --dry-run"), reporter)
 	}
 	p.caches = p.openCompileCaches()
 	defer p.caches.Close()

@@ -11,7 +11,7 @@ import (
 
 // Query says which tests are meant.
 type Query struct {
-	Paths []string `arg:"" name:"path" takes:"path" optional:"" sep:"none" input:"test-path" input-default:"." help:"The folders or files to search for tests, if not the current folder. FILE:LINE and FILE::NAME name one item." input-help:"The folder or file to search for tests."`
+	Paths []string `arg:"" name:"path" takes:"path" optional:"" sep:"none" input:"test-path" input-default:"." help:"The folders or files to search for tests, if not the current folder. FILE:LINE and FILE::NAME name one item or test set." input-help:"The folder or file to search for tests."`
 
 	Runtests string `name:"runtests" group:"Selection" enum:"auto,always,never" default:"auto" rerun:"" input:"" workflow:"" help:"Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner."`
 

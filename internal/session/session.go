@@ -60,6 +60,7 @@ func (s *Session) Run(ctx context.Context, request Request, reporter event.Repor
 	if err != nil {
 		return closeAfter(ctx, err, reporter)
 	}
+	defer p.Selected.Close()
 	p.caches = p.openCompileCaches()
 	defer p.caches.Close()
 	if err := p.run(ctx, reporter); err != nil {

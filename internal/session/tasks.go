@@ -19,6 +19,7 @@ func (p *planner) tasks(legs []result.Leg, settings *pool.Settings, request Requ
 			task := runner.Task{Job: s.job, Profile: legs[i].Name, Environment: environments[s.job.Package], Flags: flags, Sequence: sequence, IsUnreported: !s.isReported}
 			if s.job.Script != nil {
 				s.job.FailFast = p.request.Running.FailFast
+				task.Choice, task.Sharing = p.Selected.Parts[s.job].Choice, p.Selected.Parts[s.job].Sharing
 				task.Environment = pool.NewScriptEnvironment(settings, *julia, s.job.Package)
 			} else if task.Environment == nil {
 				task.Environment = pool.NewEnvironment(settings, *julia, s.job.Package)

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"io"
 	"regexp"
 	"time"
@@ -13,10 +14,7 @@ import (
 	"github.com/jlci/jlci/internal/worker/testsets"
 )
 
-const (
-	noTestsWarning = "this script ended well, but ran no test that jlci could see; tests in other processes count only through its exit code"
-	restNotRun     = ". The rest of the script did not run."
-)
+const noTestsWarning = "this script ended well, but ran no test that jlci could see; tests in other processes count only through its exit code"
 
 // Julia's advice, to add the package, would add it to the wrong environment.
 var undeclaredPackage = regexp.MustCompile(`(Package (\w+) not found in current path.*)\n- (?:Run|Otherwise, run) .import Pkg; Pkg\.add.*`)
@@ -44,7 +42,9 @@ type scriptRun struct {
 // runScript follows a script to the end of its process.
 func (p *Process) runScript(ctx context.Context, job *suite.Job, stream int64, limit time.Duration, listener Listener) Reply {
 	p.idleOutput.WriteString(p.capture.take(listener.Output))
-	message := protocol.RunScript{File: job.File, Marker: p.capture.workerMarker(), SkipsItemRunner: job.Script.SkipsItemRunner, FailFast: job.FailFast, Seed: stream}
+	message := protocol.RunScript{
+		File: job.File, Marker: p.capture.workerMarker(), SkipsItemRunner: job.Script.SkipsItemRunner, IsPart: listener.Guide != nil, FailFast: job.FailFast, Seed: stream,
+	}
 	go p.send(protocol.Encode(message))
 	if response, _ := p.next(ctx); response != (protocol.Started{}) && ctx.Err() == nil {
 		return p.neverStarted(ctx, request{place: place{job.File, job.Line}}, false)
@@ -61,10 +61,20 @@ func (p *Process) runScript(ctx context.Context, job *suite.Job, stream int64, l
 	reply := Reply{Status: result.Passed, Output: summary.Output, Duration: time.Since(started), Perf: r.perf, Warnings: summary.Warnings}
 	if ending.Status == result.Skipped {
 		reply.Status, reply.Interrupted = result.Skipped, true
-	} else if !summary.HasCases && len(reply.Warnings) == 0 && !job.Script.SkipsItemRunner {
-		reply.Warnings = append(reply.Warnings, place{job.File, job.Line}.warning(noTestsWarning))
+		// It has covered nothing that the others have not.
+		p.ranJobs = !errors.Is(context.Cause(ctx), ErrNotNeeded)
+	} else if !summary.HasCases && len(reply.Warnings) == 0 && listener.Guide == nil {
+		reply.Warnings = NoTestsWarnings(job)
 	}
 	return reply
+}
+
+// NoTestsWarnings are for a script that has passed without a case.
+func NoTestsWarnings(job *suite.Job) []result.Diagnostic {
+	if job.Script.SkipsItemRunner {
+		return nil
+	}
+	return []result.Diagnostic{place{job.File, job.Line}.warning(noTestsWarning)}
 }
 
 // follow passes the worker's messages on until its process has ended, and says how it did.
@@ -90,7 +100,7 @@ func (r *scriptRun) follow(ctx context.Context) testsets.Ending {
 	output := r.backtrace + r.kill()
 	switch {
 	case r.timedOut:
-		ending := testsets.Ending{Status: result.Timeout, Message: result.Message{Message: timedOutText(r.limit) + restNotRun}}
+		ending := testsets.Ending{Status: result.Timeout, Message: result.Message{Message: timedOutText(r.limit) + r.fateOfRest()}}
 		if ending.Message.StackFrames = r.traces.SignalFrames(output, r.job.File); ending.Message.StackFrames == nil {
 			ending.Output = output
 		}
@@ -105,10 +115,18 @@ func (r *scriptRun) follow(ctx context.Context) testsets.Ending {
 	return testsets.Ending{Status: result.Crash, Message: r.crashMessage(output), Output: output}
 }
 
+// fateOfRest ends the message of a crash or a timeout in a set.
+func (r *scriptRun) fateOfRest() string {
+	if guide := r.listener.Guide; guide != nil && guide.IsSplit() {
+		return ""
+	}
+	return ". The rest of the script did not run."
+}
+
 func (r *scriptRun) crashMessage(output string) result.Message {
 	text, at := "The script's process ended with "+r.describeExit(), r.exitedAt
 	if _, inSet := r.sets.Running(); inSet {
-		text, at = text+restNotRun, place{}
+		text, at = text+r.fateOfRest(), place{}
 	} else if r.perf != nil {
 		text += " after the last statement, in an atexit hook or a finalizer"
 	}
@@ -144,6 +162,9 @@ func (r *scriptRun) handle(response any) bool {
 		// The set that timed out may have ended since.
 		m.IsComplete = m.IsComplete && !r.timedOut
 		defer r.restartClock()
+		if r.listener.Guide != nil {
+			r.listener.Guide.Ended(m)
+		}
 		return r.sets.Ended(m)
 	case protocol.SetFound:
 		r.sets.Found(m)
@@ -162,8 +183,33 @@ func (r *scriptRun) handle(response any) bool {
 	case protocol.ScriptEnded:
 		r.perf = perfOf(m.Cost)
 	default:
+		return r.listener.Guide != nil && r.askGuide(r.listener.Guide, response)
+	}
+	return true
+}
+
+// askGuide reports whether a message was one for it.
+func (r *scriptRun) askGuide(guide Guide, response any) bool {
+	var answer protocol.Answer
+	r.inListener.Store(true)
+	defer r.inListener.Store(false)
+	switch m := response.(type) {
+	case protocol.FileIncluded:
+		guide.Included(m)
+		return true
+	case protocol.SetExpands:
+		answer.Enters = !r.timedOut && guide.Expands(m, r.sets.Name(m.Parent))
+	case protocol.SetReached:
+		// A process that is about to be ended must take no more work.
+		if !r.timedOut {
+			var group int
+			answer, group = guide.Reaches(m, r.sets.Name(m.Set))
+			r.sets.SetGroup(m.Set, group)
+		}
+	default:
 		return false
 	}
+	r.send(protocol.Encode(answer))
 	return true
 }
 

@@ -76,10 +76,14 @@ func (c *checkout) rewrite(name string, change func(text string) (string, error)
 	return writeFiles(c.dir, map[string]string{name: text})
 }
 
-// addTest adds a test with a closure of its own, so that there is something new to compile.
-func (c *checkout) addTest() error {
+// newTest has a closure of its own, so that there is something new to compile.
+func (c *checkout) newTest() string {
 	c.changes++
-	test := fmt.Sprintf("@test sum(x -> x + %d, [1, 2, 3]) == %d", c.changes, 6+3*c.changes)
+	return fmt.Sprintf("@test sum(x -> x + %d, [1, 2, 3]) == %d", c.changes, 6+3*c.changes)
+}
+
+func (c *checkout) addTest() error {
+	test := c.newTest()
 	if c.hasItems {
 		return writeFiles(c.dir, map[string]string{fmt.Sprintf("test/added%d_tests.jl", c.changes): itemSource(c.changes, test)})
 	}

@@ -98,7 +98,7 @@ func run() (err error) {
 	}
 
 	fmt.Printf("%s/%s, %d CPUs.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	comparisons := slices.DeleteFunc(append(b.comparisons(packages), b.plainComparisons(plainPackages)...), func(c comparison) bool {
+	comparisons := slices.DeleteFunc(slices.Concat(b.comparisons(packages), b.plainComparisons(plainPackages), b.partComparisons(plainPackages)), func(c comparison) bool {
 		return !wanted.MatchString(c.title)
 	})
 	if len(comparisons) > 0 {

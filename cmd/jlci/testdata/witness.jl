@@ -12,6 +12,8 @@ const ENTERED = Dict{Any,Any}()
 function entered(name)
     ENTERED[current_task(), Test.get_testset_depth()] = Test.get_testset()
     say("entered", name)
+    # So that a second process gets some of the sets.
+    haskey(ENV, "WITNESS_PAUSE") && Libc.systemsleep(0.1)
 end
 
 "Exit, after printing the tests that Test would have summed up later."

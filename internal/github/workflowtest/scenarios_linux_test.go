@@ -258,6 +258,40 @@ func TestLegThatDiesIsMissingDespiteItsTwinInAnotherCall(t *testing.T) {
 		`^\[map\[key:jlci;workflow=[^;]+;scope=good;leg=julia-1\.10\.4-linux-x64;cpu=\S+;run_attempt=1;precompiled path:the-depot\]\]$`)
 }
 
+func TestPlainSuiteInThreeShards(t *testing.T) {
+	t.Parallel()
+	files := packageWith(".", "", map[string]string{"test/runtests.jl": `using Pair2, Test
+@test true
+@testset "Pair2" begin
+    @test Pair2.old() == 10
+    @testset "random $n" for n in rand(UInt32, 4)
+        @test n >= 0
+    end
+end
+`,
+		// The second shard to come here dies.
+		"die.jl": `count = joinpath(ENV["WORLD"], "count"); open(io -> print(io, "."), count, "a"); filesize(count) == 2 && ccall(:raise, Cint, (Cint,), 9)`,
+	})
+	delete(files, "test/items.jl")
+	files["Project.toml"] += "\n[extras]\nTest = \"8dfed614-e22c-5e08-85e1-65c5234f0b40\"\n\n[targets]\ntest = [\"Test\"]\n"
+	with := func(scope, script string) map[string]any {
+		return withoutSideJobs(map[string]any{
+			"scope": scope, "github_job_prep_script": script, "include-release-versions": false, "coverage": false, "split": true, "shards": 3,
+		})
+	}
+	run := runAct(t, scenario{
+		event: "push", payload: pushToTopic, files: files,
+		jobs: call("whole", with("whole", "")) + call("short", with("short", "die.jl"), "needs: whole"),
+	})
+	wantMatches(t, "the report", run.summary("whole/Julia CI/report"), `## ✅ 6 passed · 6 tests`)
+	for _, shard := range []string{"1of3", "2of3", "3of3"} {
+		wantMatches(t, "shard "+shard, strings.Join(run.outcomes("artifacts/*whole*-"+shard+"-attempt-1/1/*.json"), "\n"), `Pair2 / random \d+ on`)
+	}
+	wantMatches(t, "the report without a shard", run.summary("short/Julia CI/report"), `## ❌ 1 leg incomplete`, `no results arrived from shard \S*\d/3`)
+	run.wantJobs(false, "matrix success", "tests success", "tests success", "tests success", "report success",
+		"matrix success", "tests success", "tests failure", "tests success", "report failure")
+}
+
 func TestRerunReplacesOnlyItsOwnLeg(t *testing.T) {
 	t.Parallel()
 	kept, _ := json.Marshal(result.Result{Items: []result.Item{timed("kept", 10)}})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/report"
+	"github.com/jlci/jlci/internal/result"
 )
 
 // How much of a failure is shown unfolded.
@@ -197,6 +198,9 @@ func (e *entryWriter) command(f *report.Failure) {
 		line = openDetails("Reproduce it after the "+plural(c.Earlier, "item")+" that ran before it") + line + closeDetails + "Run it alone: " + span(c.Alone) + "\n\n"
 	}
 	e.WriteString(line)
+	if c.Whole != "" {
+		e.WriteString(result.InPartNote + " Run the whole script: " + span(c.Whole) + "\n\n")
+	}
 	if c.LeftOut > 0 {
 		e.WriteString("This leaves out " + plural(c.LeftOut, "earlier item") + " of its process. If it passes, give the results to `jlci bisect`.\n\n")
 	}

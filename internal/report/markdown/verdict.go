@@ -103,7 +103,12 @@ func (p *page) filters() string {
 		}
 	}
 	noun := p.Verdict.Kinds.Choose("Items", "Tests", "Tests")
-	return p.write(list{rows: len(filters), limit: unfoldedRows, row: func(i int) string { return noun + " were selected by " + code(filters[i]) + ".\n\n" }})
+	selected := p.write(list{rows: len(filters), limit: unfoldedRows, row: func(i int) string { return noun + " were selected by " + code(filters[i]) + ".\n\n" }})
+	scripts, roots := p.Result.PartlyRun(), p.Result.Roots()
+	return selected + p.write(list{rows: len(scripts), limit: unfoldedRows, row: func(i int) string {
+		path, _ := roots.Relative(scripts[i])
+		return "Only a part of " + code(path) + " ran.\n\n"
+	}})
 }
 
 // sentence is prose that may have a path or a quotation in it: only the words that need it are set as code.

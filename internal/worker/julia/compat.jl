@@ -166,6 +166,9 @@ set_source_path(file::Union{String,Nothing}) = file === nothing ? delete!(task_l
 "Tell those who follow every `include`, such as Revise, of a file that jlci evaluates itself."
 call_include_hooks(mod::Module, file::String) = foreach(hook -> Base.invokelatest(hook, mod, file), Base.include_callbacks)
 
+"Have `hook` called with the module and the file of each `include`."
+add_include_hook(hook::Function) = push!(Base.include_callbacks, hook)
+
 "Whether `f` is the `include` that Julia gave `mod`, with no method of the user's."
 function is_standard_include(mod::Module, @nospecialize(f::Any))
     f === getfield(mod, :include) || return false

@@ -64,8 +64,14 @@ struct MeasureMemory end
     file::String
     marker::String
     skips_item_runner::Bool
+    is_part::Bool
     failfast::Bool
     seed::Int64
+end
+
+@kwdef struct Answer
+    enters::Bool
+    is_whole::Bool
 end
 
 @kwdef struct Ready
@@ -197,8 +203,30 @@ end
     cost::Cost
 end
 
-const REQUESTS = DataType[Activate, LoadPackage, CheckSkip, DefineSetup, RunItem, MeasureMemory, RunScript]
+@kwdef struct FileIncluded
+    file::String
+    from::String
+end
+
+@kwdef struct SetExpands
+    parent::Int
+    name::String
+    file::String
+    line::Int
+    included_file::String
+end
+
+@kwdef struct SetReached
+    set::Int
+    file::String
+    line::Int
+    included_file::String
+    names_sets::Bool
+end
+
+const REQUESTS = DataType[Activate, LoadPackage, CheckSkip, DefineSetup, RunItem, MeasureMemory, RunScript, Answer]
 const RESPONSES = DataType[Ready, Started, Warning, Failure, Finished, Memory, Idle,
-    SetStarted, SetEnded, SetFound, SetDropped, LooseTests, SummaryPrinted, FileEnded, TestsFailed, ScriptThrew, ScriptExits, ScriptEnded]
+    SetStarted, SetEnded, SetFound, SetDropped, LooseTests, SummaryPrinted, FileEnded, TestsFailed, ScriptThrew, ScriptExits, ScriptEnded,
+    FileIncluded, SetExpands, SetReached]
 
 end

@@ -11,12 +11,13 @@
 package protocol
 
 // Requests are the messages that jlci sends.
-var Requests = []any{Activate{}, LoadPackage{}, CheckSkip{}, DefineSetup{}, RunItem{}, MeasureMemory{}, RunScript{}}
+var Requests = []any{Activate{}, LoadPackage{}, CheckSkip{}, DefineSetup{}, RunItem{}, MeasureMemory{}, RunScript{}, Answer{}}
 
 // Responses are the messages that a worker sends.
 var Responses = []any{
 	Ready{}, Started{}, Warning{}, Failure{}, Finished{}, Memory{}, Idle{},
 	SetStarted{}, SetEnded{}, SetFound{}, SetDropped{}, LooseTests{}, SummaryPrinted{}, FileEnded{}, TestsFailed{}, ScriptThrew{}, ScriptExits{}, ScriptEnded{},
+	FileIncluded{}, SetExpands{}, SetReached{},
 }
 
 // Activate puts the worker in a package's environment and runs the user's start-up file.

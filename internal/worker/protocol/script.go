@@ -7,8 +7,10 @@ type RunScript struct {
 	// Marker is what the worker writes into its output just before it sends a message that IsMarked.
 	Marker          string `field:"marker"`
 	SkipsItemRunner bool   `field:"skips_item_runner"`
-	FailFast        bool   `field:"failfast"`
-	Seed            int64  `field:"seed"`
+	// IsPart makes the worker send the messages of part.go too.
+	IsPart   bool  `field:"is_part"`
+	FailFast bool  `field:"failfast"`
+	Seed     int64 `field:"seed"`
 }
 
 // SetStarted says that a test set has started.

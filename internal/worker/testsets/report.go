@@ -84,7 +84,7 @@ func (t *Tracker) report(s *set) {
 	switch passed := !s.Status.Failing(); {
 	case s.isLoose:
 		t.merge(s, t.fileCase(s.File, s.Line))
-	case passed && counts.Total() == 0 && !s.wasInterrupted || passed && s.tree != nil && t.reported >= MaxCases:
+	case passed && counts.Total() == 0 && !s.wasInterrupted || passed && s.tree != nil && t.reported >= MaxCases && s.foldsInGroup():
 		t.fold(s, counts)
 	default:
 		s.state = reported
@@ -104,12 +104,23 @@ func isFromFailedTask(m result.Message) bool {
 	return strings.Contains(m.Message, "Some tests did not pass") || strings.Contains(m.Message, "There was an error during testing")
 }
 
-// fold gives what s has to the nearest set around it that has not been reported, or else to its file.
-func (t *Tracker) fold(s *set, counts result.TestCounts) {
+// unreportedParent is the nearest set around s that has not been reported, or nil.
+func (s *set) unreportedParent() *set {
 	into := s.parent
 	for into != nil && into.state >= reported {
 		into = into.parent
 	}
+	return into
+}
+
+func (s *set) foldsInGroup() bool {
+	into := s.unreportedParent()
+	return into == nil && s.Group == 0 || into != nil && into.Group == s.Group
+}
+
+// fold gives what s has to its unreported parent, or else to its file.
+func (t *Tracker) fold(s *set, counts result.TestCounts) {
+	into := s.unreportedParent()
 	switch {
 	case into != nil:
 	case counts.Total() > 0:

@@ -36,6 +36,8 @@ type Case struct {
 	Messages []result.Message
 	Output   string
 	Duration time.Duration
+	// Group is what SetGroup gave its set or the nearest around that, or else 0.
+	Group int
 }
 
 // Buffer keeps a bounded part of any amount of output.
@@ -133,6 +135,21 @@ func (t *Tracker) Running() (name string, ok bool) {
 	return t.open[len(t.open)-1].Name, true
 }
 
+// Name is that of the set with this id, or "".
+func (t *Tracker) Name(id int) string {
+	if s := t.sets[id]; s != nil {
+		return s.Name
+	}
+	return ""
+}
+
+// SetGroup marks the cases of a set that has just started. Their tests never fold into those of another group.
+func (t *Tracker) SetGroup(id, group int) {
+	if s := t.sets[id]; s != nil && group != 0 {
+		s.Group = group
+	}
+}
+
 // Printed takes output from before the next message.
 func (t *Tracker) Printed(output string) {
 	if len(t.open) == 0 {
@@ -186,8 +203,19 @@ func (t *Tracker) Started(m protocol.SetStarted) {
 	s.ordinary, s.uncaught, s.started = m.IsOrdinary, m.IsUncaught, time.Now()
 	if s.parent == nil {
 		s.tree.throws, s.tree.inTask = m.IsOrdinary, m.IsInTask
+		s.Group = t.runningGroup()
 	}
 	t.open = append(t.open, s)
+}
+
+// runningGroup is that of the script's own task.
+func (t *Tracker) runningGroup() int {
+	for _, s := range slices.Backward(t.open) {
+		if !s.tree.inTask {
+			return s.Group
+		}
+	}
+	return 0
 }
 
 func (t *Tracker) add(id int, parent *set, name, file string, line int) *set {
@@ -196,7 +224,7 @@ func (t *Tracker) add(id int, parent *set, name, file string, line int) *set {
 	if parent == nil {
 		s.tree = &tree{id: id}
 	} else {
-		s.tree, s.Name = parent.tree, parent.Name+" / "+s.Name
+		s.tree, s.Name, s.Group = parent.tree, parent.Name+" / "+s.Name, parent.Group
 	}
 	switch {
 	case file != "":

@@ -4,9 +4,11 @@
 const SETS_ARE_SCOPED = !isdefined(Test, :push_testset)
 
 # `@testset` checks the type of each set just before it starts it. A second call, which Test itself ignores, brings the place.
+# In a part of a script, a third is the guard.
 if isdefined(Test, :_check_testset)
     @noinline function Test._check_testset(@nospecialize(kind::Type), @nospecialize(name::Any))
         script = SCRIPT[]
+        name isa Guard && return script === nothing || enters_set(script, name[1], name[2]) ? nothing : false
         script === nothing || expect_set(script, name isa LineNumberNode ? name : NOWHERE)
         return kind <: Test.AbstractTestSet ? nothing : invoke(Test._check_testset, Tuple{Any,Any}, kind, name)
     end
@@ -16,7 +18,16 @@ end
 for expander in (:testset_beginend, :testset_beginend_call, :testset_forloop)
     isdefined(Test, expander) || continue
     @eval @infer_once Test.$expander(@nospecialize(arguments::Tuple), body::Expr, source::LineNumberNode) =
-        add_place!(Test.$expander(Any[arguments...], body, source), place_of_set(body, source))
+        expand_set(Test.$expander, Any[arguments...], body, source)
+end
+
+@infer_once function expand_set(@nospecialize(expander::Function), arguments::Vector{Any}, body::Expr, source::LineNumberNode)
+    script, place, is_loop = SCRIPT[], place_of_set(body, source), body.head === :for
+    is_part = script !== nothing && script.request.is_part
+    is_part && !may_run(script, arguments, place) && return is_loop ? :(Any[]) : :(DefaultTestSet("left out"))
+    expanded = add_place!(expander(arguments, body, source), place)
+    is_part && add_guard!(expanded, is_loop ? body.args[2]::Expr : body, (place, names_sets(body)))
+    return expanded
 end
 
 "Under a macro such as `@safetestset`, the body is the user's and the `@testset` is not."

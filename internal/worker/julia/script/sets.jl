@@ -75,6 +75,7 @@ end
 function end_set(script::Script, seen::SeenSet, is_complete::Bool)
     elapsed = (time_ns() - seen.started) % Int64
     deleteat!(script.open_sets, findlast(other -> other === seen, script.open_sets)::Int)
+    script.whole_set === seen && (script.whole_set = nothing)
     seen.counts = own_counts(seen.holder)::Protocol.Counts
     is_outermost = seen === seen.family[1]
     if is_outermost

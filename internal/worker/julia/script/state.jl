@@ -52,12 +52,14 @@ mutable struct Script
     loose_file::String
     "When jlci was last told of anything outside the sets."
     loose_since::UInt64
+    "The open set of which jlci has said that all inside it runs."
+    whole_set::Union{SeenSet,Nothing}
 end
 
 const NO_TESTS = Protocol.Counts(passed=0, failed=0, errored=0, broken=0)
 
 Script(worker::Worker, request::Protocol.RunScript) =
-    Script(Attempt(worker, request.failfast), request, without_context(worker.output), ReentrantLock(), SeenSet[], 0, nothing, NOWHERE, false, 0, false, false, NO_TESTS, "", time_ns())
+    Script(Attempt(worker, request.failfast), request, without_context(worker.output), ReentrantLock(), SeenSet[], 0, nothing, NOWHERE, false, 0, false, false, NO_TESTS, "", time_ns(), nothing)
 
 const SCRIPT = Ref{Union{Script,Nothing}}(nothing)
 

@@ -11,6 +11,7 @@ struct ScriptStopped <: Exception end
 function run_file(script::Script, mod::Module, path::String)
     attempt = script.attempt
     outer_path, outer_statement = source_path(), attempt.statement
+    note_include(mod, path)
     attempt.statement = LineNumberNode(1, Symbol(path))
     set_source_path(path)
     try
