@@ -192,6 +192,34 @@ func TestASplitThatCannotAddUpIsRed(t *testing.T) {
 	}
 }
 
+func TestAFailureAroundTheSetsOfASplitIsRetriedWhole(t *testing.T) {
+	t.Parallel()
+	dir := partsPackage(t, map[string]string{"runtests.jl": `using Test
+const LEAK = []
+@testset "P" begin
+    @testset "leaks" begin push!(LEAK, 1); @test true end
+    @test isempty(LEAK)
+end
+`})
+	if outcome := runPart(t, "1.12", dir, ".", "--split", "--retries=1").exits(1).item("P", result.Failed); outcome.Attempts != 2 {
+		t.Errorf("it is %s", asJSON(outcome))
+	}
+}
+
+func TestWhatIsSelectedAndNotReachedIsNamed(t *testing.T) {
+	t.Parallel()
+	dir := partsPackage(t, map[string]string{"b.jl": "@test false", "runtests.jl": `using Test
+@test true
+@testset "outer" begin @testset "inner" begin @test true end end
+false && @testset "guarded" begin @test false end
+false && include("b.jl")
+`})
+	r := runPart(t, "1.12", dir, "test/runtests.jl:3", "test/runtests.jl:4", "test/b.jl").exits(0)
+	r.contains(r.output.String(), "the script did not include test/b.jl", `test/runtests.jl:4: the test set "guarded" is selected, but`, "2 warnings")
+	r = runPart(t, "1.12", dir, ".", `--filter=name == "outer"`).exits(1)
+	r.contains(r.output.String(), "no test set is selected")
+}
+
 func TestASuiteWithItsOwnWorkersIsNotSplit(t *testing.T) {
 	t.Parallel()
 	dir := partsPackage(t, map[string]string{"runtests.jl": "using Test\nfalse && addprocs(2)\n@testset \"a\" begin @test true end"})

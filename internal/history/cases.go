@@ -101,12 +101,14 @@ func (j *jobCases) encode(job string, earlier Entry) json.RawMessage {
 	for _, c := range earlier.Cases() {
 		at, hasCase := index[c.ID]
 		mayLack := slices.ContainsFunc(j.mayLack, func(mayLack func(string, bool) bool) bool { return mayLack(c.FullName(), hasCase) })
+		// Any set that was left out may be the cause of that.
+		mayLack = mayLack || c.FailedOutsideSets && j.mayLack != nil
 		switch {
 		case !hasCase && (mayLack || !j.whole):
 			cases = append(cases, c)
 		// Of several sets with this name, another may have had the id.
 		case mayLack:
-			cases[at].Failed = cases[at].Failed || c.Failed
+			cases[at].Failed, cases[at].FailedOutsideSets = cases[at].Failed || c.Failed, cases[at].FailedOutsideSets || c.FailedOutsideSets
 		}
 	}
 	if len(cases) == 0 {

@@ -115,6 +115,8 @@ func TestAPartLeavesTheOtherSetsAsTheyWere(t *testing.T) {
 		{"a part", []event.Event{set("a", result.Passed, 1), without("b"), sumOfSets(result.Passed)}, "b"},
 		{"another set of that name", []event.Event{set("b", result.Passed, 1), without("a", "b"), sumOfSets(result.Passed)}, "b"},
 		{"the last failure", []event.Event{set("b", result.Passed, 1), without("a"), sumOfSets(result.Passed)}, ""},
+		{"a crash outside sets", []event.Event{set("runtests.jl", result.Crash, 1), sumOfSets(result.Crash)}, "runtests.jl"},
+		{"a part after that", []event.Event{set("a", result.Passed, 1), without("b"), sumOfSets(result.Passed)}, "runtests.jl"},
 	} {
 		record(t, cache, run.events...)
 		entry := Load(cache, root)["J"]

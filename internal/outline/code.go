@@ -33,9 +33,16 @@ type scope struct {
 	runsAtOnce, isUsed, isInTask bool
 	// function is the definition that the code stands directly in, or nil.
 	function *syntax.Construct
+	// ownLoop is where the loop of the set around the code starts, if it has one. breaks is the set that a break here would leave.
+	ownLoop int
+	breaks  *Set
 	// isTop is the top level of a file or a module.
 	isTop bool
 	depth int
+}
+
+func (in scope) usesValueOf(c syntax.Construct) bool {
+	return in.isUsed || c.IsOperand() && (in.function == nil || !c.IsBodyOf(*in.function))
 }
 
 func (r *reader) read(constructs iter.Seq[syntax.Construct], in scope) {
@@ -52,6 +59,9 @@ func (r *reader) read(constructs iter.Seq[syntax.Construct], in scope) {
 		case syntax.Definition:
 			inner = scope{file: in.file, block: r.function(c.Name), words: map[string]bool{}, function: &c, depth: in.depth}
 		case syntax.Group:
+			if (c.Name == "for" || c.Name == "while") && c.Offset() != in.ownLoop {
+				inner.breaks = nil
+			}
 			inner.isTop = in.isTop && strings.HasSuffix(c.Name, "module")
 			inner.runsAtOnce = in.runsAtOnce && (inner.isTop || slices.Contains(inlineGroups, c.Name))
 		case syntax.MacroCall:
@@ -78,6 +88,13 @@ func (r *reader) readWord(c syntax.Construct, name string, in scope) {
 	line := r.scanned.Line(c.Offset())
 	if r.Workers == nil && workerNames.MatchString(name) {
 		r.Workers = &Sign{name, in.file.Path, line}
+	}
+	// Only the process that ran the set would know that its loop has ended.
+	if name == "break" && in.breaks != nil {
+		in.breaks.IsUsed = true
+	}
+	if c.Kind == syntax.Word && !r.isValueUsed[name] && in.usesValueOf(c) {
+		_, r.isValueUsed[name] = c.Args()
 	}
 	if !in.words[name] {
 		in.words[name], in.block.Steps = true, append(in.block.Steps, Step{Line: line, word: name})
@@ -130,7 +147,7 @@ func (r *reader) readSet(c syntax.Construct, args []syntax.Expr, in scope) scope
 	lines, isLoop := r.linesOf(c), args[len(args)-1].Opener() == "for"
 	s := &Set{
 		File: in.file, Line: lines.first, LastLine: lines.last, Around: in.around, RunsAtOnce: in.runsAtOnce, IsStatement: in.isTop && c.StartsStatement(),
-		IsUsed: in.isUsed || c.IsOperand() && (in.function == nil || !c.IsBodyOf(*in.function)), IsInTask: in.isInTask, isSafe: c.Name == "safetestset",
+		IsUsed: in.usesValueOf(c), IsInTask: in.isInTask, isSafe: c.Name == "safetestset",
 	}
 	s.describe(args, isLoop)
 	// It is evaluated in a module of its own, and so expanded only when it is reached.
@@ -140,7 +157,14 @@ func (r *reader) readSet(c syntax.Construct, args []syntax.Expr, in scope) scope
 	s.IsStatement = s.IsStatement && !isLoop && !s.IsComputed
 	in.file.Sets, r.blocks = append(in.file.Sets, s), append(r.blocks, &s.Block)
 	in.block.Steps = append(in.block.Steps, Step{Line: s.Line, Set: s})
-	return scope{file: in.file, block: &s.Block, words: map[string]bool{}, around: s, runsAtOnce: s.RunsAtOnce, isUsed: s.IsUsed, isInTask: s.IsInTask, depth: in.depth}
+	if in.function != nil && slices.Contains([]string{"", "end"}, strings.TrimSpace(r.scanned.Source[c.End():in.function.End()])) {
+		r.returned[s] = in.function.Name
+	}
+	inner := scope{file: in.file, block: &s.Block, words: map[string]bool{}, around: s, runsAtOnce: s.RunsAtOnce, isUsed: s.IsUsed, isInTask: s.IsInTask, depth: in.depth}
+	if inner.breaks = cmp.Or(in.breaks, s); isLoop {
+		inner.breaks, inner.ownLoop = s, args[len(args)-1].Offset()
+	}
+	return inner
 }
 
 // describe names the set as Test would, from the macro's arguments.

@@ -82,7 +82,7 @@ type Set struct {
 	RunsAtOnce bool
 	// IsStatement says that it runs exactly once, and straight after it is expanded.
 	IsStatement bool
-	// IsUsed says that the suite uses its results, so it must run wherever the code around it does. So must one that IsInTask.
+	// IsUsed says that the suite uses its results or breaks out of it, so it must run wherever the code around it does. So must one that IsInTask.
 	IsUsed, IsInTask bool
 
 	// literal is Name if that is written as a plain string.
@@ -183,7 +183,7 @@ func (f *File) HasLooseTestAt(line int) bool {
 // LeadsToTests reports whether including the file may run any.
 func (f *File) LeadsToTests() bool {
 	found := len(f.Sets) > 0
-	f.visit(func(b *Block, _ int) { found = found || b.HasTests || slices.ContainsFunc(b.Steps, Step.isSet) })
+	f.eachBlock(func(b *Block, _ int) { found = found || b.HasTests || slices.ContainsFunc(b.Steps, Step.isSet) })
 	return found
 }
 
@@ -194,7 +194,7 @@ func (s Step) isSet() bool {
 // Size is how many lines the set has, with those of the files that it may include, and whether any of that is a set which can be left out.
 func (s *Set) Size() (lines int, holdsSets bool) {
 	lines = s.LastLine - s.Line + 1
-	s.visit(func(b *Block, fileLines int) {
+	s.eachBlock(func(b *Block, fileLines int) {
 		lines += fileLines
 		holdsSets = holdsSets || slices.ContainsFunc(b.Steps, func(step Step) bool { return step.isSet() && !step.Set.IsFixed() })
 	})
@@ -209,8 +209,8 @@ func (o *Outline) Lines() (lines int) {
 	return lines
 }
 
-// visit calls use once for b and for each block that it may lead to, with its lines if it is a file's.
-func (b *Block) visit(use func(b *Block, fileLines int)) {
+// eachBlock calls use once for b and for each block that it may lead to, with its lines if it is a file's.
+func (b *Block) eachBlock(use func(b *Block, fileLines int)) {
 	seen := map[*Block]bool{}
 	var add func(b *Block, fileLines int)
 	add = func(b *Block, fileLines int) {

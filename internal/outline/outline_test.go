@@ -63,6 +63,12 @@ foreach(short, 1:2)
 for f in files; include("sub/$(f)_test.jl"); end
 @testitem "item" begin @testset "of an item" begin end end
 # @testset "comment" begin end
+function made()
+    @testset "returned" begin end
+end
+@test made().n_passed == 0
+@testset "breaks" for i in 1:2; break; end
+@testset "does not" for i in 1:2; while true; break; end; end
 `, "a.jl": `@testset "a" begin include("a.jl") end`, "sub/b_test.jl": `@testset "b" begin end`, "unused.jl": `@testset "unused" begin end`})
 	want := `
 runtests:2-11 outer [rs] "outer"
@@ -81,7 +87,10 @@ runtests:23-23 safe [rs] "safe"
 a:1-1 safe / a [rs] "a"
 runtests:25-25 in$a do [] "in$a do"
 runtests:14-14 short [] "short"
-b_test:1-1 b [rs] "b"`
+b_test:1-1 b [rs] "b"
+runtests:31-31 returned [u] "returned"
+runtests:34-34 breaks [ru] "breaks"
+runtests:35-35 does not [r] "does not"`
 	if diff := cmp.Diff(want, describe(o)); diff != "" {
 		t.Error(diff)
 	}

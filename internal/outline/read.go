@@ -15,12 +15,15 @@ import (
 
 // Read outlines a script. A file that cannot be read is empty in it; running the script will say why.
 func Read(script string) *Outline {
-	r := &reader{Outline: &Outline{Files: map[string]*File{}}, functions: map[string]*Block{}}
+	r := &reader{Outline: &Outline{Files: map[string]*File{}}, functions: map[string]*Block{}, returned: map[*Set]string{}, isValueUsed: map[string]bool{}}
 	r.Script = r.file(script)
 	for i := 0; i < len(r.queue); i++ {
 		r.scan(r.queue[i])
 	}
 	r.resolveCalls()
+	for set, function := range r.returned {
+		set.IsUsed = set.IsUsed || r.isValueUsed[function]
+	}
 	return r.Outline
 }
 
@@ -29,6 +32,9 @@ type reader struct {
 	queue     []*File
 	scanned   syntax.File
 	functions map[string]*Block
+	// returned has the sets that end a function, with its name. isValueUsed has the names whose calls are assigned or passed on.
+	returned    map[*Set]string
+	isValueUsed map[string]bool
 	// blocks has every one that was made.
 	blocks []*Block
 	// testFiles are the paths of the Julia files under the script's folder. They are listed when first needed.

@@ -144,6 +144,11 @@ func (n *node) countedVisit() *visit {
 	return slices.MaxFunc(n.visits, func(a, b *visit) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
+// CanRetry reports whether only leaves have failed. A failure in the code around them may be due to any set that ran in its process.
+func (s *Split) CanRetry() bool {
+	return !slices.ContainsFunc(s.visits, func(v *visit) bool { return v.kind != leaf && v.hasFailed() })
+}
+
 // Retry makes ready for the sets that have failed to run again, once all processes have ended. It returns the keys of the cases that stand.
 func (s *Split) Retry() map[int]bool {
 	standing := map[int]bool{}

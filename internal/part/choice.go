@@ -203,13 +203,13 @@ func (c *Choice) Takes(k Known) bool {
 	return c.isChosen(p.meeting())
 }
 
-// IsWhole reports whether there are no selectors.
-func (c *Choice) IsWhole() bool {
+// TakesAll reports whether there are no selectors.
+func (c *Choice) TakesAll() bool {
 	return c.isAllChosen(c.top())
 }
 
 // mayRun reports whether the set of this name is likely to be entered, by what the last run says.
 func (c *Choice) mayRun(name string) bool {
 	_, isWanted := slices.BinarySearch(c.wanted, name)
-	return len(c.known) == 0 || c.IsWhole() || isWanted || (&search{Choice: c}).leadsToWanted(position{name: name})
+	return len(c.known) == 0 || c.TakesAll() || isWanted || (&search{Choice: c}).leadsToWanted(position{name: name})
 }

@@ -196,13 +196,13 @@ func (p *plan) suits(asking *Process, s *share) bool {
 		loads[i] = process.timeLeft()
 		total += loads[i]
 	}
-	ifTaken := p.lastEnd(asking, slices.Clone(loads), s, true)
+	ifTaken := p.expectedEnd(asking, slices.Clone(loads), s, true)
 	evenEnd := total / time.Duration(len(living))
-	return ifTaken <= evenEnd+evenEnd/50 || ifTaken <= p.lastEnd(asking, loads, s, false)
+	return ifTaken <= evenEnd+evenEnd/50 || ifTaken <= p.expectedEnd(asking, loads, s, false)
 }
 
-// lastEnd is when the last process would end if each long share went, longest first, to the least busy one that can still reach it.
-func (p *plan) lastEnd(asking *Process, loads []time.Duration, s *share, isTaken bool) time.Duration {
+// expectedEnd is when the last process would end if each long share went, longest first, to the least busy one that can still reach it.
+func (p *plan) expectedEnd(asking *Process, loads []time.Duration, s *share, isTaken bool) time.Duration {
 	living := asking.split.living
 	give := func(given *share, except *Process) {
 		least := -1

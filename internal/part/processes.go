@@ -77,5 +77,6 @@ func (s *Split) Needless() []*Process {
 			return nil
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(s.living), func(p *Process) bool { return p.hasClaimed || p.hasFailed() })
+	isFirst := func(v *visit) bool { return !s.isStopped && !v.hasCompleteVisit() }
+	return slices.DeleteFunc(slices.Clone(s.living), func(p *Process) bool { return p.hasClaimed || p.hasFailed() || slices.ContainsFunc(p.open, isFirst) })
 }

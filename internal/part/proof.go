@@ -1,6 +1,7 @@
 package part
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/jlci/jlci/internal/result"
@@ -64,7 +65,7 @@ func (s *Split) compareVisits(n *node) {
 		}
 		switch {
 		case onlyOther != nil:
-			s.complain(onlyFirst.Known, "The processes parted %s: one found the test set %s, and another %s. %s", n.where(), quoted(onlyFirst.Name), quoted(onlyOther.Name), result.SameSetsRule)
+			s.complain(onlyFirst.Known, "The processes parted %s: one found the test set %s, and another %s. %s", n.where(), onlyFirst.withLine(), onlyOther.withLine(), result.SameSetsRule)
 		case onlyFirst != nil:
 			s.complain(onlyFirst.Known, "The processes parted %s: one found the test set %s, and another did not. %s", n.where(), quoted(onlyFirst.Name), result.SameSetsRule)
 		case first.counts() != other.counts():
@@ -75,6 +76,10 @@ func (s *Split) compareVisits(n *node) {
 		}
 		return
 	}
+}
+
+func (n *node) withLine() string {
+	return fmt.Sprintf("%s at line %d", quoted(n.Name), n.Line)
 }
 
 func (n *node) where() string {
@@ -116,12 +121,12 @@ func (s *Split) sharedSets(all []*node) (sets []result.SharedSet) {
 	for _, n := range all {
 		switch {
 		case n.share != nil:
-			sets = append(sets, result.SharedSet{Name: n.label, Shard: n.share.shard})
+			sets = append(sets, result.SharedSet{Name: n.label, Line: n.Line, Shard: n.share.shard})
 		case n.kind != enclosing:
 		case !n.hasCompleteVisit() || slices.ContainsFunc(n.visits, (*visit).hasFailed):
 			return nil
 		default:
-			sets = append(sets, result.SharedSet{Name: n.label, Tests: n.countedVisit().counts().Total()})
+			sets = append(sets, result.SharedSet{Name: n.label, Line: n.Line, Tests: n.countedVisit().counts().Total()})
 		}
 	}
 	return sets

@@ -24,7 +24,7 @@ type fakeSet struct {
 	inner  []*fakeSet
 	// crashes is how many more times it ends its process.
 	crashes, runs int
-	// rename gives it a name that depends on the process.
+	// rename makes it a turn of a loop, whose name depends on the process.
 	rename func(process int) string
 }
 
@@ -128,13 +128,13 @@ func (s *simulation) passOn(c Case) {
 func (s *simulation) queue(p *fakeProcess, sets []*fakeSet, around string) {
 	for _, set := range slices.Backward(sets) {
 		p.steps = slices.Insert(p.steps, 0, func() time.Duration {
-			name := joinNames(around, set.name)
+			name, line := joinNames(around, set.name), set.line
 			if set.rename != nil {
-				name = joinNames(around, set.rename(p.number))
+				name, line = joinNames(around, set.rename(p.number)), sets[0].line
 			}
 			p.lastID++
 			id := p.lastID
-			answer, group := p.walk.Reaches(protocol.SetReached{Set: id, File: s.outline.Script.Path, Line: set.line}, name)
+			answer, group := p.walk.Reaches(protocol.SetReached{Set: id, File: s.outline.Script.Path, Line: line}, name)
 			if answer.Enters {
 				finish := func() time.Duration {
 					s.finish(p, set, testsets.Case{Key: id, Name: name, Group: group, Duration: set.length})

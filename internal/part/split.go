@@ -133,7 +133,7 @@ func (p *Process) enter(n *node) (group int) {
 	return len(p.split.visits)
 }
 
-// Claim is that of Claimer.
+// Claim decides whether the process enters a set that it has reached.
 func (p *Process) Claim(r Reached) (group int, isLeaf bool) {
 	s, around := p.split, p.open[len(p.open)-1]
 	n, isNew := s.nodeAt(around, r)
@@ -169,7 +169,7 @@ func (s *Split) nodeAt(around *visit, r Reached) (n *node, isNew bool) {
 	}
 	own := strings.TrimPrefix(r.Name, around.Name+result.SetSeparator)
 	around.numbers[own]++
-	key := own + "\x00" + strconv.Itoa(around.numbers[own])
+	key := fmt.Sprint(own, "\x00", r.File, ":", r.Line, "#", around.numbers[own])
 	if n = around.children[key]; n != nil {
 		return n, false
 	}
@@ -207,7 +207,7 @@ func Numbered(name string, number int) string {
 	return name + "#" + strconv.Itoa(number)
 }
 
-// Leave is that of Claimer.
+// Leave notes that the set which the process last entered has run to its end.
 func (p *Process) Leave() {
 	v := p.open[len(p.open)-1]
 	v.isComplete, p.open = true, p.open[:len(p.open)-1]

@@ -1,6 +1,7 @@
 package part
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/jlci/jlci/internal/outline"
@@ -46,6 +47,14 @@ type Progress struct {
 	// Matched says that something which they ask for was reached.
 	Matched bool
 	LeftOut []LeftOut
+
+	// files were included, and sets reached.
+	files map[*outline.File]bool
+	sets  map[*outline.Set]bool
+}
+
+func (p *Progress) hasReached(set *outline.Set) bool {
+	return p.sets[set]
 }
 
 // LeftOut is a set that the selectors did not need.
@@ -58,6 +67,11 @@ type LeftOut struct {
 // Add takes in what another process of the run came to.
 func (p *Progress) Add(other Progress) {
 	p.Matched, p.LeftOut = p.Matched || other.Matched, append(p.LeftOut, other.LeftOut...)
+	if p.files == nil {
+		p.files, p.sets = other.files, other.sets
+	}
+	maps.Copy(p.files, other.files)
+	maps.Copy(p.sets, other.sets)
 }
 
 type enteredSet struct {
@@ -65,12 +79,14 @@ type enteredSet struct {
 	id, group int
 	// isClaimed says that the claimer knows of it, and isSettled that it need not be asked about the sets inside.
 	isClaimed, isSettled bool
-	isWhole              bool
+	// runsAll says that the process need not ask about them at all.
+	runsAll bool
 }
 
 // NewWalk starts at the script's top. claimer may be nil.
 func NewWalk(choice *Choice, claimer Claimer) *Walk {
 	w := &Walk{choice: choice, claimer: claimer, isChosenFile: map[string]bool{}}
+	w.files, w.sets = map[*outline.File]bool{}, map[*outline.Set]bool{}
 	w.Included(protocol.FileIncluded{File: choice.outline.Script.Path})
 	return w
 }
@@ -92,8 +108,8 @@ func (w *Walk) Included(m protocol.FileIncluded) {
 	p := w.current().position
 	p.inChosenFile = w.isChosenFile[m.From] || w.choice.places.hasFile(m.File)
 	w.isChosenFile[m.File] = p.inChosenFile
-	if file := w.choice.outline.Files[m.File]; file != nil && w.choice.takesLooseTests(file, p) {
-		w.Matched = true
+	if file := w.choice.outline.Files[m.File]; file != nil {
+		w.files[file], w.Matched = true, w.Matched || w.choice.takesLooseTests(file, p)
 	}
 }
 
@@ -153,20 +169,21 @@ func (w *Walk) Reaches(m protocol.SetReached, name string) (answer protocol.Answ
 	}
 	entered.id, entered.name = m.Set, name
 	w.entered = append(w.entered, *entered)
-	return protocol.Answer{Enters: true, IsWhole: entered.isWhole}, entered.group
+	return protocol.Answer{Enters: true, IsWhole: entered.runsAll}, entered.group
 }
 
 // enter gives nil if the process is to skip the set.
 func (w *Walk) enter(r Reached, includedFile string) *enteredSet {
 	if r.Set != nil {
-		r.File, r.Line = r.Set.File.Path, r.Set.Line
+		r.File, r.Line, w.sets[r.Set] = r.Set.File.Path, r.Set.Line, true
 	}
 	around := w.current()
 	p := position{name: r.Name, set: r.Set, file: r.File, inChosenFile: w.isChosenFile[includedFile], unmet: around.unmet}.meeting()
 	isChosen := w.choice.isChosen(p)
-	w.Matched = w.Matched || isChosen
+	// A filter may be true of a set and of none of the tests in it, so there it takes a case to match.
+	w.Matched = w.Matched || isChosen && w.choice.filter == nil
 	if r.Set != nil && r.Set.IsFixed() {
-		return &enteredSet{position: p, isWhole: true}
+		return &enteredSet{position: p, runsAll: true}
 	}
 	if !isChosen && !w.choice.isNeeded(p) && (r.Set != nil || !r.NamesSets) {
 		w.leaveOut(p, r.Line)
@@ -179,7 +196,7 @@ func (w *Walk) enter(r Reached, includedFile string) *enteredSet {
 		}
 		entered.isClaimed = true
 	}
-	entered.isWhole = entered.isSettled && w.choice.isAllChosen(p)
+	entered.runsAll = entered.isSettled && w.choice.isAllChosen(p)
 	return entered
 }
 

@@ -20,6 +20,7 @@ type ScriptPart struct {
 type SharedSet struct {
 	// Name is empty for the script's top level.
 	Name string `json:"name"`
+	Line int    `json:"line"`
 	// Shard is the one that runs it. It is 0 for a set that all enter, and Tests then counts the set's own.
 	Shard int   `json:"shard,omitempty"`
 	Tests int64 `json:"tests,omitempty"`

@@ -84,6 +84,8 @@ func describeParting(shard int, sets []SharedSet, otherShard int, others []Share
 	byName := setsByName(others)
 	for _, set := range sets {
 		switch other := byName[set.Name]; {
+		case set.Line != other.Line:
+			return fmt.Sprintf("shard %d found the test set %q at line %d, and shard %d at line %d. %s", shard, set.Name, set.Line, otherShard, other.Line, SameSetsRule+sameRun)
 		case set.Shard != other.Shard:
 			return fmt.Sprintf("shards %d and %d disagree on which of them runs %q. The sets must come in the same order in each.%s", shard, otherShard, set.Name, sameRun)
 		case set.Tests != other.Tests && set.Name == "":

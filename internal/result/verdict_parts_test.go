@@ -15,6 +15,7 @@ func TestShardsOfASplitScriptMustAgree(t *testing.T) {
 		"": func(_, _ *ScriptPart) {},
 		`parted in test/runtests.jl: shard 1 found the test set "P / b", and shard 2 "P / c"`: func(_, p *ScriptPart) { p.Sets[3].Name = "P / c" },
 		`shard 2 found the test set "P / c", and shard 1 did not`:                             func(_, p *ScriptPart) { p.Sets = append(p.Sets, SharedSet{Name: "P / c", Shard: 1}) },
+		`"P / b" at line 0, and shard 2 at line 7`:                                            func(_, p *ScriptPart) { p.Sets[3].Line = 7 },
 		`shards 1 and 2 disagree on which of them runs "P / a"`:                               func(_, p *ScriptPart) { p.Sets[2].Shard = 2 },
 		`shard 1 counted 2 tests of "P" itself, and shard 2 3`:                                func(_, p *ScriptPart) { p.Sets[1].Tests = 3 },
 		"ran 3 test sets of test/runtests.jl, but have results for only 2":                    func(_, p *ScriptPart) { p.Cases = 2 },

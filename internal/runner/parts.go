@@ -47,7 +47,7 @@ func (d *dispatcher) judgePart(t *task, reply worker.Reply) worker.Reply {
 }
 
 func (t *task) hasMatched() bool {
-	return t.part.Matched || t.Choice.IsWhole()
+	return t.part.Matched || t.Choice.TakesAll()
 }
 
 // finishPart comes just before the task's outcome.
@@ -58,6 +58,9 @@ func (d *dispatcher) finishPart(t *task, outcome *result.Outcome) {
 		described.NoMatch = d.clean(t.Choice.NoMatch(t.part.LeftOut), maxMessageBytes)
 	}
 	isShard := t.Sharing != nil && t.Sharing.Shards > 1
+	if !isShard && t.hasMatched() && outcome.Status == result.Passed {
+		d.warn(t.Choice.Missed(t.part.Progress)...)
+	}
 	if isShard && t.part.ending.Sets != nil {
 		described.Sets, described.Cases = t.part.ending.Sets, t.cases.current.count
 		for i, set := range described.Sets {
@@ -73,7 +76,8 @@ func (d *dispatcher) finishPart(t *task, outcome *result.Outcome) {
 	d.emit(e)
 }
 
-// mayLack is for event.Event. A case of a name that was left out says nothing of the other set of that name.
+// mayLack gives a function that reports whether a name is that of a set which was left out, or of one inside it.
+// That holds even if the run has a case of the name, since two sets may share one.
 func mayLack(leftOut []part.LeftOut) func(name string, hasCase bool) bool {
 	names, starts := map[string]bool{}, map[string]bool{}
 	for _, set := range leftOut {

@@ -77,10 +77,10 @@ func (d *dispatcher) newWalker(t *task, process *pool.Process) (*walker, context
 	return w, ctx
 }
 
-// beginSplit starts an attempt. A retry runs only the sets that failed, so it keeps the other cases of the last.
+// beginSplit starts an attempt. A retry that runs only the sets which failed keeps the other cases of the last.
 func (d *dispatcher) beginSplit(t *task, last attemptCases) {
 	s := t.part.split
-	if s == nil || d.plan.Repeat > 0 {
+	if s == nil || d.plan.Repeat > 0 || !s.CanRetry() {
 		s = &splitRun{Split: part.NewSplit(t.Choice, *t.Sharing, d.plan.workerCount(), time.Now)}
 		t.part.split = s
 	} else {
