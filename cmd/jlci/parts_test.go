@@ -20,9 +20,14 @@ func partsPackage(t *testing.T, tests map[string]string) string {
 	return dir
 }
 
-// runPart runs jlci in dir. The first of words is a path.
+// runPart runs jlci in dir. Words are paths, and then flags.
 func runPart(t *testing.T, version, dir string, words ...string) *run {
-	r := prepare(t, version, words[0], words[1:]...)
+	paths := 1
+	for paths < len(words) && !strings.HasPrefix(words[paths], "--") {
+		paths++
+	}
+	r := prepare(t, version, words[0], words[paths:]...)
+	r.cmd.Args = slices.Insert(r.cmd.Args, 3, words[1:paths]...)
 	r.cmd.Dir = dir
 	return r
 }
@@ -215,7 +220,7 @@ false && @testset "guarded" begin @test false end
 false && include("b.jl")
 `})
 	r := runPart(t, "1.12", dir, "test/runtests.jl:3", "test/runtests.jl:4", "test/b.jl").exits(0)
-	r.contains(r.output.String(), "the script did not include test/b.jl", `test/runtests.jl:4: the test set "guarded" is selected, but`, "2 warnings")
+	r.contains(r.output.String(), "the script did not include test/b.jl", `test/runtests.jl:4:1: the test set "guarded" is selected, but`, "2 warnings")
 	r = runPart(t, "1.12", dir, ".", `--filter=name == "outer"`).exits(1)
 	r.contains(r.output.String(), "no test set is selected")
 }
@@ -224,5 +229,5 @@ func TestASuiteWithItsOwnWorkersIsNotSplit(t *testing.T) {
 	t.Parallel()
 	dir := partsPackage(t, map[string]string{"runtests.jl": "using Test\nfalse && addprocs(2)\n@testset \"a\" begin @test true end"})
 	r := runPart(t, "1.12", dir, ".", "--split").exits(0).hasCases("a")
-	r.contains(r.output.String(), "test/runtests.jl:2: --split: the script of P is not split, since it starts its own workers with addprocs")
+	r.contains(r.output.String(), "test/runtests.jl:2:1: --split: the script of P is not split, since it starts its own workers with addprocs")
 }

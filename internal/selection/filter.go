@@ -33,6 +33,8 @@ type filter struct {
 	lock     sync.Mutex
 	requests *os.File
 	answers  *bufio.Reader
+	// failure ended Julia, so it is the answer to every later request.
+	failure error
 	// wait returns once Julia has ended, with what went wrong. stop ends it first.
 	wait func() error
 	stop context.CancelFunc
@@ -143,10 +145,13 @@ func (f *filter) keep(tests []*suite.Job) ([]*suite.Job, error) {
 	}
 	f.lock.Lock()
 	defer f.lock.Unlock()
-	f.send(request)
-	verdicts, err := f.receive(tests)
-	if err != nil {
-		return nil, err
+	var verdicts string
+	if f.failure == nil {
+		f.send(request)
+		verdicts, f.failure = f.receive(tests)
+	}
+	if f.failure != nil {
+		return nil, f.failure
 	}
 	var kept []*suite.Job
 	for i, test := range tests {

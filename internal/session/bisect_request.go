@@ -89,7 +89,7 @@ func failuresAmong(selected []*suite.Job, r *result.Result, profile string) (fai
 			switch {
 			case !failed || profile != "" && outcome.ProfileName != profile:
 			case item.Kind == result.TestSet:
-				whyNone = "a test script failed, and that runs whole in a process of its own, so there is no order to bisect"
+				whyNone = "a test script failed, and its sets always run in the order of the script, so there is no order to bisect"
 			case first.Circumstances == nil:
 				whyNone = "these results do not say in which order the items ran; they come from another tool or an earlier jlci"
 			case jobs[item.ID] == nil:

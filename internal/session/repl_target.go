@@ -34,7 +34,10 @@ func (s *Session) findInPackage(ctx context.Context, place string, julia JuliaOp
 	if found.pkg, err = discover.PackageOf(found.place.Path); err != nil {
 		return nil, err
 	}
-	found.jobs = slices.DeleteFunc(slices.Clone(listing.Suite.Jobs), func(job *suite.Job) bool { return job.Package.Dir != found.pkg.Dir })
+	found.jobs = slices.DeleteFunc(slices.Clone(listing.Suite.Jobs), func(job *suite.Job) bool {
+		// A run reaches a test file through its script, but a REPL includes the file itself.
+		return job.Package.Dir != found.pkg.Dir || job.Script != nil && !paths.Within(found.place.Path, job.File)
+	})
 	return found, nil
 }
 
