@@ -269,8 +269,8 @@ func TestPlainSuiteInThreeShards(t *testing.T) {
     end
 end
 `,
-		// The second shard to come here dies.
-		"die.jl": `count = joinpath(ENV["WORLD"], "count"); open(io -> print(io, "."), count, "a"); filesize(count) == 2 && ccall(:raise, Cint, (Cint,), 9)`,
+		// The first shard to come here dies. Only one can make the folder.
+		"die.jl": `(try mkdir(joinpath(ENV["WORLD"], "first")); true catch; false end) && ccall(:raise, Cint, (Cint,), 9)`,
 	})
 	delete(files, "test/items.jl")
 	files["Project.toml"] += "\n[extras]\nTest = \"8dfed614-e22c-5e08-85e1-65c5234f0b40\"\n\n[targets]\ntest = [\"Test\"]\n"
