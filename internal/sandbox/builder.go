@@ -16,6 +16,14 @@ import (
 var (
 	//go:embed julia/resolve.jl
 	resolveScript string
+	//go:embed julia/releases.jl
+	releasesScript string
+	//go:embed julia/trial.jl
+	trialScript string
+	//go:embed julia/oldest.jl
+	oldestScript string
+	//go:embed julia/fetch.jl
+	fetchScript string
 	//go:embed julia/precompile.jl
 	precompileScript string
 	//go:embed julia/build.jl
@@ -36,6 +44,9 @@ type builder struct {
 	work     string
 	inputs   inputs
 	warnings []string
+	notes    []string
+	// upstream is the project in UpstreamDir, or nil.
+	upstream *project
 	// unbuilt has the names of installed packages whose build may not have finished.
 	unbuilt map[string]bool
 	// lastOutput is the end of what the latest command printed.
@@ -45,6 +56,10 @@ type builder struct {
 func newBuilder(request Request, work string) (*builder, error) {
 	return &builder{Request: request, work: work, inputs: inputs{}}, writeFolder(work, map[string]string{
 		"resolve.jl":                          resolveScript,
+		"releases.jl":                         releasesScript,
+		"trial.jl":                            trialScript,
+		"oldest.jl":                           oldestScript,
+		"fetch.jl":                            fetchScript,
 		"build.jl":                            buildRunnerScript,
 		"precompile.jl":                       precompileScript,
 		"depot/registries/None/Registry.toml": emptyRegistry,
@@ -67,8 +82,11 @@ func (b *builder) file(name string) string {
 
 // resolveAll resolves and installs the test environment, and those of the build scripts.
 func (b *builder) resolveAll(ctx context.Context) (*snapshot, error) {
-	b.inputs, b.warnings = inputs{}, nil
+	b.inputs, b.warnings, b.notes = inputs{}, nil, nil
 	checkout := checkoutStamp(b.PackageDir)
+	if err := b.readUpstream(); err != nil {
+		return nil, err
+	}
 	l, err := b.findLayout()
 	if err != nil {
 		return nil, err
@@ -80,7 +98,11 @@ func (b *builder) resolveAll(ctx context.Context) (*snapshot, error) {
 	if err := b.beginInstalls(); err != nil {
 		return nil, err
 	}
-	resolved, err := b.resolveTests(ctx, l, tests)
+	resolve := b.resolveTests
+	if l.upstream != nil {
+		resolve = b.resolveDownstream
+	}
+	resolved, err := resolve(ctx, l, tests)
 	if err != nil {
 		return nil, withSourcesHint(err, l.pkg, tests.project)
 	}
@@ -88,7 +110,7 @@ func (b *builder) resolveAll(ctx context.Context) (*snapshot, error) {
 	if err := b.planBuilds(ctx, l, resolved.entries, saved); err != nil {
 		return nil, err
 	}
-	saved.Warnings = b.warnings
+	saved.Warnings, saved.Notes = b.warnings, b.notes
 	for _, entry := range resolved.entries.sorted() {
 		saved.Packages = append(saved.Packages, entry.name)
 		saved.Needed = append(saved.Needed, installedPaths(b.Julia, entry)...)
@@ -100,7 +122,7 @@ func (b *builder) resolveAll(ctx context.Context) (*snapshot, error) {
 	}
 	if len(resolved.entries.filter(func(entry manifestEntry) bool { return entry.Path == "" })) > 0 {
 		saved.Registries = registriesDigest(b.Julia)
-		if l.manifest == nil && !isOffline(b.Julia) {
+		if (l.manifest == nil || b.Oldest) && !isOffline(b.Julia) {
 			saved.Checkout = checkout
 		}
 	}

@@ -128,6 +128,8 @@ func (f *fixture) publish(releases ...release) (tree string) {
 		}
 		title := fmt.Sprintf("%q", r.version)
 		f.registered[r.name+"/Versions.toml"] += fmt.Sprintf("[%s]\ngit-tree-sha1 = %q\n", title, tree)
+		// A range has no build number.
+		title = fmt.Sprintf("%q", strings.Split(r.version, "+")[0])
 		f.registered[r.name+"/Deps.toml"] += section(title, names...)
 		f.registered[r.name+"/Compat.toml"] += "[" + title + "]\n" + bounds
 	}
@@ -136,6 +138,40 @@ func (f *fixture) publish(releases ...release) (tree string) {
 		"Registry.toml": fmt.Sprintf("name = \"Local\"\nuuid = %q\nrepo = \"\"\n[packages]\n%s", uuidOf("Local"), f.registered["Registry.toml"]),
 	})
 	return tree
+}
+
+// yank withdraws the release of name that was published last.
+func (f *fixture) yank(name string) {
+	f.registered[name+"/Versions.toml"] += "yanked = true\n"
+	f.publish()
+}
+
+// needJulia2 makes the release of name that was published last unfit for any Julia that the tests have.
+func (f *fixture) needJulia2(name string) {
+	f.registered[name+"/Compat.toml"] += "julia = \"2\"\n"
+	f.publish()
+}
+
+func (f *fixture) goOffline() {
+	f.julia.Env = append(f.julia.Env, "JULIA_PKG_OFFLINE=true")
+}
+
+// versions lists the registered packages in the sandbox.
+func (f *fixture) versions(sandbox *Sandbox) string {
+	file, err := readManifest(filepath.Join(sandbox.Dir, "Manifest.toml"))
+	f.must(err)
+	var listed []string
+	for _, entry := range file.entries.sorted() {
+		if entry.Path == "" {
+			listed = append(listed, entry.name+" "+entry.Version)
+		}
+	}
+	return strings.Join(listed, ", ")
+}
+
+// installed counts the versions of a package in the depot.
+func (f *fixture) installed(name string) string {
+	return fmt.Sprint(len(entriesOf([]string{filepath.Join(f.depot, "packages", name)})))
 }
 
 func (f *fixture) repository(name string) string {

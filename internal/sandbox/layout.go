@@ -15,6 +15,8 @@ type layout struct {
 	members []*project
 	// manifest is nil if the user has none.
 	manifest *manifestFile
+	// upstream is the checkout that takes the place of one of the package's dependencies, or nil.
+	upstream *project
 }
 
 func (b *builder) findLayout() (*layout, error) {
@@ -25,7 +27,7 @@ func (b *builder) findLayout() (*layout, error) {
 	if pkg == nil || !pkg.IsPackage() {
 		return nil, unresolved("%s has no Project.toml with a name and a uuid", b.PackageDir)
 	}
-	l := &layout{pkg: pkg, active: pkg}
+	l := &layout{pkg: pkg, active: pkg, upstream: b.upstream}
 	root := b.workspaceChain(pkg)[0]
 	if l.members, err = b.withMembers(nil, root); err != nil {
 		return nil, err
@@ -106,7 +108,7 @@ func (l *layout) inWorkspace(t target) bool {
 	return t.project != nil && containsFolder(l.members, t.project.dir)
 }
 
-// developMembers makes m take the package, and the other packages of its workspace, from their folders.
+// developMembers makes m take the package, the other packages of its workspace, and any upstream from their folders.
 func (l *layout) developMembers(m manifest) {
 	for _, member := range l.members {
 		if member.IsPackage() {
@@ -114,13 +116,21 @@ func (l *layout) developMembers(m manifest) {
 		}
 	}
 	m.develop(l.pkg)
+	if l.upstream != nil {
+		// Only the resolver can tell whether it is needed.
+		m.develop(l.upstream)
+		m.hold(l.pkg.UUID, l.upstream.UUID)
+	}
 }
 
-// developedDir is the folder of an entry that has a path. For the package under test it is
+// developedDir is the folder of an entry that has a path. For the package under test and the upstream it is
 // spelled as in the request, though Pkg may have resolved links.
 func (l *layout) developedDir(entry manifestEntry) string {
 	if sameFile(entry.Path, l.pkg.dir) {
 		return l.pkg.dir
+	}
+	if l.upstream != nil && sameFile(entry.Path, l.upstream.dir) {
+		return l.upstream.dir
 	}
 	return entry.Path
 }

@@ -24,6 +24,8 @@ type manifestEntry struct {
 	needs []string
 	// origin is the user's manifest that the entry is from, if any.
 	origin string
+	// held marks an entry that may turn out not to be needed.
+	held bool
 }
 
 // isFixed reports whether the user chose this entry, and not the resolver.
@@ -42,9 +44,21 @@ func (m manifest) lookup(uuid string) (manifestEntry, bool) {
 // develop makes m take p from its folder.
 func (m manifest) develop(p *project) {
 	m[strings.ToLower(p.UUID)] = manifestEntry{
-		UUID: p.UUID, Version: cmp.Or(p.Version, "0.0.0"), Path: p.dir,
+		UUID: p.UUID, Version: p.version(), Path: p.dir,
 		name: p.Name, needs: uuidsOf(p.Deps),
 	}
+}
+
+// hold keeps Pkg from discarding an entry before it resolves, by making it a dependency of the package with the UUID root.
+// Pkg then writes that package's true dependencies.
+func (m manifest) hold(root, uuid string) {
+	root, uuid = strings.ToLower(root), strings.ToLower(uuid)
+	if root == uuid {
+		return
+	}
+	holder, entry := m[root], m[uuid]
+	holder.needs, entry.held = append(slices.Clone(holder.needs), uuid), true
+	m[root], m[uuid] = holder, entry
 }
 
 // reachable is the part of m that the packages with these UUIDs need.

@@ -17,8 +17,9 @@ import (
 
 // Exit codes of resolve.jl, which leaves the message in a file.
 const (
-	exitConflict = 10
-	exitPkgError = 11
+	exitConflict     = 10
+	exitPkgError     = 11
+	exitUnregistered = 12
 )
 
 // resolveSpec describes one call of Pkg's resolver.
@@ -54,6 +55,8 @@ type resolution struct {
 // versionConflict is a failure that other versions might avoid, unlike a failed download or build.
 type versionConflict struct {
 	*UnresolvedError
+	// unregistered says that Pkg knows no version at all of some package.
+	unregistered bool
 }
 
 func (c *versionConflict) Unwrap() error {
@@ -61,27 +64,19 @@ func (c *versionConflict) Unwrap() error {
 }
 
 func (b *builder) resolve(ctx context.Context, l *layout, spec resolveSpec) (*resolution, error) {
-	if err := b.checkDependencies(spec); err != nil {
+	plan, unlock, err := b.setUpScratch(ctx, l, spec)
+	if err != nil {
 		return nil, err
 	}
-	dir := b.scratchProject()
-	if err := writeFolder(dir, b.scratchFiles(l, spec)); err != nil {
+	defer unlock()
+	task := "resolve"
+	if spec.forceLatest {
+		task = "latest"
+	}
+	if err := b.runPkg(ctx, plan, task); err != nil {
 		return nil, err
 	}
-	plan := b.registryPlan(l, spec)
-	if plan != "none" {
-		// Pkg does not guard a registry against a second Pkg.
-		lock, err := waitForLock(ctx, filepath.Join(b.CacheDir, "sandboxes", "registries.lock"), b.Output)
-		if err != nil {
-			return nil, err
-		}
-		defer lock.Close()
-		plan = b.registryPlan(l, spec)
-	}
-	if err := b.runPkg(ctx, plan, spec.forceLatest); err != nil {
-		return nil, err
-	}
-	path := filepath.Join(dir, "Manifest.toml")
+	path := filepath.Join(b.scratchProject(), "Manifest.toml")
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -91,17 +86,44 @@ func (b *builder) resolve(ctx context.Context, l *layout, spec resolveSpec) (*re
 		return nil, err
 	}
 	if names := b.takeUnbuilt(file.entries); len(names) > 0 {
-		if err := b.runPkg(ctx, "keep", false, names...); err != nil {
+		if err := b.runPkg(ctx, "keep", "build", names...); err != nil {
 			return nil, err
 		}
 	}
 	return &resolution{file.entries, string(text)}, b.checkResolved(spec, file.entries)
 }
 
-// runPkg resolves the scratch project or, if any are named, builds those of its packages.
-func (b *builder) runPkg(ctx context.Context, plan string, forceLatest bool, build ...string) error {
-	args := []string{"-O0", "--", b.file("resolve.jl"), b.work, plan, b.registryRefresh(), fmt.Sprint(forceLatest)}
-	return b.pkgError(proc.Run(ctx, b.command(b.scratchProject(), append(args, build...)...)))
+// setUpScratch writes the scratch project and returns its registryPlan. The caller unlocks the registries once Pkg has ended.
+func (b *builder) setUpScratch(ctx context.Context, l *layout, spec resolveSpec) (plan string, unlock func(), err error) {
+	if err := b.checkDependencies(spec); err != nil {
+		return "", nil, err
+	}
+	if err := writeFolder(b.scratchProject(), b.scratchFiles(l, spec)); err != nil {
+		return "", nil, err
+	}
+	if b.registryPlan(l, spec) == "none" {
+		return "none", func() {}, nil
+	}
+	lock, err := lockRegistries(ctx, b.Request)
+	if err != nil {
+		return "", nil, err
+	}
+	// Another run may have installed a registry meanwhile.
+	return b.registryPlan(l, spec), func() { _ = lock.Close() }, nil
+}
+
+// runPkg has resolve.jl do one of its tasks in the scratch project.
+func (b *builder) runPkg(ctx context.Context, plan, task string, words ...string) error {
+	args := []string{"-O0", "--", b.file("resolve.jl"), b.work, plan, b.registryRefresh(), task}
+	return b.pkgError(proc.Run(ctx, b.command(b.scratchProject(), append(args, words...)...)))
+}
+
+// askPkg is runPkg for a task that gives an answer.
+func (b *builder) askPkg(ctx context.Context, answer any, plan, task string, words ...string) error {
+	if err := b.runPkg(ctx, plan, task, words...); err != nil {
+		return err
+	}
+	return readTOML(b.file("answer.toml"), answer)
 }
 
 func (b *builder) scratchFiles(l *layout, spec resolveSpec) map[string]string {
@@ -114,6 +136,15 @@ func (b *builder) scratchFiles(l *layout, spec resolveSpec) map[string]string {
 	for i, env := range spec.members {
 		spec.Workspace.Projects = append(spec.Workspace.Projects, strconv.Itoa(i))
 		files[strconv.Itoa(i)+"/Project.toml"] = formatTOML(env)
+	}
+	if !b.Julia.AtLeast(1, 7) {
+		// An older Pkg fails if it has installed a package that it then discards.
+		spec.environment = spec.clone()
+		for _, entry := range spec.seed {
+			if entry.held {
+				spec.Deps[entry.name] = entry.UUID
+			}
+		}
 	}
 	// Preferences are among them, since they can decide which artifacts are installed.
 	maps.Copy(files, spec.files(spec.seed.format(b.Julia, registries)))
@@ -143,8 +174,8 @@ func (b *builder) pkgError(err error) error {
 		fmt.Fprintln(b.Output, whole)
 	}
 	switch exit.ExitCode() {
-	case exitConflict:
-		return &versionConflict{&UnresolvedError{Reason: reason}}
+	case exitConflict, exitUnregistered:
+		return &versionConflict{&UnresolvedError{Reason: reason}, exit.ExitCode() == exitUnregistered}
 	case exitPkgError:
 		return &UnresolvedError{Reason: reason}
 	}

@@ -11,6 +11,9 @@ func Prepare(ctx context.Context, request Request) (*Sandbox, error) {
 	if request.Output == nil {
 		request.Output = io.Discard
 	}
+	if request.Oldest {
+		request.ForceLatestCompatible, request.NoReresolve = false, false
+	}
 	entry, err := openEntry(request)
 	if err != nil {
 		return nil, err

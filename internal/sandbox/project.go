@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -63,6 +64,9 @@ func (b *builder) project(dir string) (*project, error) {
 		// A package in both [deps] and [weakdeps] is a dependency only for the Julias that have no extensions.
 		maps.DeleteFunc(p.Deps, func(name, _ string) bool { return p.WeakDeps[name] != "" })
 	}
+	if b.upstream != nil {
+		delete(p.Sources, b.upstream.Name)
+	}
 	if !b.Julia.AtLeast(1, 11) {
 		p.ignoredSources, p.Sources = slices.Collect(maps.Keys(p.Sources)), nil
 	}
@@ -77,6 +81,11 @@ func (b *builder) project(dir string) (*project, error) {
 		p.Workspace[i] = absolute(dir, member)
 	}
 	return p, nil
+}
+
+// version is the one that Pkg gives the package.
+func (p *project) version() string {
+	return cmp.Or(p.Version, "0.0.0")
 }
 
 // standalone is p's environment without its workspace. It is a copy, which the caller may change.

@@ -1,10 +1,13 @@
 package sandbox
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gofrs/flock"
 
 	"github.com/jlci/jlci/internal/julia/install"
 )
@@ -40,12 +43,17 @@ func registryState(registry string) string {
 	return digest(fileStamps(registry))
 }
 
+// lockRegistries is needed because Pkg does not guard a registry against a second Pkg.
+func lockRegistries(ctx context.Context, request Request) (*flock.Flock, error) {
+	return waitForLock(ctx, filepath.Join(request.CacheDir, "sandboxes", "registries.lock"), request.Output)
+}
+
 // registryPlan is what resolve.jl does about registries before it starts: "none" to do without, "keep", or "refresh".
 func (b *builder) registryPlan(l *layout, spec resolveSpec) string {
 	switch {
 	case !b.needsRegistry(spec):
 		return "none"
-	case l.manifest == nil || spec.forceLatest || len(registries(b.Julia)) == 0:
+	case l.manifest == nil || b.Oldest || spec.forceLatest || len(registries(b.Julia)) == 0:
 		return "refresh"
 	}
 	return "keep"

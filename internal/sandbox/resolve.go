@@ -14,6 +14,9 @@ import (
 // manifest or afresh. The tests' dependencies are then resolved with those versions kept.
 // Only on a conflict is everything resolved again.
 func (b *builder) resolveTests(ctx context.Context, l *layout, tests target) (*resolution, error) {
+	if b.Oldest {
+		return b.resolveOldest(ctx, l, tests)
+	}
 	seed, err := b.ownVersions(ctx, l, tests)
 	if err != nil {
 		return nil, err
@@ -30,11 +33,7 @@ func (b *builder) resolveTests(ctx context.Context, l *layout, tests target) (*r
 
 // ownVersions is the first step: the versions of the package's own dependencies.
 func (b *builder) ownVersions(ctx context.Context, l *layout, tests target) (manifest, error) {
-	seed := manifest{}
-	if l.manifest != nil {
-		seed = maps.Clone(l.manifest.entries)
-	}
-	l.developMembers(seed)
+	seed := l.seed()
 	if l.manifest != nil || !b.needsOwnStep(l, tests) {
 		return seed, nil
 	}
@@ -44,6 +43,24 @@ func (b *builder) ownVersions(ctx context.Context, l *layout, tests target) (man
 	}
 	l.developMembers(resolved.entries)
 	return resolved.entries, nil
+}
+
+// seed is the user's manifest, with the folders that take the place of its entries.
+func (l *layout) seed() manifest {
+	seed := manifest{}
+	if l.manifest != nil {
+		seed = maps.Clone(l.manifest.entries)
+	}
+	l.developMembers(seed)
+	return seed
+}
+
+// fixedSpec resolves the tests afresh. Of seed and the tests' manifest, it keeps only what the user fixed.
+func (b *builder) fixedSpec(l *layout, tests target, seed manifest) (resolveSpec, error) {
+	if err := b.addTargetManifest(seed, l, tests); err != nil {
+		return resolveSpec{}, err
+	}
+	return resolveSpec{target: tests, seed: seed.reachable(uuidsOf(tests.Deps)).onlyFixed(l.pkg.UUID)}, nil
 }
 
 // needsOwnStep is false where resolving everything at once is sure to give the same versions as the two steps.
@@ -127,11 +144,13 @@ func (b *builder) resolveOrStartOver(ctx context.Context, l *layout, spec resolv
 	spec.seed = spec.seed.reachable(spec.roots())
 	chosen := spec.seed.filter(func(entry manifestEntry) bool { return !entry.isFixed() })
 	resolved, err := b.resolve(ctx, l, spec)
-	if conflict := new(versionConflict); !errors.As(err, &conflict) || len(chosen) == 0 {
+	conflict := new(versionConflict)
+	if !errors.As(err, &conflict) || len(chosen) == 0 {
 		return resolved, err
 	}
 	if spec.mustKeepSeed {
-		return nil, unresolved("its versions would have to be resolved again, which --no-reresolve (allow_reresolve: false) forbids.\n%v", err)
+		conflict.Reason = "its versions would have to be resolved again, which --no-reresolve (allow_reresolve: false) forbids.\n" + conflict.Reason
+		return nil, conflict
 	}
 	spec.seed = spec.seed.onlyFixed(l.pkg.UUID)
 	if resolved, err = b.resolve(ctx, l, spec); err != nil {

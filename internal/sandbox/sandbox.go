@@ -20,6 +20,11 @@ type Request struct {
 	ForceLatestCompatible bool
 	// NoReresolve is Pkg.test's allow_reresolve=false.
 	NoReresolve bool
+	// Oldest asks for the lowest versions that [compat] admits and that fit together.
+	// It wins over ForceLatestCompatible and NoReresolve.
+	Oldest bool
+	// UpstreamDir is the absolute folder of a checkout that the package's tests are to run against, or "".
+	UpstreamDir string
 	// ForItems says that the workers run test items, which jlci does without TestItemRunner or ReTestItems.
 	ForItems bool
 	CacheDir string
@@ -35,6 +40,8 @@ type Sandbox struct {
 	// DevelopedDirs are the absolute folders of the packages that it takes by path, the package under test included.
 	DevelopedDirs []string
 	Warnings      []string
+	// Notes say how the versions were chosen, in one line each.
+	Notes []string
 
 	// What it was made from, for UpToDate.
 	request  Request
@@ -71,6 +78,20 @@ type UnresolvedError struct {
 
 func (e *UnresolvedError) Error() string {
 	return e.Reason
+}
+
+// IncompatibleError says that a downstream package's bounds rule out the checkout or this Julia, so its tests are skipped.
+type IncompatibleError struct {
+	// Reason is one short sentence, and then any message of Pkg's.
+	Reason string
+}
+
+func (e *IncompatibleError) Error() string {
+	return e.Reason
+}
+
+func incompatible(format string, args ...any) error {
+	return &IncompatibleError{Reason: fmt.Sprintf(format, args...)}
 }
 
 func unresolved(format string, args ...any) error {

@@ -14,6 +14,7 @@ type snapshot struct {
 	// Files has the content of the sandbox's files, by name.
 	Files    map[string]string
 	Warnings []string
+	Notes    []string
 	// Packages are the names in the manifest, standard libraries aside.
 	Packages []string
 	// DevelopedDirs are the folders of those that are taken by path.
@@ -62,5 +63,6 @@ func checkoutStamp(packageDir string) string {
 func (s *snapshot) copyTo(sandbox *Sandbox) error {
 	sandbox.snapshot, sandbox.DevelopedDirs = s, slices.Clone(s.DevelopedDirs)
 	sandbox.Warnings = slices.Concat(s.Warnings, sandbox.Warnings)
+	sandbox.Notes = slices.Clone(s.Notes)
 	return writeFolder(sandbox.Dir, s.Files)
 }

@@ -1,4 +1,5 @@
 # Resolves the active project around the versions in its manifest, and installs its packages.
+# The other tasks in run_task treat registries and errors in the same way.
 # pkg.go describes the arguments, and reads the exit code and the files written into WORK.
 
 # Pkg must load whatever state the project is in.
@@ -6,9 +7,14 @@ popfirst!(LOAD_PATH)
 import Pkg
 pushfirst!(LOAD_PATH, "@")
 
-const WORK, PLAN, REFRESH, FORCE_LATEST = ARGS
-const TO_BUILD = ARGS[5:end]
-const EXIT_SYSTEM_ERROR, EXIT_CONFLICT, EXIT_PKG_ERROR = 1, 10, 11
+const WORK, PLAN, REFRESH, TASK = ARGS
+const WORDS = ARGS[5:end]
+const EXIT_SYSTEM_ERROR, EXIT_CONFLICT, EXIT_PKG_ERROR, EXIT_UNREGISTERED = 1, 10, 11, 12
+
+TASK in ("trial", "oldest") && include("trial.jl")
+TASK in ("oldest", "fetch") && foreach(include, ["releases.jl", TASK * ".jl"])
+
+answer(table::Dict) = open(io -> Pkg.TOML.print(io, table), joinpath(WORK, "answer.toml"), "w")
 
 function fail(code::Int, message::String)
     write(joinpath(WORK, "failure"), message)
@@ -55,13 +61,21 @@ end
 
 function resolve()
     fetch_repositories()
-    FORCE_LATEST == "true" || return Pkg.resolve()
+    TASK == "latest" || return Pkg.resolve()
     # Pkg offers this only as an option of Pkg.test.
     context = Pkg.Types.Context()
     Base.CoreLogging.with_logger(Base.CoreLogging.NullLogger()) do
         Pkg.Operations.apply_force_latest_compatible_version!(context)
     end
     Pkg.resolve(context; skip_writing_project=true)
+end
+
+function run_task()
+    TASK == "build" && return Pkg.build(WORDS)
+    TASK == "trial" && return answer(try_all_versions())
+    TASK == "oldest" && return answer(find_oldest(WORDS...))
+    TASK == "fetch" && return answer(fetch_newest(WORDS...))
+    resolve()
 end
 
 # Returns the exception, or nothing. The empty registry in WORK/depot keeps Pkg from downloading one.
@@ -73,7 +87,7 @@ function attempt(needs_registry::Bool)
         add!(DEPOT_PATH, joinpath(WORK, "depot"))
     end
     try
-        isempty(TO_BUILD) ? resolve() : Pkg.build(TO_BUILD)
+        run_task()
         return nothing
     catch err
         return err
@@ -97,6 +111,7 @@ function main()
         err = attempt(true)
         err === nothing && return
     end
+    is_unregistered(err) && fail(EXIT_UNREGISTERED, describe(err))
     code = is_conflict(err) ? EXIT_CONFLICT : kind(err) in (:IOError, :SystemError) ? EXIT_SYSTEM_ERROR : EXIT_PKG_ERROR
     fail(code, describe(err))
 end
