@@ -22,38 +22,41 @@ on:
       include-linux-aarch64: {type: boolean, default: false, description: "Test on Arm Linux."}
       include-macos-x64: {type: boolean, default: true, description: "Test on Intel macOS."}
       include-macos-aarch64: {type: boolean, default: true, description: "Test on Apple silicon."}
-      allow-failure: {type: string, default: "rc,beta,alpha,nightly", description: "Legs that may fail, as globs over `version~arch:os` with commas or newlines between them."}
-      shards: {type: string, default: "1", description: "How many runners share the test items of each leg."}
+      versions: {type: string, default: "", description: "Further Julias to test, such as `1.11`, `lts`, `pre` or `min`, with commas or newlines between them."}
+      exclude: {type: string, default: "", description: "Legs to drop, as globs like those of `allow-failure`."}
+      allow-failure: {type: string, default: "", description: "Legs that may fail, as globs over `version~arch:os` with commas or newlines between them. Empty takes the settings file's, or else rc,beta,alpha,nightly."}
+      shards: {type: string, default: "", description: "How many runners share the test items of each leg. Empty takes the settings file's, or else 1."}
+      timeout-minutes: {type: string, default: "", description: "The limit for each leg's job. Empty leaves GitHub's 360."}
       project-path: {type: string, default: ".", description: "The package's folder in the repository."}
       project: {type: string, default: "", description: "The one package to test, without the packages below it."}
       runner-labels: {type: string, default: "", description: "Other runners for some platforms, such as `{\"linux-x64\": \"self-hosted\"}`."}
-      runtests: {type: string, default: "auto", description: "Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner."}
+      runtests: {type: string, default: "", description: "Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner. Empty takes the settings file's, or else auto."}
       filter: {type: string, default: "", description: "Only tests for which this Julia expression is true. It sees name, tags, filename and package_name."}
       split: {type: boolean, default: false, description: "Share the test sets of a test/runtests.jl among the workers and the shards. They must not depend on each other."}
       allow-empty: {type: boolean, default: false, description: "Pass when no test is found or selected."}
       env: {type: string, default: "", description: "Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."}
       threads: {type: string, default: "", description: "Julia's --threads for each process."}
-      check-bounds: {type: string, default: "yes", description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches."}
-      depwarn: {type: string, default: "yes", description: "Julia's --depwarn: yes, no or error."}
-      inline: {type: string, default: "yes", description: "Julia's --inline: yes or no."}
-      compiled_modules: {type: string, default: "yes", description: "Julia's --compiled-modules: yes or no, and from Julia 1.11 existing or strict."}
-      test-log-level: {type: string, default: "info", description: "The lowest log level shown for the code under test: debug, info, warn or error."}
+      check-bounds: {type: string, default: "", description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches. Empty takes the settings file's, or else yes."}
+      depwarn: {type: string, default: "", description: "Julia's --depwarn: yes, no or error. Empty takes the settings file's, or else yes."}
+      inline: {type: string, default: "", description: "Julia's --inline: yes or no. Empty takes the settings file's, or else yes."}
+      compiled_modules: {type: string, default: "", description: "Julia's --compiled-modules: yes or no, and from Julia 1.11 existing or strict. Empty takes the settings file's, or else yes."}
+      test-log-level: {type: string, default: "", description: "The lowest log level shown for the code under test: debug, info, warn or error. Empty takes the settings file's, or else info."}
       gc-between-testitems: {type: string, default: "", description: "Collect garbage after each item. Off when empty."}
       memory-threshold: {type: string, default: "", description: "Replace a worker between items when more of the machine's memory than this is in use."}
       activation-timeout: {type: string, default: "", description: "Limit for resolving, precompiling and loading the package, and for each setup module."}
       coverage: {type: boolean, default: true, description: "Measure line coverage. An LCOV report implies it."}
       coverage-dir: {type: string, default: "", description: "The folders of the package to measure, in place of src and ext. It implies coverage."}
       compile-cache: {type: boolean, default: true, description: "Keep the code that the tests compile, and reuse it in later runs."}
-      testitem-timeout: {type: string, default: "1200", description: "Limit for each test item, and for each test set of a script; 0 or none for no limit."}
-      retries: {type: string, default: "0", description: "Further attempts for an item or a script that fails. What then passes is reported as flaky."}
+      testitem-timeout: {type: string, default: "", description: "Limit for each test item, and for each test set of a script; 0 or none for no limit. Empty takes the settings file's, or else 1200."}
+      retries: {type: string, default: "", description: "Further attempts for an item or a script that fails. What then passes is reported as flaky. Empty takes the settings file's, or else 0."}
       seed: {type: string, default: "", description: "Fix the random numbers of each item and script. Without it jlci picks one, which the results record."}
       repeat: {type: string, default: "", description: "Run each item and script N times with different seeds, and count the failures. Nothing is retried."}
       max-workers: {type: string, default: "", description: "Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."}
       shuffle: {type: boolean, default: false, description: "Start items in an order that the seed decides."}
       min-coverage: {type: string, default: "", description: "Fail if a smaller share of all lines ran."}
       min-patch-coverage: {type: string, default: "", description: "Fail if a smaller share of a pull request's changed lines ran."}
-      schedule: {type: string, default: "duration", description: "duration starts with past failures, then what takes longest; contiguous keeps source order."}
-      output-mode: {type: string, default: "issues", description: "Which tests' output to show: issues, all or none. The results hold it either way."}
+      schedule: {type: string, default: "", description: "duration starts with past failures, then what takes longest; contiguous keeps source order. Empty takes the settings file's, or else duration."}
+      output-mode: {type: string, default: "", description: "Which tests' output to show: issues, all or none. The results hold it either way. Empty takes the settings file's, or else issues."}
       junit-path: {type: string, default: "", description: "Where to write the results as JUnit XML."}
       coverage-lcov-path: {type: string, default: "", description: "Where to write line coverage as LCOV."}
       test_args: {type: string, default: "", description: "The tests' `ARGS`."}
@@ -85,6 +88,8 @@ on:
       draft-pr-include-linux-aarch64: {type: string, default: "", description: "Its value for a draft pull request."}
       draft-pr-include-macos-x64: {type: string, default: "", description: "Its value for a draft pull request."}
       draft-pr-include-macos-aarch64: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-versions: {type: string, default: "", description: "Its value for a draft pull request."}
+      draft-pr-exclude: {type: string, default: "", description: "Its value for a draft pull request."}
       draft-pr-allow-failure: {type: string, default: "", description: "Its value for a draft pull request."}
       draft-pr-shards: {type: string, default: "", description: "Its value for a draft pull request."}
       draft-pr-filter: {type: string, default: "", description: "Its value for a draft pull request."}
@@ -108,6 +113,8 @@ on:
       pr-include-linux-aarch64: {type: string, default: "", description: "Its value for a ready pull request."}
       pr-include-macos-x64: {type: string, default: "", description: "Its value for a ready pull request."}
       pr-include-macos-aarch64: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-versions: {type: string, default: "", description: "Its value for a ready pull request."}
+      pr-exclude: {type: string, default: "", description: "Its value for a ready pull request."}
       pr-allow-failure: {type: string, default: "", description: "Its value for a ready pull request."}
       pr-shards: {type: string, default: "", description: "Its value for a ready pull request."}
       pr-filter: {type: string, default: "", description: "Its value for a ready pull request."}
@@ -131,6 +138,8 @@ on:
       main-include-linux-aarch64: {type: string, default: "", description: "Its value for a push."}
       main-include-macos-x64: {type: string, default: "", description: "Its value for a push."}
       main-include-macos-aarch64: {type: string, default: "", description: "Its value for a push."}
+      main-versions: {type: string, default: "", description: "Its value for a push."}
+      main-exclude: {type: string, default: "", description: "Its value for a push."}
       main-allow-failure: {type: string, default: "", description: "Its value for a push."}
       main-shards: {type: string, default: "", description: "Its value for a push."}
       main-filter: {type: string, default: "", description: "Its value for a push."}
@@ -154,6 +163,8 @@ on:
       manual-trigger-include-linux-aarch64: {type: string, default: "", description: "Its value for a manual run."}
       manual-trigger-include-macos-x64: {type: string, default: "", description: "Its value for a manual run."}
       manual-trigger-include-macos-aarch64: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-versions: {type: string, default: "", description: "Its value for a manual run."}
+      manual-trigger-exclude: {type: string, default: "", description: "Its value for a manual run."}
       manual-trigger-allow-failure: {type: string, default: "", description: "Its value for a manual run."}
       manual-trigger-shards: {type: string, default: "", description: "Its value for a manual run."}
       manual-trigger-filter: {type: string, default: "", description: "Its value for a manual run."}
@@ -224,8 +235,6 @@ jobs:
           include-linux-aarch64: ""
           include-macos-x64: ""
           include-macos-aarch64: ""
-          allow-failure: ""
-          shards: ""
           project-path: ""
           baseline: ""
           # end generated
@@ -248,6 +257,7 @@ jobs:
         include: ${{ fromJSON(needs.matrix.outputs.test-matrix || '[]') }}
     runs-on: ${{ matrix.os }}
     continue-on-error: ${{ matrix.allow-failure }}
+    timeout-minutes: ${{ matrix.timeout-minutes || 360 }}
     env: &leg-env
       JLCI_PROJECT: ${{ inputs.project != '@.' && inputs.project || inputs.project-path || '.' }}
     permissions:
@@ -320,28 +330,13 @@ jobs:
           profile-name: ${{ matrix.name }}
           allow-failure: ${{ matrix.allow-failure }}
           shard: ${{ matrix.shard }}
+          variant: ${{ matrix.variant }}
           timings-path: ${{ needs.matrix.outputs.has-timings == 'true' && format('{0}/jlci-timings/timings.json', runner.temp) || '' }}
           results-path: ${{ runner.temp }}/jlci-leg/${{ github.run_attempt }}/${{ matrix.slug }}.json
           log-dir: ${{ runner.temp }}/jlci-leg/${{ github.run_attempt }}/${{ matrix.slug }}
           annotations: false
           # begin generated: workflow-inputs for run-testitems
           workflow-inputs: ${{ toJSON(inputs) }}
-          runtests: ""
-          split: ""
-          allow-empty: ""
-          check-bounds: ""
-          depwarn: ""
-          inline: ""
-          compiled_modules: ""
-          test-log-level: ""
-          coverage: ""
-          compile-cache: ""
-          testitem-timeout: ""
-          retries: ""
-          shuffle: ""
-          schedule: ""
-          output-mode: ""
-          allow_reresolve: ""
           # end generated
 
       # A run can be re-run for 30 days, and then the legs that passed report only through this.
@@ -399,7 +394,6 @@ jobs:
           annotations: ${{ inputs.annotate }}
           # begin generated: workflow-inputs for report-ci-results
           workflow-inputs: ${{ toJSON(inputs) }}
-          allow-empty: ""
           baseline: ""
           pr-comment: ""
           # end generated

@@ -48,12 +48,16 @@ inputs:
   include-macos-aarch64:
     description: "Test on Apple silicon."
     default: "true"
+  versions:
+    description: "Further Julias to test, such as `1.11`, `lts`, `pre` or `min`, with commas or newlines between them."
+  exclude:
+    description: "Legs to drop, as globs like those of `allow-failure`."
   allow-failure:
-    description: "Legs that may fail, as globs over `version~arch:os` with commas or newlines between them."
-    default: "rc,beta,alpha,nightly"
+    description: "Legs that may fail, as globs over `version~arch:os` with commas or newlines between them. Empty takes the settings file's, or else rc,beta,alpha,nightly."
   shards:
-    description: "How many runners share the test items of each leg."
-    default: "1"
+    description: "How many runners share the test items of each leg. Empty takes the settings file's, or else 1."
+  timeout-minutes:
+    description: "The limit for each leg's job. Empty leaves GitHub's 360."
   project-path:
     description: "The package's folder in the repository."
     default: "."
@@ -88,6 +92,8 @@ inputs:
   draft-pr-include-linux-aarch64: {description: "Its value for a draft pull request."}
   draft-pr-include-macos-x64: {description: "Its value for a draft pull request."}
   draft-pr-include-macos-aarch64: {description: "Its value for a draft pull request."}
+  draft-pr-versions: {description: "Its value for a draft pull request."}
+  draft-pr-exclude: {description: "Its value for a draft pull request."}
   draft-pr-allow-failure: {description: "Its value for a draft pull request."}
   draft-pr-shards: {description: "Its value for a draft pull request."}
   draft-pr-github_job_prep_script: {description: "Its value for a draft pull request."}
@@ -106,6 +112,8 @@ inputs:
   pr-include-linux-aarch64: {description: "Its value for a ready pull request."}
   pr-include-macos-x64: {description: "Its value for a ready pull request."}
   pr-include-macos-aarch64: {description: "Its value for a ready pull request."}
+  pr-versions: {description: "Its value for a ready pull request."}
+  pr-exclude: {description: "Its value for a ready pull request."}
   pr-allow-failure: {description: "Its value for a ready pull request."}
   pr-shards: {description: "Its value for a ready pull request."}
   pr-github_job_prep_script: {description: "Its value for a ready pull request."}
@@ -124,6 +132,8 @@ inputs:
   main-include-linux-aarch64: {description: "Its value for a push."}
   main-include-macos-x64: {description: "Its value for a push."}
   main-include-macos-aarch64: {description: "Its value for a push."}
+  main-versions: {description: "Its value for a push."}
+  main-exclude: {description: "Its value for a push."}
   main-allow-failure: {description: "Its value for a push."}
   main-shards: {description: "Its value for a push."}
   main-github_job_prep_script: {description: "Its value for a push."}
@@ -142,6 +152,8 @@ inputs:
   manual-trigger-include-linux-aarch64: {description: "Its value for a manual run."}
   manual-trigger-include-macos-x64: {description: "Its value for a manual run."}
   manual-trigger-include-macos-aarch64: {description: "Its value for a manual run."}
+  manual-trigger-versions: {description: "Its value for a manual run."}
+  manual-trigger-exclude: {description: "Its value for a manual run."}
   manual-trigger-allow-failure: {description: "Its value for a manual run."}
   manual-trigger-shards: {description: "Its value for a manual run."}
   manual-trigger-github_job_prep_script: {description: "Its value for a manual run."}
@@ -150,7 +162,7 @@ inputs:
 outputs:
   # begin generated: outputs of build-matrix
   test-matrix:
-    description: "A JSON array for `strategy.matrix.include`. Each entry has `os`, `juliaup-channel`, `allow-failure`, `name`, `job-name`, `slug` and `shard`."
+    description: "A JSON array for `strategy.matrix.include`. Each entry has `os`, `juliaup-channel`, `allow-failure`, `name`, `job-name`, `slug` and `shard`, and may have `variant` and `timeout-minutes`."
     value: ${{ steps.jlci.outputs.test-matrix }}
   expected-profiles:
     description: "The same legs, for the input of that name of report-ci-results."
@@ -159,7 +171,7 @@ outputs:
     description: "`false` if the inputs switch every leg off. GitHub refuses an empty matrix, so test this first."
     value: ${{ steps.jlci.outputs.has-legs }}
   precompile-matrix:
-    description: "The entries of `test-matrix` whose compile cache is worth building: those that must pass, on Julia 1.10 or later but not nightly. `[]` if there are none."
+    description: "The entries of `test-matrix` whose compile cache is worth building: those that must pass, on Julia 1.10 or later but not nightly, and that test no downstream package. `[]` if there are none."
     value: ${{ steps.jlci.outputs.precompile-matrix }}
   timings-path:
     description: "A file named `timings.json` to pass to every shard. Empty without shards or a baseline."

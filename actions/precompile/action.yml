@@ -7,20 +7,19 @@ inputs:
     description: "The folder or file to search for tests."
     default: "."
   runtests:
-    description: "Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner."
-    default: "auto"
+    description: "Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner. Empty takes the settings file's, or else auto."
+  variant:
+    description: "The variant of the settings file to run."
   filter:
     description: "Only tests for which this Julia expression is true. It sees name, tags, filename and package_name."
   split:
-    description: "Share the test sets of a test/runtests.jl among the workers and the shards. They must not depend on each other."
-    default: "false"
+    description: "Share the test sets of a test/runtests.jl among the workers and the shards. They must not depend on each other. Empty takes the settings file's, or else false."
   shard:
     description: "Only part K of N."
   timings-path:
     description: "Results file of an earlier run, to balance the shards by. Give every shard the same one."
   allow-empty:
-    description: "Pass when no test is found or selected."
-    default: "false"
+    description: "Pass when no test is found or selected. Empty takes the settings file's, or else false."
   julia-cmd:
     description: "The Julia executable, if not julia."
   juliaup-channel:
@@ -30,20 +29,15 @@ inputs:
   threads:
     description: "Julia's --threads for each process."
   check-bounds:
-    description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches."
-    default: "yes"
+    description: "yes ignores @inbounds, as Pkg.test does before Julia 1.13, and no skips every bounds check. auto honours @inbounds, and reuses ordinary precompile caches. Empty takes the settings file's, or else yes."
   depwarn:
-    description: "Julia's --depwarn: yes, no or error."
-    default: "yes"
+    description: "Julia's --depwarn: yes, no or error. Empty takes the settings file's, or else yes."
   inline:
-    description: "Julia's --inline: yes or no."
-    default: "yes"
+    description: "Julia's --inline: yes or no. Empty takes the settings file's, or else yes."
   compiled_modules:
-    description: "Julia's --compiled-modules: yes or no, and from Julia 1.11 existing or strict."
-    default: "yes"
+    description: "Julia's --compiled-modules: yes or no, and from Julia 1.11 existing or strict. Empty takes the settings file's, or else yes."
   test-log-level:
-    description: "The lowest log level shown for the code under test: debug, info, warn or error."
-    default: "info"
+    description: "The lowest log level shown for the code under test: debug, info, warn or error. Empty takes the settings file's, or else info."
   gc-between-testitems:
     description: "Collect garbage after each item. Off when empty."
   memory-threshold:
@@ -51,21 +45,17 @@ inputs:
   activation-timeout:
     description: "Limit for resolving, precompiling and loading the package, and for each setup module."
   coverage:
-    description: "Measure line coverage. An LCOV report implies it."
-    default: "false"
+    description: "Measure line coverage. An LCOV report implies it. Empty takes the settings file's, or else false."
   coverage-dir:
     description: "The folders of the package to measure, in place of src and ext. It implies coverage."
   compile-cache:
-    description: "Keep the code that the tests compile, and reuse it in later runs."
-    default: "true"
+    description: "Keep the code that the tests compile, and reuse it in later runs. Empty takes the settings file's, or else true."
   log-dir:
     description: "Accepted and ignored, so that this step can have the inputs of the one that ran the tests."
   testitem-timeout:
-    description: "Limit for each test item, and for each test set of a script; 0 or none for no limit."
-    default: "1200"
+    description: "Limit for each test item, and for each test set of a script; 0 or none for no limit. Empty takes the settings file's, or else 1200."
   retries:
-    description: "Further attempts for an item or a script that fails. What then passes is reported as flaky."
-    default: "0"
+    description: "Further attempts for an item or a script that fails. What then passes is reported as flaky. Empty takes the settings file's, or else 0."
   seed:
     description: "Fix the random numbers of each item and script. Without it jlci picks one, which the results record."
   repeat:
@@ -73,8 +63,7 @@ inputs:
   max-workers:
     description: "Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."
   shuffle:
-    description: "Start items in an order that the seed decides."
-    default: "false"
+    description: "Start items in an order that the seed decides. Empty takes the settings file's, or else false."
   base:
     description: "Implies `coverage`. Nothing is compared or judged."
   min-coverage:
@@ -82,17 +71,14 @@ inputs:
   min-patch-coverage:
     description: "Implies `coverage`. Nothing is compared or judged."
   schedule:
-    description: "duration starts with past failures, then what takes longest; contiguous keeps source order."
-    default: "duration"
+    description: "duration starts with past failures, then what takes longest; contiguous keeps source order. Empty takes the settings file's, or else duration."
   profile-name:
     description: "This leg's name in the results and the report, if not Default."
     default: "Default"
   allow-failure:
-    description: "Accepted and ignored, so that this step can have the inputs of the one that ran the tests."
-    default: "false"
+    description: "Accepted and ignored, so that this step can have the inputs of the one that ran the tests. Empty takes the settings file's, or else false."
   output-mode:
-    description: "Which tests' output to show: issues, all or none. The results hold it either way."
-    default: "issues"
+    description: "Which tests' output to show: issues, all or none. The results hold it either way. Empty takes the settings file's, or else issues."
   results-path:
     description: "Accepted and ignored, so that this step can have the inputs of the one that ran the tests."
   junit-path:
@@ -100,8 +86,7 @@ inputs:
   coverage-lcov-path:
     description: "Implies `coverage`. No file is written."
   force-latest-compatible-version:
-    description: "Require the newest versions that the compat bounds admit. `auto` does so on CompatHelper's and Dependabot's branches."
-    default: "auto"
+    description: "Require the newest versions that the compat bounds admit. `auto` does so on CompatHelper's and Dependabot's branches. Empty takes the settings file's, or else auto."
   cpu-target:
     description: "Sets `JULIA_CPU_TARGET`."
   run-stall:
@@ -116,8 +101,7 @@ inputs:
   prefix:
     description: "A command to run jlci under, such as `xvfb-run -a`."
   allow_reresolve:
-    description: "Resolve again if the tests' dependencies do not fit the package's versions."
-    default: "true"
+    description: "Resolve again if the tests' dependencies do not fit the package's versions. Empty takes the settings file's, or else true."
   check_bounds:
     description: "julia-runtest's name for `check-bounds`."
   force_latest_compatible_version:

@@ -21,8 +21,7 @@ inputs:
     description: "Fail on lint errors (the default)."
     default: "true"
   allow-empty:
-    description: "Pass even if the results hold no tests."
-    default: "false"
+    description: "Pass even if the results hold no tests. Empty takes the settings file's, or else false."
   base:
     description: "Also give the coverage of the lines that changed since this branch or commit. A pull request needs none."
   min-coverage:

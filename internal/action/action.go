@@ -6,12 +6,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/github/actions"
+	"github.com/jlci/jlci/internal/github/caller"
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/result"
 )
@@ -24,8 +26,12 @@ type action struct {
 	// Host's environment holds neither the inputs nor the token. Users' text is written through step.Verbatim.
 	*command.Host
 	inputs inputs.Values
-	step   *actions.Step
-	github actions.Context
+	// workflow has the reusable workflow's inputs, and is empty unless the step is one of that.
+	workflow map[string]string
+	// isDownstream says that its variant tests another package.
+	isDownstream bool
+	step         *actions.Step
+	github       actions.Context
 	// singleRun has a report judge one run by itself, though it may be one shard of many.
 	singleRun bool
 	// reportsOwnRun says that a report follows the run in this step. ownPatch is then the changes that both judge.
@@ -50,16 +56,26 @@ func run(ctx context.Context, h *command.Host, step *actions.Step, name string) 
 		return fmt.Errorf("no action %q; expected build-matrix, run-testitems, precompile, report-ci-results or run-and-report", name)
 	}
 	github, contextErr := step.Context()
-	trigger := inputs.TriggerOf(github.EventName, github.PullRequest != nil && github.PullRequest.Draft)
-	values, err := surface.ResolveJSON(h.Getenv(inputsVariable), trigger)
-	if err := cmp.Or(contextErr, err); err != nil {
+	sources := callerOf(github)
+	own, workflow, parseErr := surface.ParseJSON(h.Getenv(inputsVariable))
+	values, err := surface.Resolve(own, workflow, sources.Trigger)
+	if err := cmp.Or(contextErr, parseErr, err); err != nil {
 		// The reports that precompile's inputs name are another step's.
 		if surface != inputs.Precompile {
 			removeEarlierReports(ctx, surface, h.Getenv(inputsVariable))
 		}
 		return err
 	}
-	return body(ctx, &action{Host: &command.Host{Console: h.Console, Env: withoutInputs(h.Env)}, inputs: values, step: step, github: github})
+	host := &command.Host{Console: h.Console, Env: withoutInputs(h.Env), Given: surface.Given(own, workflow, sources.Trigger, sources.IsWritten)}
+	return body(ctx, &action{Host: host, inputs: values, workflow: workflow, step: step, github: github})
+}
+
+// callerOf is the workflow that the run started from.
+func callerOf(github actions.Context) caller.Sources {
+	return caller.Sources{
+		Workflow: filepath.Join(github.Workspace, ".github", "workflows", github.WorkflowFile),
+		Trigger:  inputs.TriggerOf(github.EventName, github.PullRequest != nil && github.PullRequest.Draft),
+	}
 }
 
 func actionNamed(name string) (*inputs.Surface, func(context.Context, *action) error) {

@@ -8,14 +8,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/github/actions"
-	"github.com/jlci/jlci/internal/github/caller"
 	"github.com/jlci/jlci/internal/matrix"
 )
 
@@ -26,11 +25,7 @@ func buildMatrixAction(ctx context.Context, a *action) error {
 			return fmt.Errorf("input github_job_prep_script is %q, which is not a file; it takes the path of a Julia script in the repository", prepScript)
 		}
 	}
-	sources := caller.Sources{
-		Workflow: filepath.Join(a.github.Workspace, ".github", "workflows", a.github.WorkflowFile),
-		Trigger:  inputs.TriggerOf(a.github.EventName, a.github.PullRequest != nil && a.github.PullRequest.Draft),
-	}
-	m, err := new(command.Catalog).BuildMatrix(ctx, a.Host, ".", a.inputs.String("project-path"), sources.MatrixOptions(a.inputs))
+	m, err := new(command.Catalog).BuildMatrix(ctx, a.Host, ".", a.inputs.String("project-path"), callerOf(a.github).MatrixOptions(a.inputs, a.Given))
 	if err != nil {
 		return err
 	}
@@ -45,7 +40,7 @@ func buildMatrixAction(ctx context.Context, a *action) error {
 		a.step.Log(actions.Notice, m.Notice)
 	}
 	timingsPath := ""
-	if len(m.Legs) > 0 && a.inputs.Int("shards") > 1 {
+	if slices.ContainsFunc(m.Legs, func(leg matrix.Row) bool { return leg.Shard != "" }) {
 		if timingsPath, err = fetchTimings(ctx, a); err != nil {
 			return err
 		}
@@ -73,14 +68,15 @@ func buildMatrixAction(ctx context.Context, a *action) error {
 	)
 }
 
-// worthPrecompiling leaves out a Julia that has no compile cache, one that is replaced daily, and legs that may not even build.
+// worthPrecompiling leaves out a Julia that has no compile cache, one that is replaced daily, legs that may not even build,
+// and those of a downstream package.
 func worthPrecompiling(legs []matrix.Row) []matrix.Row {
 	kept := []matrix.Row{}
 	for _, leg := range legs {
 		// A channel such as rc is no number, and is always new enough.
 		version, err := semver.NewVersion(leg.Version)
 		isTooOld := err == nil && version.Major() == 1 && version.Minor() < 10
-		if !isTooOld && leg.Version != "nightly" && !leg.AllowFailure {
+		if !isTooOld && leg.Version != "nightly" && !leg.AllowFailure && !leg.IsDownstream {
 			kept = append(kept, leg)
 		}
 	}

@@ -38,7 +38,7 @@ func (a *action) selectProject(ctx context.Context, run *command.Run) error {
 	if own := run.Selection.Filter; own != "" {
 		filter += " && begin\n" + own + "\nend"
 	}
-	run.Selection.Filter = filter
+	run.Selection.Filter, a.Given["filter"] = filter, true
 	return nil
 }
 

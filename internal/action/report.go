@@ -23,6 +23,7 @@ import (
 const commentTimeout = 2 * time.Minute
 
 func reportResultsAction(ctx context.Context, a *action) error {
+	a.takeReportSettings()
 	c, err := a.reportCommand()
 	if err != nil {
 		return err

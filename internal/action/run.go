@@ -67,7 +67,7 @@ func (a *action) allowFailure(err error) error {
 
 // runItems is jlci run. It leaves a results file, and that file's path in the inputs, even if the run cannot start.
 func (a *action) runItems(ctx context.Context) error {
-	refusal := a.prepareRunFiles()
+	refusal := cmp.Or(a.prepareRunFiles(), a.takeRunSettings(), a.takeSecrets())
 	if err := a.ensureResultsPath(); err != nil {
 		return err
 	}
@@ -142,7 +142,10 @@ func (a *action) withRun(ctx context.Context, use func(*command.Run, *command.Ho
 	if err != nil {
 		return err
 	}
-	if a.inputs.String("project") != "" {
+	if run.Workers.ForceLatestCompatible {
+		a.Given["force-latest-compatible-version"] = true
+	}
+	if a.inputs.String("project") != "" && !a.isDownstream {
 		if err := a.selectProject(ctx, run); err != nil {
 			return err
 		}
@@ -157,7 +160,7 @@ func (a *action) runHost(log io.Writer) *command.Host {
 	if target := a.inputs.String("cpu-target"); target != "" {
 		env = append(env, "JULIA_CPU_TARGET="+target)
 	}
-	return &command.Host{Console: output.Console{Stdout: log, Stderr: log}, Env: env, LogShowsColor: true, IsCIStep: true}
+	return &command.Host{Console: output.Console{Stdout: log, Stderr: log}, Env: env, Secrets: a.Secrets, Given: a.Given, LogShowsColor: true, IsCIStep: true}
 }
 
 // runOf is the run that the inputs of run-testitems ask for.
@@ -188,7 +191,7 @@ func (a *action) writeUnstartedResults(cause error) error {
 	if err := a.ensureResultsPath(); err != nil {
 		return err
 	}
-	leg := result.NamedLeg(a.inputs.String("profile-name"))
+	leg := result.NamedLeg(result.WithVariant(a.inputs.String("profile-name"), a.variant()))
 	leg.Root, leg.AllowFailure, leg.RunAttempt, leg.Complete = a.github.Workspace, a.inputs.Bool("allow-failure"), a.github.RunAttempt, false
 	text, err := json.Marshal(result.Result{
 		DefinitionErrors: []result.Diagnostic{{Message: "The run could not start: " + cause.Error()}},

@@ -84,6 +84,7 @@ func TestProjectLeavesOutAScriptThatOnlyRuntestsAlwaysFinds(t *testing.T) {
 	for runtests, want := range map[string]string{"auto": "", "always": `package_name == "Leg"`} {
 		run := legRun(t, map[string]string{"project": filepath.Join(dir, "lib/Leg"), "runtests": runtests}, actions.Context{})
 		a := &action{Host: commandtest.Host(io.Discard, io.Discard), inputs: inputs.Values{"project": run.Paths[0]}}
+		a.Given = map[string]bool{}
 		if err := a.selectProject(t.Context(), run); err != nil || run.Selection.Filter != want {
 			t.Errorf("%s: got the filter %q and %v, want %q", runtests, run.Selection.Filter, err, want)
 		}

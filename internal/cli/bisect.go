@@ -33,6 +33,9 @@ func (c *bisectCommand) Run(ctx context.Context, h *command.Host) error {
 	if err != nil {
 		return err
 	}
+	if c.Settings, err = h.FindSettings(c.SearchedPaths()...); err != nil {
+		return err
+	}
 	s := session.New(h.SessionConfig())
 	defer s.Close(ctx)
 	finding, err := s.Bisect(ctx, c.BisectRequest, results, h.Stderr)

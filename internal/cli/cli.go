@@ -21,6 +21,7 @@ type commands struct {
 	Repl       replCommand        `cmd:"" help:"Open Julia in the test environment, with a call that runs one item or file again."`
 	Precompile command.Precompile `cmd:"" help:"Bring the compile cache up to date, running the tests if that is needed."`
 	List       listCommand        `cmd:"" help:"List test items and test scripts without running them."`
+	Config     command.Config     `cmd:"" help:"Show each setting of a run, and where its value comes from."`
 	Bisect     bisectCommand      `cmd:"" help:"Find the earlier items that make an item fail."`
 	Replay     replayCommand      `cmd:"" help:"Write any format from a recorded event log."`
 	Matrix     matrixCommand      `cmd:"" help:"Show the Julia versions and platforms that CI tests."`
@@ -56,6 +57,7 @@ func (c *commands) parse(ctx context.Context, h *command.Host, args []string) (*
 		kong.Exit(func(int) { answered = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(h),
+		kong.IgnoreFields(otherCommands(args)...),
 	)
 	if err != nil {
 		return nil, err
@@ -76,6 +78,25 @@ func (c *commands) parse(ctx context.Context, h *command.Host, args []string) (*
 	}
 	c.Run.Workers.TestArgs = append(c.Run.Workers.TestArgs, testArgs...)
 	c.Precompile.Workers.TestArgs = append(c.Precompile.Workers.TestArgs, testArgs...)
+	c.Config.Options.Workers.TestArgs = append(c.Config.Options.Workers.TestArgs, testArgs...)
 	c.Repl.Launch.TestArgs = append(c.Repl.Launch.TestArgs, testArgs...)
+	h.Given = map[string]bool{}
+	for _, step := range parsed.Path {
+		if step.Flag != nil {
+			h.Given[step.Flag.Name] = true
+		}
+	}
+	if len(testArgs) > 0 {
+		h.Given["test-arg"] = true
+	}
 	return parsed, nil
+}
+
+// otherCommands are patterns for the fields of the commands with the most flags, if args start with another.
+// Reading their declarations would take longer than a small listing does.
+func otherCommands(args []string) []string {
+	if len(args) == 0 || args[0] != "list" {
+		return nil
+	}
+	return []string{`^commands\.(Run|Repl|Precompile|Config|Bisect|Report|Replay)$`}
 }

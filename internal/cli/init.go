@@ -66,7 +66,7 @@ func (c *initCommand) Run(ctx context.Context, h *command.Host) error {
 	if err != nil {
 		return err
 	}
-	m, err := c.BuildMatrix(ctx, h, c.Path, values.String("project-path"), caller.Sources{}.MatrixOptions(values))
+	m, err := c.BuildMatrix(ctx, h, c.Path, values.String("project-path"), caller.Sources{}.MatrixOptions(values, inputs.Matrix.Given(nil, plan.With, inputs.NoTrigger, nil)))
 	if err != nil && len(plan.Replaced) > 0 {
 		return fmt.Errorf("%w\nThese inputs come from the existing workflows; --fresh takes the defaults", err)
 	} else if err != nil {

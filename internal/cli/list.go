@@ -56,6 +56,10 @@ type listedDiagnostic struct {
 func (c *listCommand) Run(ctx context.Context, h *command.Host) error {
 	// Nearly all that listing allocates is kept to the end, so collecting early frees little.
 	defer debug.SetGCPercent(debug.SetGCPercent(1000))
+	var err error
+	if c.Settings, err = h.FindSettings(c.SearchedPaths()...); err != nil {
+		return err
+	}
 	s := session.New(h.SessionConfig())
 	defer s.Close(ctx)
 	found, err := s.List(ctx, c.Query)

@@ -124,7 +124,7 @@ func TestSelectors(t *testing.T) {
 	f.expect(1, "", "found 4, selected 0", "--name", "nothing")
 	f.expect(0, "", "found 4, selected 0", "--name", "nothing", "--allow-empty")
 	f.expect(1, "", `no item has the tag "fats"`, "--tag", "fats")
-	f.expect(2, "", `--name "(": error parsing regexp`, "--name", "(")
+	f.expect(2, "", `--name: error parsing regexp`, "--name", "(")
 
 	f.expect(0, "reread other", "", "--shard", "1/2")
 	f.expect(0, "read write", "", "--shard", "2/2")

@@ -30,11 +30,16 @@ func (c *matrixCommand) Run(ctx context.Context, h *command.Host) error {
 	if err != nil {
 		return err
 	}
-	values, err := c.inputs(h, sources.Flags, sources.Trigger)
+	with, err := c.workflowInputs(h, sources.Flags, sources.Trigger)
 	if err != nil {
 		return err
 	}
-	m, err := c.BuildMatrix(ctx, h, c.Path, values.String("project-path"), sources.MatrixOptions(values))
+	values, err := inputs.Matrix.Resolve(sources.Flags, with, sources.Trigger)
+	if err != nil {
+		return err
+	}
+	given := inputs.Matrix.Given(sources.Flags, with, sources.Trigger, nil)
+	m, err := c.BuildMatrix(ctx, h, c.Path, values.String("project-path"), sources.MatrixOptions(values, given))
 	if err != nil {
 		return err
 	}
@@ -65,12 +70,12 @@ func (c *matrixCommand) sources() (caller.Sources, error) {
 	return sources, nil
 }
 
-func (c *matrixCommand) inputs(h *command.Host, given map[string]string, trigger inputs.Trigger) (inputs.Values, error) {
+func (c *matrixCommand) workflowInputs(h *command.Host, given map[string]string, trigger inputs.Trigger) (map[string]string, error) {
 	if c.Workflow == "" {
 		if c.Job != "" {
 			return nil, errors.New("--job needs --workflow")
 		}
-		return inputs.Matrix.Resolve(given, nil, trigger)
+		return nil, nil
 	}
 	call, err := caller.ReadCall(c.Workflow, c.Job)
 	if err != nil {
@@ -86,7 +91,7 @@ func (c *matrixCommand) inputs(h *command.Host, given map[string]string, trigger
 			})
 		}
 	}
-	return inputs.Matrix.Resolve(given, call.With, trigger)
+	return call.With, nil
 }
 
 func printMatrix(h *command.Host, m *matrix.Matrix) error {

@@ -24,6 +24,9 @@ func (c *replCommand) Run(ctx context.Context, h *command.Host) error {
 	if err != nil {
 		return err
 	}
+	if c.Settings, err = h.FindSettings((&session.Query{Paths: []string{c.Path}}).SearchedPaths()...); err != nil {
+		return err
+	}
 	s := session.New(h.SessionConfig())
 	defer s.Close(ctx)
 	ended, err := s.Repl(ctx, c.ReplRequest, h.Stdio, []string{self, "reread"})

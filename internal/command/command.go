@@ -62,6 +62,10 @@ type Host struct {
 	// Stdio is for a Julia that the user talks to. It may be nil.
 	Stdio *proc.Stdio
 	Env   []string
+	// Secrets names the variables whose values no report may show.
+	Secrets []string
+	// Given has the flags that the user gave, or gave inputs for. They win over the settings file.
+	Given map[string]bool
 	// LogShowsColor says that Stdout shows colours though it is no terminal, as the log of GitHub Actions does.
 	LogShowsColor bool
 	// IsCIStep says that a verdict counts only once jlci has ended. So does the variable CI.
@@ -94,7 +98,7 @@ func (h *Host) RepositoryRoot(path string) string {
 func (h *Host) SessionConfig() session.Config {
 	attempt, _ := strconv.Atoi(h.Getenv("GITHUB_RUN_ATTEMPT"))
 	config := session.Config{
-		Env: h.Env, Workspace: h.Getenv("GITHUB_WORKSPACE"), RunAttempt: attempt, SingleRun: true,
+		Env: h.Env, Secrets: h.Secrets, Workspace: h.Getenv("GITHUB_WORKSPACE"), RunAttempt: attempt, SingleRun: true,
 		Color: h.LogShowsColor || h.Terminal().ShowsColor(h.Stdout), Reader: h.reader(),
 	}
 	if !h.IsCIStep && h.Getenv("CI") == "" {

@@ -20,7 +20,7 @@ type Catalog struct {
 	Offline bool `name:"offline" xor:"catalog" help:"Use the built-in table of Julia versions, not juliaup's server."`
 }
 
-// BuildMatrix makes the matrix of the project at projectPath, which starts from base.
+// BuildMatrix makes the matrix of the project at projectPath, which starts from base, with the variants of its settings.
 func (c *Catalog) BuildMatrix(ctx context.Context, h *Host, base, projectPath string, options matrix.Options) (*matrix.Matrix, error) {
 	dir := filepath.FromSlash(projectPath)
 	if !filepath.IsAbs(dir) {
@@ -40,6 +40,11 @@ func (c *Catalog) BuildMatrix(ctx context.Context, h *Host, base, projectPath st
 	if _, err := pkg.JuliaBound(); err != nil {
 		return nil, err
 	}
+	found, err := h.FindSettings(dir)
+	if err != nil {
+		return nil, err
+	}
+	found.File.Matrix(&options)
 	catalog, outage, err := c.load(ctx, h)
 	if err != nil {
 		return nil, err

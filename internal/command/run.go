@@ -14,9 +14,9 @@ type Run struct {
 
 	Outputs output.RunOptions `embed:"" group:"Output"`
 
-	Interactive bool `name:"interactive" group:"Running" help:"Give the terminal to one worker, so that a test can stop in Infiltrator or Debugger. There are no timeouts, and output is not captured."`
+	Interactive bool `name:"interactive" setting:"-" group:"Running" help:"Give the terminal to one worker, so that a test can stop in Infiltrator or Debugger. There are no timeouts, and output is not captured."`
 
-	Debug bool `name:"debug" group:"Output" help:"Say on stderr what jlci is doing."`
+	Debug bool `name:"debug" whole-run:"" group:"Output" help:"Say on stderr what jlci is doing."`
 }
 
 // Run asks a session of its own for the run.
@@ -31,7 +31,8 @@ func (c *Run) Run(ctx context.Context, h *Host) error {
 
 // inSession opens the reports and a session, for ask to make its request.
 func (c *Run) inSession(ctx context.Context, h *Host, ask func(*session.Session, *output.Reporter, session.Request) error) error {
-	if err := cmp.Or(c.Outputs.Prepare(c.inputs()...), c.Check(), c.prepareInteractive(h)); err != nil {
+	settingsErr := c.takeSettings(h)
+	if err := cmp.Or(c.Outputs.Prepare(c.inputs()...), settingsErr, c.Check(), c.prepareInteractive(h)); err != nil {
 		return err
 	}
 	reporter, err := c.Outputs.Open(h.Console, h.Terminal(), c.Selection.Timings)
@@ -39,7 +40,9 @@ func (c *Run) inSession(ctx context.Context, h *Host, ask func(*session.Session,
 		return err
 	}
 	request, config := c.Request, h.SessionConfig()
-	request.Workers.Coverage = request.Workers.Coverage || c.Outputs.WantsCoverage()
+	if c.Outputs.WantsCoverage() {
+		request.Workers.Coverage, request.Settings = true, request.Settings.With("coverage")
+	}
 	if c.Interactive {
 		config.Terminal = h.Stdio
 	}
@@ -56,6 +59,9 @@ func (c *Run) inputs() []output.Input {
 	files := []output.Input{
 		{What: "the --worker-init file", Path: c.Workers.WorkerInit},
 		TimingsInput(c.Selection.Timings),
+	}
+	if c.Settings.File != nil {
+		files = append(files, output.Input{What: "the settings file", Path: c.Settings.File.Path})
 	}
 	for _, path := range c.SearchedPaths() {
 		files = append(files, output.Input{What: "the file being tested", Path: path})

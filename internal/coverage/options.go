@@ -9,7 +9,7 @@ import (
 
 // Options say what is measured.
 type Options struct {
-	Folders []string `name:"coverage-dir" takes:"subfolder" sep:"none" placeholder:"DIR" input:"" input-takes:"subfolders" workflow:"" help:"A folder of the package to measure, in place of src and ext. It implies --coverage." input-help:"The folders of the package to measure, in place of src and ext. It implies coverage."`
+	Folders []string `name:"coverage-dir" setting:"coverage-dirs" takes:"subfolder" sep:"none" placeholder:"DIR" input:"" input-takes:"subfolders" workflow:"" help:"A folder of the package to measure, in place of src and ext. It implies --coverage." input-help:"The folders of the package to measure, in place of src and ext. It implies coverage."`
 }
 
 // packageFolders hold the code that loads with a package.

@@ -89,8 +89,9 @@ func (s *search) readConfig(path string) *config {
 			if value != int64(1) {
 				err = fmt.Errorf("is %#v; this version of jlci reads only version 1", value)
 			}
+		case "jlci": // The package settings reads it.
 		default:
-			s.Warnings = append(s.Warnings, atKey("unknown key %q; the keys are include, exclude and config-version", key))
+			s.Warnings = append(s.Warnings, atKey("unknown key %q; the keys are include, exclude and config-version, and settings go under [jlci]", key))
 		}
 		if err != nil {
 			s.Errors = append(s.Errors, atKey("%s %v", key, err))

@@ -30,7 +30,8 @@ type Collector struct {
 	warnings []result.Diagnostic
 	coverage []result.FileCoverage
 	orders   map[string][]string
-	// parts are by profile.
+	// notes and parts are by profile.
+	notes    map[string][]string
 	parts    map[string][]result.ScriptPart
 	finished bool
 	complete bool
@@ -80,6 +81,10 @@ func (c *Collector) Report(e Event) error {
 		c.outputs[e.Process].WriteString(e.Text)
 	case Warning:
 		c.warnings = append(c.warnings, *e.Warning)
+	case Note:
+		if !slices.Contains(c.notes[e.Profile], e.Text) {
+			c.notes[e.Profile] = append(c.notes[e.Profile], e.Text)
+		}
 	case Coverage:
 		c.coverage = append(c.coverage, e.Coverage...)
 	case RunFinished:
@@ -131,7 +136,7 @@ func (c *Collector) start(e Event) error {
 		return fmt.Errorf("%s has no profiles", RunStarted)
 	}
 	c.run, c.first, c.outputs, c.parts = e.Run, e.Time, map[string]*strings.Builder{}, map[string][]result.ScriptPart{}
-	c.slots = make([]slot, len(c.jobs)*len(c.profiles))
+	c.notes, c.slots = map[string][]string{}, make([]slot, len(c.jobs)*len(c.profiles))
 	for i := range c.slots {
 		job := &e.Run.Items[i/len(c.profiles)]
 		c.slots[i] = slot{unselected: !job.RunsOn(e.Run.Profiles[i%len(c.profiles)].Name), isScript: job.Kind == result.TestSet}
@@ -253,6 +258,7 @@ func (c *Collector) Result() *result.Result {
 	r.Legs, r.ProcessOrders = slices.Clone(c.run.Profiles), c.orders
 	for i := range r.Legs {
 		r.Legs[i].Complete, r.Legs[i].Parts = c.complete, slices.Clone(c.parts[r.Legs[i].Name])
+		r.Legs[i].Notes = slices.Clone(c.notes[r.Legs[i].Name])
 	}
 	for process, output := range c.outputs {
 		r.ProcessOutputs[process] = output.String()

@@ -41,6 +41,8 @@ const (
 	ProcessOutput Type = "process_output"
 	// Warning sets Warning.
 	Warning Type = "warning"
+	// Note sets Profile and Text, which joins that leg's notes.
+	Note Type = "note"
 	// Coverage sets Profile and Coverage. The hits of several such events add up.
 	Coverage Type = "coverage"
 	// RunFinished is last. It sets Complete, and may set Fresh, CompileCache and ProcessOrders.

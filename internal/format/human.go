@@ -91,6 +91,11 @@ func (h *human) write(e event.Event) {
 		}
 	case event.Warning:
 		h.diagnostic(yellow, "warning", *e.Warning)
+	case event.Note:
+		if len(h.run.Profiles) > 1 {
+			e.Text = e.Profile + ": " + e.Text
+		}
+		h.diagnostic(cyan, "note", result.Diagnostic{Message: e.Text})
 	case event.ProcessOutput:
 		if h.run.Echo == "all" && strings.TrimSpace(e.Text) != "" {
 			h.line(h.options.paint(faint, "Process "+oneLine(e.Process)+" printed, outside any "+h.jobs.Choose("item", "test set", "item or test set")+":"))
@@ -121,8 +126,8 @@ func (h *human) write(e event.Event) {
 func (h *human) opening() {
 	var julias []string
 	for _, profile := range h.run.Profiles {
-		if len(h.run.Profiles) == 1 && profile.JuliaVersion != "" {
-			julias = append(julias, "Julia "+profile.JuliaVersion)
+		if len(h.run.Profiles) == 1 && profile.JuliaVersion != "" || profile.Name == profile.Variant {
+			julias = append(julias, result.WithVariant("Julia "+profile.JuliaVersion, profile.Variant))
 		} else {
 			julias = append(julias, profile.Name)
 		}

@@ -43,26 +43,28 @@ func Build(pkg *project.Project, options Options, catalog *juliaup.Catalog) (*Ma
 	if err != nil {
 		return nil, err
 	}
-	allowFailure, err := parsePatterns(options.AllowFailure)
-	if err != nil {
+	if err := CheckPatterns(options.AllowFailure); err != nil {
 		return nil, fmt.Errorf("input allow-failure takes globs: %w", err)
 	}
 	if err := options.checkLabelsDiffer(); err != nil {
 		return nil, err
 	}
-	versions := chooser{bound: bound, options: options, catalog: catalog}
-	versions.choose()
 	m := &Matrix{Legs: []Row{}, Profiles: []Profile{}, intro: describeBound(pkg.File, bound) + ". " + describeCatalog(catalog) + "."}
-	for _, julia := range versions.chosen {
-		for _, platform := range options.platforms() {
-			if why := whyUnavailable(platform, julia, catalog); why != "" {
-				m.Omitted = append(m.Omitted, Omission{julia.channel + " on " + platform.Name, why})
-			} else {
-				m.add(julia, platform, options, allowFailure)
-			}
+	b := &builder{Matrix: m, options: options, bound: bound, catalog: catalog}
+	var groups []group
+	for _, variant := range append([]Variant{options.Plain}, options.Variants...) {
+		g, err := b.group(variant)
+		if err != nil {
+			return nil, err
 		}
+		groups = append(groups, g)
 	}
-	m.Omitted = append(m.Omitted, versions.omitted...)
+	if err := checkSize(groups); err != nil {
+		return nil, err
+	}
+	if err := m.add(groups); err != nil {
+		return nil, err
+	}
 	for _, platform := range juliaup.Platforms {
 		if !options.IsOn(platformInput(platform)) {
 			m.Omitted = append(m.Omitted, Omission{platform.Name, platformInput(platform) + " is off"})
@@ -72,19 +74,16 @@ func Build(pkg *project.Project, options Options, catalog *juliaup.Catalog) (*Ma
 		m.Warnings = append(m.Warnings, Warning{Message: describeBound(pkg.File, bound) +
 			`, so no stable version but release and LTS is tested. Add one under [compat], such as julia = "1.10".`})
 	}
-	m.Warnings = slices.Concat(m.Warnings, patternWarnings(allowFailure, options, catalog, m.Legs), everyLegMayFail(m.Legs, pkg, bound, options, catalog))
+	m.Warnings = distinct(slices.Concat(m.Warnings, patternWarnings(options, catalog, b.all), everyLegMayFail(m.Legs, pkg, bound, options, catalog)))
 
 	switch {
-	case !options.anyVersionIsOn():
+	case len(b.all) == 0 && !options.anyVersionIsOn():
 		m.Notice = "No tests run, because every Julia version is switched off."
 	case len(options.platforms()) == 0:
 		m.Notice = "No tests run, because every platform is switched off."
 	case len(m.Legs) == 0:
 		return nil, fmt.Errorf("%s, which leaves nothing to test with these inputs:\n%s",
 			describeBound(pkg.File, bound), strings.TrimRight(m.omissionTable().text(), "\n"))
-	case len(m.Legs) > maxLegs:
-		return nil, fmt.Errorf("the matrix has %d legs and GitHub allows %d; test fewer versions or platforms, or lower shards (now %d)",
-			len(m.Legs), maxLegs, options.Shards)
 	}
 	return m, nil
 }
@@ -101,28 +100,34 @@ func whyUnavailable(platform juliaup.Platform, julia *choice, catalog *juliaup.C
 	return ""
 }
 
-func (m *Matrix) add(julia *choice, platform juliaup.Platform, options Options, allowFailure []pattern) {
-	leg := Row{
-		Slug:     "julia-" + julia.channel + "-" + platform.Name,
-		OS:       options.runner(platform, julia.version),
-		Channel:  julia.channel + "~" + platform.Arch,
-		Version:  julia.channel,
-		Arch:     platform.Arch,
-		Platform: platform.Name,
-		label:    options.label(platform),
-		reason:   strings.Join(julia.reasons, ", "),
+func (m *Matrix) add(groups []group) error {
+	bySlug := map[string]string{}
+	for _, g := range groups {
+		for _, leg := range g.legs {
+			profile := Profile{Name: leg.Name, AllowFailure: leg.AllowFailure}
+			if g.shards > 1 {
+				profile.Shards = g.shards
+			}
+			m.Profiles = append(m.Profiles, profile)
+			for index := 1; index <= g.shards; index++ {
+				row := leg.shard(index, g.shards)
+				if other := bySlug[row.Slug]; other != "" {
+					return fmt.Errorf("%s and %s would write the same files; rename a variant", other, row.JobName)
+				}
+				m.Legs, bySlug[row.Slug] = append(m.Legs, row), row.JobName
+			}
+		}
 	}
-	leg.Name = "Julia " + leg.Channel + ":" + leg.label
-	leg.JobName = leg.Name
-	leg.AllowFailure = slices.ContainsFunc(allowFailure, func(p pattern) bool { return p.matchesLeg(leg) })
-	profile := Profile{Name: leg.Name, AllowFailure: leg.AllowFailure}
-	if options.Shards > 1 {
-		profile.Shards = options.Shards
+	return nil
+}
+
+func distinct(warnings []Warning) (kept []Warning) {
+	for _, warning := range warnings {
+		if !slices.Contains(kept, warning) {
+			kept = append(kept, warning)
+		}
 	}
-	m.Profiles = append(m.Profiles, profile)
-	for index := 1; index <= options.Shards; index++ {
-		m.Legs = append(m.Legs, leg.shard(index, options.Shards))
-	}
+	return kept
 }
 
 func describeBound(file string, bound *project.Bound) string {

@@ -34,8 +34,15 @@ var defaultLabels = map[string]string{
 // Options are the matrix inputs, with their defaults and the trigger's prefix applied.
 type Options struct {
 	// IsOn gives the value of an include-* input.
-	IsOn         func(input string) bool
-	AllowFailure string
+	IsOn                            func(input string) bool
+	AllowFailure, Versions, Exclude string
+	// TimeoutMinutes is 0 for GitHub's own limit.
+	TimeoutMinutes int
+	// Given has the inputs that win over the settings.
+	Given map[string]bool
+	// Plain and Variants are from the settings.
+	Plain    Variant
+	Variants []Variant
 	// Shards is at least 1.
 	Shards int
 	// Labels are the runner labels that differ from the defaults, by platform name.
@@ -49,7 +56,7 @@ func channelInput(channel string) string { return "include-" + channel + "-versi
 func platformInput(platform juliaup.Platform) string { return "include-" + platform.Name }
 
 func (o Options) anyVersionIsOn() bool {
-	return o.IsOn(includeSmallest) || o.IsOn(includeAllMinors) ||
+	return o.Versions != "" || len(o.Plain.Versions) > 0 || o.IsOn(includeSmallest) || o.IsOn(includeAllMinors) ||
 		slices.ContainsFunc(slices.Concat(stableChannels, prereleaseChannels), func(channel string) bool { return o.IsOn(channelInput(channel)) })
 }
 

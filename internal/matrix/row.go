@@ -1,6 +1,12 @@
 package matrix
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/jlci/jlci/internal/julia/juliaup"
+	"github.com/jlci/jlci/internal/result"
+)
 
 // Row is an entry of GitHub's job matrix. It says how to run one leg: a Julia on a platform, or a shard of that.
 type Row struct {
@@ -19,8 +25,35 @@ type Row struct {
 	AllowFailure bool   `json:"allow-failure"`
 	// Shard is K/N, or empty for a leg that runs every item.
 	Shard string `json:"shard"`
+	// Variant and TimeoutMinutes are left out where there is none.
+	Variant        string `json:"variant,omitempty"`
+	TimeoutMinutes int    `json:"timeout-minutes,omitempty"`
+	// IsDownstream says that it runs the tests of another package.
+	IsDownstream bool `json:"-"`
 
 	label, reason string
+	// aliases and fallbacks are as in choice.
+	aliases, fallbacks []string
+}
+
+func (o Options) row(julia *choice, platform juliaup.Platform, variant Variant) Row {
+	leg := Row{
+		Slug:         strings.TrimSuffix("julia-"+julia.channel+"-"+platform.Name+"-"+variant.Name, "-"),
+		OS:           o.runner(platform, julia.version),
+		Channel:      julia.channel + "~" + platform.Arch,
+		Version:      julia.channel,
+		Arch:         platform.Arch,
+		Platform:     platform.Name,
+		Variant:      variant.Name,
+		IsDownstream: variant.IsDownstream || o.Plain.IsDownstream,
+		label:        o.label(platform),
+		reason:       strings.Join(julia.reasons, ", "),
+		aliases:      julia.aliases,
+		fallbacks:    julia.fallbacks,
+	}
+	leg.Name = result.WithVariant("Julia "+leg.Channel+":"+leg.label, variant.Name)
+	leg.JobName = leg.Name
+	return leg
 }
 
 func (l Row) shard(index, count int) Row {

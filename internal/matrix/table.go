@@ -48,6 +48,9 @@ func (m *Matrix) tables() []table {
 		if leg.OS != leg.label {
 			why += "; runs on " + leg.OS
 		}
+		if leg.Variant != "" {
+			why += "; variant " + leg.Variant
+		}
 		if leg.AllowFailure {
 			why += "; may fail"
 		}

@@ -16,6 +16,8 @@ type choice struct {
 	channel string // a version number, or a prerelease channel
 	version *semver.Version
 	reasons []string
+	// aliases are its other names, such as lts. fallbacks are the prerelease channels that have nothing newer.
+	aliases, fallbacks []string
 }
 
 // chooser picks the Julias, and records why it left out the others.
@@ -25,12 +27,21 @@ type chooser struct {
 	catalog *juliaup.Catalog
 	chosen  []*choice
 	omitted []Omission
+	// named has the inputs that versions switches on.
+	named    map[string]bool
+	warnings []Warning
 }
 
-func (c *chooser) choose() {
+func (c *chooser) choose(versions []list) error {
+	c.named = map[string]bool{}
+	for _, names := range versions {
+		if err := c.addNamed(names); err != nil {
+			return err
+		}
+	}
 	for _, channel := range stableChannels {
 		if version := c.catalog.Channels[channel]; c.wants(channel, version) {
-			c.add(version, channel)
+			c.add(version, c.reason(channelInput(channel), channel))
 		}
 	}
 	if c.bound != nil {
@@ -40,12 +51,16 @@ func (c *chooser) choose() {
 	for _, channel := range prereleaseChannels {
 		c.choosePrerelease(channel)
 	}
+	for _, julia := range c.chosen {
+		julia.aliases, julia.fallbacks = c.aliasesOf(julia.version), c.fallbacksTo(julia.version)
+	}
+	return nil
 }
 
 // wants reports whether a channel is switched on and within the bound.
 func (c *chooser) wants(channel string, version *semver.Version) bool {
 	switch {
-	case !c.options.IsOn(channelInput(channel)):
+	case !c.isOn(channelInput(channel)):
 		c.omit(describe(channel, version), channelInput(channel)+" is off")
 	case c.bound != nil && !c.bound.Admits(version):
 		c.omit(describe(channel, version), "outside the bound")
@@ -63,8 +78,8 @@ func (c *chooser) chooseMinors() {
 	var others []string
 	for i, version := range minors {
 		switch {
-		case i == 0 && c.options.IsOn(includeSmallest):
-			c.add(version, "smallest compatible minor")
+		case i == 0 && c.isOn(includeSmallest):
+			c.add(version, c.reason(includeSmallest, "smallest compatible minor"))
 		case c.find(version) != nil:
 		case c.options.IsOn(includeAllMinors):
 			c.add(version, "compatible minor")
@@ -118,15 +133,15 @@ func (c *chooser) choosePrerelease(channel string) {
 		c.omit(describe(channel, version), "already tested as "+same.channel)
 		return
 	}
-	c.chosen = append(c.chosen, &choice{channel, version, []string{describe(channel, version)}})
+	c.chosen = append(c.chosen, &choice{channel: channel, version: version, reasons: []string{c.reason(channelInput(channel), describe(channel, version))}})
 }
 
 func (c *chooser) add(version *semver.Version, reason string) {
 	if same := c.find(version); same != nil {
-		same.reasons = append(same.reasons, reason)
+		same.reasons = slices.Compact(append(same.reasons, reason))
 		return
 	}
-	c.chosen = append(c.chosen, &choice{version.String(), version, []string{reason}})
+	c.chosen = append(c.chosen, &choice{channel: version.String(), version: version, reasons: []string{reason}})
 }
 
 func (c *chooser) find(version *semver.Version) *choice {

@@ -16,6 +16,8 @@ type Kind struct {
 	// Takes describes the values, to follow the word "takes" or "expected".
 	Takes    string
 	IsSwitch bool
+	// Words are all the values, if they are few.
+	Words []string
 	// AnyCase says that an input is turned to lower case before it is checked.
 	AnyCase bool
 	// Split, if set, makes several values of a repeatable option out of its one input.
@@ -47,6 +49,10 @@ var (
 var namedKinds = map[string]Kind{
 	"path":       Path,
 	"expression": {Takes: "a Julia expression"},
+	"pattern": {Takes: "a regular expression", Parse: func(value string) error {
+		_, err := regexp.Compile(value)
+		return err
+	}},
 	"json-array": {Takes: "a JSON array"},
 	"threads": {
 		Takes: "a count, auto, or two of them with a comma", AnyCase: true, Accepts: Matches(`(auto|[1-9]\d*)(,(auto|\d+))?`),
@@ -100,6 +106,7 @@ func OneOf(words ...string) Kind {
 	last := len(words) - 1
 	return Kind{
 		Takes:   strings.Join(words[:last], ", ") + " or " + words[last],
+		Words:   words,
 		AnyCase: true,
 		Accepts: func(value string) bool { return slices.Contains(words, value) },
 	}

@@ -27,6 +27,12 @@ type Option struct {
 	Hidden      bool
 	// Rerun says that the command which runs failures again must repeat it.
 	Rerun bool
+	// Keys are its names in the settings file, the flag's first. They are nil for an option that cannot be set there.
+	Keys []string
+	// IsForWholeRun says that variants cannot differ in it.
+	IsForWholeRun bool
+	// Type is that of one value: boolean, integer, number, seconds or string.
+	Type string
 	// Input is nil for an option that no action takes.
 	Input *Input
 
@@ -79,18 +85,43 @@ func declaredIn(structure reflect.Type, outer []int, group string) []Option {
 			Flag: field.Tag.Get("name"), Argument: has(field, "arg"), Placeholder: field.Tag.Get("placeholder"),
 			Help: field.Tag.Get("help"), Group: group, Default: field.Tag.Get("default"), Kind: kindOf(field),
 			Repeatable: field.Type.Kind() == reflect.Slice, Negatable: has(field, "negatable"), Hidden: has(field, "hidden"),
-			Rerun: has(field, "rerun"), field: index,
+			Rerun: has(field, "rerun"), IsForWholeRun: has(field, "whole-run"), field: index,
 			isText: field.Type.Kind() == reflect.String || field.Type.Kind() == reflect.Slice,
 		}
 		if option.Flag == "" || option.Help == "" {
 			panic(fmt.Sprintf("the option %s.%s needs the tags name and help", structure, field.Name))
 		}
+		option.Keys, option.Type = keysOf(field, option), typeOf(field)
 		if has(field, "input") {
 			option.Input = inputOf(field, option)
 		}
 		options = append(options, option)
 	}
 	return options
+}
+
+func keysOf(field reflect.StructField, option Option) []string {
+	switch other := field.Tag.Get("setting"); {
+	case option.Argument || other == "-":
+		return nil
+	case other != "":
+		return []string{option.Flag, other}
+	}
+	return []string{option.Flag}
+}
+
+func typeOf(field reflect.StructField) string {
+	switch reflect.Zero(field.Type).Interface().(type) {
+	case bool:
+		return "boolean"
+	case int:
+		return "integer"
+	case float64:
+		return "number"
+	case Seconds:
+		return "seconds"
+	}
+	return "string"
 }
 
 func has(field reflect.StructField, tag string) bool {

@@ -66,11 +66,12 @@ func TestValuesAreSetAndRepeated(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Errorf("%v\n%s", err, diff)
 	}
-	if diff := cmp.Diff([]string{"--limit=1.5", "--arg=a=1", "--arg=b= 2", "--mode=b", "--on"}, RerunFlags(&got)); diff != "" {
+	defaults := Defaults[outer]()
+	if diff := cmp.Diff([]string{"--limit=1.5", "--arg=a=1", "--arg=b= 2", "--mode=b", "--on"}, RerunFlags(&got, &defaults)); diff != "" {
 		t.Error(diff)
 	}
-	if defaults := Defaults[outer](); RerunFlags(&defaults) != nil {
-		t.Errorf("the defaults are repeated: %q", RerunFlags(&defaults))
+	if flags := RerunFlags(&got, &got); flags != nil {
+		t.Errorf("what holds without a flag is repeated: %q", flags)
 	}
 }
 

@@ -46,6 +46,11 @@ func (o Option) Set(options any, text string) (err error) {
 	return nil
 }
 
+// Clear takes the option's values away, so that Set starts anew.
+func (o Option) Clear(options any) {
+	reflect.ValueOf(options).Elem().FieldByIndex(o.field).SetZero()
+}
+
 // Values are the option's values in the struct that options points to, as they would be typed. An empty string is none.
 func (o Option) Values(options any) []string {
 	switch value := reflect.ValueOf(options).Elem().FieldByIndex(o.field).Interface().(type) {
@@ -92,20 +97,20 @@ func (o Option) check(value string) error {
 	return nil
 }
 
-// RerunFlags are the flags, one word each, that give the options tagged rerun their values. Defaults are left out.
-func RerunFlags[T any](options *T) []string {
-	defaults := Defaults[T]()
+// RerunFlags are the flags, one word each, that give the options tagged rerun their values.
+// Those that they have without a flag, as in unflagged, are left out.
+func RerunFlags[T any](options, unflagged *T) []string {
 	var words []string
 	for _, option := range Of[T]() {
 		values := option.Values(options)
-		if !option.Rerun || slices.Equal(values, option.Values(&defaults)) {
+		if !option.Rerun || slices.Equal(values, option.Values(unflagged)) {
 			continue
 		}
 		for _, value := range values {
 			switch {
 			case option.Kind.IsSwitch && value == "true":
 				words = append(words, "--"+option.Flag)
-			case option.Kind.IsSwitch:
+			case option.Negatable:
 				words = append(words, "--no-"+option.Flag)
 			// An empty argument among several counts.
 			case value != "" || option.Repeatable:

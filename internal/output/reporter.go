@@ -23,7 +23,7 @@ import (
 type RunOptions struct {
 	Options `embed:""`
 
-	Progress string `name:"progress" enum:",bar,log,none" default:"" placeholder:"bar|log|none" help:"How progress is shown. The default is bar on a terminal, else log."`
+	Progress string `name:"progress" whole-run:"" enum:",bar,log,none" default:"" placeholder:"bar|log|none" help:"How progress is shown. The default is bar on a terminal, else log."`
 }
 
 // Terminal says what the user's terminal may be sent.

@@ -20,17 +20,17 @@ import (
 
 // Options say which formats go where.
 type Options struct {
-	Format string `name:"format" placeholder:"FORMAT" help:"What stdout gets: markdown (the default of report), results, json, junit or lcov; for run and replay also human (their default), jsonl, tap or teamcity."`
+	Format string `name:"format" whole-run:"" placeholder:"FORMAT" help:"What stdout gets: markdown (the default of report), results, json, junit or lcov; for run and replay also human (their default), jsonl, tap or teamcity."`
 
-	Report []string `name:"report" sep:"none" placeholder:"FORMAT=PATH" help:"Also write a format to a file. Repeat it for several."`
+	Report []string `name:"report" setting:"-" sep:"none" placeholder:"FORMAT=PATH" help:"Also write a format to a file. Repeat it for several."`
 
-	ResultsJSON string `name:"results-json" takes:"path" placeholder:"PATH" input:"results-path" help:"Where to write the results JSON." input-help:"Where to write the results JSON. Empty picks a temporary file."`
+	ResultsJSON string `name:"results-json" whole-run:"" takes:"path" placeholder:"PATH" input:"results-path" help:"Where to write the results JSON." input-help:"Where to write the results JSON. Empty picks a temporary file."`
 
-	JUnitXML string `name:"junit-xml" takes:"path" placeholder:"PATH" input:"junit-path" workflow:"" help:"Where to write the results as JUnit XML."`
+	JUnitXML string `name:"junit-xml" whole-run:"" takes:"path" placeholder:"PATH" input:"junit-path" workflow:"" help:"Where to write the results as JUnit XML."`
 
-	CoverageLCOV string `name:"coverage-lcov" takes:"path" placeholder:"PATH" input:"coverage-lcov-path" workflow:"" help:"Where to write line coverage as LCOV."`
+	CoverageLCOV string `name:"coverage-lcov" whole-run:"" takes:"path" placeholder:"PATH" input:"coverage-lcov-path" workflow:"" help:"Where to write line coverage as LCOV."`
 
-	Compact bool `name:"compact" help:"Write JSON on one line."`
+	Compact bool `name:"compact" whole-run:"" help:"Write JSON on one line."`
 }
 
 // Console is the two streams that a command prints to.

@@ -11,9 +11,7 @@ import (
 )
 
 const (
-	maxClosest = 3
-	// maxCompared is how many characters of a name or a pattern are compared.
-	maxCompared  = 200
+	maxClosest   = 3
 	maxShownName = 200
 )
 
@@ -40,7 +38,7 @@ func (c *Choice) closest(known []Known) string {
 	for _, listed := range c.List(known) {
 		if k := listed.Known; !isRanked[k.Name] {
 			isRanked[k.Name] = true
-			r := ranked{k, 1, editsToMatch(c.pattern, k.Name), editsToMatch(c.pattern, ownName(k.Name))}
+			r := ranked{k, 1, plaintext.EditsToFind(c.pattern, k.Name), plaintext.EditsToFind(c.pattern, ownName(k.Name))}
 			if c.places.hasFile(k.File) || c.places.hasCase(k) {
 				r.elsewhere = 0
 			}
@@ -69,23 +67,4 @@ func (k Known) describe() string {
 
 func quoted(name string) string {
 	return fmt.Sprintf("%q", plaintext.Shorten(name, maxShownName))
-}
-
-// editsToMatch is how many letters of pattern must be changed, added or dropped to find it in name, whatever their case.
-func editsToMatch(pattern, name string) int {
-	wanted, text := []rune(strings.ToLower(pattern)), []rune(strings.ToLower(name))
-	wanted, text = wanted[max(len(wanted)-maxCompared, 0):], text[max(len(text)-maxCompared, 0):]
-	// A match may start and end anywhere in name, so the first row is all 0, and the least of the last counts.
-	row := make([]int, len(text)+1)
-	for i, letter := range wanted {
-		diagonal := row[0]
-		row[0] = i + 1
-		for k := range text {
-			if text[k] != letter {
-				diagonal++
-			}
-			diagonal, row[k+1] = row[k+1], min(diagonal, row[k]+1, row[k+1]+1)
-		}
-	}
-	return slices.Min(row)
 }

@@ -2,6 +2,7 @@ package pool
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/jlci/jlci/internal/result"
@@ -25,17 +26,27 @@ type Environment interface {
 	Finish(ctx context.Context) ([]result.FileCoverage, []result.Diagnostic)
 }
 
-// Startup is a Worker, or why there is none: a Failure or an Err. It has none of the three if it was interrupted.
+// Startup is a Worker, or why there is none: a Failure, a SkipReason or an Err. It has none of these if it was interrupted.
 type Startup struct {
 	Worker Worker
 	// Failure is the fault of the package under test. It is the outcome of the jobs that needed the worker.
 	Failure *worker.Reply
 	// OnlyLoadFailed says that jobs that do not import the package can still run.
 	OnlyLoadFailed bool
+	// SkipReason says why a downstream package cannot be used with the checkout, which is no failure.
+	SkipReason string
 	// Err means that jlci cannot do its work.
 	Err      error
 	Output   string
 	Warnings []result.Diagnostic
+	// Notes are for the leg.
+	Notes []string
+}
+
+// NotTested is the warning that goes with a SkipReason.
+func NotTested(downstream, reason string) result.Diagnostic {
+	cause, _, _ := strings.Cut(reason, "\n")
+	return result.Diagnostic{Message: "the tests of " + downstream + " are skipped: " + cause}
 }
 
 // Worker runs one job at a time. It is used by one goroutine at a time.

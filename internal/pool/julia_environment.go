@@ -33,7 +33,9 @@ type Settings struct {
 	// Root is the repository's.
 	Root     string
 	CacheDir string
-	Masker   secret.Masker
+	// UpstreamDir, if not "", is the checkout that a downstream package is tested against. Coverage is then of that.
+	UpstreamDir string
+	Masker      secret.Masker
 	// KeepWorkers says that another run may follow, and reuse the workers.
 	KeepWorkers bool
 	// Color gives a script --color=yes. Some suites pass only with it, and julia-runtest always gives it.
@@ -106,9 +108,13 @@ func (e *juliaEnvironment) Start(ctx context.Context, name string, loadPackage b
 	startup.Warnings = append(startup.Warnings, w.Stop(ctx)...)
 	startup.Output += w.TakeIdleOutput()
 	var unresolved *sandbox.UnresolvedError
+	var incompatible *sandbox.IncompatibleError
 	switch {
 	case ctx.Err() != nil:
 		startup.Failure = nil
+	case errors.As(err, &incompatible):
+		startup.SkipReason, startup.Notes = incompatible.Reason, []string{NotTested(e.pkg.Name, incompatible.Reason).Message}
+		startup.Warnings = append(startup.Warnings, NotTested(e.pkg.Name, incompatible.Reason))
 	case errors.As(err, &unresolved):
 		startup.Failure = e.sandboxFailure(unresolved.Reason, &startup)
 	case errors.Is(err, errActivationTimeout):
@@ -135,7 +141,7 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 	}
 	e.prepare.Do(func() {
 		if e.Coverage {
-			if e.counters, prepareErr = e.Measuring.Begin(e.julia, e.pkg.Dir, e.CacheDir); prepareErr != nil {
+			if e.counters, prepareErr = e.Measuring.Begin(e.julia, cmp.Or(e.UpstreamDir, e.pkg.Dir), e.CacheDir); prepareErr != nil {
 				return
 			}
 		}
@@ -199,6 +205,7 @@ func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, st
 	if e.key != "" {
 		e.filesStamp = e.stampFiles()
 	}
+	startup.Notes = e.sandbox.Notes
 	for _, text := range e.sandbox.Warnings {
 		startup.Warnings = append(startup.Warnings, result.Diagnostic{Message: text, URI: e.projectURI()})
 	}
@@ -208,6 +215,7 @@ func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, st
 func (e *juliaEnvironment) sandboxRequest(output io.Writer) sandbox.Request {
 	request := e.resolution()
 	request.Julia, request.PackageDir, request.JuliaFlags, request.CacheDir, request.Output = e.julia, e.pkg.Dir, e.precompileFlags(), e.CacheDir, output
+	request.UpstreamDir = e.UpstreamDir
 	request.ForItems = !e.forScript && !e.ItemsNameRunner
 	return request
 }

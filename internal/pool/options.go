@@ -18,7 +18,7 @@ import (
 
 // LaunchOptions say how Julia is started, for a run or for a REPL.
 type LaunchOptions struct {
-	JuliaArg []string `name:"julia-arg" sep:"none" placeholder:"ARG" rerun:"" help:"Pass an argument to Julia, as in --julia-arg=--optimize=1."`
+	JuliaArg []string `name:"julia-arg" setting:"julia-args" sep:"none" placeholder:"ARG" rerun:"" help:"Pass an argument to Julia, as in --julia-arg=--optimize=1."`
 
 	Threads string `name:"threads" takes:"threads" placeholder:"V" rerun:"" input:"" workflow:"" help:"Julia's --threads for each process."`
 
@@ -32,13 +32,15 @@ type LaunchOptions struct {
 
 	CompiledModules string `name:"compiled-modules" enum:"yes,no,existing,strict" default:"yes" placeholder:"MODE" rerun:"" input:"compiled_modules" workflow:"" help:"Julia's --compiled-modules: yes or no, and from Julia 1.11 existing or strict."`
 
-	TestArgs []string `name:"test-arg" group:"Running" sep:"none" placeholder:"ARG" rerun:"" help:"Add an argument to the tests' ARGS. Everything after -- is added too."`
+	TestArgs []string `name:"test-arg" setting:"test-args" group:"Running" sep:"none" placeholder:"ARG" rerun:"" help:"Add an argument to the tests' ARGS. Everything after -- is added too."`
 
 	LogLevel string `name:"log-level" enum:"debug,info,warn,error" default:"info" rerun:"" input:"test-log-level" workflow:"" help:"The lowest log level shown for the code under test: debug, info, warn or error."`
 }
 
 // ResolveOptions say which versions the tests' dependencies get.
 type ResolveOptions struct {
+	Resolve string `name:"resolve" enum:"default,oldest" default:"default" placeholder:"MODE" rerun:"" help:"oldest tests with the lowest versions that [compat] admits and that fit together. default resolves as Pkg.test does."`
+
 	ForceLatestCompatible bool `name:"force-latest-compatible-version" rerun:"" help:"Require the newest version that each compat bound admits."`
 
 	NoReresolve bool `name:"no-reresolve" rerun:"" help:"Fail if the tests' dependencies do not fit the package's versions, instead of resolving again."`
@@ -88,7 +90,7 @@ func (o *Options) Prepare() error {
 
 // resolution is the part of a sandbox's request that the options decide.
 func (o *Options) resolution() sandbox.Request {
-	return sandbox.Request{ForceLatestCompatible: o.ForceLatestCompatible, NoReresolve: o.NoReresolve}
+	return sandbox.Request{ForceLatestCompatible: o.ForceLatestCompatible, NoReresolve: o.NoReresolve, Oldest: o.Resolve == "oldest"}
 }
 
 // ArgumentPaths has what may be a path in each --julia-arg: all of it, or what is joined to a flag, as in --load=FILE and -LFILE.

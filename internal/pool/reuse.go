@@ -20,7 +20,7 @@ func keyOf(e *juliaEnvironment) string {
 	if !e.KeepWorkers || e.Coverage {
 		return ""
 	}
-	text, err := json.Marshal([]any{e.Options, e.Root, e.CacheDir, e.julia, e.julia.Path, e.julia.Env, e.julia.LoadPath, e.pkg})
+	text, err := json.Marshal([]any{e.Options, e.Root, e.UpstreamDir, e.CacheDir, e.julia, e.julia.Path, e.julia.Env, e.julia.LoadPath, e.pkg})
 	if err != nil {
 		return ""
 	}

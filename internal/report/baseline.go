@@ -58,13 +58,13 @@ func alignBaseline(baseline *Baseline, now *view) *alignedRun {
 	return e
 }
 
-// matchLeg finds a leg by Julia minor, architecture and OS. Names decide among several such, and where those are not known.
+// matchLeg finds a leg by Julia minor, architecture, OS and variant. Names decide among several such, and where those are not known.
 func matchLeg(leg LegSummary, siblings, candidates []LegSummary) int {
 	if leg.Missing {
 		return -1
 	}
 	alike := func(other LegSummary) bool {
-		return !other.Missing && other.minor == leg.minor && other.Arch == leg.Arch && other.OS == leg.OS
+		return !other.Missing && other.minor == leg.minor && other.Arch == leg.Arch && other.OS == leg.OS && other.variant == leg.variant
 	}
 	used := func(other LegSummary) bool {
 		return slices.ContainsFunc(siblings, func(sibling LegSummary) bool { return sibling.Name == other.Name && sibling.minor == other.minor })

@@ -17,6 +17,8 @@ type LegSummary struct {
 	// OS is as people write it. It, Julia and Arch are empty where they are not known.
 	OS   string
 	Arch string
+	// Variant is empty in a report without variants. In one with some, a leg without one has PlainVariant.
+	Variant string
 
 	MayFail bool
 	// Missing is set if nothing arrived, and Partial if what arrived is not the whole.
@@ -28,9 +30,12 @@ type LegSummary struct {
 
 	// minor is the Julia minor version that ran, and series the shortest name for Julia among this report's legs.
 	minor, series string
-	// profile is the name that it ran under.
-	profile, filter string
+	// profile is the name that it ran under, and variant is empty if it had none.
+	profile, filter, variant string
 }
+
+// PlainVariant is the LegSummary.Variant of a leg that has none.
+const PlainVariant = "plain"
 
 // Platform is the leg's system and architecture.
 func (l LegSummary) Platform() string {
@@ -71,6 +76,11 @@ func compareJulias(a, b string) int {
 	return cmp.Or(slices.Compare(numbers(a), numbers(b)), cmp.Compare(a, b))
 }
 
+// CompareJulias orders legs by their Julia.
+func CompareJulias(a, b LegSummary) int {
+	return compareJulias(a.Julia, b.Julia)
+}
+
 // ComparePlatforms orders legs by system, then by architecture.
 func ComparePlatforms(a, b LegSummary) int {
 	order := []string{"FreeBSD", "macOS", "Windows", "Linux", "aarch64", "x86", "x64"}
@@ -93,10 +103,13 @@ func describeLegs(r *result.Result, verdict result.Verdict) []LegSummary {
 		start = end
 	}
 	slices.SortFunc(legs, func(a, b LegSummary) int {
-		return cmp.Or(compareJulias(a.Julia, b.Julia), ComparePlatforms(a, b), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(a.Variant, b.Variant), compareJulias(a.Julia, b.Julia), ComparePlatforms(a, b), cmp.Compare(a.Name, b.Name))
 	})
 	for i := range legs {
 		leg := &legs[i]
+		if leg.variant = leg.Variant; legs[len(legs)-1].Variant != "" {
+			leg.Variant = cmp.Or(leg.Variant, PlainVariant)
+		}
 		leg.series = minorOf(leg.Julia)
 		if slices.ContainsFunc(legs, func(other LegSummary) bool {
 			return other.Julia != leg.Julia && len(other.Julia) > len(leg.series) && other.Julia[:len(leg.series)+1] == leg.series+"."
@@ -148,6 +161,7 @@ func describeLeg(entries []result.Leg) LegSummary {
 	return LegSummary{
 		Name: named.Name, Julia: cmp.Or(named.JuliaVersion, version), minor: minorOf(cmp.Or(version, named.JuliaVersion)),
 		OS: cmp.Or(osNames[os], os), Arch: cmp.Or(commonValue(func(l result.Leg) string { return l.Arch }), named.Arch),
+		Variant: cmp.Or(commonValue(func(l result.Leg) string { return l.Variant }), named.Variant),
 		Missing: missing, profile: arrived[0].ProfileName(), filter: slices.Max(filters),
 	}
 }

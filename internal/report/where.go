@@ -83,6 +83,7 @@ func fewestWords(candidates []string) string {
 // attribute is something that legs have in common, or "" where it is not known.
 type attribute func(LegSummary) string
 
+func variant(l LegSummary) string      { return l.Variant }
 func julia(l LegSummary) string        { return l.series }
 func system(l LegSummary) string       { return l.OS }
 func architecture(l LegSummary) string { return l.Arch }
@@ -100,15 +101,27 @@ func wordSize(l LegSummary) string {
 // name is the shortest phrase that fits exactly the legs in set, among those that reported, or "".
 func (l *legDescriber) name(set legSet) string {
 	var candidates []string
-	for _, version := range [][]attribute{nil, {julia}} {
+	// Where a variant and a platform both fit, the variant is the likelier cause.
+	if values, exact := l.valuesOf(set, []attribute{variant}); exact {
+		candidates = append(candidates, enumerate(values[0]))
+	}
+	for _, by := range []struct{ variant, julia bool }{{}, {julia: true}, {variant: true}, {true, true}} {
+		var leading []attribute
+		var labels []string
+		if by.variant {
+			leading, labels = append(leading, variant), append(labels, "")
+		}
+		if by.julia {
+			leading, labels = append(leading, julia), append(labels, "Julia ")
+		}
 		for _, platform := range [][]attribute{nil, {system}, {wordSize}, {architecture}, {wordSize, system}, {LegSummary.Platform}} {
-			values, exact := l.valuesOf(set, slices.Concat(version, platform))
+			values, exact := l.valuesOf(set, slices.Concat(leading, platform))
 			if !exact {
 				continue
 			}
 			var parts []string
-			if version != nil {
-				parts, values = append(parts, "Julia "+enumerate(values[0])), values[1:]
+			for _, label := range labels {
+				parts, values = append(parts, label+enumerate(values[0])), values[1:]
 			}
 			if len(values) == 1 {
 				slices.SortFunc(values[0], func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
@@ -170,7 +183,7 @@ func (l *legDescriber) list(set legSet) string {
 		}
 		same := l.none()
 		for k, other := range l.legs {
-			if set.has(k) && leg.series != "" && other.series == leg.series {
+			if set.has(k) && leg.series != "" && other.series == leg.series && other.Variant == leg.Variant {
 				same[k] = 1
 			}
 		}

@@ -64,14 +64,19 @@ func Channel(leg result.Leg) string {
 // Commands hold nothing that is special to a shell: a name from a pull request cannot run anything when it is pasted.
 func (f Failure) Commands(roots *result.Roots) Commands {
 	path, inRepository := roots.Relative(cmp.Or(f.Item.JobURI, f.Item.URI))
-	if !inRepository || !strings.HasSuffix(path, ".jl") || !shell.IsVisible(path) {
+	circumstances := cmp.Or(f.Circumstances, &result.Circumstances{})
+	if circumstances.Upstream != "" {
+		path, circumstances = circumstances.Upstream, &result.Circumstances{Flags: circumstances.Flags, Part: circumstances.Part}
+	} else if !inRepository || !strings.HasSuffix(path, ".jl") {
+		return Commands{}
+	}
+	if !shell.IsVisible(path) {
 		return Commands{}
 	}
 	words := []string{"jlci run", quotePath(path)}
 	if f.Julia != "" {
 		words = append(words, f.Julia)
 	}
-	circumstances := cmp.Or(f.Circumstances, &result.Circumstances{})
 	if f.Seed != nil && !circumstances.IsRepeat() {
 		words = append(words, fmt.Sprint("--seed=", *f.Seed))
 	}

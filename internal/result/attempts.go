@@ -22,6 +22,8 @@ type Circumstances struct {
 	Position int    `json:"position,omitempty"`
 	// RanAfter has the last of those entries.
 	RanAfter []string `json:"ran_after,omitempty"`
+	// Upstream is, for a test of a downstream package, the folder in the repository of the package that it was run against.
+	Upstream string `json:"upstream,omitempty"`
 	// Part is empty unless the failure is that of a test set, in a part of its script.
 	Part PartKind `json:"part,omitempty"`
 }

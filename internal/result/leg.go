@@ -6,17 +6,25 @@ import (
 	"strings"
 )
 
-var profileName = regexp.MustCompile(`^Julia ([^\s~:]+)(?:~(\w+))?:(\S+)$`)
+var profileName = regexp.MustCompile(`^Julia ([^\s~:]+)(?:~(\w+))?:(\S+)(?: \[([\w.-]+)\])?$`)
+
+// WithVariant adds a variant's name, if there is one, to that of a leg.
+func WithVariant(name, variant string) string {
+	if suffix := " [" + variant + "]"; variant != "" && !strings.HasSuffix(name, suffix) {
+		return name + suffix
+	}
+	return name
+}
 
 // NamedLeg is the leg of a profile name. It has a Julia and a platform if the name has the form
-// `Julia <version or channel>~<arch>:<runner label>`.
+// `Julia <version or channel>~<arch>:<runner label>`, which WithVariant may have added to.
 func NamedLeg(name string) Leg {
 	leg := Leg{Name: name}
 	match := profileName.FindStringSubmatch(name)
 	if match == nil {
 		return leg
 	}
-	leg.JuliaVersion, leg.Arch = match[1], match[2]
+	leg.JuliaVersion, leg.Arch, leg.Variant = match[1], match[2], match[4]
 	label := strings.ReplaceAll(strings.ToLower(match[3]), "ubuntu", "linux")
 	for _, os := range []string{"linux", "windows", "macos", "freebsd"} {
 		if strings.Contains(label, os) {

@@ -25,10 +25,11 @@ func (r *Result) IsMerged() bool {
 			return true
 		}
 	}
+	hasVariants := slices.ContainsFunc(r.Legs, func(leg Leg) bool { return leg.Variant != "" })
 	return slices.ContainsFunc(r.Legs, func(leg Leg) bool {
-		// One run has several legs only on several Julias, and then each leg is named after its Julia.
+		// One run has several legs only for variants, or on several Julias, and then each leg is named after its Julia.
 		named := NamedLeg(leg.Name)
-		ownName := named.JuliaVersion != "" && named.JuliaVersion == leg.JuliaVersion && strings.HasSuffix(leg.Name, ":"+leg.OS)
+		ownName := hasVariants || named.JuliaVersion != "" && named.JuliaVersion == leg.JuliaVersion && strings.HasSuffix(leg.Name, ":"+leg.OS)
 		return leg.Missing || leg.Empty || leg.ShardOrZero().Items > 0 || len(r.Legs) > 1 && !ownName
 	})
 }

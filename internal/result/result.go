@@ -56,6 +56,10 @@ type Leg struct {
 	Empty bool `json:"empty,omitempty"`
 	// Profile is, in merged results, the name that the leg ran under, if Name was qualified to tell it from other legs.
 	Profile string `json:"profile,omitempty"`
+	// Variant is the name of the settings' variant that ran, if one did.
+	Variant string `json:"variant,omitempty"`
+	// Notes say what a reader of its results should know, such as the versions that --resolve oldest chose.
+	Notes []string `json:"notes,omitempty"`
 	// Parts has an entry for each script that did not run whole in one process.
 	Parts []ScriptPart `json:"parts,omitempty"`
 }

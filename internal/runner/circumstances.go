@@ -41,5 +41,5 @@ func (d *dispatcher) attemptBy(t *task, reply worker.Reply) result.Attempt {
 
 func (d *dispatcher) circumstancesOf(t *task) *result.Circumstances {
 	before := d.orders[t.process][max(t.position-result.MaxListed, 0):t.position]
-	return &result.Circumstances{Flags: t.Flags, Process: t.process, Position: t.position, RanAfter: slices.Clip(before), Part: t.partKind()}
+	return &result.Circumstances{Flags: t.Flags, Upstream: t.Upstream, Process: t.process, Position: t.position, RanAfter: slices.Clip(before), Part: t.partKind()}
 }

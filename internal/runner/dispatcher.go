@@ -97,6 +97,9 @@ func run(ctx context.Context, plan *Plan, workers *pool.Pool, reporter event.Rep
 	defer d.lease.Close(ctx)
 	d.emit(event.Event{Type: event.RunStarted, Version: event.Version, Run: &plan.Run})
 	d.warn(plan.Warnings...)
+	for _, leg := range plan.Run.Profiles {
+		d.note(leg.Name, plan.Note)
+	}
 	for rank, planned := range plan.Tasks {
 		d.enqueue(&task{Task: planned, rank: rank})
 	}

@@ -26,6 +26,7 @@ type emitter struct {
 	reportErr error
 
 	warned      map[result.Diagnostic]bool
+	noted       map[[2]string]bool
 	sources     *sources
 	longOutputs longOutputs
 	waits       map[string]*wait
@@ -34,7 +35,7 @@ type emitter struct {
 func newEmitter(reporter event.Reporter, plan *Plan, cancel context.CancelCauseFunc) *emitter {
 	return &emitter{
 		reporter: reporter, masker: plan.Masker, cancel: cancel,
-		warned: map[result.Diagnostic]bool{}, sources: newSources(plan.Sources), waits: map[string]*wait{},
+		warned: map[result.Diagnostic]bool{}, noted: map[[2]string]bool{}, sources: newSources(plan.Sources), waits: map[string]*wait{},
 	}
 }
 
@@ -53,6 +54,16 @@ func (e *emitter) warn(warnings ...result.Diagnostic) {
 		if !e.warned[warning] {
 			e.warned[warning] = true
 			e.emit(event.Event{Type: event.Warning, Warning: &warning})
+		}
+	}
+}
+
+// note says each text once for a profile.
+func (e *emitter) note(profile string, texts ...string) {
+	for _, text := range texts {
+		if key := [2]string{profile, text}; text != "" && !e.noted[key] {
+			e.noted[key] = true
+			e.emit(event.Event{Type: event.Note, Profile: profile, Text: e.clean(text, maxMessageBytes)})
 		}
 	}
 }

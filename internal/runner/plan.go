@@ -31,7 +31,7 @@ type Options struct {
 
 	Isolate bool `name:"isolate" rerun:"" help:"Give each item a fresh process."`
 
-	MaxWorkers int `name:"max-workers" placeholder:"N" input:"" input-max:"1024" workflow:"" help:"Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."`
+	MaxWorkers int `name:"max-workers" setting:"workers" placeholder:"N" input:"" input-max:"1024" workflow:"" help:"Most Julia processes at once. The default, and 0, is one for each CPU, at most 8, and at most one per 2 GiB."`
 
 	Stream bool `name:"stream" group:"Output" help:"Show output as it comes, with one worker."`
 }
@@ -49,6 +49,8 @@ type Plan struct {
 	// Run is what run_started will say.
 	Run      event.Run
 	Warnings []result.Diagnostic
+	// Note, if not empty, is for each of the profiles.
+	Note string
 	// Tasks are in the order in which they should start: one for each of Run's jobs on each profile that it runs on,
 	// and any that are unreported.
 	Tasks []Task
@@ -69,8 +71,9 @@ type Task struct {
 	Job         *suite.Job
 	Profile     string
 	Environment pool.Environment
-	// Flags are for the circumstances of a failure.
-	Flags []string
+	// Flags and Upstream are for the circumstances of a failure.
+	Flags    []string
+	Upstream string
 	// Sequence, if above 0, is shared by neighbouring tasks that are to run in order, in a process that runs nothing else.
 	Sequence int
 	// IsUnreported says that it runs only for what it leaves behind in its sequence's process.

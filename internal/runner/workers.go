@@ -48,6 +48,7 @@ func (d *dispatcher) onWorkerStarted(s workerStarted) {
 	d.endWait(s.name)
 	d.processOutput(s.name, q.profile, s.Output)
 	d.warn(s.Warnings...)
+	d.note(q.profile, s.Notes...)
 	if s.Worker != nil {
 		for _, warning := range s.Warnings {
 			if !slices.Contains(q.startWarnings, warning) {
@@ -64,6 +65,10 @@ func (d *dispatcher) onWorkerStarted(s workerStarted) {
 	case (s.Err != nil || s.Failure != nil) && q.hasProcesses():
 		q.cannotGrow = true
 		d.warn(result.Diagnostic{Message: "no more workers are added, since one could not start beside the others: " + whyNoWorker(s.Startup)})
+	case s.SkipReason != "":
+		for len(q.waiting) > 0 {
+			d.skip(q.pop(), d.clean(s.SkipReason, maxMessageBytes))
+		}
 	case s.Err != nil:
 		d.cancel(s.Err)
 	case s.Failure != nil && s.OnlyLoadFailed:

@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	minLength = 8
-	mask      = "***"
+	// A shorter value would be found all over ordinary text. The second is for a variable that is known to be a secret.
+	minLength, minNamedLength = 8, 4
+	mask                      = "***"
 )
 
 var (
@@ -25,17 +26,15 @@ type Masker struct {
 	secrets [][]byte
 }
 
-// FromEnv finds the secrets among NAME=VALUE entries.
-func FromEnv(env []string) Masker {
+// FromEnv finds the secrets among NAME=VALUE entries: those that are named, and those that look it.
+func FromEnv(env []string, named ...string) Masker {
 	var values []string
 	for _, entry := range env {
-		if name, value, _ := strings.Cut(entry, "="); secretName.MatchString(name) {
-			// Each line counts too, since log messages and errors are printed with something before every line.
-			for _, part := range append(strings.Split(value, "\n"), value) {
-				if part = strings.TrimSpace(part); len(part) >= minLength {
-					values = append(values, part, juliaEscapes.Replace(part))
-				}
-			}
+		switch name, value, _ := strings.Cut(entry, "="); {
+		case slices.Contains(named, name):
+			values = append(values, Spellings(value)...)
+		case secretName.MatchString(name):
+			values = append(values, spellings(value, minLength)...)
 		}
 	}
 	slices.Sort(values)
@@ -44,6 +43,21 @@ func FromEnv(env []string) Masker {
 		masker.secrets = append(masker.secrets, []byte(value))
 	}
 	return masker
+}
+
+// Spellings are the texts that would give a secret away.
+func Spellings(value string) []string {
+	return spellings(value, minNamedLength)
+}
+
+func spellings(value string, shortest int) (texts []string) {
+	// Each line counts too, since log messages and errors are printed with something before every line.
+	for _, part := range append(strings.Split(value, "\n"), value) {
+		if part = strings.TrimSpace(part); len(part) >= shortest {
+			texts = append(texts, part, juliaEscapes.Replace(part))
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(texts)))
 }
 
 // Mask hides the secrets in text.

@@ -23,21 +23,21 @@ import (
 type Options struct {
 	Filter string `name:"filter" takes:"expression" placeholder:"EXPR" input:"" workflow:"per-trigger" help:"Only tests for which this Julia expression is true. It sees name, tags, filename and package_name."`
 
-	Name []string `name:"name" sep:"none" placeholder:"REGEX" help:"Only items and test sets whose name matches. A set's name is its path, such as outer / inner."`
+	Name []string `name:"name" takes:"pattern" sep:"none" placeholder:"REGEX" help:"Only items and test sets whose name matches. A set's name is its path, such as outer / inner."`
 
-	Tag []string `name:"tag" placeholder:"TAG" help:"Only items with this tag. Repeat it to require several."`
+	Tag []string `name:"tag" setting:"tags" placeholder:"TAG" help:"Only items with this tag. Repeat it to require several."`
 
-	SkipTag []string `name:"skip-tag" placeholder:"TAG" help:"Leave out items with this tag. It can be repeated."`
+	SkipTag []string `name:"skip-tag" setting:"skip-tags" placeholder:"TAG" help:"Leave out items with this tag. It can be repeated."`
 
-	Failed bool `name:"failed" help:"Only items and test sets that failed when they last ran."`
+	Failed bool `name:"failed" setting:"-" help:"Only items and test sets that failed when they last ran."`
 
 	Split bool `name:"split" input:"" workflow:"" help:"Share the test sets of a test/runtests.jl among the workers and the shards. They must not depend on each other."`
 
-	Shard string `name:"shard" takes:"shard" placeholder:"K/N" input:"" help:"Only part K of N."`
+	Shard string `name:"shard" setting:"-" takes:"shard" placeholder:"K/N" input:"" help:"Only part K of N."`
 
-	Timings string `name:"timings" takes:"path" placeholder:"PATH" input:"timings-path" help:"Results file of an earlier run, to balance the shards by. Give every shard the same one."`
+	Timings string `name:"timings" setting:"-" takes:"path" placeholder:"PATH" input:"timings-path" help:"Results file of an earlier run, to balance the shards by. Give every shard the same one."`
 
-	AllowEmpty bool `name:"allow-empty" input:"" workflow:"" help:"Pass when no test is found or selected."`
+	AllowEmpty bool `name:"allow-empty" whole-run:"" input:"" workflow:"" help:"Pass when no test is found or selected."`
 }
 
 // Source is what a selection is made from.

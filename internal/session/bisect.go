@@ -13,6 +13,7 @@ import (
 	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/runner"
+	"github.com/jlci/jlci/internal/seed"
 	"github.com/jlci/jlci/internal/suite"
 )
 
@@ -47,7 +48,11 @@ func (s *Session) Bisect(ctx context.Context, request BisectRequest, results *re
 	if err != nil {
 		return nil, err
 	}
-	p, err := s.newPlanner(ctx, run)
+	variant, err := run.onlyVariant("bisect")
+	if err != nil {
+		return nil, err
+	}
+	p, err := s.newPlanner(ctx, run, variant, seed.ParseOrPick(""))
 	if err != nil {
 		return nil, err
 	}

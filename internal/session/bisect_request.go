@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/jlci/jlci/internal/history"
 	"github.com/jlci/jlci/internal/julia/install"
@@ -46,14 +47,18 @@ func (s *Session) chooseFailure(ctx context.Context, request BisectRequest, resu
 	if err != nil {
 		return nil, err
 	}
+	if listing.downstream != nil {
+		return nil, errors.New("bisect does not take a downstream package; run it in that package's own folder")
+	}
 	isLocal := results == nil
 	if isLocal {
 		cacheDir, err := install.CacheDir(request.Julia.testEnv(s.config.Env))
 		if err != nil {
 			return nil, err
 		}
-		if results = history.LastFailures(cacheDir, listing.root); results == nil {
-			return nil, errors.New("no failing run of this checkout is on record; run the tests first, or give a results file")
+		variant, _ := request.onlyVariant("bisect") // List has checked it.
+		if results = history.LastFailures(cacheDir, historyKey(listing.root, variant)); results == nil {
+			return nil, errors.New("no failing run of this checkout is on record; run the tests first, or give a results file or the --variant that failed")
 		}
 	}
 	failures, err := failuresAmong(listing.Selected.Jobs, results, request.ProfileName)
@@ -122,18 +127,25 @@ func (s *Session) requestFor(ctx context.Context, request BisectRequest, failure
 		run.Running.Seed = fmt.Sprint(*failure.Seed)
 	}
 	run.Running.FailFast = true
+	run.Settings = run.Settings.With(append([]string{"failfast", "seed", "shuffle", "split"}, selectors...)...)
 	namesJulia := len(run.Julia.Commands)+len(run.Julia.Channels) > 0
 	var flags []string
 	for _, flag := range failure.Flags {
 		if !reproduce.NamesJulia(flag) || failure.isLocal && !namesJulia {
-			flags = append(flags, flag)
+			name, _, _ := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
+			flags, run.Settings = append(flags, flag), run.Settings.With(name, strings.TrimPrefix(name, "no-"))
 		}
 	}
 	if err := cmp.Or(option.ApplyRerunFlags(&run, flags), run.Check()); err != nil {
 		return run, err
 	}
 	run.expandRoot(failure.root)
-	julias, err := run.Julia.probe(ctx, s.config.Env)
+	variant, err := run.onlyVariant("bisect")
+	if err != nil {
+		return run, err
+	}
+	settled, _ := run.Settled(variant)
+	julias, err := settled.Julia.probe(ctx, s.config.Env)
 	if err != nil {
 		return run, err
 	}
@@ -145,7 +157,7 @@ func (s *Session) requestFor(ctx context.Context, request BisectRequest, failure
 		return run, nil
 	}
 	onChannel := run
-	onChannel.Julia.Channels = []string{channel}
+	onChannel.Julia.Channels, onChannel.Settings = []string{channel}, run.Settings.With("juliaup-channel")
 	if _, err := onChannel.Julia.probe(ctx, s.config.Env); err == nil {
 		return onChannel, nil
 	}

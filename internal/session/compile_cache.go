@@ -13,8 +13,9 @@ import (
 )
 
 // openCompileCaches gives nil if the request wants none, and where the cache would record what a debugger compiles.
+// It is nil too for a downstream package that measures the checkout, since the cache keeps counters only for the package under test.
 func (p *planner) openCompileCaches() *compilecache.Set {
-	if !p.request.Workers.CompileCache || p.session.config.Terminal != nil {
+	if !p.request.Workers.CompileCache || p.session.config.Terminal != nil || p.downstream != nil && p.request.Workers.Coverage {
 		return nil
 	}
 	// A build's error has what the packages printed as they loaded.
@@ -26,6 +27,9 @@ func (p *planner) openCompileCaches() *compilecache.Set {
 func (p *planner) describeTests() string {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q %q %q %q\n", p.request.Workers.TestArgs, p.request.Workers.WorkerInit, p.request.Julia.Env, p.request.Julia.EnvJSON)
+	for _, variable := range p.request.Julia.FromFile {
+		fmt.Fprintf(hash, "%q %q\n", variable.Name, variable.Value)
+	}
 	if len(p.Selected.Parts) > 0 {
 		fmt.Fprintf(hash, "%q %v %v\n", p.Selected.Filter, p.request.Selection.Shard, p.request.Selection.Split)
 	}

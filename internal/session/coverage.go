@@ -15,11 +15,11 @@ import (
 
 // CoverageOptions say what is asked of the coverage, of a run or of a report.
 type CoverageOptions struct {
-	Base string `name:"base" placeholder:"REF" input:"" help:"Also give the coverage of the lines that changed since this branch or commit. Like the minimums, it has a run measure coverage." input-help:"Also give the coverage of the lines that changed since this branch or commit. A pull request needs none."`
+	Base string `name:"base" setting:"-" placeholder:"REF" input:"" help:"Also give the coverage of the lines that changed since this branch or commit. Like the minimums, it has a run measure coverage." input-help:"Also give the coverage of the lines that changed since this branch or commit. A pull request needs none."`
 
-	Minimum float64 `name:"min-coverage" takes:"percent" placeholder:"PERCENT" input:"" workflow:"per-trigger" help:"Fail if a smaller share of all lines ran."`
+	Minimum float64 `name:"min-coverage" whole-run:"" takes:"percent" placeholder:"PERCENT" input:"" workflow:"per-trigger" help:"Fail if a smaller share of all lines ran."`
 
-	PatchMinimum float64 `name:"min-patch-coverage" takes:"percent" placeholder:"PERCENT" input:"" workflow:"per-trigger" help:"Fail if a smaller share of the changed lines ran. It needs --base." input-help:"Fail if a smaller share of a pull request's changed lines ran."`
+	PatchMinimum float64 `name:"min-patch-coverage" whole-run:"" takes:"percent" placeholder:"PERCENT" input:"" workflow:"per-trigger" help:"Fail if a smaller share of the changed lines ran. It needs --base." input-help:"Fail if a smaller share of a pull request's changed lines ran."`
 
 	// Patch stands in for Base, where a front end has found the changed lines itself.
 	Patch *result.Patch `kong:"-"`
@@ -75,7 +75,9 @@ func (p *planner) planCoverage(ctx context.Context) (err error) {
 	for _, job := range p.Suite.Jobs {
 		packages = append(packages, job.Package.Dir)
 	}
-	packages = slices.Compact(packages)
+	if packages = slices.Compact(packages); p.downstream != nil {
+		packages = []string{p.downstream.upstreamDir}
+	}
 	if err := workers.Measuring.Check(packages); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/option"
+	"github.com/jlci/jlci/internal/settings"
 )
 
 // JuliaOptions say which Julias to start, and with what variables.
@@ -19,9 +20,12 @@ type JuliaOptions struct {
 
 	Env []string `name:"env" takes:"assignment" sep:"none" placeholder:"NAME=VALUE" rerun:"" help:"Set a variable for the tests."`
 
-	EnvJSON string `name:"env-json" takes:"variables" placeholder:"JSON" rerun:"" input:"env" workflow:"per-trigger" help:"Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."`
+	EnvJSON string `name:"env-json" setting:"-" takes:"variables" placeholder:"JSON" rerun:"" input:"env" workflow:"per-trigger" help:"Variables for the tests, such as {\"FOO\": \"bar\"}; null removes one."`
 
-	NeedsEnv []string `name:"needs-env" takes:"variable" sep:"none" placeholder:"NAME" rerun:"" help:"Warn if this variable is not set. A printed command names a secret in this way."`
+	NeedsEnv []string `name:"needs-env" setting:"-" takes:"variable" sep:"none" placeholder:"NAME" rerun:"" help:"Warn if this variable is not set. A printed command names a secret in this way."`
+
+	// FromFile has the variables of the settings file, which give way to the others.
+	FromFile []settings.Variable `kong:"-"`
 }
 
 // testEnv is what Julia runs in: the session's variables, less those that would change the packages it sees.
@@ -29,8 +33,8 @@ func (o *JuliaOptions) testEnv(sessionEnv []string) []string {
 	return o.applyTo(install.Unsetenv(sessionEnv, "JULIA_PROJECT", "JULIA_LOAD_PATH"))
 }
 
-// variables are those that the options set, or with nil remove. The options have been through option.Check.
-func (o *JuliaOptions) variables() map[string]*string {
+// Variables are those that the options set, or with nil remove. The options have been through option.Check.
+func (o *JuliaOptions) Variables() map[string]*string {
 	values, _ := option.ParseVariables(o.EnvJSON)
 	for _, entry := range o.Env {
 		name, value, _ := strings.Cut(entry, "=")
@@ -41,7 +45,12 @@ func (o *JuliaOptions) variables() map[string]*string {
 
 // applyTo returns env with those changes.
 func (o *JuliaOptions) applyTo(env []string) []string {
-	values := o.variables()
+	values := o.Variables()
+	for _, variable := range o.FromFile {
+		if _, isGiven := values[variable.Name]; !isGiven {
+			values[variable.Name] = &variable.Value
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		env = install.Unsetenv(env, name)
 		if value := values[name]; value != nil {

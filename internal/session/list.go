@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/jlci/jlci/internal/discover"
 	"github.com/jlci/jlci/internal/history"
@@ -12,6 +13,8 @@ import (
 	"github.com/jlci/jlci/internal/julia/install"
 	"github.com/jlci/jlci/internal/option"
 	"github.com/jlci/jlci/internal/paths"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/secret"
 	"github.com/jlci/jlci/internal/selection"
 	"github.com/jlci/jlci/internal/suite"
 )
@@ -31,10 +34,17 @@ type Listing struct {
 	places, afterPlaces []selection.Place
 	// searched has the files and folders that Suite was found in.
 	searched []string
+	// downstream is nil unless Suite is another package's.
+	downstream *downstream
 }
 
 // List finds and selects jobs without running them. It starts Julia only if the selection needs it.
 func (s *Session) List(ctx context.Context, query Query) (*Listing, error) {
+	variant, err := query.onlyVariant("this command")
+	if err != nil {
+		return nil, err
+	}
+	settle(&query, variant, &query)
 	if err := option.Check(&query); err != nil {
 		return nil, err
 	}
@@ -51,7 +61,7 @@ func (s *Session) List(ctx context.Context, query Query) (*Listing, error) {
 		if cacheDir == "" {
 			return nil
 		}
-		return history.Load(cacheDir, listing.root)
+		return history.Load(cacheDir, historyKey(listing.root, variant))
 	}
 	source.Julias = func() ([]*install.Julia, error) { return query.Julia.probe(ctx, s.config.Env) }
 	source.PerJulia, source.IsListing = len(query.Julia.Commands)+len(query.Julia.Channels) > 0, true
@@ -87,7 +97,18 @@ func (s *Session) find(ctx context.Context, query Query, after ...string) (listi
 		return nil, err
 	}
 	listing.root = paths.RepositoryRoot(listing.Path, s.config.Workspace)
-	return listing, s.search(ctx, query, listing)
+	if query.Downstream != "" {
+		query.Downstream = strings.ReplaceAll(query.Downstream, result.RepositoryMark, rootForMark(listing.root))
+		if err := s.findDownstream(ctx, query, listing); err != nil {
+			return nil, fmt.Errorf("downstream %s: %w", secret.MaskAccounts(query.Downstream), err)
+		}
+		return listing, nil
+	}
+	if err := s.search(ctx, query, listing); err != nil {
+		return nil, err
+	}
+	listing.warnOfOtherSettings(query.Settings.File)
+	return listing, nil
 }
 
 // search fills in the suite of a listing.

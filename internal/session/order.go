@@ -19,9 +19,9 @@ import (
 type OrderOptions struct {
 	Shuffle bool `name:"shuffle" input:"" workflow:"" help:"Start items in an order that the seed decides."`
 
-	After []string `name:"after" sep:"none" placeholder:"FILE::NAME" help:"First run this item, or FILE:LINE, in the same process, without reporting it. Repeat it for several, in order."`
+	After []string `name:"after" setting:"-" sep:"none" placeholder:"FILE::NAME" help:"First run this item, or FILE:LINE, in the same process, without reporting it. Repeat it for several, in order."`
 
-	SameOrder bool `name:"same-order" help:"Run each item that failed in the last failing run after the items that came before it in its process."`
+	SameOrder bool `name:"same-order" setting:"-" help:"Run each item that failed in the last failing run after the items that came before it in its process."`
 }
 
 // step is a job in a sequence, which is what one process is to run.

@@ -27,26 +27,42 @@ import (
 // planner holds what was found on disk for a request, and makes a runner.Plan of the two.
 type planner struct {
 	*Listing
-	session  *Session
-	request  Request
-	cacheDir string
-	julias   []*install.Julia
-	masker   secret.Masker
-	caches   *compilecache.Set
-	seed     int64
-	coverage result.CoverageChecks
+	session *Session
+	// request has its variant's settings, and unflagged has those alone.
+	request, unflagged Request
+	// variant is "" for the run without one.
+	variant string
+	// setByFile names the variables that the settings set, for any of the run's variants.
+	setByFile []string
+	cacheDir  string
+	julias    []*install.Julia
+	masker    secret.Masker
+	caches    *compilecache.Set
+	recorder  *history.Recorder
+	seed      int64
+	coverage  result.CoverageChecks
 	// earlier are the items that --after names.
 	earlier []*suite.Job
 	// lastFailures is nil unless --same-order has found some.
 	lastFailures *result.Result
 }
 
-// newPlanner selects the jobs. The caller closes that selection.
-func (s *Session) newPlanner(ctx context.Context, request Request) (p *planner, err error) {
+// newPlanner selects a variant's jobs. The caller closes that selection. runSeed is used unless an option gives one.
+func (s *Session) newPlanner(ctx context.Context, request Request, variant string, runSeed int64) (p *planner, err error) {
+	p = &planner{session: s, unflagged: request.Settings.unflagged(variant), variant: variant, seed: runSeed}
+	for _, name := range append([]string{""}, request.Variants...) {
+		for _, variable := range request.Settings.File.Variables(name) {
+			p.setByFile = append(p.setByFile, variable.Name)
+		}
+	}
+	request, _ = request.Settled(variant)
 	if err := request.Check(); err != nil {
 		return nil, err
 	}
-	p = &planner{session: s, request: request, seed: seed.ParseOrPick(request.Running.Seed)}
+	if p.request = request; request.Running.Seed != "" {
+		p.seed = seed.ParseOrPick(request.Running.Seed)
+	}
+	p.request.Variants = strings.Fields(variant)
 	if p.Listing, err = s.find(ctx, request.Query, request.Order.After...); err != nil {
 		return nil, err
 	}
@@ -55,7 +71,7 @@ func (s *Session) newPlanner(ctx context.Context, request Request) (p *planner, 
 		return nil, err
 	}
 	env := p.julias[0].Env
-	p.masker = secret.FromEnv(slices.Concat(s.config.Env, env))
+	p.masker = secret.FromEnv(slices.Concat(s.config.Env, env), s.config.Secrets...)
 	if p.cacheDir, err = install.CacheDir(env); err != nil {
 		return nil, err
 	}
@@ -84,7 +100,7 @@ func (s *Session) newPlanner(ctx context.Context, request Request) (p *planner, 
 }
 
 func (p *planner) history() history.History {
-	return history.Load(p.cacheDir, p.root)
+	return history.Load(p.cacheDir, historyKey(p.root, p.variant))
 }
 
 func (p *planner) plan() (*runner.Plan, error) {
@@ -96,6 +112,9 @@ func (p *planner) plan() (*runner.Plan, error) {
 		Options: p.request.Workers, Root: p.root, CacheDir: p.cacheDir, Masker: p.masker,
 		KeepWorkers: !p.session.config.SingleRun, Color: p.session.config.Color, CompileCaches: p.caches,
 		ItemsNameRunner: slices.ContainsFunc(p.Selected.Jobs, namesItemRunner), Debug: p.session.log.Printf,
+	}
+	if p.downstream != nil {
+		settings.UpstreamDir = p.downstream.upstreamDir
 	}
 	if err := settings.Prepare(); err != nil {
 		return nil, err
@@ -115,7 +134,12 @@ func (p *planner) plan() (*runner.Plan, error) {
 		SetupTimeout: time.Duration(settings.ActivationTimeout), Masker: p.masker, Sources: p.Suite.Sources,
 	}
 	plan.Run.CoverageChecks = p.coverage
-	if p.request.DryRun {
+	if p.downstream != nil {
+		plan.Note = p.downstream.note
+	}
+	if p.downstream != nil && p.downstream.skipReason != "" {
+		plan.SkipAll, plan.Warnings = p.downstream.skipReason, append(plan.Warnings, pool.NotTested(p.request.Downstream, p.downstream.skipReason))
+	} else if p.request.DryRun {
 		plan.SkipAll = "--dry-run"
 	} else if p.request.FailOnDetectionError && len(p.Suite.Errors) > 0 {
 		plan.SkipAll = "there are definition errors, and --fail-on-detection-error is on"
@@ -138,7 +162,9 @@ func (p *planner) describeJobs(legs []result.Leg, request Request) []event.Item 
 	for i, job := range p.Selected.Jobs {
 		items[i] = event.Item{ID: job.ID, Name: job.Name, URI: result.FileURI(job.File), Line: job.Line, Tags: job.Tags, Kind: job.Kind(), ReportsCases: job.Script != nil}
 		if p.Selected.Parts[job].Choice != nil {
-			request.Paths = []string{paths.FromWorkingFolder(job.File)}
+			if p.downstream == nil {
+				request.Paths = []string{paths.FromWorkingFolder(job.File)}
+			}
 			items[i].Whole = p.command(request)
 		}
 		for julia, leg := range legs {
@@ -161,16 +187,18 @@ func (p *planner) legs() ([]result.Leg, error) {
 	}
 	var legs []result.Leg
 	for _, julia := range p.julias {
-		name := cmp.Or(p.request.ProfileName, "Default")
+		name := cmp.Or(p.variant, "Default")
 		if len(p.julias) > 1 {
-			name = fmt.Sprintf("Julia %s~%s:%s", julia.Version, julia.Arch, julia.OS)
+			name = result.WithVariant(fmt.Sprintf("Julia %s~%s:%s", julia.Version, julia.Arch, julia.OS), p.variant)
+		} else if given := cmp.Or(p.request.ProfileName, "Default"); given != "Default" || strings.EqualFold(p.variant, given) {
+			name = result.WithVariant(given, p.variant)
 		}
 		if slices.ContainsFunc(legs, func(leg result.Leg) bool { return leg.Name == name }) {
 			return nil, fmt.Errorf("two of the Julias given are the same: %s", name)
 		}
 		p.session.log.Printf("profile %q is Julia %s, %s", name, julia.Version, julia.Path)
 		legs = append(legs, result.Leg{
-			Name: name, Root: p.root, Path: filepath.ToSlash(relative), Filter: p.Selected.Filter,
+			Name: name, Variant: p.variant, Root: p.root, Path: filepath.ToSlash(relative), Filter: p.Selected.Filter,
 			JuliaVersion: julia.Version.String(), OS: julia.OS, Arch: julia.Arch,
 			AllowFailure: p.request.AllowFailure, RunAttempt: max(p.session.config.RunAttempt, 1), Shard: p.Selected.Shard,
 		})

@@ -11,25 +11,30 @@ import (
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/pool"
 	"github.com/jlci/jlci/internal/runner"
+	"github.com/jlci/jlci/internal/seed"
 )
 
 // Precompile brings the compile cache of a request's tests fully up to date. If that takes running them, their events go to
 // reporter, and failing tests are no error. It closes reporter before it builds, and says on notes what it waits for.
 func (s *Session) Precompile(ctx context.Context, request Request, reporter event.Reporter, notes io.Writer) (compilecache.Contents, error) {
-	request.Running.Repeat = 0
-	p, err := s.newPlanner(ctx, request)
+	request.Running.Repeat, request.Settings = 0, request.Settings.With("repeat")
+	variant, err := request.onlyVariant("precompile")
+	if err != nil {
+		return compilecache.Contents{}, closeAfter(ctx, err, reporter)
+	}
+	p, err := s.newPlanner(ctx, request, variant, seed.ParseOrPick(""))
 	if err != nil {
 		return compilecache.Contents{}, closeAfter(ctx, err, reporter)
 	}
 	defer p.Selected.Close()
-	if !request.Workers.CompileCache || request.DryRun {
+	if !p.request.Workers.CompileCache || request.DryRun {
 		return compilecache.Contents{}, closeAfter(ctx, errors.New("precompile has nothing to do under --no-compile-cache or --dry-run"), reporter)
 	}
 	p.caches = p.openCompileCaches()
 	defer p.caches.Close()
 	isRecorded, err := p.isRecorded(ctx, notes)
 	if err == nil && !isRecorded {
-		err = p.run(ctx, reporter)
+		err = runVariants(ctx, []*planner{p}, reporter)
 	} else {
 		err = closeAfter(ctx, err, reporter)
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/secret"
 	"github.com/jlci/jlci/internal/seed"
+	"github.com/jlci/jlci/internal/settings"
 	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/worker"
 )
@@ -26,14 +28,31 @@ type ReplRequest struct {
 
 	Seed string `name:"seed" takes:"seed" placeholder:"N" group:"Running" help:"Give rerun() the random numbers of a run with this seed. Without it jlci picks one."`
 
+	Variant string `name:"variant" setting:"-" group:"Variants" placeholder:"NAME" help:"Use this variant of the settings file."`
+
+	Settings Settings `kong:"-"`
+
 	Julia     JuliaOptions        `embed:"" group:"Julia"`
 	Launch    pool.LaunchOptions  `embed:"" group:"Julia"`
 	Resolving pool.ResolveOptions `embed:"" group:"Julia"`
 }
 
+func (r *ReplRequest) settle() error {
+	file := r.Settings.File
+	if err := file.CheckVariant(cmp.Or(r.Variant, settings.Plain)); err != nil {
+		return err
+	}
+	if _, isDownstream := file.Lookup(r.Variant, "downstream"); isDownstream {
+		return errors.New("repl does not take a downstream package; run it in that package's own folder")
+	}
+	Apply(r.Settings, r.Variant, r)
+	r.Julia.FromFile = file.Variables(r.Variant)
+	return nil
+}
+
 // Repl gives stdio to Julia, and says how that ended. reread is a command that calls Reread, as protocol.OpenRepl describes.
 func (s *Session) Repl(ctx context.Context, request ReplRequest, stdio *proc.Stdio, reread []string) (*os.ProcessState, error) {
-	if err := option.Check(&request); err != nil {
+	if err := cmp.Or(request.settle(), option.Check(&request)); err != nil {
 		return nil, err
 	}
 	found, err := s.findInPackage(ctx, request.Path, request.Julia)
@@ -54,17 +73,17 @@ func (s *Session) Repl(ctx context.Context, request ReplRequest, stdio *proc.Std
 	for _, warning := range request.Julia.unsetVariables(julias[0]) {
 		fmt.Fprintln(stdio.Err, "warning:", warning)
 	}
-	settings := &pool.Settings{
+	shared := &pool.Settings{
 		Options: pool.Options{LaunchOptions: request.Launch, ResolveOptions: request.Resolving},
 		Root:    found.root, Masker: secret.FromEnv(slices.Concat(s.config.Env, julias[0].Env)), Color: s.config.Color,
 		ItemsNameRunner: slices.ContainsFunc(found.jobs, namesItemRunner), Debug: s.log.Printf,
 	}
-	if settings.CacheDir, err = install.CacheDir(julias[0].Env); err != nil {
+	if shared.CacheDir, err = install.CacheDir(julias[0].Env); err != nil {
 		return nil, err
 	}
 	// As in a run, the worst that can come of a failure is that Pkg.gc deletes the cache.
-	_ = install.KeepScratchSpace(settings.CacheDir)
-	if err := settings.Prepare(); err != nil {
+	_ = install.KeepScratchSpace(shared.CacheDir)
+	if err := shared.Prepare(); err != nil {
 		return nil, err
 	}
 	newEnvironment := pool.NewEnvironment
@@ -73,8 +92,8 @@ func (s *Session) Repl(ctx context.Context, request ReplRequest, stdio *proc.Std
 	} else if repl.Item != nil {
 		repl.ItemName = result.NameInID(repl.Item.ID)
 	}
-	repl.Banner = settings.Masker.Mask(plaintext.Log.Printable(banner(repl, found.pkg, julias[0])))
-	return pool.RunRepl(ctx, newEnvironment(settings, *julias[0], found.pkg), stdio, repl)
+	repl.Banner = shared.Masker.Mask(plaintext.Log.Printable(banner(repl, found.pkg, julias[0])))
+	return pool.RunRepl(ctx, newEnvironment(shared, *julias[0], found.pkg), stdio, repl)
 }
 
 func banner(repl worker.Repl, pkg *suite.Package, julia *install.Julia) string {

@@ -15,6 +15,12 @@ type Query struct {
 
 	Runtests string `name:"runtests" group:"Selection" enum:"auto,always,never" default:"auto" rerun:"" input:"" workflow:"" help:"Whether to run test/runtests.jl: auto, always or never. auto runs it unless all it does is call a test item runner."`
 
+	Variants []string `name:"variant" setting:"-" group:"Variants" placeholder:"NAME" rerun:"" input:"" help:"Use this variant of the settings file. Repeat it to run several; plain is the run without one." input-help:"The variant of the settings file to run."`
+
+	Downstream string `name:"downstream" group:"Variants" placeholder:"PACKAGE" rerun:"" help:"Run the tests of another package against this checkout: a registered name, a folder, or a git URL with an optional #REV."`
+
+	Settings Settings `kong:"-"`
+
 	Selection selection.Options `embed:"" group:"Selection"`
 	Julia     JuliaOptions      `embed:"" group:"Julia"`
 }
@@ -42,17 +48,17 @@ type Request struct {
 
 	Coverage CoverageOptions `embed:"" group:"Running"`
 
-	DryRun bool `name:"dry-run" group:"Running" help:"Select tests and report them as skipped."`
+	DryRun bool `name:"dry-run" setting:"-" group:"Running" help:"Select tests and report them as skipped."`
 
 	Schedule string `name:"schedule" group:"Running" enum:"duration,contiguous" default:"duration" input:"" workflow:"" help:"duration starts with past failures, then what takes longest; contiguous keeps source order."`
 
 	FailOnDetectionError bool `name:"fail-on-detection-error" group:"Running" negatable:"" help:"Run nothing if there is a definition error. It fails the run either way."`
 
-	ProfileName string `name:"profile-name" group:"Running" placeholder:"NAME" input:"" input-default:"Default" help:"This leg's name in the results and the report, if not Default."`
+	ProfileName string `name:"profile-name" setting:"-" group:"Running" placeholder:"NAME" input:"" input-default:"Default" help:"This leg's name in the results and the report, if not Default."`
 
 	AllowFailure bool `name:"allow-failure" hidden:"" input:"" help:"Report failures as warnings, and let the step pass."`
 
-	Echo string `name:"output" group:"Output" enum:"issues,all,none" default:"issues" input:"output-mode" workflow:"" help:"Which tests' output to show: issues, all or none. The results hold it either way."`
+	Echo string `name:"output" whole-run:"" group:"Output" enum:"issues,all,none" default:"issues" input:"output-mode" workflow:"" help:"Which tests' output to show: issues, all or none. The results hold it either way."`
 }
 
 // Check refuses a value that an option does not take, and options that do not go together.

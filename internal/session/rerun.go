@@ -29,16 +29,20 @@ type Folder struct {
 
 // command is for this machine and this folder. request is from withVariables.
 func (p *planner) command(request Request, selectors ...string) string {
+	return p.commandOf(request.Paths, slices.Concat(selectors, p.commandFlags(request)))
+}
+
+func (p *planner) commandOf(places, flags []string) string {
 	words := []string{"jlci", "run"}
-	for _, path := range request.Paths {
+	for _, path := range places {
 		if strings.HasPrefix(path, "-") {
 			path = "./" + path
 		}
-		if path != "." || len(request.Paths) > 1 {
+		if path != "." || len(places) > 1 {
 			words = append(words, path)
 		}
 	}
-	words = slices.Concat(words, selectors, p.commandFlags(request))
+	words = append(words, flags...)
 	// The tests may load a debugger, which only such a run can find.
 	if p.session.config.Terminal != nil {
 		words = append(words, "--interactive")
@@ -48,13 +52,15 @@ func (p *planner) command(request Request, selectors ...string) string {
 
 func (p *planner) commandFlags(request Request) []string {
 	request.Running.Seed = ""
-	flags := append([]string{fmt.Sprint("--seed=", p.seed)}, option.RerunFlags(&request)...)
+	flags := append([]string{fmt.Sprint("--seed=", p.seed)}, option.RerunFlags(&request, &p.unflagged)...)
 	for _, place := range request.Order.After {
 		flags = append(flags, "--after="+place)
 	}
 	// Masked before they are quoted, since quoting may respell a secret.
 	for i, flag := range flags {
-		flags[i] = p.masker.Mask(flag)
+		if flags[i] = p.masker.Mask(flag); strings.HasPrefix(flag, "--downstream=") {
+			flags[i] = secret.MaskAccounts(flags[i])
+		}
 	}
 	return flags
 }
@@ -72,10 +78,12 @@ func (p *planner) recordedFlags(request Request, julia int) []string {
 	} else if len(request.Julia.Commands) > 0 {
 		request.Julia.Commands = []string{p.julias[julia].Path}
 	}
-	if file, err := paths.Real(request.Workers.WorkerInit); err == nil && request.Workers.WorkerInit != "" {
-		request.Workers.WorkerInit = filepath.ToSlash(file)
+	for path, unflagged := range map[*string]string{&request.Workers.WorkerInit: p.unflagged.Workers.WorkerInit, &request.Downstream: p.unflagged.Downstream} {
+		if real, err := paths.Real(*path); err == nil && *path != "" && *path != unflagged {
+			*path = filepath.ToSlash(real)
+		}
 	}
-	flags := option.RerunFlags(&request)
+	flags := option.RerunFlags(&request, &p.unflagged)
 	for i, flag := range flags {
 		flag = secret.MaskAccounts(p.masker.Mask(flag))
 		for _, root := range []string{p.root, filepath.ToSlash(p.root), p.session.config.Workspace} {

@@ -18,7 +18,7 @@ import (
 func plannerFor(body string, config Config) *planner {
 	return &planner{
 		Listing: &Listing{root: "/home/ci/work/P", Selected: &selection.Selection{Jobs: []*suite.Job{{Body: suite.Code{Text: body}}}}},
-		session: &Session{config: config}, request: option.Defaults[Request](), masker: secret.FromEnv(config.Env),
+		session: &Session{config: config}, request: option.Defaults[Request](), unflagged: option.Defaults[Request](), masker: secret.FromEnv(config.Env),
 		julias: []*install.Julia{{Path: "/opt/julia"}}, seed: 7,
 	}
 }
@@ -66,7 +66,8 @@ func TestGivenOptionsOverruleRecordedOnes(t *testing.T) {
 	request.Workers.Threads, request.Julia.Env = "8", []string{"A=mine"}
 	err := option.ApplyRerunFlags(&request, []string{"--threads=2", "--env=A=1", "--timeout=5", "--coverage", "--no-compile-cache", "--test-arg="})
 	const want = "--env=A=1 --env=A=mine --threads=8 --test-arg= --coverage --no-compile-cache --timeout=5"
-	if got := strings.Join(option.RerunFlags(&request), " "); err != nil || got != want {
+	unflagged := option.Defaults[Request]()
+	if got := strings.Join(option.RerunFlags(&request, &unflagged), " "); err != nil || got != want {
 		t.Errorf("got %s and %v", got, err)
 	}
 	if err := option.ApplyRerunFlags(&request, []string{"--log-dir=/x"}); err == nil {

@@ -20,6 +20,8 @@ import (
 type Config struct {
 	// Env has the variables that Julia's are made from, as NAME=VALUE.
 	Env []string
+	// Secrets names those among them whose values no report may show.
+	Secrets []string
 	// Workspace is the repository's root if the front end knows it, or "".
 	Workspace string
 	// RunAttempt is the attempt of the CI run, or 0 outside one.
@@ -56,35 +58,33 @@ func New(config Config) *Session {
 // Run runs the tests that request selects, reports the events, and closes reporter. Failing tests are no error.
 // An error before the first event says why the run could not start, and one after it why the run is incomplete.
 func (s *Session) Run(ctx context.Context, request Request, reporter event.Reporter) error {
-	p, err := s.newPlanner(ctx, request)
+	all, err := s.planners(ctx, request)
 	if err != nil {
 		return closeAfter(ctx, err, reporter)
 	}
-	defer p.Selected.Close()
-	p.caches = p.openCompileCaches()
-	defer p.caches.Close()
-	if err := p.run(ctx, reporter); err != nil {
+	defer closeSelections(all)
+	for _, p := range all {
+		p.caches = p.openCompileCaches()
+		defer p.caches.Close()
+	}
+	if err := runVariants(ctx, all, reporter); err != nil {
 		return err
 	}
-	p.buildAfterTests(ctx)
+	for _, p := range all {
+		p.buildAfterTests(ctx)
+	}
 	return nil
 }
 
-func (p *planner) run(ctx context.Context, reporter event.Reporter) error {
-	plan, err := p.plan()
-	if err != nil {
-		return closeAfter(ctx, err, reporter)
-	}
+// run does not close reporter, nor the recorder of the history.
+func (p *planner) run(ctx context.Context, plan *runner.Plan, reporter event.Reporter) error {
 	if terminal := p.session.config.Terminal; terminal != nil {
 		for _, environment := range environmentsOf(plan) {
 			pool.GiveTerminal(environment, terminal)
 		}
 	}
-	recorder := history.NewRecorder(p.cacheDir, p.root)
-	// The reports come first: saving may wait for a lock, and an interrupted run has only seconds.
-	defer recorder.Close()
-	watched := &withCompileCaches{Reporter: withHistory{reporter, recorder}, caches: p.caches, watch: newCompilingWatch(p.caches.HasLoaded), tests: p.describeTests()}
-	return closeAfter(ctx, runner.Run(ctx, plan, p.session.workers, watched), reporter)
+	watched := &withCompileCaches{Reporter: withHistory{reporter, p.recorder}, caches: p.caches, watch: newCompilingWatch(p.caches.HasLoaded), tests: p.describeTests()}
+	return runner.Run(ctx, plan, p.session.workers, watched)
 }
 
 // closeAfter closes the reporter of a run that ended with runErr, and returns what went wrong in either.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/jlci/jlci/internal/pool"
@@ -17,6 +18,10 @@ func (p *planner) tasks(legs []result.Leg, settings *pool.Settings, request Requ
 		environments, flags := map[*suite.Package]pool.Environment{}, p.recordedFlags(request, i)
 		add := func(s step, sequence int) {
 			task := runner.Task{Job: s.job, Profile: legs[i].Name, Environment: environments[s.job.Package], Flags: flags, Sequence: sequence, IsUnreported: !s.isReported}
+			if p.downstream != nil {
+				inside, _ := filepath.Rel(p.root, p.downstream.upstreamDir) // A run has only one drive.
+				task.Upstream = filepath.ToSlash(inside)
+			}
 			if s.job.Script != nil {
 				s.job.FailFast = p.request.Running.FailFast
 				task.Choice, task.Sharing = p.Selected.Parts[s.job].Choice, p.Selected.Parts[s.job].Sharing

@@ -31,14 +31,14 @@ var (
 // or named in NeedsEnv if its value could be a secret. Those are the ones given, and the inherited ones that the tests read.
 func (p *planner) withVariables() Request {
 	request := p.request
-	given, julia := request.Julia.variables(), &request.Julia
+	given, julia := request.Julia.Variables(), &request.Julia
 	julia.Env, julia.EnvJSON, julia.NeedsEnv = nil, "", slices.Clone(julia.NeedsEnv)
 	removed := map[string]*string{}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Keys(given)), readByJulia, p.variablesRead())))) {
 		value, isGiven := given[name]
 		if inherited := install.Getenv(p.session.config.Env, name); !isGiven {
 			// A folder of this machine, such as HOME, has a counterpart on the reader's.
-			if inherited == "" || filepath.IsAbs(inherited) || slices.Contains(julia.NeedsEnv, name) {
+			if inherited == "" || filepath.IsAbs(inherited) || slices.Contains(julia.NeedsEnv, name) || slices.Contains(p.setByFile, name) {
 				continue
 			}
 			value = &inherited

@@ -19,12 +19,14 @@ func withoutWorkflowMinimums(inputs []Input) []Input {
 
 // measureForMinimums turns a leg's coverage on if the workflow has a minimum for it.
 func measureForMinimums(leg, workflow Values) {
-	if _, measures := leg["coverage"]; !measures {
-		return
+	if _, measures := leg["coverage"]; measures && hasMinimum(workflow) {
+		leg["coverage"] = "true"
 	}
-	for _, name := range minimums {
-		if minimum, _ := strconv.ParseFloat(workflow[name], 64); minimum > 0 {
-			leg["coverage"] = "true"
-		}
-	}
+}
+
+func hasMinimum(workflow Values) bool {
+	return slices.ContainsFunc(minimums, func(name string) bool {
+		minimum, _ := strconv.ParseFloat(workflow[name], 64)
+		return minimum > 0
+	})
 }

@@ -36,9 +36,14 @@ var matrixInputs = []Input{
 	include("linux-aarch64", "false", "Test on Arm Linux."),
 	include("macos-x64", "true", "Test on Intel macOS."),
 	include("macos-aarch64", "true", "Test on Apple silicon."),
-	{Name: "allow-failure", Default: "rc,beta,alpha,nightly", PerTrigger: true, Kind: option.Kind{Takes: "globs, or none", Parse: matrix.CheckAllowFailure},
+	{Name: "versions", setting: "versions", PerTrigger: true, Kind: option.Kind{Takes: "versions and channels", Parse: matrix.CheckVersions},
+		Help: "Further Julias to test, such as `1.11`, `lts`, `pre` or `min`, with commas or newlines between them."},
+	{Name: "exclude", setting: "exclude", PerTrigger: true, Kind: option.Kind{Takes: "globs, or none", Parse: matrix.CheckPatterns},
+		Help: "Legs to drop, as globs like those of `allow-failure`."},
+	{Name: "allow-failure", setting: "allow-failure", Default: "rc,beta,alpha,nightly", PerTrigger: true, Kind: option.Kind{Takes: "globs, or none", Parse: matrix.CheckPatterns},
 		Help: "Legs that may fail, as globs over `version~arch:os` with commas or newlines between them."},
-	{Name: "shards", Default: "1", Kind: option.Between(1, 256), PerTrigger: true, Help: "How many runners share the test items of each leg."},
+	{Name: "shards", setting: "shards", Default: "1", Kind: option.Between(1, 256), PerTrigger: true, Help: "How many runners share the test items of each leg."},
+	{Name: "timeout-minutes", setting: "timeout-minutes", Kind: option.Between(1, matrix.MaxTimeoutMinutes), Help: "The limit for each leg's job. Empty leaves GitHub's 360."},
 	{Name: "project-path", Default: ".", Kind: option.Path, Help: "The package's folder in the repository."},
 	project,
 	{Name: "runner-labels", Kind: runnerLabels, Help: "Other runners for some platforms, such as `{\"linux-x64\": \"self-hosted\"}`."},
@@ -67,7 +72,7 @@ var sideJobInputs = []Input{
 	{Name: "tagbot", Default: "true", Kind: option.Switch, Help: "Run TagBot."},
 }
 
-var forceLatest = Input{Name: "force-latest-compatible-version", Default: "auto", Kind: option.OneOf("auto", "true", "false"),
+var forceLatest = Input{Name: "force-latest-compatible-version", setting: "force-latest-compatible-version", Default: "auto", Kind: option.OneOf("auto", "true", "false"),
 	Help: "Require the newest versions that the compat bounds admit. `auto` does so on CompatHelper's and Dependabot's branches."}
 
 var (

@@ -51,8 +51,8 @@ func actionRegions(action *Surface) map[string][]string {
 		if input.Name == token.Name {
 			input.Default = "${{ github.token }}"
 		}
-		inputs = append(inputs, input.Name+":", "  description: "+strconv.Quote(input.Help))
-		if input.Default != "" {
+		inputs = append(inputs, input.Name+":", "  description: "+strconv.Quote(helpOf(input)))
+		if input.declaredDefault() != "" {
 			inputs = append(inputs, "  default: "+strconv.Quote(input.Default))
 		}
 	}
@@ -67,14 +67,22 @@ func actionRegions(action *Surface) map[string][]string {
 	return map[string][]string{"inputs of " + action.Name: inputs, "outputs of " + action.Name: outputs}
 }
 
+// helpOf gives the default that the YAML leaves out.
+func helpOf(input Input) string {
+	if input.declaredDefault() != input.Default {
+		return input.Help + " Empty takes the settings file's, or else " + input.Default + "."
+	}
+	return input.Help
+}
+
 func workflowInputLines() []string {
 	var lines []string
 	for _, input := range Workflow.Inputs {
-		kind, value := "string", strconv.Quote(input.Default)
+		kind, value, help := "string", strconv.Quote(input.declaredDefault()), helpOf(input)
 		if input.IsBoolean() {
-			kind, value = "boolean", input.Default
+			kind, value, help = "boolean", input.Default, input.Help
 		}
-		lines = append(lines, fmt.Sprintf("%s: {type: %s, default: %s, description: %q}", input.Name, kind, value, input.Help))
+		lines = append(lines, fmt.Sprintf("%s: {type: %s, default: %s, description: %q}", input.Name, kind, value, help))
 	}
 	// Prefixed switches are strings, so that they can be left unset.
 	return append(lines, prefixedLines(Workflow, `type: string, default: "", `)...)
@@ -97,7 +105,7 @@ func prefixedLines(surface *Surface, fields string) []string {
 func handOverLines(action *Surface) []string {
 	lines := []string{"workflow-inputs: ${{ toJSON(inputs) }}"}
 	for _, input := range action.Inputs {
-		if input.sharesWithWorkflow() && input.Default != "" {
+		if input.sharesWithWorkflow() && input.declaredDefault() != "" {
 			lines = append(lines, input.Name+`: ""`)
 		}
 	}

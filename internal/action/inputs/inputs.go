@@ -25,6 +25,8 @@ type Input struct {
 	PerTrigger bool
 	// ignoresWorkflow is set where a workflow input of the same name would mean something else.
 	ignoresWorkflow bool
+	// setting is the key of the settings file that stands in for it, where it is not given.
+	setting string
 	// aliasOf is the input for which this one is another name.
 	aliasOf string
 }
@@ -32,6 +34,14 @@ type Input struct {
 // IsBoolean reports whether the workflow declares it so. GitHub refuses a string, even "false", for such an input.
 func (in Input) IsBoolean() bool {
 	return in.Kind.IsSwitch && in.Default != ""
+}
+
+// declaredDefault is its default in YAML. GitHub fills that in, which would hide that the input was left to the settings file.
+func (in Input) declaredDefault() string {
+	if in.setting != "" {
+		return ""
+	}
+	return in.Default
 }
 
 func (in Input) normalize(value string) string {
@@ -145,14 +155,9 @@ func (s *Surface) Resolve(own, workflow map[string]string, trigger Trigger) (Val
 	}
 	values := Values{}
 	for _, input := range s.Inputs {
-		prefixed := trigger.Prefix() + input.Name
-		candidates := []string{own[prefixed], own[input.Name]}
-		if input.sharesWithWorkflow() {
-			candidates = append(candidates, workflow[prefixed], workflow[input.Name])
-		}
 		values[input.Name] = input.Default
-		if i := slices.IndexFunc(candidates, isSet); i >= 0 {
-			values[input.Name] = input.normalize(candidates[i])
+		if value, _ := input.chosen(own, workflow, trigger); isSet(value) {
+			values[input.Name] = input.normalize(value)
 		}
 	}
 	if err := s.applyAliases(values); err != nil {
@@ -160,6 +165,37 @@ func (s *Surface) Resolve(own, workflow map[string]string, trigger Trigger) (Val
 	}
 	measureForMinimums(values, ofWorkflow)
 	return values, nil
+}
+
+// chosen is the value that was given for the input, if any. isSure is false for one that may be a default that GitHub filled in.
+func (in Input) chosen(own, workflow map[string]string, trigger Trigger) (value string, isSure bool) {
+	prefixed := trigger.Prefix() + in.Name
+	candidates := []string{own[prefixed], own[in.Name]}
+	if in.sharesWithWorkflow() {
+		candidates = append(candidates, workflow[prefixed], workflow[in.Name])
+	}
+	at := slices.IndexFunc(candidates, isSet)
+	if at < 0 {
+		return "", false
+	}
+	declared, _ := Workflow.Find(in.Name)
+	return candidates[at], at < 2 || !declared.IsBoolean() || in.normalize(candidates[at]) != declared.Default
+}
+
+// Given has the keys of the settings file whose inputs were given. A switch of the workflow always has a value,
+// so isWritten is asked whether the caller has written one that equals its default.
+func (s *Surface) Given(own, workflow map[string]string, trigger Trigger, isWritten func(input, value string) bool) map[string]bool {
+	given := map[string]bool{}
+	for _, input := range s.Inputs {
+		value, isSure := input.chosen(own, workflow, trigger)
+		if input.setting != "" && (isSure || value != "" && isWritten != nil && isWritten(input.Name, value)) {
+			given[input.setting] = true
+		}
+	}
+	if ofWorkflow, _ := Workflow.Resolve(workflow, nil, trigger); hasMinimum(ofWorkflow) {
+		given["coverage"] = true
+	}
+	return given
 }
 
 func isSet(value string) bool {

@@ -10,22 +10,31 @@ import (
 	"github.com/jlci/jlci/internal/option"
 )
 
-// ResolveJSON is Resolve for an action's toJSON(inputs), which holds the workflow's under workflow-inputs.
+// ResolveJSON is Resolve for an action's toJSON(inputs).
 func (s *Surface) ResolveJSON(text string, trigger Trigger) (Values, error) {
-	own, err := parseInputs(text)
+	own, workflow, err := s.ParseJSON(text)
 	if err != nil {
-		return nil, fmt.Errorf("the inputs of %s: %w", s.Name, err)
+		return nil, err
 	}
-	workflow, err := parseInputs(own[workflowInputs.Name])
+	return s.Resolve(own, workflow, trigger)
+}
+
+// ParseJSON reads an action's toJSON(inputs), which holds the workflow's under workflow-inputs.
+func (s *Surface) ParseJSON(text string) (own, workflow map[string]string, err error) {
+	own, err = parseInputs(text)
 	if err != nil {
-		return nil, fmt.Errorf("input %s: %w", workflowInputs.Name, err)
+		return nil, nil, fmt.Errorf("the inputs of %s: %w", s.Name, err)
+	}
+	workflow, err = parseInputs(own[workflowInputs.Name])
+	if err != nil {
+		return nil, nil, fmt.Errorf("input %s: %w", workflowInputs.Name, err)
 	}
 	// A called workflow's inputs context can also hold its caller's dispatch inputs.
 	maps.DeleteFunc(workflow, func(name, _ string) bool {
 		_, declared := Workflow.Find(name)
 		return !declared
 	})
-	return s.Resolve(own, workflow, trigger)
+	return own, workflow, nil
 }
 
 // parseInputs folds the case of names, as GitHub does.

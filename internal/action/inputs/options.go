@@ -1,6 +1,8 @@
 package inputs
 
 import (
+	"slices"
+
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/option"
 )
@@ -17,7 +19,7 @@ func inputsOf(options []option.Option) []Input {
 	var inputs []Input
 	for _, o := range options {
 		if in := o.Input; in != nil {
-			inputs = append(inputs, Input{Name: in.Name, Default: in.Default, Help: in.Help, Kind: in.Kind, ignoresWorkflow: !in.InWorkflow})
+			inputs = append(inputs, Input{Name: in.Name, Default: in.Default, Help: in.Help, Kind: in.Kind, ignoresWorkflow: !in.InWorkflow, setting: settingOf(o)})
 		}
 	}
 	return inputs
@@ -28,10 +30,18 @@ func workflowInputsOf(options []option.Option) []Input {
 	var inputs []Input
 	for _, o := range options {
 		if in := o.Input; in != nil && in.InWorkflow {
-			inputs = append(inputs, Input{Name: in.Name, Default: in.WorkflowDefault, Help: in.Help, Kind: in.Kind, PerTrigger: in.PerTrigger})
+			inputs = append(inputs, Input{Name: in.Name, Default: in.WorkflowDefault, Help: in.Help, Kind: in.Kind, PerTrigger: in.PerTrigger, setting: settingOf(o)})
 		}
 	}
 	return inputs
+}
+
+// settingOf is "" for an option that is not a run's, or that the file cannot set.
+func settingOf(o option.Option) string {
+	if slices.ContainsFunc(runOptions, func(other option.Option) bool { return other.Flag == o.Flag && other.Keys != nil }) {
+		return o.Flag
+	}
+	return ""
 }
 
 // Fill is a T whose options have the values of their inputs, and otherwise their defaults.

@@ -24,9 +24,9 @@ var project = Input{
 
 // runtestInputs are the same in the actions and the workflow.
 var runtestInputs = []Input{
-	{Name: "test_args", Kind: shellWords, Help: "The tests' `ARGS`."},
+	{Name: "test_args", setting: "test-arg", Kind: shellWords, Help: "The tests' `ARGS`."},
 	{Name: "prefix", Kind: shellWords, Help: "A command to run jlci under, such as `xvfb-run -a`."},
-	{Name: "allow_reresolve", Default: "true", Kind: option.Switch, Help: "Resolve again if the tests' dependencies do not fit the package's versions."},
+	{Name: "allow_reresolve", setting: "no-reresolve", Default: "true", Kind: option.Switch, Help: "Resolve again if the tests' dependencies do not fit the package's versions."},
 	aliasOf((&Surface{Inputs: inputsOf(runOptions)}).mustFind("check-bounds"), "check_bounds"),
 	aliasOf(forceLatest, "force_latest_compatible_version").withHelp(forceLatest.Help + " Empty is `auto`."),
 }
@@ -40,7 +40,7 @@ var annotate = func() Input {
 
 // aliasOf has no default, so that it counts only where it is given.
 func aliasOf(in Input, name string) Input {
-	return Input{Name: name, Kind: in.Kind, Help: "julia-runtest's name for `" + in.Name + "`.", aliasOf: in.Name}
+	return Input{Name: name, Kind: in.Kind, Help: "julia-runtest's name for `" + in.Name + "`.", aliasOf: in.Name, setting: in.setting}
 }
 
 func (in Input) withHelp(text string) Input {

@@ -16,10 +16,10 @@ var BuildMatrix = &Surface{
 	Name:   "build-matrix",
 	Inputs: slices.Concat(matrixInputs, []Input{prepScript, baseline, scope, token, workflowInputs}),
 	Outputs: []Output{
-		{Name: "test-matrix", Help: "A JSON array for `strategy.matrix.include`. Each entry has `os`, `juliaup-channel`, `allow-failure`, `name`, `job-name`, `slug` and `shard`."},
+		{Name: "test-matrix", Help: "A JSON array for `strategy.matrix.include`. Each entry has `os`, `juliaup-channel`, `allow-failure`, `name`, `job-name`, `slug` and `shard`, and may have `variant` and `timeout-minutes`."},
 		{Name: "expected-profiles", Help: "The same legs, for the input of that name of report-ci-results."},
 		{Name: "has-legs", Help: "`false` if the inputs switch every leg off. GitHub refuses an empty matrix, so test this first."},
-		{Name: "precompile-matrix", Help: "The entries of `test-matrix` whose compile cache is worth building: those that must pass, on Julia 1.10 or later but not nightly. `[]` if there are none."},
+		{Name: "precompile-matrix", Help: "The entries of `test-matrix` whose compile cache is worth building: those that must pass, on Julia 1.10 or later but not nightly, and that test no downstream package. `[]` if there are none."},
 		{Name: "timings-path", Help: "A file named `timings.json` to pass to every shard. Empty without shards or a baseline."},
 		{Name: "github_job_prep_script", Help: "The prep script that applies to this trigger."},
 	},

@@ -65,6 +65,11 @@ func (s *Step) Log(level Level, message string) {
 	s.Annotate(Annotation{Level: level, Message: message})
 }
 
+// AddMask has the runner hide text in the rest of the job's log.
+func (s *Step) AddMask(text string) {
+	fmt.Fprintf(s.log, "::add-mask::%s\n", dataEscaper.Replace(text))
+}
+
 // Writer turns each write into one annotation.
 func (s *Step) Writer(level Level) io.Writer {
 	return annotationWriter{s, level}

@@ -20,12 +20,18 @@ type Sources struct {
 	Trigger       inputs.Trigger
 }
 
-// MatrixOptions are the options that the inputs' values stand for.
-func (s Sources) MatrixOptions(values inputs.Values) matrix.Options {
+// MatrixOptions are the options that the inputs' values stand for. given is from Surface.Given.
+func (s Sources) MatrixOptions(values inputs.Values, given map[string]bool) matrix.Options {
 	return matrix.Options{
-		IsOn: values.Bool, AllowFailure: values.String("allow-failure"), Shards: values.Int("shards"), Labels: values.Labels(),
+		IsOn: values.Bool, AllowFailure: values.String("allow-failure"), Versions: values.String("versions"), Exclude: values.String("exclude"),
+		Shards: values.Int("shards"), TimeoutMinutes: values.Int("timeout-minutes"), Labels: values.Labels(), Given: given,
 		Locate: func(input string) matrix.Place { return s.locate(input, values.String(input)) },
 	}
+}
+
+// IsWritten reports whether a job of the caller gives an input this value, or an expression.
+func (s Sources) IsWritten(input, value string) bool {
+	return s.locate(input, value) != matrix.Place{}
 }
 
 // locate finds the flag or line that gave an input its value. It is empty if none is found.

@@ -22,13 +22,13 @@ type step struct {
 	ID, If, Uses, Run, Shell string
 	With, Env                map[string]string
 	ContinueOnError          string `yaml:"continue-on-error"`
-	Timeout                  int    `yaml:"timeout-minutes"`
+	Timeout                  any    `yaml:"timeout-minutes"`
 }
 
 type job struct {
 	Name, If        string
 	Needs           any
-	Timeout         int    `yaml:"timeout-minutes"`
+	Timeout         any    `yaml:"timeout-minutes"`
 	RunsOn          string `yaml:"runs-on"`
 	ContinueOnError string `yaml:"continue-on-error"`
 	Permissions     any

@@ -64,7 +64,7 @@ func TestPrecompileDecidesNothing(t *testing.T) {
 		}
 	}
 	job := jobs["precompile"]
-	if build := job.Steps[indexOfUse(job.Steps, "$/actions/precompile")]; build.ContinueOnError != "true" || build.Timeout == 0 || build.Timeout >= job.Timeout {
+	if build := job.Steps[indexOfUse(job.Steps, "$/actions/precompile")]; build.ContinueOnError != "true" || build.Timeout == nil || build.Timeout.(int) >= job.Timeout.(int) {
 		t.Errorf("a build that fails or hangs would show in the run: %+v", build)
 	}
 	if failFast := job.Strategy.FailFast; failFast == nil || *failFast {

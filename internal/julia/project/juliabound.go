@@ -30,5 +30,5 @@ func (p *Project) JuliaBoundLine() int {
 	if _, bounded := p.Compat["julia"]; !bounded {
 		return 0
 	}
-	return p.position(toml.Key{"compat", "julia"}).Line
+	return PositionOf(p.text, toml.Key{"compat", "julia"}).Line
 }

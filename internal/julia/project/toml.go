@@ -77,7 +77,7 @@ func (t table) reject(key, expected string) {
 	switch t.values[key].(type) {
 	case int64, float64:
 		// As it was written, since 1.10 is the number 1.1. Inside { } the position is the key's, not the value's.
-		at := t.project.position(path)
+		at := PositionOf(t.project.text, path)
 		if written := t.project.text[at.Start:][:at.Len]; strings.IndexAny(written, "+-0123456789") == 0 {
 			found = written
 		}
@@ -91,13 +91,13 @@ func (t table) reject(key, expected string) {
 }
 
 func (p *Project) errorAt(path toml.Key, message string) *Error {
-	return &Error{p.File, p.position(path).Line, message}
+	return &Error{p.File, PositionOf(p.text, path).Line, message}
 }
 
-// position is where a key's value is, or zero. The TOML library gives it only in the error of a failed decoding.
-func (p *Project) position(path toml.Key) toml.Position {
+// PositionOf is where a key's value is in text, or zero. The TOML library gives it only in the error of a failed decoding.
+func PositionOf(text string, path toml.Key) toml.Position {
 	var value toml.Primitive
-	metadata, err := toml.Decode(p.text, &value)
+	metadata, err := toml.Decode(text, &value)
 	for _, key := range path {
 		var children map[string]toml.Primitive
 		if err != nil || metadata.PrimitiveDecode(value, &children) != nil {

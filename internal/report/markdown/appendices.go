@@ -62,11 +62,11 @@ func (p *page) nameColumn() string {
 // column is a leg's heading: its version and platform if those are unique, else its name.
 func column(leg report.LegSummary, legs []report.LegSummary) string {
 	if leg.Julia == "" || leg.OS == "" || slices.ContainsFunc(legs, func(other report.LegSummary) bool {
-		return other.Name != leg.Name && other.Julia == leg.Julia && other.OS == leg.OS && other.Arch == leg.Arch
+		return other.Name != leg.Name && other.Julia == leg.Julia && other.OS == leg.OS && other.Arch == leg.Arch && other.Variant == leg.Variant
 	}) {
 		return text(leg.Name)
 	}
-	return text(leg.Julia + " " + leg.Platform())
+	return text(joinWithDots(leg.Variant, leg.Julia+" "+leg.Platform()))
 }
 
 func priority(outcome *result.Outcome) int {

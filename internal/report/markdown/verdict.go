@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/plaintext"
 	"github.com/jlci/jlci/internal/report"
 	"github.com/jlci/jlci/internal/result"
 )
@@ -86,12 +87,27 @@ func (p *page) problems() string {
 	}})
 }
 
+const maxNoteLength = 1000
+
 func (p *page) notices() string {
 	notices := p.Notices
 	if p.Changes == nil && p.NoBaseline != "" {
 		notices = append([]string{p.NoBaseline}, notices...)
 	}
-	return p.write(list{rows: len(notices), row: func(i int) string { return "> ℹ️ " + sentence(notices[i]) + "\n\n" }})
+	var legNotes []string
+	for _, leg := range p.Result.Legs {
+		for _, note := range leg.Notes {
+			if len(p.Legs) > 1 {
+				note = leg.Name + ": " + note
+			}
+			legNotes = append(legNotes, plaintext.Shorten(note, maxNoteLength))
+		}
+	}
+	quoted := func(notes []string) func(int) string {
+		return func(i int) string { return "> ℹ️ " + sentence(notes[i]) + "\n\n" }
+	}
+	legNotes = slices.Compact(legNotes)
+	return p.write(list{rows: len(notices), row: quoted(notices)}) + p.write(list{rows: len(legNotes), limit: unfoldedRows, row: quoted(legNotes)})
 }
 
 // filters says so if the counts are those of a part of the suite.
@@ -125,39 +141,38 @@ func sentence(s string) string {
 	return strings.Join(words, " ")
 }
 
-// grid is a table of Julia version by platform. Legs that have no cell of their own in it are listed below it.
+// grid is a table of Julia version by platform, with rows for each variant. Legs that have no cell of their own in it are listed below it.
 func (p *page) grid() string {
 	if len(p.Legs) < 2 {
 		return ""
 	}
-	type position struct{ julia, platform string }
+	type position struct{ variant, julia, platform string }
+	positionOf := func(leg report.LegSummary) position { return position{leg.Variant, leg.Julia, leg.Platform()} }
 	sharing := map[position]int{}
 	for _, leg := range p.Legs {
-		sharing[position{leg.Julia, leg.Platform()}]++
+		sharing[positionOf(leg)]++
 	}
 	var placed, others []report.LegSummary
-	var julias, platforms []string
-	cells := map[position]string{}
 	for _, leg := range p.Legs {
-		at := position{leg.Julia, leg.Platform()}
-		if leg.Julia == "" || leg.OS == "" || sharing[at] > 1 {
+		if leg.Julia == "" || leg.OS == "" || sharing[positionOf(leg)] > 1 {
 			others = append(others, leg)
-			continue
+		} else {
+			placed = append(placed, leg)
 		}
-		placed, julias, cells[at] = append(placed, leg), append(julias, leg.Julia), p.cell(leg)
 	}
-	slices.SortFunc(placed, report.ComparePlatforms)
-	for _, leg := range placed {
-		platforms = append(platforms, leg.Platform())
+	rowOf, columnOf := func(leg report.LegSummary) string { return joinWithDots(leg.Variant, leg.Julia) }, report.LegSummary.Platform
+	byColumn := slices.SortedStableFunc(slices.Values(placed), report.ComparePlatforms)
+	// One row leaves more of the first screen to the failures than one column.
+	if len(placed) > 0 && byColumn[0].Platform() == byColumn[len(placed)-1].Platform() {
+		rowOf, columnOf = func(leg report.LegSummary) string { return joinWithDots(leg.Variant, leg.Platform()) }, func(leg report.LegSummary) string { return leg.Julia }
+		slices.SortStableFunc(byColumn, report.CompareJulias)
 	}
-	julias, platforms = slices.Compact(julias), slices.Compact(platforms)
-	rows, columns := julias, platforms
-	at := func(row, column string) position { return position{row, column} }
-	if len(platforms) == 1 {
-		// One row leaves more of the first screen to the failures than one column.
-		rows, columns = platforms, julias
-		at = func(row, column string) position { return position{column, row} }
+	var rows, columns []string
+	cells := map[[2]string]string{}
+	for i, leg := range placed {
+		rows, columns, cells[[2]string{rowOf(leg), columnOf(leg)}] = append(rows, rowOf(leg)), append(columns, columnOf(byColumn[i])), p.cell(leg)
 	}
+	rows, columns = slices.Compact(rows), slices.Compact(columns)
 	heads := []string{"Julia"}
 	for _, column := range columns {
 		heads = append(heads, text(column))
@@ -165,7 +180,7 @@ func (p *page) grid() string {
 	grid := p.write(list{head: tableRow(heads...) + strings.Repeat("|:-", len(heads)) + "|\n", rows: len(rows), row: func(i int) string {
 		row := []string{"**" + text(rows[i]) + "**"}
 		for _, column := range columns {
-			row = append(row, cells[at(rows[i], column)])
+			row = append(row, cells[[2]string{rows[i], column}])
 		}
 		return tableRow(row...)
 	}})

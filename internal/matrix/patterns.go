@@ -10,23 +10,22 @@ import (
 	"github.com/jlci/jlci/internal/julia/juliaup"
 )
 
-// pattern is one glob of allow-failure: <version or channel>~<arch>:<os>.
+// pattern is one glob of allow-failure, exclude or legs: <version or channel>~<arch>:<os>.
 type pattern struct {
 	text              string
 	version, arch, os string
 }
 
-// CheckAllowFailure refuses a value of allow-failure that contains a malformed glob.
-func CheckAllowFailure(list string) error {
+// CheckPatterns refuses a list that contains a malformed glob.
+func CheckPatterns(list string) error {
 	_, err := parsePatterns(list)
 	return err
 }
 
 func parsePatterns(list string) ([]pattern, error) {
 	var patterns []pattern
-	for _, text := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == '\n' }) {
-		text = strings.TrimSpace(text)
-		if text == "" || strings.EqualFold(text, "none") {
+	for _, text := range splitList(list) {
+		if strings.EqualFold(text, "none") {
 			continue
 		}
 		channel, os, _ := strings.Cut(text, ":")
@@ -50,7 +49,18 @@ func (p pattern) matches(version, arch, os string) bool {
 // matchesLeg goes by the leg's name. A runner that is not in the name must be spelt out, so that a glob
 // meant for ubuntu-24.04-arm does not match the old Julias.
 func (p pattern) matchesLeg(leg Row) bool {
-	return p.matches(leg.Version, leg.Arch, leg.label) || strings.EqualFold(p.os, leg.OS) && p.matches(leg.Version, leg.Arch, leg.OS)
+	return slices.ContainsFunc(append([]string{leg.Version}, leg.aliases...), func(version string) bool {
+		// A glob such as *a was written for channels, and must not match release.
+		isMeant := version == leg.Version || strings.EqualFold(version, p.version)
+		return isMeant && (p.matches(version, leg.Arch, leg.label) || strings.EqualFold(p.os, leg.OS) && p.matches(version, leg.Arch, leg.OS))
+	})
+}
+
+// includesLeg is matchesLeg for the key legs. There a prerelease channel with nothing newer takes the release, as juliaup would.
+// For exclude or allow-failure, that would take the release's verdict away.
+func (p pattern) includesLeg(leg Row) bool {
+	leg.aliases = slices.Concat(leg.aliases, leg.fallbacks)
+	return p.matchesLeg(leg)
 }
 
 // glob ignores letter case, as GitHub does in labels, and treats a slash in one like any other character.
@@ -62,30 +72,28 @@ func glob(pattern, text string) bool {
 
 // patternWarnings names the patterns that look like mistakes. One that merely has no leg in this matrix,
 // as rc has none by default, is not a mistake.
-func patternWarnings(patterns []pattern, options Options, catalog *juliaup.Catalog, legs []Row) []Warning {
+func patternWarnings(options Options, catalog *juliaup.Catalog, legs []Row) []Warning {
 	var possible []Row
 	for _, platform := range juliaup.Platforms {
 		label := options.label(platform)
 		for _, channel := range prereleaseChannels {
-			possible = append(possible, Row{Version: channel, Arch: platform.Arch, OS: label, label: label})
+			possible = append(possible, Row{Version: channel, Arch: platform.Arch, OS: label, label: label, aliases: []string{"min", "lts", "release", "pre"}})
 		}
 		for _, version := range stableVersions(catalog) {
 			possible = append(possible, Row{Version: version.String(), Arch: platform.Arch, OS: options.runner(platform, version), label: label})
 		}
 	}
 	var warnings []Warning
-	warn := func(message string) {
-		warnings = append(warnings, Warning{options.Locate(allowFailureInput), message})
-	}
-	for _, p := range patterns {
-		if slices.ContainsFunc(legs, p.matchesLeg) {
-			continue
-		}
-		if hint := QuoteHint(p.text); hint != "" {
-			warn(fmt.Sprintf("allow-failure: %s matches no leg. %s", p.text, hint))
-		} else if !slices.ContainsFunc(possible, p.matchesLeg) {
-			warn(fmt.Sprintf("allow-failure: %.80q can match no leg. A pattern is <version>~<arch>:<runner label>, "+
-				"any part of it optional, and the version is a number or one of %s.", p.text, strings.Join(prereleaseChannels, ", ")))
+	for _, l := range options.patternLists() {
+		for _, p := range l.patterns() {
+			switch hint := QuoteHint(p.text); {
+			case slices.ContainsFunc(legs, p.matchesLeg):
+			case hint != "":
+				warnings = append(warnings, Warning{l.place(), fmt.Sprintf("%s: %s matches no leg. %s", l.key, p.text, hint)})
+			case !slices.ContainsFunc(possible, p.matchesLeg):
+				warnings = append(warnings, Warning{l.place(), fmt.Sprintf("%s: %.80q can match no leg. A pattern is <version>~<arch>:<runner label>, "+
+					"any part of it optional, and the version is a number or one of min, lts, release, pre, %s.", l.key, p.text, strings.Join(prereleaseChannels, ", "))})
+			}
 		}
 	}
 	return warnings

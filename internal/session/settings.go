@@ -1,0 +1,162 @@
+package session
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jlci/jlci/internal/option"
+	"github.com/jlci/jlci/internal/paths"
+	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/selection"
+	"github.com/jlci/jlci/internal/settings"
+)
+
+// Settings give values to the options that the user left alone. The zero value gives none.
+type Settings struct {
+	File *settings.File
+	// Given has the flags that the user gave, or gave inputs for.
+	Given map[string]bool
+}
+
+var (
+	selectors = []string{"filter", "name", "tag", "skip-tag"}
+	minimums  = []string{"min-coverage", "min-patch-coverage"}
+	// overrules has, for a flag that is given, the other settings that would defeat it or be refused with it.
+	overrules = map[string][]string{
+		"julia-cmd": {"juliaup-channel"}, "juliaup-channel": {"julia-cmd"},
+		"stream": {"max-workers"}, "max-workers": {"stream"},
+		"after": {"isolate"}, "same-order": {"isolate"},
+		"interactive": {"max-workers", "timeout", "activation-timeout", "progress", "log-dir"},
+		"failed":      selectors,
+	}
+)
+
+// With is s with more flags given.
+func (s Settings) With(flags ...string) Settings {
+	s.Given = maps.Collect(maps.All(s.Given))
+	for _, flag := range flags {
+		s.Given[flag] = true
+	}
+	return s
+}
+
+// Apply gives the options of a T the file's values for a variant, or for "", and says where it found each.
+func Apply[T any](s Settings, variant string, options *T) map[string]settings.Origin {
+	_, isDownstream := s.File.Lookup(variant, "downstream")
+	isDownstream = isDownstream || s.Given["downstream"]
+	for flag := range s.Given {
+		s = s.With(overrules[flag]...)
+	}
+	return settings.Apply(s.File, variant, options, s.Given, isDownstream)
+}
+
+// VariantNames are those that the query asks for, each once. The run without one is "".
+func (q *Query) VariantNames() (names []string, err error) {
+	for _, name := range q.Variants {
+		if err := q.Settings.File.CheckVariant(name); err != nil {
+			return nil, err
+		}
+		if name == settings.Plain {
+			name = ""
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	if names == nil {
+		return []string{""}, nil
+	}
+	return names, nil
+}
+
+// onlyVariant is for a command that cannot take several.
+func (q *Query) onlyVariant(command string) (string, error) {
+	names, err := q.VariantNames()
+	if err != nil {
+		return "", err
+	}
+	if len(names) > 1 {
+		return "", fmt.Errorf("%s takes one --variant at a time", command)
+	}
+	return names[0], nil
+}
+
+// settle gives the options of a T, of which q is a part, their values for a variant.
+func settle[T any](q *Query, variant string, options *T) map[string]settings.Origin {
+	s := q.Settings
+	namesOneTest := func(text string) bool { path, _, _ := selection.SplitPlace(text); return path != text }
+	if slices.ContainsFunc(q.Paths, namesOneTest) {
+		s = s.With(selectors...)
+	}
+	if !q.isWholeSuite() {
+		s = s.With(minimums...)
+	} else if !s.Given["base"] {
+		s = s.With("min-patch-coverage")
+	}
+	origins := Apply(s, variant, options)
+	// A tag that is asked for is not left out by default, nor the other way round.
+	if chosen := &q.Selection; s.Given["tag"] && !s.Given["skip-tag"] {
+		chosen.SkipTag = withoutTags(chosen.SkipTag, chosen.Tag)
+	} else if s.Given["skip-tag"] && !s.Given["tag"] {
+		chosen.Tag = withoutTags(chosen.Tag, chosen.SkipTag)
+	}
+	q.Julia.FromFile = s.File.Variables(variant)
+	return origins
+}
+
+func withoutTags(tags, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(tags), func(tag string) bool {
+		return slices.ContainsFunc(others, func(other string) bool { return strings.TrimPrefix(other, ":") == strings.TrimPrefix(tag, ":") })
+	})
+}
+
+// isWholeSuite reports whether the query runs all that the file's minimums of coverage are meant for.
+func (q *Query) isWholeSuite() bool {
+	file := q.Settings.File
+	isGiven := func(flag string) bool { return q.Settings.Given[flag] }
+	if file == nil || slices.ContainsFunc(append([]string{"failed", "shard", "downstream", "dry-run"}, selectors...), isGiven) {
+		return false
+	}
+	asked, _ := q.VariantNames()
+	isLeftOut := func(name string) bool { return !slices.Contains(asked, name) }
+	isPart := func(path string) bool { real, _ := paths.Real(path); return real != filepath.Dir(file.Path) }
+	return !slices.ContainsFunc(file.VariantNames(), isLeftOut) && !(isLeftOut("") && file.HasPlain()) && !slices.ContainsFunc(q.SearchedPaths(), isPart)
+}
+
+// Settled is the request with its values for a variant, or for "", and the places of those that are from the file.
+func (r Request) Settled(variant string) (Request, map[string]settings.Origin) {
+	origins := settle(&r.Query, variant, &r)
+	return r, origins
+}
+
+// unflagged is what the options of a variant are without any flag.
+func (s Settings) unflagged(variant string) Request {
+	request := option.Defaults[Request]()
+	Apply(Settings{File: s.File}, variant, &request)
+	return request
+}
+
+// historyKey keeps a variant's durations and failures apart from those of the others.
+func historyKey(root, variant string) string {
+	return result.WithVariant(root, variant)
+}
+
+// warnOfOtherSettings names the files of packages below the folder of the run, since only one file applies.
+func (l *Listing) warnOfOtherSettings(inForce *settings.File) {
+	seen := map[string]bool{}
+	for _, job := range l.Suite.Jobs {
+		dir := job.Package.Dir
+		if seen[dir] || !paths.WithinReal(l.Path, dir) {
+			continue
+		}
+		seen[dir] = true
+		if path := settings.In(dir); path != "" && (inForce == nil || path != inForce.Path) {
+			l.Suite.Warnings = append(l.Suite.Warnings, result.Diagnostic{
+				URI: result.FileURI(path), Message: "these settings do not apply to a run from above their folder; to use them, run jlci on " + job.Package.Name + "'s folder",
+			})
+		}
+	}
+}
