@@ -7,7 +7,7 @@ import (
 	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/option"
-	"github.com/jlci/jlci/internal/settings"
+	"github.com/jlci/jlci/internal/result"
 )
 
 // The session applies the settings file to a run. An action reads a few of the same values itself, from its inputs,
@@ -15,12 +15,12 @@ import (
 
 var (
 	minimums     = []string{"min-coverage", "min-patch-coverage"}
-	readByAction = []string{"allow-empty", "allow-failure", "compile-cache", "coverage", "filter", "runtests", "seed", "split"}
+	readByAction = []string{"allow-empty", "compile-cache", "coverage", "filter", "runtests", "seed", "split"}
 )
 
 // variant is "" for the run without one.
 func (a *action) variant() string {
-	if name := a.inputs.String("variant"); name != settings.Plain {
+	if name := a.inputs.String("variant"); name != result.PlainVariant {
 		return name
 	}
 	return ""
@@ -49,8 +49,12 @@ func (a *action) takeRunSettings() error {
 			a.inputs[o.Input.Name] = cmp.Or(o.Values(run)...)
 		}
 	}
+	if texts, isSet := found.File.Lookup(a.variant(), "allow-failure"); isSet && !a.Given["allow-failure"] {
+		a.inputs["allow-failure"] = texts[0]
+	}
+	// Whichever step judges a minimum needs the coverage.
 	for _, name := range minimums {
-		if texts, isSet := found.File.Lookup("", name); isSet && len(a.workflow) > 0 && texts[0] != "0" {
+		if texts, isSet := found.File.Lookup("", name); isSet && !a.Given[name] && texts[0] != "0" {
 			a.inputs["coverage"], a.Given["coverage"] = "true", true
 		}
 		a.Given[name] = true

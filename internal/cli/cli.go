@@ -1,7 +1,7 @@
 // Package cli is the command line: it fills in each command's options from its flags.
 package cli
 
-//go:generate go test -run TestFlagTablesAreCurrent -update
+//go:generate go test -run IsCurrent|AreCurrent -update
 
 import (
 	"context"

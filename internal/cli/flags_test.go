@@ -26,6 +26,25 @@ func TestFlagTablesAreCurrent(t *testing.T) {
 	regiontest.Check(t, "../../docs/reference/flags.md", regions)
 }
 
+func TestSettingsListsAreCurrent(t *testing.T) {
+	var keys, wholeRun, flags []string
+	for _, o := range option.Of[command.Run]() {
+		switch key := "`" + strings.Join(o.Keys, "` or `") + "`"; {
+		case o.Argument || o.Hidden:
+		case o.Keys == nil:
+			flags = append(flags, "`--"+o.Flag+"`")
+		case o.IsForWholeRun:
+			wholeRun = append(wholeRun, key)
+		default:
+			keys = append(keys, key)
+		}
+	}
+	regiontest.Check(t, "../../docs/reference/settings.md", map[string][]string{"keys": {
+		"| Where | Keys |", "|---|---|", "| `[jlci]` or a variant | " + strings.Join(keys, ", ") + " |",
+		"| `[jlci]` only | " + strings.Join(wholeRun, ", ") + " |", "| Flags only, since they are about one run | " + strings.Join(flags, ", ") + " |",
+	}})
+}
+
 // beyond leaves out the options that are declared once for both commands.
 func beyond(options, known []option.Option) []option.Option {
 	return slices.DeleteFunc(options, func(o option.Option) bool {

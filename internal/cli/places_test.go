@@ -39,10 +39,7 @@ func TestPlacesNameTests(t *testing.T) {
 		"test/plain.jl:1":                  "test/plain.jl:1: this file has no test items, nor test sets that test/runtests.jl includes\n",
 		"test/a.jl test/none.jl:1":         "test/none.jl: no such file or folder\n",
 	} {
-		var stdout, stderr strings.Builder
-		code := Main(t.Context(), commandtest.Host(&stdout, &stderr), strings.Fields("list --format=json "+line))
-		var list listing
-		_ = json.Unmarshal([]byte(stdout.String()), &list)
+		list, stderr, code := listJSON(t, line)
 		var got []string
 		for _, item := range list.Items {
 			_, inTests, _ := strings.Cut(item.ID, "/test/")
@@ -51,7 +48,7 @@ func TestPlacesNameTests(t *testing.T) {
 		for _, d := range append(list.Warnings, list.DefinitionErrors...) {
 			got = append(got, "("+d.Message+")")
 		}
-		if got := strings.Join(got, " ") + strings.TrimPrefix(stderr.String(), "jlci: "); got != want || (code == command.ExitUsage) != (list.Items == nil) {
+		if got := strings.Join(got, " ") + strings.TrimPrefix(stderr, "jlci: "); got != want || (code == command.ExitUsage) != (list.Items == nil) {
 			t.Errorf("%s: exit %d with %q, want %q", line, code, got, want)
 		}
 	}
@@ -89,10 +86,7 @@ end
 		"test/parsing.jl::flaots":              "exit 1: test/parsing.jl::flaots: no test set has this name; the closest are\n  test/parsing.jl:5  \"P / floats\"",
 		"test/unused.jl":                       "exit 1: there are no test items here, nor tests that test/runtests.jl includes",
 	} {
-		var stdout, stderr strings.Builder
-		code := Main(t.Context(), commandtest.Host(&stdout, &stderr), strings.Fields("list --format=json "+line))
-		var list listing
-		_ = json.Unmarshal([]byte(stdout.String()), &list)
+		list, stderr, code := listJSON(t, line)
 		var names []string
 		for _, item := range list.Items {
 			if item.Job != "" {
@@ -103,10 +97,17 @@ end
 		if code != 0 && len(list.Warnings) > 0 {
 			got = fmt.Sprintf("exit %d: %s", code, list.Warnings[0].Message)
 		} else if code != 0 {
-			got = fmt.Sprintf("exit %d: %s", code, strings.TrimPrefix(stderr.String(), "jlci: "))
+			got = fmt.Sprintf("exit %d: %s", code, strings.TrimPrefix(stderr, "jlci: "))
 		}
 		if got != want && (code == 0 || !strings.HasPrefix(got, want) || want == "") {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}
+}
+
+func listJSON(t *testing.T, line string) (list listing, stderr string, code int) {
+	var out, errs strings.Builder
+	code = Main(t.Context(), commandtest.Host(&out, &errs), strings.Fields("list --format=json "+line))
+	_ = json.Unmarshal([]byte(out.String()), &list)
+	return list, errs.String(), code
 }

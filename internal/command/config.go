@@ -91,7 +91,7 @@ func writeSettings(w io.Writer, run Run, variant string) error {
 	rows := variableRows(&run)
 	for _, o := range runOptions() {
 		origin, isSet := origins[o.Flag]
-		if o.Keys == nil || o.Flag == "env" || o.Hidden && !isSet {
+		if o.Keys == nil || o.Flag == "env" || o.Hidden {
 			continue
 		}
 		row := setting{o.Flag, spell(o.Values(&run), o.Type == "string", o.Repeatable), fromDefault}

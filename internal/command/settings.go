@@ -21,13 +21,15 @@ func (h *Host) FindSettings(searched ...string) (session.Settings, error) {
 		}
 	}
 	common, err := paths.Common(all)
-	if err == nil {
-		found.File, err = settings.Find(common, h.Getenv("GITHUB_WORKSPACE"), runOptions)
-	}
 	if err != nil {
-		found.File = nil
+		return found, err
 	}
-	return found, err
+	file, err := settings.Find(common, h.Getenv("GITHUB_WORKSPACE"), runOptions)
+	if file == nil || err != nil {
+		return found, err
+	}
+	found.File = file
+	return found, found.Check()
 }
 
 // takeSettings gives the request its settings, which the session applies for each variant. It applies those of the outputs itself.

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -126,8 +127,10 @@ func (h *human) write(e event.Event) {
 func (h *human) opening() {
 	var julias []string
 	for _, profile := range h.run.Profiles {
-		if len(h.run.Profiles) == 1 && profile.JuliaVersion != "" || profile.Name == profile.Variant {
+		if len(h.run.Profiles) == 1 && profile.JuliaVersion != "" {
 			julias = append(julias, result.WithVariant("Julia "+profile.JuliaVersion, profile.Variant))
+		} else if profile.Name == cmp.Or(profile.Variant, result.PlainVariant) {
+			julias = append(julias, result.WithVariant("Julia "+profile.JuliaVersion, profile.Name))
 		} else {
 			julias = append(julias, profile.Name)
 		}

@@ -76,7 +76,10 @@ func (b *builder) group(variant Variant) (group, error) {
 	mayFail := o.shared(allowFailureInput, o.AllowFailure, o.Plain.AllowFailure).patterns()
 	if variant.Name != "" {
 		versions, excluded = append(versions, list{"versions", variant.Versions, variant.Locate}), append(excluded, list{"exclude", variant.Exclude, variant.Locate})
-		mayFail = append(mayFail, list{texts: variant.AllowFailure}.patterns()...)
+		// false, or an empty list, says that all its legs must pass.
+		if mayFail = append(mayFail, list{texts: variant.AllowFailure}.patterns()...); variant.AllowFailure != nil && len(variant.AllowFailure) == 0 && !o.Given[allowFailureInput] {
+			mayFail = nil
+		}
 	}
 	chosen := chooser{bound: b.bound, options: o, catalog: b.catalog}
 	if err := chosen.choose(versions); err != nil {

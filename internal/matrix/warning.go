@@ -41,6 +41,11 @@ func everyLegMayFail(legs []Row, pkg *project.Project, bound *project.Bound, opt
 	switch first := legs[0].Version; { // stable versions come first
 	case !slices.Contains(prereleaseChannels, first):
 		place, cause = options.shared(allowFailureInput, "", options.Plain.AllowFailure).place(), "allow-failure matches them all. Narrow it, so that at least one leg must pass."
+		for _, variant := range options.Variants {
+			if variant.Name == legs[0].Variant {
+				place = cmp.Or(placeIfSet(variant, allowFailureInput, variant.AllowFailure), place)
+			}
+		}
 	case bound != nil && !slices.ContainsFunc(stableVersions(catalog), bound.Admits):
 		cause = fmt.Sprintf("julia = %.200q admits only prereleases. Set allow-failure to none, or admit a stable Julia.", bound)
 	default:

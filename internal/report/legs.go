@@ -17,7 +17,7 @@ type LegSummary struct {
 	// OS is as people write it. It, Julia and Arch are empty where they are not known.
 	OS   string
 	Arch string
-	// Variant is empty in a report without variants. In one with some, a leg without one has PlainVariant.
+	// Variant is empty in a report without variants. In one with some, a leg without one has result.PlainVariant.
 	Variant string
 
 	MayFail bool
@@ -33,9 +33,6 @@ type LegSummary struct {
 	// profile is the name that it ran under, and variant is empty if it had none.
 	profile, filter, variant string
 }
-
-// PlainVariant is the LegSummary.Variant of a leg that has none.
-const PlainVariant = "plain"
 
 // Platform is the leg's system and architecture.
 func (l LegSummary) Platform() string {
@@ -108,7 +105,7 @@ func describeLegs(r *result.Result, verdict result.Verdict) []LegSummary {
 	for i := range legs {
 		leg := &legs[i]
 		if leg.variant = leg.Variant; legs[len(legs)-1].Variant != "" {
-			leg.Variant = cmp.Or(leg.Variant, PlainVariant)
+			leg.Variant = cmp.Or(leg.Variant, result.PlainVariant)
 		}
 		leg.series = minorOf(leg.Julia)
 		if slices.ContainsFunc(legs, func(other LegSummary) bool {

@@ -8,6 +8,9 @@ import (
 
 var profileName = regexp.MustCompile(`^Julia ([^\s~:]+)(?:~(\w+))?:(\S+)(?: \[([\w.-]+)\])?$`)
 
+// PlainVariant stands for no variant, where variants are named.
+const PlainVariant = "plain"
+
 // WithVariant adds a variant's name, if there is one, to that of a leg.
 func WithVariant(name, variant string) string {
 	if suffix := " [" + variant + "]"; variant != "" && !strings.HasSuffix(name, suffix) {

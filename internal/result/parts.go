@@ -58,7 +58,7 @@ func (r *Result) PartlyRun() (uris []string) {
 // SplitJobsRun counts the jobs that every shard of a leg has a part of, and that have an outcome on its profile.
 func (r *Result) SplitJobsRun(leg Leg) (count int) {
 	for _, job := range leg.ShardOrZero().Split {
-		if r.casesOf(job, leg.Name) > 0 {
+		if slices.ContainsFunc(r.Items, func(item Item) bool { return item.Script() == job && item.hasOutcomeOn(leg.Name) }) {
 			count++
 		}
 	}
@@ -68,9 +68,13 @@ func (r *Result) SplitJobsRun(leg Leg) (count int) {
 // casesOf counts a script's cases on a profile, with the script itself if it is listed.
 func (r *Result) casesOf(job, profile string) (count int) {
 	for i := range r.Items {
-		if item := &r.Items[i]; item.Script() == job && slices.ContainsFunc(item.Profiles, func(o Outcome) bool { return o.ProfileName == profile }) {
+		if item := &r.Items[i]; item.Script() == job && item.hasOutcomeOn(profile) {
 			count++
 		}
 	}
 	return count
+}
+
+func (item *Item) hasOutcomeOn(profile string) bool {
+	return slices.ContainsFunc(item.Profiles, func(o Outcome) bool { return o.ProfileName == profile })
 }

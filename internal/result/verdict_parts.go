@@ -23,9 +23,7 @@ func (j *judge) checkMatched(name string, legs []Leg) {
 			message, unmatched[part.Job] = part.NoMatch, true
 		}
 	}
-	ranOther := func(item Item) bool {
-		return !unmatched[item.Script()] && slices.ContainsFunc(item.Profiles, func(o Outcome) bool { return o.ProfileName == name })
-	}
+	ranOther := func(item Item) bool { return !unmatched[item.Script()] && item.hasOutcomeOn(name) }
 	if message != "" && !slices.ContainsFunc(j.result.Items, ranOther) {
 		j.add(NoMatch, name, j.mayFail[name], "%s", message)
 	}
@@ -72,7 +70,8 @@ func (j *judge) checkSplitScripts(name string, legs []Leg) {
 // describeParting is "" if two shards agree.
 func describeParting(shard int, sets []SharedSet, otherShard int, others []SharedSet) string {
 	const sameRun = " Give every shard the same commit, seed and timings."
-	onlyHere, onlyThere := firstNotAmong(sets, others), firstNotAmong(others, sets)
+	byName := setsByName(others)
+	onlyHere, onlyThere := firstNotAmong(sets, byName), firstNotAmong(others, setsByName(sets))
 	switch {
 	case onlyHere != nil && onlyThere != nil:
 		return fmt.Sprintf("shard %d found the test set %q, and shard %d %q. %s", shard, onlyHere.Name, otherShard, onlyThere.Name, SameSetsRule+sameRun)
@@ -81,7 +80,6 @@ func describeParting(shard int, sets []SharedSet, otherShard int, others []Share
 	case onlyHere != nil:
 		return fmt.Sprintf("shard %d found the test set %q, and shard %d did not. %s", shard, onlyHere.Name, otherShard, SameSetsRule+sameRun)
 	}
-	byName := setsByName(others)
 	for _, set := range sets {
 		switch other := byName[set.Name]; {
 		case set.Line != other.Line:
@@ -105,8 +103,7 @@ func setsByName(sets []SharedSet) map[string]*SharedSet {
 	return byName
 }
 
-func firstNotAmong(sets, others []SharedSet) *SharedSet {
-	byName := setsByName(others)
+func firstNotAmong(sets []SharedSet, byName map[string]*SharedSet) *SharedSet {
 	if at := slices.IndexFunc(sets, func(set SharedSet) bool { return byName[set.Name] == nil }); at >= 0 {
 		return &sets[at]
 	}

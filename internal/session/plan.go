@@ -32,6 +32,8 @@ type planner struct {
 	request, unflagged Request
 	// variant is "" for the run without one.
 	variant string
+	// hasSiblings says that the run has other variants too.
+	hasSiblings bool
 	// setByFile names the variables that the settings set, for any of the run's variants.
 	setByFile []string
 	cacheDir  string
@@ -187,12 +189,7 @@ func (p *planner) legs() ([]result.Leg, error) {
 	}
 	var legs []result.Leg
 	for _, julia := range p.julias {
-		name := cmp.Or(p.variant, "Default")
-		if len(p.julias) > 1 {
-			name = result.WithVariant(fmt.Sprintf("Julia %s~%s:%s", julia.Version, julia.Arch, julia.OS), p.variant)
-		} else if given := cmp.Or(p.request.ProfileName, "Default"); given != "Default" || strings.EqualFold(p.variant, given) {
-			name = result.WithVariant(given, p.variant)
-		}
+		name := p.profileName(julia)
 		if slices.ContainsFunc(legs, func(leg result.Leg) bool { return leg.Name == name }) {
 			return nil, fmt.Errorf("two of the Julias given are the same: %s", name)
 		}
@@ -204,6 +201,17 @@ func (p *planner) legs() ([]result.Leg, error) {
 		})
 	}
 	return legs, nil
+}
+
+func (p *planner) profileName(julia *install.Julia) string {
+	switch given := cmp.Or(p.request.ProfileName, "Default"); {
+	case len(p.julias) > 1:
+		return result.WithVariant(fmt.Sprintf("Julia %s~%s:%s", julia.Version, julia.Arch, julia.OS), p.variant)
+	case given == "Default" && (p.variant != "" || p.hasSiblings):
+		return p.variantName()
+	default:
+		return result.WithVariant(given, p.variant)
+	}
 }
 
 // legsWithJobs leaves out a Julia that --failed gives nothing to run, unless none has anything.

@@ -17,7 +17,6 @@ import (
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/secret"
 	"github.com/jlci/jlci/internal/seed"
-	"github.com/jlci/jlci/internal/settings"
 	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/worker"
 )
@@ -39,7 +38,7 @@ type ReplRequest struct {
 
 func (r *ReplRequest) settle() error {
 	file := r.Settings.File
-	if err := file.CheckVariant(cmp.Or(r.Variant, settings.Plain)); err != nil {
+	if err := file.CheckVariant(cmp.Or(r.Variant, result.PlainVariant)); err != nil {
 		return err
 	}
 	if _, isDownstream := file.Lookup(r.Variant, "downstream"); isDownstream {

@@ -59,7 +59,7 @@ func (q *Query) VariantNames() (names []string, err error) {
 		if err := q.Settings.File.CheckVariant(name); err != nil {
 			return nil, err
 		}
-		if name == settings.Plain {
+		if name == result.PlainVariant {
 			name = ""
 		}
 		if !slices.Contains(names, name) {
@@ -117,7 +117,7 @@ func withoutTags(tags, others []string) []string {
 func (q *Query) isWholeSuite() bool {
 	file := q.Settings.File
 	isGiven := func(flag string) bool { return q.Settings.Given[flag] }
-	if file == nil || slices.ContainsFunc(append([]string{"failed", "shard", "downstream", "dry-run"}, selectors...), isGiven) {
+	if file == nil || q.Selection.Shard != "" || slices.ContainsFunc(append([]string{"failed", "downstream", "dry-run"}, selectors...), isGiven) {
 		return false
 	}
 	asked, _ := q.VariantNames()
@@ -137,6 +137,17 @@ func (s Settings) unflagged(variant string) Request {
 	request := option.Defaults[Request]()
 	Apply(Settings{File: s.File}, variant, &request)
 	return request
+}
+
+// Check refuses settings that do not go together, in any variant.
+func (s Settings) Check() error {
+	for _, variant := range append([]string{""}, s.File.VariantNames()...) {
+		request := s.unflagged(variant)
+		if err := request.Check(); err != nil {
+			return fmt.Errorf("%s: %w", result.WithVariant(paths.FromWorkingFolder(s.File.Path), variant), err)
+		}
+	}
+	return nil
 }
 
 // historyKey keeps a variant's durations and failures apart from those of the others.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -12,7 +13,6 @@ import (
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/runner"
 	"github.com/jlci/jlci/internal/seed"
-	"github.com/jlci/jlci/internal/settings"
 )
 
 // Variants differ in options that hold for a whole plan, such as timeouts and workers. So each has a plan of its own.
@@ -34,7 +34,7 @@ func (s *Session) planners(ctx context.Context, request Request) (all []*planner
 			}
 			return nil, err
 		}
-		all = append(all, p)
+		p.hasSiblings, all = len(names) > 1, append(all, p)
 	}
 	return all, nil
 }
@@ -66,8 +66,15 @@ func runPlans(ctx context.Context, all []*planner, reporter event.Reporter) erro
 	if len(all) == 1 {
 		return all[0].run(ctx, plans[0], reporter)
 	}
-	joined := &joinedRun{Reporter: reporter, run: joinRuns(all, plans), left: len(all), warned: map[result.Diagnostic]bool{}}
+	joined := &joinedRun{Reporter: reporter, run: joinRuns(all, plans), warned: map[result.Diagnostic]bool{}}
+	isInRun := func(plan *runner.Plan) bool {
+		return slices.ContainsFunc(joined.run.Profiles, func(leg result.Leg) bool { return leg.Name == plan.Run.Profiles[0].Name })
+	}
+	joined.left = len(slices.DeleteFunc(slices.Clone(plans), func(plan *runner.Plan) bool { return !isInRun(plan) }))
 	for i, p := range all {
+		if !isInRun(plans[i]) {
+			continue
+		}
 		if joined.hasFailed && plans[i].FailFast {
 			plans[i].SkipAll = "an earlier variant failed, and --failfast is on"
 		}
@@ -140,10 +147,7 @@ func joinedRerun(all []*planner) string {
 }
 
 func (p *planner) variantName() string {
-	if p.variant == "" {
-		return settings.Plain
-	}
-	return p.variant
+	return cmp.Or(p.variant, result.PlainVariant)
 }
 
 // isNarrowed reports whether the user chose among the tests, beyond what the settings do.

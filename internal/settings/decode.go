@@ -16,6 +16,7 @@ import (
 	"github.com/jlci/jlci/internal/option"
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/plaintext"
+	"github.com/jlci/jlci/internal/result"
 )
 
 const (
@@ -80,8 +81,8 @@ func (d *decoder) variants(key toml.Key, content any) error {
 			return err
 		case !option.Matches(variantName)(name):
 			return d.errorAt(at, "%.80q cannot be a variant's name; expected up to 40 letters, digits, dots, dashes and underscores, starting with a letter or digit", name)
-		case isSame(Plain):
-			return d.errorAt(at, "the name %s stands for no variant; its settings go directly under [jlci]", Plain)
+		case isSame(result.PlainVariant):
+			return d.errorAt(at, "the name %s stands for no variant; its settings go directly under [jlci]", name)
 		case slices.ContainsFunc(d.VariantNames(), isSame):
 			return d.errorAt(at, "the name %s differs from another variant's only in letter case", name)
 		}

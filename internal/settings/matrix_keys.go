@@ -120,7 +120,7 @@ func (f *File) MatrixValues(variant string) (values []MatrixValue) {
 		} else {
 			add("legs", isOwn && t.legs.Legs != nil, t.legs.Legs...)
 		}
-		add("allow-failure", t.legs.AllowFailure != nil && t.options["allow-failure"].key == nil, t.legs.AllowFailure...)
+		add("allow-failure", t.legs.AllowFailure != nil, t.legs.AllowFailure...)
 		add("shards", t.legs.Shards > 0, strconv.Itoa(t.legs.Shards))
 		add("timeout-minutes", t.legs.TimeoutMinutes > 0, strconv.Itoa(t.legs.TimeoutMinutes))
 	}

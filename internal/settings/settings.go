@@ -16,10 +16,8 @@ import (
 	"github.com/jlci/jlci/internal/matrix"
 	"github.com/jlci/jlci/internal/option"
 	"github.com/jlci/jlci/internal/paths"
+	"github.com/jlci/jlci/internal/result"
 )
-
-// Plain stands for no variant, where variants are named.
-const Plain = "plain"
 
 // File is a settings file that has been checked. Its methods take nil for no file.
 type File struct {
@@ -72,11 +70,11 @@ func (f *File) HasPlain() bool {
 	return f == nil || f.base.legs.Legs == nil || len(f.base.legs.Legs) > 0
 }
 
-// CheckVariant refuses a name that is neither a variant's nor Plain.
+// CheckVariant refuses a name that is neither a variant's nor plain.
 func (f *File) CheckVariant(name string) error {
 	names := f.VariantNames()
 	switch {
-	case name == Plain || slices.Contains(names, name):
+	case name == result.PlainVariant || slices.Contains(names, name):
 		return nil
 	case f == nil:
 		return fmt.Errorf("there is no variant %q, since there is no %s with a [jlci] table here", name, FileNames[0])
@@ -133,7 +131,8 @@ func Apply[T any](f *File, variant string, options *T, given map[string]bool, is
 		for _, o := range option.Of[T]() {
 			v, has := t.options[o.Flag]
 			isForOwnTests := o.Group == "Selection" || o.Flag == "test-arg" || o.Flag == "worker-init"
-			if !has || given[o.Flag] || isDownstream && isForOwnTests && t == f.base && t.options["downstream"].texts == nil {
+			// allow-failure is about a leg of CI. On a laptop the exit code always shows a failure.
+			if !has || given[o.Flag] || o.Flag == "allow-failure" || isDownstream && isForOwnTests && t == f.base && t.options["downstream"].texts == nil {
 				continue
 			}
 			o.Clear(options)

@@ -66,7 +66,7 @@ func column(leg report.LegSummary, legs []report.LegSummary) string {
 	}) {
 		return text(leg.Name)
 	}
-	return text(joinWithDots(leg.Variant, leg.Julia+" "+leg.Platform()))
+	return withVariant(leg, leg.Julia+" "+leg.Platform())
 }
 
 func priority(outcome *result.Outcome) int {

@@ -97,17 +97,16 @@ func (p *page) notices() string {
 	var legNotes []string
 	for _, leg := range p.Result.Legs {
 		for _, note := range leg.Notes {
-			if len(p.Legs) > 1 {
-				note = leg.Name + ": " + note
+			if note = sentence(plaintext.Shorten(note, maxNoteLength)); len(p.Legs) > 1 {
+				note = text(leg.Name) + ": " + note
 			}
-			legNotes = append(legNotes, plaintext.Shorten(note, maxNoteLength))
+			legNotes = append(legNotes, note)
 		}
 	}
-	quoted := func(notes []string) func(int) string {
-		return func(i int) string { return "> ℹ️ " + sentence(notes[i]) + "\n\n" }
-	}
+	// The shards of a leg say the same.
 	legNotes = slices.Compact(legNotes)
-	return p.write(list{rows: len(notices), row: quoted(notices)}) + p.write(list{rows: len(legNotes), limit: unfoldedRows, row: quoted(legNotes)})
+	return p.write(list{rows: len(notices), row: func(i int) string { return "> ℹ️ " + sentence(notices[i]) + "\n\n" }}) +
+		p.write(list{rows: len(legNotes), limit: unfoldedRows, row: func(i int) string { return "> ℹ️ " + legNotes[i] + "\n\n" }})
 }
 
 // filters says so if the counts are those of a part of the suite.
@@ -141,6 +140,14 @@ func sentence(s string) string {
 	return strings.Join(words, " ")
 }
 
+// withVariant is Markdown for a heading of the leg's.
+func withVariant(leg report.LegSummary, heading string) string {
+	if leg.Variant == "" {
+		return text(heading)
+	}
+	return joinWithDots(text(leg.Variant), text(heading))
+}
+
 // grid is a table of Julia version by platform, with rows for each variant. Legs that have no cell of their own in it are listed below it.
 func (p *page) grid() string {
 	if len(p.Legs) < 2 {
@@ -160,11 +167,11 @@ func (p *page) grid() string {
 			placed = append(placed, leg)
 		}
 	}
-	rowOf, columnOf := func(leg report.LegSummary) string { return joinWithDots(leg.Variant, leg.Julia) }, report.LegSummary.Platform
+	rowOf, columnOf := func(leg report.LegSummary) string { return withVariant(leg, leg.Julia) }, report.LegSummary.Platform
 	byColumn := slices.SortedStableFunc(slices.Values(placed), report.ComparePlatforms)
 	// One row leaves more of the first screen to the failures than one column.
 	if len(placed) > 0 && byColumn[0].Platform() == byColumn[len(placed)-1].Platform() {
-		rowOf, columnOf = func(leg report.LegSummary) string { return joinWithDots(leg.Variant, leg.Platform()) }, func(leg report.LegSummary) string { return leg.Julia }
+		rowOf, columnOf = func(leg report.LegSummary) string { return withVariant(leg, leg.Platform()) }, func(leg report.LegSummary) string { return leg.Julia }
 		slices.SortStableFunc(byColumn, report.CompareJulias)
 	}
 	var rows, columns []string
@@ -178,7 +185,7 @@ func (p *page) grid() string {
 		heads = append(heads, text(column))
 	}
 	grid := p.write(list{head: tableRow(heads...) + strings.Repeat("|:-", len(heads)) + "|\n", rows: len(rows), row: func(i int) string {
-		row := []string{"**" + text(rows[i]) + "**"}
+		row := []string{"**" + rows[i] + "**"}
 		for _, column := range columns {
 			row = append(row, cells[[2]string{rows[i], column}])
 		}
