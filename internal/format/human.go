@@ -1,6 +1,7 @@
 package format
 
 import (
+	"slices"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
@@ -143,7 +144,8 @@ func (h *human) opening() {
 	if h.run.Found != len(h.run.Items) || h.run.Found == 0 {
 		notes = append(notes, fmt.Sprintf("found %d, selected %d", h.run.Found, len(h.run.Items)))
 	}
-	if filter := h.run.Profiles[0].Filter; filter != "" {
+	// Variants may differ in it.
+	if filter := h.run.Profiles[0].Filter; filter != "" && !slices.ContainsFunc(h.run.Profiles, func(leg result.Leg) bool { return leg.Filter != filter }) {
 		notes = append(notes, plaintext.Shorten(oneLine(filter), 200))
 	}
 	if shard := h.run.Profiles[0].Shard; shard != nil {
