@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,7 +67,7 @@ func TestAVariantLeavesThePlainLegsAsTheyWere(t *testing.T) {
 	before, _ := site.rows()
 	site.write("JuliaTestItems.toml", "[jlci.variants.t]\nlegs = '1.6~x86:windows-*'\ntimeout-minutes = 30\n")
 	after, _ := site.rows()
-	want := append(before, matrix.Row{
+	want := append(slices.Clone(before), matrix.Row{
 		Name: "Julia 1.6.7~x86:windows-latest [t]", JobName: "Julia 1.6.7~x86:windows-latest [t]", Slug: "julia-1.6.7-windows-x86-t", OS: "windows-latest",
 		Channel: "1.6.7~x86", Version: "1.6.7", Arch: "x86", Platform: "windows-x86", Variant: "t", TimeoutMinutes: 30,
 	})

@@ -1,11 +1,11 @@
 package format
 
 import (
-	"slices"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -128,11 +128,12 @@ func (h *human) write(e event.Event) {
 func (h *human) opening() {
 	var julias []string
 	for _, profile := range h.run.Profiles {
-		if len(h.run.Profiles) == 1 && profile.JuliaVersion != "" {
+		switch {
+		case len(h.run.Profiles) == 1 && profile.JuliaVersion != "":
 			julias = append(julias, result.WithVariant("Julia "+profile.JuliaVersion, profile.Variant))
-		} else if profile.Name == cmp.Or(profile.Variant, result.PlainVariant) {
+		case profile.Name == cmp.Or(profile.Variant, result.PlainVariant):
 			julias = append(julias, result.WithVariant("Julia "+profile.JuliaVersion, profile.Name))
-		} else {
+		default:
 			julias = append(julias, profile.Name)
 		}
 	}

@@ -139,11 +139,12 @@ func (p *planner) plan() (*runner.Plan, error) {
 	if p.downstream != nil {
 		plan.Note = p.downstream.note
 	}
-	if p.downstream != nil && p.downstream.skipReason != "" {
+	switch {
+	case p.downstream != nil && p.downstream.skipReason != "":
 		plan.SkipAll, plan.Warnings = p.downstream.skipReason, append(plan.Warnings, pool.NotTested(p.request.Downstream, p.downstream.skipReason))
-	} else if p.request.DryRun {
+	case p.request.DryRun:
 		plan.SkipAll = "--dry-run"
-	} else if p.request.FailOnDetectionError && len(p.Suite.Errors) > 0 {
+	case p.request.FailOnDetectionError && len(p.Suite.Errors) > 0:
 		plan.SkipAll = "there are definition errors, and --fail-on-detection-error is on"
 	}
 	return plan, nil

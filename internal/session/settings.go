@@ -123,7 +123,7 @@ func (q *Query) isWholeSuite() bool {
 	asked, _ := q.VariantNames()
 	isLeftOut := func(name string) bool { return !slices.Contains(asked, name) }
 	isPart := func(path string) bool { real, _ := paths.Real(path); return real != filepath.Dir(file.Path) }
-	return !slices.ContainsFunc(file.VariantNames(), isLeftOut) && !(isLeftOut("") && file.HasPlain()) && !slices.ContainsFunc(q.SearchedPaths(), isPart)
+	return !slices.ContainsFunc(file.VariantNames(), isLeftOut) && (!isLeftOut("") || !file.HasPlain()) && !slices.ContainsFunc(q.SearchedPaths(), isPart)
 }
 
 // Settled is the request with its values for a variant, or for "", and the places of those that are from the file.

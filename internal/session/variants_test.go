@@ -127,7 +127,7 @@ func TestDownstreamTestsRunAgainstTheCheckout(t *testing.T) {
 	if reason := results.Items[1].Profiles[0].Messages[0].Message; !strings.Contains(reason, "0.0.1") || len(results.Warnings) != 1 {
 		t.Errorf("Old is skipped with %q, and the warnings are %v", reason, results.Warnings)
 	}
-	if len(results.Coverage) != 1 || !strings.HasSuffix(results.Coverage[0].URI, "/P/src/P.jl") || results.SummarizeCoverage().Lines.Covered != 1 {
+	if len(results.Coverage) != 1 || !strings.HasSuffix(results.Coverage[0].URI, "/P/src/P.jl") || results.SummarizeCoverage().Covered != 1 {
 		t.Errorf("the coverage is %+v", results.Coverage)
 	}
 	if entries, _ := os.ReadDir(filepath.Join(f.dir, "..", "Old")); len(entries) != 3 {

@@ -76,7 +76,7 @@ func isFileName(name string) bool {
 func read(path string, options func() []option.Option) (*File, error) {
 	text, err := textfile.Read(path, project.MaxFileSize)
 	isOwn, shown := strings.EqualFold(filepath.Base(path), FileNames[1]), paths.FromWorkingFolder(path)
-	if !isOwn && (err != nil || !startsTable.Match(text)) {
+	if !isOwn && !startsTable.Match(text) {
 		return nil, nil
 	}
 	if err != nil {
