@@ -68,10 +68,16 @@ on:
       baseline: {type: string, default: "auto", description: "The earlier results to compare with and to balance shards by. `auto` is the base branch's last green run."}
       pr-comment: {type: string, default: "never", description: "When to post the report as a pull-request comment."}
       scope: {type: string, default: "", description: "A name that keeps artifacts and comments apart when one run uses jlci more than once."}
+      system-packages: {type: string, default: "", description: "Packages to install with apt on Linux, with spaces, commas or newlines between them."}
+      setup-command: {type: string, default: "", description: "A bash script to run after Julia is installed, and before the package is built."}
+      codecov: {type: boolean, default: true, description: "Upload the merged coverage to Codecov."}
+      coveralls: {type: boolean, default: false, description: "Upload the merged coverage to Coveralls."}
+      fail-on-upload-error: {type: boolean, default: false, description: "Fail the report job if an upload to Codecov or Coveralls fails."}
       annotate: {type: boolean, default: true, description: "Mark failures, and changed lines that no test ran, on their source lines."}
       lint: {type: boolean, default: true, description: "Run the lint job."}
       format: {type: boolean, default: true, description: "Run the format check, which does nothing without a `JuliaFormat.toml`."}
       docs: {type: boolean, default: true, description: "Build and deploy the docs, if there is a `docs/make.jl`."}
+      doctests: {type: boolean, default: false, description: "Run the doctests, with the Documenter of `docs/Project.toml`. A failure fails the report job."}
       tagbot: {type: boolean, default: true, description: "Run TagBot."}
       draft-pr-include-release-versions: {type: string, default: "", description: "Its value for a draft pull request."}
       draft-pr-include-lts-versions: {type: string, default: "", description: "Its value for a draft pull request."}
@@ -179,7 +185,10 @@ on:
         description: The token for the upload to Codecov.
         required: false
       documenter_key:
-        description: A deploy key for TagBot. Only a tag that is pushed with one starts the build of its docs.
+        description: A deploy key for TagBot and Documenter. Only a tag that is pushed with one starts the build of its docs.
+        required: false
+      test_env:
+        description: Secret variables for the tests, as lines of NAME=VALUE or as a JSON object.
         required: false
 
 # First attempts of pushes and pull requests share a group by ref. Every other run is alone in its group.

@@ -1,6 +1,9 @@
 package inputs
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/jlci/jlci/internal/matrix"
 	"github.com/jlci/jlci/internal/option"
 )
@@ -14,7 +17,21 @@ var (
 		_, err := parseLabels(value)
 		return err
 	}}
+	aptPackages = option.Kind{Takes: "names of apt packages", Parse: checkAptPackages}
+	// A dash at the start would make it an option of apt-get, and one at the end would remove the package.
+	isAptPackage = option.Matches(`[a-z0-9][a-z0-9+.-]*[a-z0-9+](:[a-z0-9]+)?`)
 )
+
+// checkAptPackages splits the text as the workflow's shell does.
+func checkAptPackages(text string) error {
+	names := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(", \t\r\n", r) })
+	for _, name := range names {
+		if !isAptPackage(name) {
+			return fmt.Errorf("%q is not one; for a version, a file or an option, use setup-command", name)
+		}
+	}
+	return nil
+}
 
 func include(what, byDefault, help string) Input {
 	return Input{Name: "include-" + what, Default: byDefault, Help: help, Kind: option.Switch, PerTrigger: true}
@@ -63,12 +80,18 @@ var reportInputs = []Input{
 	{Name: "process-logs-retention-days", Kind: option.Between(0, 400), Help: "How long to keep the process logs. Empty takes the repository's setting."},
 }
 
-// sideJobInputs are read by the workflow's YAML itself.
-var sideJobInputs = []Input{
+// yamlInputs are read by the workflow's YAML itself.
+var yamlInputs = []Input{
+	{Name: "system-packages", Kind: aptPackages, Help: "Packages to install with apt on Linux, with spaces, commas or newlines between them."},
+	{Name: "setup-command", Kind: option.Text, Help: "A bash script to run after Julia is installed, and before the package is built."},
+	{Name: "codecov", Default: "true", Kind: option.Switch, Help: "Upload the merged coverage to Codecov."},
+	{Name: "coveralls", Default: "false", Kind: option.Switch, Help: "Upload the merged coverage to Coveralls."},
+	{Name: "fail-on-upload-error", Default: "false", Kind: option.Switch, Help: "Fail the report job if an upload to Codecov or Coveralls fails."},
 	{Name: "annotate", Default: "true", Kind: option.Switch, Help: annotations.Help},
 	{Name: "lint", Default: "true", Kind: option.Switch, Help: "Run the lint job."},
 	{Name: "format", Default: "true", Kind: option.Switch, Help: "Run the format check, which does nothing without a `JuliaFormat.toml`."},
 	{Name: "docs", Default: "true", Kind: option.Switch, Help: "Build and deploy the docs, if there is a `docs/make.jl`."},
+	{Name: "doctests", Default: "false", Kind: option.Switch, Help: "Run the doctests, with the Documenter of `docs/Project.toml`. A failure fails the report job."},
 	{Name: "tagbot", Default: "true", Kind: option.Switch, Help: "Run TagBot."},
 }
 

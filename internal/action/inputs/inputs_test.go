@@ -143,7 +143,7 @@ func TestDeclarationIsSound(t *testing.T) {
 		}
 	}
 	for _, input := range Workflow.Inputs {
-		read := slices.ContainsFunc([]*Surface{BuildMatrix, RunTestItems, ReportResults, {Inputs: sideJobInputs}}, func(surface *Surface) bool {
+		read := slices.ContainsFunc([]*Surface{BuildMatrix, RunTestItems, ReportResults, {Inputs: yamlInputs}}, func(surface *Surface) bool {
 			own, found := surface.Find(input.Name)
 			return found && own.sharesWithWorkflow()
 		})

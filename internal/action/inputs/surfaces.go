@@ -5,7 +5,7 @@ import "slices"
 // Workflow is the reusable workflow.
 var Workflow = &Surface{
 	Name:   "juliaci.yml",
-	Inputs: slices.Concat(matrixInputs, workflowInputsOf(runOptions), runtestInputs, []Input{prepScript, baseline, prComment, scope}, sideJobInputs),
+	Inputs: slices.Concat(matrixInputs, workflowInputsOf(runOptions), runtestInputs, []Input{prepScript, baseline, prComment, scope}, yamlInputs),
 }
 
 // Matrix is the matrix command, whose --with takes these.
