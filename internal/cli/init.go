@@ -21,7 +21,10 @@ import (
 	"github.com/jlci/jlci/internal/julia/project"
 	"github.com/jlci/jlci/internal/matrix"
 	"github.com/jlci/jlci/internal/paths"
+	"github.com/jlci/jlci/internal/result"
 )
+
+const freshHint = "These legs come from the existing workflows; --fresh takes the defaults"
 
 type initCommand struct {
 	Path  string `arg:"" optional:"" default:"." help:"The package's folder."`
@@ -58,30 +61,52 @@ func (c *initCommand) Run(ctx context.Context, h *command.Host) error {
 	plan := &migrate.Plan{}
 	// BuildMatrix says what is wrong with a folder that has no project.
 	if !c.Fresh && project.File(dir) != "" {
-		if plan, err = migrate.Read(root, filepath.ToSlash(projectPath)); err != nil {
+		if plan, err = migrate.Read(root, filepath.ToSlash(projectPath)); errors.As(err, new(*migrate.MatrixError)) {
+			return fmt.Errorf("%w\n%s", err, freshHint)
+		} else if err != nil {
 			return err
 		}
 	}
-	values, err := inputs.Matrix.Resolve(nil, plan.With, inputs.NoTrigger)
+	settings, err := placeSettings(h, dir, plan)
 	if err != nil {
 		return err
 	}
-	m, err := c.BuildMatrix(ctx, h, c.Path, values.String("project-path"), caller.Sources{}.MatrixOptions(values, inputs.Matrix.Given(nil, plan.With, inputs.NoTrigger, nil)))
-	if err != nil && len(plan.Replaced) > 0 {
-		return fmt.Errorf("%w\nThese inputs come from the existing workflows; --fresh takes the defaults", err)
-	} else if err != nil {
+	// The settings come first, so that the matrix is made from the file as CI will read it.
+	if err := settings.write(); err != nil {
 		return err
 	}
-	for _, other := range workflowsTesting(filepath.Dir(file), projectPath) {
-		m.Warnings = append(m.Warnings, matrix.Warning{Message: other + " also tests this package; remove one of the two workflows, or every test runs twice."})
+	m, err := c.matrixOf(ctx, h, plan)
+	if err == nil {
+		for _, other := range workflowsTesting(filepath.Dir(file), projectPath) {
+			m.Warnings = append(m.Warnings, matrix.Warning{Message: other + " also tests this package; remove one of the two workflows, or every test runs twice."})
+		}
+		err = createFile(file, callerWorkflow(uses, filepath.ToSlash(projectPath), plan))
 	}
-	if err := createFile(file, callerWorkflow(uses, filepath.ToSlash(projectPath), plan)); err != nil {
-		return err
+	if err != nil {
+		return errors.Join(err, settings.takeBack())
 	}
-	fmt.Fprintf(h.Stdout, "Wrote %s. Commit and push it to get this matrix.\n\n", file)
+	if settings.isNew {
+		fmt.Fprintf(h.Stdout, "Wrote %s and %s. Commit and push them to get this matrix.\n\n", file, settings.path)
+	} else {
+		fmt.Fprintf(h.Stdout, "Wrote %s. Commit and push it to get this matrix.\n\n", file)
+	}
 	err = printMatrix(h, m)
-	printPlan(h.Stdout, plan, m)
+	settings.printAdvice(h.Stdout)
+	printPlan(h.Stdout, plan, m, settings.isLeftToUser())
 	return err
+}
+
+func (c *initCommand) matrixOf(ctx context.Context, h *command.Host, plan *migrate.Plan) (*matrix.Matrix, error) {
+	values, err := inputs.Matrix.Resolve(nil, plan.With, inputs.NoTrigger)
+	if err != nil {
+		return nil, err
+	}
+	options := caller.Sources{}.MatrixOptions(values, inputs.Matrix.Given(nil, plan.With, inputs.NoTrigger, nil))
+	m, err := c.BuildMatrix(ctx, h, c.Path, values.String("project-path"), options)
+	if err != nil && len(plan.Replaced) > 0 {
+		return nil, fmt.Errorf("%w\n%s", err, freshHint)
+	}
+	return m, err
 }
 
 // workflowReference turns OWNER/jlci@REF into the value of a job's uses key.
@@ -95,16 +120,16 @@ func workflowReference(uses string) (string, error) {
 	return strings.Replace(uses, "@", caller.ReusableWorkflow+"@", 1), nil
 }
 
-// printPlan says what became of the old workflows, which stay as they are.
-func printPlan(out io.Writer, plan *migrate.Plan, m *matrix.Matrix) {
+// printPlan says what became of the old workflows, which stay as they are. isUnfinished says that m lacks the plan's settings.
+func printPlan(out io.Writer, plan *migrate.Plan, m *matrix.Matrix, isUnfinished bool) {
 	if len(plan.Replaced) > 0 {
 		fmt.Fprintln(out, "\nIt replaces these jobs, which are left as they are. Remove them once it passes, or they run too.")
 	}
 	for _, file := range slices.Sorted(maps.Keys(plan.Replaced)) {
 		fmt.Fprintf(out, "  %s: %s\n", file, strings.Join(plan.Replaced[file], ", "))
 	}
-	if plan.OldLegs > 0 && len(m.Legs) > plan.OldLegs {
-		fmt.Fprintf(out, "There are %d legs in place of %d, since jlci tests every version on every platform.\n", len(m.Legs), plan.OldLegs)
+	if plan.OldLegs > 0 && len(m.Legs) < plan.OldLegs && !isUnfinished {
+		fmt.Fprintf(out, "They have %s. Legs with the same Julia, platform and settings are one leg now.\n", result.Plural(plan.OldLegs, "leg"))
 	}
 	if len(plan.Notes) > 0 {
 		fmt.Fprintln(out, "\nNot carried over:")

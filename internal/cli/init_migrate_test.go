@@ -44,7 +44,11 @@ func migrationPage(t *testing.T) (page, before string) {
 
 func TestMigrationPageShowsWhatInitDoes(t *testing.T) {
 	page, before := migrationPage(t)
-	stdout, file := newMatrixSite(t, "1.6").initFrom(before)
+	site := newMatrixSite(t, "1.6")
+	stdout, file := site.initFrom(before)
+	if settings := readFile(t, site.dir, "JuliaTestItems.toml"); !strings.Contains(page, settings) {
+		t.Errorf("the page lacks\n%s", settings)
+	}
 	_, plan, found := strings.Cut(stdout, "It replaces")
 	if after := readFile(t, file); !found || !strings.Contains(page, plan) || !strings.Contains(page, after) {
 		t.Errorf("the page lacks one of\n%s\n%s", stdout, after)

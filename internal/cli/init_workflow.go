@@ -56,7 +56,19 @@ func callerWorkflow(uses, projectPath string, plan *migrate.Plan) string {
 	if tagBot {
 		job = "    " + tagBotComment + "\n" + job
 	}
-	return fmt.Sprintf(callerTemplate, title, onBlock(plan.Triggers, tagBot), job, cmp.Or(plan.CodecovSecret, "CODECOV_TOKEN"))
+	return fmt.Sprintf(callerTemplate, title, onBlock(plan.Triggers, tagBot), job, cmp.Or(plan.CodecovSecret, "CODECOV_TOKEN")) + testEnvBlock(plan.TestSecrets)
+}
+
+// testEnvBlock takes the name of a secret for each variable.
+func testEnvBlock(secrets map[string]string) string {
+	if len(secrets) == 0 {
+		return ""
+	}
+	text := "      test_env: |\n"
+	for _, name := range slices.Sorted(maps.Keys(secrets)) {
+		text += "        " + name + "=${{ secrets." + secrets[name] + " }}\n"
+	}
+	return text
 }
 
 // withBlock gives each input the type that the reusable workflow declares for it.
@@ -72,9 +84,6 @@ func withBlock(with map[string]string) string {
 		}
 		if !input.IsBoolean() {
 			value = yamlString(value)
-		}
-		if input.Name == "include-alpha-versions" {
-			value += " # the newest prerelease, be it an alpha, a beta or a release candidate"
 		}
 		text += "      " + input.Name + ": " + value + "\n"
 	}

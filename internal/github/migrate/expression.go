@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 )
@@ -45,14 +46,14 @@ func (c contexts) evaluateAll(value any) any {
 }
 
 // textOf is a node's value as an action or a process gets it. A text that would be an expression if it were written
-// into a workflow counts as unknown.
+// into a workflow counts as unknown, as does one that no file of settings can hold.
 func (c contexts) textOf(node yaml.Node) (text string, known bool) {
 	// YAML's dates are strings to GitHub.
 	if node.ShortTag() == "!!timestamp" {
 		return node.Value, node.Value != ""
 	}
 	text, known = asText(c.valueOf(node))
-	return text, known && !strings.Contains(text, "${{")
+	return text, known && !strings.Contains(text, "${{") && !strings.Contains(text, "\x00") && utf8.ValidString(text)
 }
 
 // holds evaluates an if:, where the braces are optional. No condition holds.
@@ -68,8 +69,9 @@ func (c contexts) holds(node yaml.Node) (holds, known bool) {
 	return isTruthy(value), !isUnknown(value)
 }
 
+var embedded = regexp.MustCompile(`\$\{\{((?:'[^']*'|[^'])*?)\}\}`)
+
 func (c contexts) interpolate(text string) any {
-	embedded := regexp.MustCompile(`\$\{\{((?:'[^']*'|[^'])*?)\}\}`)
 	if match := embedded.FindStringSubmatch(text); match != nil && match[0] == text {
 		return c.evaluate(match[1])
 	}

@@ -9,23 +9,22 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/github/caller"
+	"github.com/jlci/jlci/internal/julia/project"
 )
 
 // Which jobs the new workflow replaces.
 
 // readTestJobs fills in the legs, and gives the jobs that they are from.
 func (m *migration) readTestJobs(jobs []*job) []*job {
-	var candidates, replaced []*job
+	var candidates []*job
 	for _, j := range jobs {
 		called, _, _ := strings.Cut(j.Uses, "@")
 		switch {
-		case j.stepUsing(runtest) != nil && changesDependencies(j):
-			m.keep(j, "tests other versions of the dependencies, or another package")
-		case j.stepUsing(runtest) != nil:
+		case slices.ContainsFunc(j.Steps, j.isTestStep):
 			candidates = append(candidates, j)
 		case j.runs("Pkg.test(") || j.runs("runtests.jl"):
 			m.keep(j, "runs tests from a script, which was not read")
-		case !strings.HasSuffix(called, caller.ReusableWorkflow) && regexp.MustCompile(`(?i)test|\bci\b`).MatchString(path.Base(called)):
+		case !strings.HasSuffix(called, caller.ReusableWorkflow) && regexp.MustCompile(`(?i)test|\bci\b|downstream|downgrade`).MatchString(path.Base(called)):
 			m.keep(j, "calls the workflow "+quote(called)+", which was not read")
 		}
 	}
@@ -33,19 +32,17 @@ func (m *migration) readTestJobs(jobs []*job) []*job {
 	for _, j := range candidates {
 		if someTestChanges && !j.workflow.testsChanges() {
 			m.keep(j, "runs for neither pushes nor pull requests")
-		} else if legs := m.legsOf(j); len(legs) > 0 {
-			m.legs, replaced = append(m.legs, legs...), append(replaced, j)
-			m.noteSteps(j, "If the tests need it, do its work in a Julia script and name that in github_job_prep_script, or "+useTheAction+".")
-			m.noteTimeout(j)
+		} else {
+			m.legs = append(m.legs, m.legsOf(j)...)
 		}
 	}
-	return replaced
-}
-
-func changesDependencies(j *job) bool {
-	return j.stepUsing("julia-actions/julia-downgrade-compat", "cjdoris/julia-downgrade-compat-action") != nil ||
-		j.stepUsing(runtest).With.input("project").Value != "" &&
-			slices.ContainsFunc(j.Steps, func(s *step) bool { return s.uses(checkout) && s.With.input("repository").Value != "" })
+	hasLegs := func(j *job) bool { return m.anyLeg(func(leg *oldLeg) bool { return leg.job == j }) }
+	read := where(candidates, hasLegs)
+	m.placeLegs()
+	for _, j := range without(read, where(read, hasLegs)) {
+		m.keep(j, "has no Julia and platform that jlci can test")
+	}
+	return where(read, hasLegs)
 }
 
 func (m *migration) keep(j *job, why string) {
@@ -64,13 +61,19 @@ func (m *migration) carrySideJobs(root string, jobs, tests []*job) (replaced []*
 	})
 	if docs >= 0 {
 		replaced = append(replaced, jobs[docs])
-		if !slices.Contains(tests, jobs[docs]) {
-			m.noteDocs(jobs[docs])
-		}
 	} else if _, err := os.Stat(filepath.Join(root, m.projectPath, "docs", "make.jl")); err == nil {
 		m.set("docs", "false")
 	}
+	// The doctests job takes Documenter from the docs' environment.
+	if m.projectPath == "." && project.File(filepath.Join(root, "docs")) != "" {
+		done := slices.Concat(tests, replaced)
+		replaced = append(replaced, m.carryDoctests(done, where(without(jobs, done), inReplacedFile))...)
+	}
+	for _, j := range without(replaced, tests) {
+		m.noteDocs(j)
+	}
 	for _, j := range tests {
+		m.noteSteps(j, "If the tests need it, do its work in the input setup-command, or "+useTheAction+".")
 		if docs < 0 && buildsDocs(j) {
 			m.note(j.at(j.line), "The job %s also builds the docs, which the new workflow does not. Keep those steps in a job of their own.", quote(j.id))
 		}
@@ -87,10 +90,6 @@ func (m *migration) carrySideJobs(root string, jobs, tests []*job) (replaced []*
 	return replaced
 }
 
-func buildsDocs(j *job) bool {
-	return j.stepUsing(docDeploy) != nil || j.runs("docs/make.jl")
-}
-
 // noteRemainingJobs names the jobs that would be lost with a replaced file.
 func (m *migration) noteRemainingJobs(jobs []*job) {
 	for _, j := range jobs {
@@ -102,24 +101,6 @@ func (m *migration) noteRemainingJobs(jobs []*job) {
 			m.note(j.at(j.line), "The job %s needs one that is replaced. To keep it, move it to the new workflow, with needs: julia-ci.", quote(j.id))
 		} else if !m.others[j] {
 			m.note(j.at(j.line), "The job %s is not one that jlci replaces. Keep it.", quote(j.id))
-		}
-	}
-}
-
-func (m *migration) noteDocs(j *job) {
-	const advice = "If the docs need it, move it into docs/make.jl, or keep this job and set docs: false."
-	m.noteSteps(j, advice)
-	blocks := []values{j.workflow.Env, j.Env}
-	for _, s := range j.Steps {
-		if s.uses(docDeploy) || s.Run != "" {
-			blocks = append(blocks, s.Env)
-		}
-	}
-	for _, block := range blocks {
-		for name, node := range block {
-			if name != "GITHUB_TOKEN" && name != "DOCUMENTER_KEY" {
-				m.note(j.at(node.Line), "The docs do not get the variable %s. %s", quote(name), advice)
-			}
 		}
 	}
 }

@@ -1,9 +1,6 @@
 package migrate
 
 import (
-	"cmp"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,22 +22,48 @@ type written struct {
 	at   matrix.Place
 }
 
-// oldLeg is one run of julia-runtest on the package.
+// oldLeg is one run of the package's tests, or of another's against it.
 type oldLeg struct {
-	job *job
-	// version is as setup-julia takes it, and platform is empty if jlci has no such one.
-	version  written
-	platform string
-	mayFail  bool
-	// inputs are julia-runtest's. Neither these nor env have what could not be evaluated.
-	inputs, env map[string]written
+	job      *job
+	contexts contexts
+	// version is as setup-julia takes it. The cell has jlci's names, which are empty where it has none.
+	version written
+	cell
+	runnerIsUnknown bool
+	// cells are where it runs from now on: its own, unless defaults stand in.
+	cells   []cell
+	mayFail bool
+	timeout int
+	// settings has no default, and nothing that could not be evaluated. secrets has a secret's name for each variable that holds one.
+	settings, secrets map[string]written
+}
+
+func (leg *oldLeg) isDownstream() bool { return leg.settings[downstreamKey].text != "" }
+
+func (leg *oldLeg) isOldest() bool { return leg.settings[resolveKey].text != "" && !leg.isDownstream() }
+
+func (leg *oldLeg) isUsual() bool { return !leg.isOldest() && !leg.isDownstream() }
+
+// mayRun is true unless a condition is known to fail.
+func (leg *oldLeg) mayRun(use *usage) bool {
+	holds, known := leg.contexts.holds(use.If)
+	return holds || !known
+}
+
+// steps are those of the job that may run in this leg.
+func (leg *oldLeg) steps() []*step {
+	return where(leg.job.Steps, func(s *step) bool { return leg.mayRun(&s.usage) })
+}
+
+func (leg *oldLeg) stepUsing(names ...string) *step {
+	return (&job{Steps: leg.steps()}).stepUsing(names...)
 }
 
 // legsOf gives a job's legs that test the package.
 func (m *migration) legsOf(j *job) []*oldLeg {
 	all, ok := combinations(contexts{}.valueOf(j.Strategy.Matrix))
 	if !ok {
-		m.note(j.at(j.Strategy.Matrix.Line), "The matrix is computed, or is not one that GitHub takes. Choose its versions and platforms with the include- inputs.")
+		m.note(j.at(j.Strategy.Matrix.Line), "The matrix is computed, or is not one that GitHub takes. Choose its legs with the include- inputs, versions and exclude.")
 		all = []combination{nil}
 	}
 	var legs []*oldLeg
@@ -50,7 +73,7 @@ func (m *migration) legsOf(j *job) []*oldLeg {
 			if row == nil {
 				c["matrix"] = unknown{}
 			}
-			if !test.uses(runtest) {
+			if !j.isTestStep(test) {
 				continue
 			}
 			if leg := m.legOf(j, test, c); leg != nil {
@@ -62,20 +85,15 @@ func (m *migration) legsOf(j *job) []*oldLeg {
 }
 
 func (m *migration) legOf(j *job, test *step, c contexts) *oldLeg {
-	r := readRunner(c.valueOf(j.RunsOn))
+	runsOn := c.valueOf(j.RunsOn)
+	r := readRunner(runsOn)
 	if r.os != "" {
 		c["runner"] = r.context()
 	}
-	if holds, known := c.holds(test.If); known && !holds {
+	leg := &oldLeg{job: j, contexts: c, runnerIsUnknown: isUnknown(runsOn), settings: map[string]written{}, secrets: map[string]written{}}
+	if !leg.mayRun(&j.usage) || !leg.mayRun(&test.usage) || !m.readDownstream(leg, test) && !m.testsPackage(leg, test) {
 		return nil
 	}
-	if holds, known := c.holds(j.If); known && !holds {
-		return nil
-	}
-	if !m.testsPackage(j, test, c) {
-		return nil
-	}
-	leg := &oldLeg{job: j, inputs: map[string]written{}, env: map[string]written{}}
 	for _, use := range []*usage{&j.usage, &test.usage} {
 		if _, known := c.holds(use.If); !known {
 			m.note(j.at(use.If.Line), "The condition is left out, so the tests run on every trigger. Put it on the new job if you need it.")
@@ -86,18 +104,32 @@ func (m *migration) legOf(j *job, test *step, c contexts) *oldLeg {
 		}
 		leg.mayFail = leg.mayFail || strings.EqualFold(mayFail, "true")
 	}
-	version, arch := m.readSetup(j, c)
-	leg.version, leg.platform = version, m.platformOf(r, j.at(j.RunsOn.Line), arch)
+	version, arch := leg.readSetup()
+	leg.version, leg.cell = version, cell{m.juliaOf(version), m.platformOf(r, j.at(j.RunsOn.Line), arch)}
 	leg.mayFail = leg.mayFail || j.nightlyMayFail && version.text == "nightly"
-	m.readInputs(leg, test, c)
-	m.readEnv(leg, test, c)
+	m.readTimeout(leg, test)
+	m.readDowngrade(leg)
+	m.readInputs(leg, test)
+	m.readEnv(leg, test)
+	if !test.uses(runtest) {
+		m.readTestCall(leg, test)
+	}
 	return leg
 }
 
-func (m *migration) testsPackage(j *job, test *step, c contexts) bool {
-	node := test.With.input("project")
-	project, known := c.textOf(node)
-	folder := inputs.ProjectFolder(strings.TrimPrefix(strings.Trim(strings.TrimSpace(project), `"'`), "@"))
+// projectOf is the folder that a step gives julia-runtest.
+func (leg *oldLeg) projectOf(test *step) (folder string, known bool) {
+	project, known := leg.contexts.textOf(test.With.input("project"))
+	return inputs.ProjectFolder(strings.TrimPrefix(strings.Trim(strings.TrimSpace(project), `"'`), "@")), known
+}
+
+func (m *migration) testsPackage(leg *oldLeg, test *step) bool {
+	j, node := leg.job, test.With.input("project")
+	folder, known := leg.projectOf(test)
+	if !test.uses(runtest) || folder != m.projectPath && slices.ContainsFunc(j.Steps, isOtherCheckout) {
+		m.keep(j, "tests another package in a way that was not understood")
+		return false
+	}
 	if !known {
 		m.others[j] = true
 		m.note(j.at(node.Line), "project could not be evaluated, so this step was not read. If it tests this package, carry its settings over by hand.")
@@ -109,7 +141,8 @@ func (m *migration) testsPackage(j *job, test *step, c contexts) bool {
 }
 
 // readSetup finds the version and architecture of the Julia that the job installs.
-func (m *migration) readSetup(j *job, c contexts) (version, arch written) {
+func (leg *oldLeg) readSetup() (version, arch written) {
+	j, c := leg.job, leg.contexts
 	version = written{"1", j.at(j.line)}
 	read := func(node yaml.Node, value *written) {
 		if text, known := c.textOf(node); !known {
@@ -118,15 +151,12 @@ func (m *migration) readSetup(j *job, c contexts) (version, arch written) {
 			*value = written{strings.ToLower(text), j.at(node.Line)}
 		}
 	}
-	for _, s := range j.Steps {
-		if holds, known := c.holds(s.If); known && !holds {
-			continue
-		}
+	for _, s := range leg.steps() {
 		switch {
 		case s.uses(setupJulia):
 			read(s.With.input("version"), &version)
 			read(s.With.input("arch"), &arch)
-			if all, _ := c.textOf(s.With.input("include-all-prereleases")); all == "true" && isLatest(version.text) {
+			if all, _ := c.textOf(s.With.input("include-all-prereleases")); all == "true" && latest.MatchString(version.text) {
 				version.text = "pre"
 			}
 		case s.uses(installJuliaup):
@@ -137,48 +167,4 @@ func (m *migration) readSetup(j *job, c contexts) (version, arch written) {
 		}
 	}
 	return version, arch
-}
-
-func (m *migration) readInputs(leg *oldLeg, test *step, c contexts) {
-	for _, key := range slices.Sorted(maps.Keys(test.With)) {
-		name, at := strings.ToLower(key), leg.job.at(test.With[key].Line)
-		text, known := c.textOf(test.With[key])
-		text = strings.TrimSpace(text)
-		switch _, carried := runtestDefaults[name]; {
-		case name == "project":
-		case !carried:
-			m.note(at, "julia-runtest has no input %s, so it is left out.", quote(key))
-		case !known:
-			m.note(at, "%s could not be evaluated. Set it in the new workflow, which takes the same input.", name)
-		case text != "":
-			if err := inputs.Workflow.Check(map[string]string{name: text}); err != nil {
-				m.note(at, "It is left out, because %v.", err)
-			} else {
-				leg.inputs[name] = written{text, at}
-			}
-		}
-	}
-}
-
-func (m *migration) readEnv(leg *oldLeg, test *step, c contexts) {
-	nodes := values{}
-	for _, block := range []values{leg.job.workflow.Env, leg.job.Env, test.Env} {
-		maps.Copy(nodes, block)
-	}
-	secret := regexp.MustCompile(`(?i)\bsecrets\b|\bgithub\.token\b`)
-	for _, name := range slices.Sorted(maps.Keys(nodes)) {
-		node := nodes[name]
-		at := leg.job.at(node.Line)
-		switch text, known := c.textOf(node); {
-		case known && regexp.MustCompile(`^[\w.-]+$`).MatchString(name):
-			leg.env[name] = written{text, at}
-			if _, own := test.Env[name]; !own && name != "JULIA_NUM_THREADS" {
-				m.testsOnly[name] = true
-			}
-		case secret.MatchString(cmp.Or(node.Alias, &node).Value):
-			m.note(at, "The variable %s holds a secret, which GitHub does not let an input hold. If the tests need it, %s.", quote(name), useTheAction)
-		default:
-			m.note(at, "The variable %s could not be evaluated. If the tests need it, add it to the input env.", quote(name))
-		}
-	}
 }

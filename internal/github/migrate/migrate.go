@@ -1,5 +1,5 @@
 // Package migrate reads the workflows that test a package with julia-runtest, and works out the call of jlci's
-// reusable workflow that replaces them. It copies only values that it has evaluated, so never an expression or a secret.
+// reusable workflow, and the settings, that replace them. It copies only values that it has evaluated, and the names of secrets.
 package migrate
 
 import (
@@ -19,6 +19,10 @@ import (
 type Plan struct {
 	// With has the workflow's inputs that differ from their defaults.
 	With map[string]string
+	// Settings is the text of a [jlci] table with its variants. It is empty if the inputs say it all.
+	Settings string
+	// TestSecrets has the name of a secret for each variable of the tests that holds one.
+	TestSecrets map[string]string
 	// Triggers is nil, and CodecovSecret empty, where jlci's usual ones apply.
 	Triggers      *Triggers
 	CodecovSecret string
@@ -29,6 +33,9 @@ type Plan struct {
 	Notes []matrix.Warning
 }
 
+// MatrixError says why the old jobs' legs make no matrix.
+type MatrixError struct{ error }
+
 const useTheAction = "keep a job of your own with jlci's action in place of julia-runtest"
 
 type migration struct {
@@ -36,12 +43,10 @@ type migration struct {
 	projectPath string
 	julias      *julias
 	legs        []*oldLeg
-	// versionNames has what julias.classify calls each version of a leg.
-	versionNames map[string]string
 	// others are the jobs with tests that are not replaced.
 	others map[*job]bool
-	// testsOnly has the variables that were set for a whole job.
-	testsOnly map[string]bool
+	// carried are the steps that an input or a variant stands for.
+	carried map[*step]bool
 }
 
 // Read plans the move of the package at projectPath, which starts at root. A workflow that it cannot read only gets a note.
@@ -53,14 +58,16 @@ func Read(root, projectPath string) (*Plan, error) {
 	}
 	m := &migration{
 		Plan:        Plan{With: map[string]string{}, Replaced: map[string][]string{}},
-		projectPath: projectPath, versionNames: map[string]string{}, others: map[*job]bool{}, testsOnly: map[string]bool{},
+		projectPath: projectPath, others: map[*job]bool{}, carried: map[*step]bool{},
 	}
 	if m.julias, err = newJulias(pkg); err != nil {
 		return nil, err
 	}
 	jobs := m.readJobs(root)
 	if tests := m.readTestJobs(jobs); len(tests) > 0 {
-		m.carryTests(tests)
+		if err := m.carryTests(tests); err != nil {
+			return nil, &MatrixError{err}
+		}
 		m.leaveOutOtherPackages(dir)
 		for _, j := range append(tests, m.carrySideJobs(root, jobs, tests)...) {
 			if file := j.workflow.file; !slices.Contains(m.Replaced[file], j.id) {
@@ -77,17 +84,14 @@ func Read(root, projectPath string) (*Plan, error) {
 	return &m.Plan, nil
 }
 
-func (m *migration) carryTests(jobs []*job) {
-	for _, leg := range m.legs {
-		_, m.versionNames[leg.version.text] = m.julias.classify(leg.version.text)
-	}
-	m.carryVersions()
-	m.carryPlatforms()
-	m.carryAllowedFailures()
+func (m *migration) carryTests(jobs []*job) error {
+	m.carrySecrets()
 	m.carryInputs()
 	m.carryEnv()
-	m.carryCoverage(jobs)
+	m.carrySystemPackages()
+	m.carryCoverage()
 	m.carryTriggers(jobs)
+	return m.carryVariants()
 }
 
 // set gives an input of the reusable workflow a value, unless that is its default.

@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"fmt"
 	"maps"
 	"strings"
 	"testing"
@@ -9,7 +8,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"gopkg.in/yaml.v3"
 
-	"github.com/jlci/jlci/internal/julia/juliaup"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
@@ -61,6 +59,13 @@ func wantInputs(t *testing.T, plan *Plan, part string, want texts) {
 	}
 }
 
+func wantSettings(t *testing.T, plan *Plan, want string) {
+	t.Helper()
+	if diff := cmp.Diff(want, plan.Settings); diff != "" {
+		t.Errorf("settings (-want +got):\n%s", diff)
+	}
+}
+
 // wantNotes takes the start of each note, from its file's name on.
 func wantNotes(t *testing.T, plan *Plan, starts ...string) {
 	t.Helper()
@@ -74,20 +79,17 @@ func wantNotes(t *testing.T, plan *Plan, starts ...string) {
 }
 
 func TestVersions(t *testing.T) {
-	catalog, err := juliaup.Builtin()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for versions, want := range map[string]struct{ changed, note string }{
-		`[min, lts, 1]`: {},
-		fmt.Sprintf(`["1.6", "%s", "^1.2"]`, minorOf(catalog.Channels["lts"])): {},
-		`["1.x", pre, nightly]`:                              {changed: "alpha=true lts=false nightly=true smallest-compatible-minor=false"},
-		`[min, lts, 1, "1.8"]`:                               {note: "ci.yml:9: No leg tests Julia 1.8"},
-		`[min, lts, 1, 1.10]`:                                {note: `ci.yml:9: Julia "1.1" is not`},
-		`["1.6.3", lts, 1]`:                                  {note: "ci.yml:9: jlci tests the newest patch of 1.6"},
-		`["1.12-nightly"]`:                                   {note: "ci.yml:9: jlci has no leg"},
-		`"${{ fromJSON(needs.a.outputs.b) }}"`:               {note: "ci.yml:9: The Julia version could not be evaluated"},
-		`[min, lts, 1, "1.7", "1.8", "1.9", "1.11", "1.12"]`: {changed: "all-compatible-minor=true"},
+	for versions, want := range map[string]struct{ changed, named, note string }{
+		`[min, lts, 1]`:                        {},
+		`["1.6", "~1.10.2", "^1.2"]`:           {changed: "lts=false smallest-compatible-minor=false", named: "1.6,1.10"},
+		`["1.x", pre, nightly]`:                {changed: "lts=false nightly=true smallest-compatible-minor=false", named: "pre"},
+		`[min, lts, 1, "1.11.x", "1.8"]`:       {named: "1.8,1.11"},
+		`[min, lts, 1, "1.6.3", min-patch]`:    {named: "1.6.0,1.6.3"},
+		`[min, lts, 1, 1.10]`:                  {note: `ci.yml:9: Julia "1.1" is not`},
+		`[min, lts, 1, "1.99"]`:                {note: `ci.yml:9: Julia "1.99" is not`},
+		`[min, lts, 1, "1.11.0-rc1"]`:          {named: "1.11", note: "ci.yml:9: jlci tests the newest patch of 1.11"},
+		`["1.12-nightly"]`:                     {note: "ci.yml:9: jlci has no leg"},
+		`"${{ fromJSON(needs.a.outputs.b) }}"`: {note: "ci.yml:9: The Julia version could not be evaluated"},
 	} {
 		t.Run(versions, func(t *testing.T) {
 			plan, inputs := planOf(t, ".", texts{"ci.yml": testJob("{julia: "+versions+"}", "", "")}), texts{}
@@ -95,7 +97,10 @@ func TestVersions(t *testing.T) {
 				name, value, _ := strings.Cut(entry, "=")
 				inputs["include-"+name+"-versions"] = value
 			}
-			wantInputs(t, plan, "-versions", inputs)
+			if want.named != "" {
+				inputs["versions"] = want.named
+			}
+			wantInputs(t, plan, "versions", inputs)
 			if want.note == "" {
 				wantNotes(t, plan)
 			} else {
@@ -115,7 +120,7 @@ func TestPlatformsFollowIncludeAndExclude(t *testing.T) {
 		wantInputs(t, plan, part, want)
 	}
 	wantNotes(t, plan, "ci.yml:4: The runner is not one that GitHub hosts")
-	if plan.OldLegs != 6 {
+	if plan.OldLegs != 5 {
 		t.Errorf("got %d legs", plan.OldLegs)
 	}
 }
@@ -126,9 +131,9 @@ func TestAllowedFailures(t *testing.T) {
 		"false":                                                   "none",
 		"${{ matrix.risky }}":                                     "",
 		"${{ matrix.julia == 'NIGHTLY' }}":                        "",
-		"${{ !contains(matrix.julia, 'ight') }}":                  "1.6",
-		"${{ matrix.risky || runner.os == 'Windows' }}":           "*~x64:windows-*,nightly",
-		"${{ matrix.risky == true && (runner.os != 'Windows') }}": "nightly~x64:ubuntu-*",
+		"${{ !contains(matrix.julia, 'ight') }}":                  "min",
+		"${{ matrix.risky || runner.os == 'Windows' }}":           "nightly,*:windows-*",
+		"${{ matrix.risky == true && (runner.os != 'Windows') }}": "nightly:ubuntu-*",
 	}) {
 		if got := planOf(t, ".", texts{"ci.yml": testJob(matrix, "continue-on-error: "+condition, "")}).With["allow-failure"]; got != want {
 			t.Errorf("%s: got %q, want %q", condition, got, want)
@@ -142,8 +147,15 @@ func TestInputsThatEveryLegHasAreCarriedOver(t *testing.T) {
 			`allow_reresolve: 'False', inline: maybe, prefix: "${{ vars.P }}", test_args: a 'b c', compiled_modules: yes, colour: red}`)})
 	maps.DeleteFunc(plan.With, func(name, _ string) bool { return strings.HasPrefix(name, "include-") })
 	wantInputs(t, plan, "", texts{"check_bounds": "no", "allow_reresolve": "false", "test_args": "a 'b c'", "lint": "false"})
-	wantNotes(t, plan, "ci.yml:11: It is left out, because input inline", `ci.yml:11: depwarn is "error" on only some legs. No leg`,
+	wantNotes(t, plan, "ci.yml:11: It is left out, because input inline",
 		`ci.yml:11: julia-runtest has no input "colour"`, "ci.yml:11: prefix could not be evaluated")
+	wantSettings(t, plan, `[jlci]
+
+[jlci.variants.depwarn-error]
+depwarn = "error"
+versions = ["min", "lts"]
+legs = ["min", "lts"]
+`)
 }
 
 func TestNoSecretOrExpressionIsCopied(t *testing.T) {
@@ -151,7 +163,7 @@ func TestNoSecretOrExpressionIsCopied(t *testing.T) {
 		`env: {DAY: 2020-01-02, GROUP: "${{ matrix.group }}", KEY: "x${{ secrets.KEY }}", OPEN: "${{ '${{' }} github.token }}", REF: "${{ matrix.ref }}"}`)})
 	wantInputs(t, plan, "env", texts{"env": `{"DAY":"2020-01-02","JULIA_NUM_THREADS":"2","PYTHON":""}`})
 	wantNotes(t, plan, "ci.yml:6: The variable PYTHON reaches the tests, but", `ci.yml:11: The variable "KEY" holds a secret`,
-		`ci.yml:11: The variable "OPEN"`, `ci.yml:11: The variable "REF" could not`, `ci.yml:11: The variable GROUP is "a" or "b" on only some legs. No leg`)
+		`ci.yml:11: The variable "OPEN"`, `ci.yml:11: The variable "REF" could not`)
 }
 
 func TestOtherJobsAndWorkflows(t *testing.T) {
@@ -169,20 +181,20 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - {uses: actions/checkout@v4, with: {submodules: true}}
-      - run: sudo apt-get install gfortran
+      - run: make data
       - uses: julia-actions/julia-runtest@v1
       - {uses: codecov/codecov-action@v5, with: {token: "${{ secrets.COVERAGE }}"}}
   manual:
     steps:
       - run: julia --project=docs -e 'using Pkg; Pkg.develop(PackageSpec(path=pwd())); Pkg.instantiate()'
       - run: julia --project=docs docs/make.jl
-  oldest: {steps: [{uses: julia-actions/julia-downgrade-compat@v2}, {uses: julia-actions/julia-runtest@v1}]}
+  gpu: {runs-on: [self-hosted, gpu], steps: [{uses: julia-actions/julia-runtest@v1}]}
   inner: {steps: [{uses: julia-actions/julia-runtest@v1, with: {project: lib/Q}}]}
   notify: {needs: test}
   spelling: {steps: [{run: typos}]}
 `})
 	wantNotes(t, plan, "broken.yml: It could not be read", `ci.yml:3: The trigger's setting "types"`, `ci.yml:5: jlci runs no tests for the event "release"`,
-		"ci.yml:10: The reusable workflow cannot set submodules", `ci.yml:11: The step "sudo apt-get`, `ci.yml:18: The job "oldest" tests other versions`,
+		"ci.yml:10: The reusable workflow cannot set submodules", `ci.yml:11: The step "make data"`, `ci.yml:18: The job "gpu" has no Julia and platform`, "ci.yml:18: The runner is not one",
 		`ci.yml:19: This step tests the package in "lib/Q"`, `ci.yml:20: The job "notify" needs`, `ci.yml:21: The job "spelling" is not`,
 		`weekly.yml:2: The job "all" runs for neither`)
 	maps.DeleteFunc(plan.With, func(name, _ string) bool { return strings.HasPrefix(name, "include-") })

@@ -65,12 +65,14 @@ func (m *migration) platformOf(r runner, at matrix.Place, arch written) string {
 	return name
 }
 
-// carryPlatforms leaves the defaults if no leg's platform is known.
-func (m *migration) carryPlatforms() {
-	if !m.anyLeg(func(leg *oldLeg) bool { return leg.platform != "" }) {
-		return
-	}
+// carryPlatforms turns on, and gives, those that any leg has.
+func (m *migration) carryPlatforms() (names []string) {
+	cells := cellsOf(m.legs)
 	for _, platform := range juliaup.Platforms {
-		m.setSwitch("include-"+platform.Name, m.anyLeg(func(leg *oldLeg) bool { return leg.platform == platform.Name }))
+		isUsed := slices.ContainsFunc(cells, func(c cell) bool { return c.platform == platform.Name })
+		if m.setSwitch("include-"+platform.Name, isUsed); isUsed {
+			names = append(names, platform.Name)
+		}
 	}
+	return names
 }

@@ -1,52 +1,58 @@
 package migrate
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 )
 
+// The settings that go into the workflow's inputs, because every leg has them.
+
+// The keys of a leg's settings are julia-runtest's inputs, these, and each variable's name after variablePrefix.
+const (
+	downstreamKey  = "downstream"
+	resolveKey     = "resolve"
+	juliaArgsKey   = "julia-arg"
+	variablePrefix = "env."
+)
+
+const forceLatest = "force_latest_compatible_version"
+
 // runtestDefaults has julia-runtest's inputs, but for project. Its annotate is off only because it works on Julia 1.8
 // alone, so leaving it out says nothing against annotations.
 var runtestDefaults = map[string]string{
-	"check_bounds": "yes", "coverage": "true", "depwarn": "yes", "force_latest_compatible_version": "auto", "inline": "yes",
+	"check_bounds": "yes", "coverage": "true", "depwarn": "yes", forceLatest: "auto", "inline": "yes",
 	"prefix": "", "annotate": "true", "compiled_modules": "yes", "allow_reresolve": "true", "test_args": "",
 }
 
-// carryInputs takes only what every leg has: a leg without depwarn: error or a prefix is one that would fail with it.
+// carryInputs leaves with the legs only what a variant can set.
 func (m *migration) carryInputs() {
-	measured := m.anyLeg(func(leg *oldLeg) bool { return !strings.EqualFold(leg.inputs["coverage"].text, "false") })
 	for _, name := range slices.Sorted(maps.Keys(runtestDefaults)) {
-		if name == "coverage" && measured {
-			continue
-		}
-		value, found := m.commonValue(name, len(m.legs), func(leg *oldLeg) (written, bool) {
-			value, found := leg.inputs[name]
-			return value, found && !strings.EqualFold(value.text, runtestDefaults[name])
-		})
-		if found {
+		if value, isShared := m.takeShared(name); isShared {
 			m.set(name, value)
+		}
+		for _, leg := range m.legs {
+			value, has := leg.settings[name]
+			if has && (name == "prefix" || name == "annotate" || name == forceLatest && value.text == "false") {
+				m.note(value.at, "%s is %s on only some legs, and a variant cannot set that. No leg has it now. The input of that name gives it to all.", name, quote(value.text))
+				delete(leg.settings, name)
+			}
+			// The report merges the coverage of all legs, so they all measure it if one did.
+			if name == "coverage" {
+				delete(leg.settings, name)
+			}
 		}
 	}
 }
 
 func (m *migration) carryEnv() {
-	names, env := map[string]written{}, map[string]string{}
-	for _, leg := range m.legs {
-		maps.Copy(names, leg.env)
-	}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		value, found := m.commonValue("The variable "+name, len(m.legs)/2+1, func(leg *oldLeg) (written, bool) {
-			value, found := leg.env[name]
-			return value, found
-		})
-		if found {
-			env[name] = value
-		}
-		if found && m.testsOnly[name] {
-			m.note(names[name].at, "The variable %s reaches the tests, but no longer julia-buildpkg. If the build needs it, %s.", name, useTheAction)
+	env := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(m.legs[0].settings)) {
+		if name, isVariable := strings.CutPrefix(key, variablePrefix); isVariable {
+			if value, isShared := m.takeShared(key); isShared {
+				env[name] = value
+			}
 		}
 	}
 	if len(env) > 0 {
@@ -55,33 +61,14 @@ func (m *migration) carryEnv() {
 	}
 }
 
-// commonValue is the value that most legs have, if enough do, since jlci gives all legs the same. It notes any others.
-func (m *migration) commonValue(name string, enough int, valueIn func(*oldLeg) (written, bool)) (common string, found bool) {
-	counts := map[string]int{}
-	var distinct []written
-	for _, leg := range m.legs {
-		if value, has := valueIn(leg); has {
-			if counts[value.text]++; counts[value.text] == 1 {
-				distinct = append(distinct, value)
-			}
-		}
-	}
-	if len(distinct) == 0 {
+// takeShared removes a setting from the legs, if all have it with one value.
+func (m *migration) takeShared(key string) (value string, isShared bool) {
+	value = m.legs[0].settings[key].text
+	if m.anyLeg(func(leg *oldLeg) bool { own, has := leg.settings[key]; return !has || own.text != value }) {
 		return "", false
 	}
-	most := slices.MaxFunc(distinct, func(a, b written) int { return cmp.Compare(counts[a.text], counts[b.text]) })
-	if counts[most.text] == len(m.legs) {
-		return most.text, true
+	for _, leg := range m.legs {
+		delete(leg.settings, key)
 	}
-	var listed []string
-	for _, value := range distinct {
-		listed = append(listed, quote(value.text))
-	}
-	found = counts[most.text] >= enough
-	outcome := "No leg has it now"
-	if found {
-		outcome = "Every leg has " + quote(most.text) + " now"
-	}
-	m.note(most.at, "%s is %s on only some legs. %s. For another value, copy the new job and give the copy its own scope.", name, strings.Join(listed, " or "), outcome)
-	return most.text, found
+	return value, true
 }

@@ -47,10 +47,10 @@ func stringsOf(node yaml.Node) []string {
 	return list
 }
 
-// carryTriggers takes those of the workflow with the most legs.
+// carryTriggers takes those of the workflow with the most legs of the usual tests.
 func (m *migration) carryTriggers(jobs []*job) {
 	legs := map[*workflow]int{}
-	for _, leg := range m.legs {
+	for _, leg := range where(m.legs, (*oldLeg).isUsual) {
 		legs[leg.job.workflow]++
 	}
 	main := slices.MaxFunc(jobs, func(a, b *job) int { return legs[a.workflow] - legs[b.workflow] }).workflow

@@ -46,6 +46,7 @@ type step struct {
 	usage `yaml:",inline"`
 	Name  string
 	Run   string
+	Shell yaml.Node
 }
 
 // usage is what a job and a step have in common.
