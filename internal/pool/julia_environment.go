@@ -70,6 +70,8 @@ type juliaEnvironment struct {
 	filesStamp string
 	// lostCounters is whether a worker ended without writing its coverage.
 	lostCounters atomic.Bool
+	// isSkipped says that it is a downstream package's, and does not fit the checkout.
+	isSkipped bool
 }
 
 // NewEnvironment makes the Environment of pkg on julia. Nothing happens until a worker is needed.
@@ -113,6 +115,7 @@ func (e *juliaEnvironment) Start(ctx context.Context, name string, loadPackage b
 	case ctx.Err() != nil:
 		startup.Failure = nil
 	case errors.As(err, &incompatible):
+		e.isSkipped = true
 		startup.SkipReason, startup.Notes = incompatible.Reason, []string{NotTested(e.pkg.Name, incompatible.Reason).Message}
 		startup.Warnings = append(startup.Warnings, NotTested(e.pkg.Name, incompatible.Reason))
 	case errors.As(err, &unresolved):
@@ -273,6 +276,9 @@ func (e *juliaEnvironment) Finish(ctx context.Context) ([]result.FileCoverage, [
 		return nil, nil
 	}
 	files, warnings := e.counters.Finish(ctx)
+	if e.isSkipped {
+		return nil, nil
+	}
 	if e.lostCounters.Load() {
 		warnings = append(warnings, result.Diagnostic{
 			Message: "coverage of " + e.pkg.Name + " is partial: a worker ended before it could write what it had covered",
