@@ -311,6 +311,28 @@ jobs:
           REGISTRY: ${{ steps.julia.outputs.registry }}
         run: test -f "$REGISTRY/Registry.toml" || git clone --depth 1 "$GITHUB_SERVER_URL/JuliaRegistries/General" "$REGISTRY"
 
+      - &install-packages
+        if: inputs.system-packages != '' && runner.os == 'Linux'
+        name: Install the system packages
+        shell: bash
+        env: &packages
+          PACKAGES: ${{ inputs.system-packages }}
+        run: &run-apt |
+          read -ra packages <<<"${PACKAGES//[$',\r\n']/ }"
+          apt=(env DEBIAN_FRONTEND=noninteractive apt-get --yes)
+          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
+          "${apt[@]}" update
+          "${apt[@]}" install -- "${packages[@]}"
+
+      - &run-setup-command
+        if: inputs.setup-command != ''
+        name: Run the setup command
+        shell: bash
+        env:
+          JLCI_SETUP_COMMAND: ${{ inputs.setup-command }}
+          JLCI_VARIANT: ${{ matrix.variant }}
+        run: eval "$JLCI_SETUP_COMMAND"
+
       - &build-package
         uses: julia-actions/julia-buildpkg@v1
         with:
@@ -333,6 +355,8 @@ jobs:
           path: ${{ runner.temp }}/jlci-timings
 
       - uses: $/actions/run-testitems
+        env: &test-secrets
+          JLCI_TEST_ENV: ${{ secrets.test_env }}
         with: &leg-inputs
           test-path: ${{ inputs.project-path }}
           juliaup-channel: ${{ matrix.juliaup-channel }}
@@ -359,7 +383,7 @@ jobs:
 
   # It also runs, and fails, after a failed matrix job: a required check that is skipped counts as passed.
   report:
-    needs: [matrix, tests, lint]
+    needs: [matrix, tests, lint, doctests]
     if: ${{ !cancelled() && needs.matrix.result != 'skipped' }}
     runs-on: ubuntu-latest
     steps:
@@ -417,29 +441,41 @@ jobs:
           include-hidden-files: true
           overwrite: true
 
-      # Codecov's action splits a path at spaces and commas.
+      # Codecov's action splits a path at spaces and commas, and Coveralls' pastes it into a script.
       - if: ${{ !cancelled() && steps.report.outputs.coverage-lcov-path != '' }}
         name: Give the LCOV a plain name
         env:
           LCOV: ${{ steps.report.outputs.coverage-lcov-path }}
         run: test "$LCOV" -ef lcov.info || cp -- "$LCOV" lcov.info
 
-      - if: ${{ !cancelled() && steps.report.outputs.coverage-lcov-path != '' }}
+      - if: ${{ !cancelled() && inputs.codecov && steps.report.outputs.coverage-lcov-path != '' }}
         uses: codecov/codecov-action@v7
-        continue-on-error: true
+        continue-on-error: ${{ !inputs.fail-on-upload-error }}
         with:
           files: lcov.info
           disable_search: true
-          fail_ci_if_error: false
+          fail_ci_if_error: ${{ inputs.fail-on-upload-error }}
           flags: unittests
           token: ${{ secrets.codecov_token }}
 
+      - if: ${{ !cancelled() && inputs.coveralls && steps.report.outputs.coverage-lcov-path != '' }}
+        uses: coverallsapp/github-action@v2
+        continue-on-error: ${{ !inputs.fail-on-upload-error }}
+        with:
+          file: lcov.info
+          format: lcov
+          fail-on-error: ${{ inputs.fail-on-upload-error }}
+          github-token: ${{ github.token }}
+
       # A job can fail and leave no result that says so. A leg that may fail counts as a success here.
-      - if: needs.matrix.result != 'success' || needs.tests.result == 'failure' || needs.lint.result == 'failure' || needs.lint.result == 'cancelled'
+      - if: >-
+          needs.matrix.result != 'success' || needs.tests.result == 'failure' ||
+          needs.lint.result == 'failure' || needs.lint.result == 'cancelled' ||
+          needs.doctests.result == 'failure' || needs.doctests.result == 'cancelled'
         name: Fail if an earlier job did
         shell: bash
         env:
-          RESULTS: matrix ${{ needs.matrix.result }}, tests ${{ needs.tests.result }}, lint ${{ needs.lint.result }}
+          RESULTS: matrix ${{ needs.matrix.result }}, tests ${{ needs.tests.result }}, lint ${{ needs.lint.result }}, doctests ${{ needs.doctests.result }}
         run: |
           echo "::error::The results show nothing wrong, but a job did not succeed ($RESULTS). See its log."
           exit 1
@@ -470,6 +506,8 @@ jobs:
       - *describe-julia
       - *restore-depot
       - *fetch-registry
+      - *install-packages
+      - *run-setup-command
       - *build-package
       - *run-prep-script
       - *fetch-timings
@@ -479,6 +517,7 @@ jobs:
         uses: $/actions/precompile
         continue-on-error: true
         timeout-minutes: 45
+        env: *test-secrets
         with: *leg-inputs
 
       # julia-actions/cache saves nothing after a hit on this run's own key, under which the tests saved.
@@ -505,6 +544,14 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+
+      # julia-lint takes a table that it does not know for an error. Only the line ends stay, so that no finding moves.
+      # A table ends at the next line that starts with a bracket, outside a string of several lines.
+      - name: Hide the [jlci] table from the linter
+        shell: bash
+        run: |
+          find . -type f -iname JuliaTestItems.toml -exec perl -0777 -pi -e '
+            s/^(?:\xEF\xBB\xBF)?\K\h*\[\h*(["\x27]?)jlci\1\h*[].](?:("{3}|\x27{3}).*?\2|(?!\n\h*\[).)*/$& =~ tr|\r\n||cdr/gmse' {} +
 
       - uses: julia-actions/julia-lint@v2
 
@@ -547,13 +594,12 @@ jobs:
       contents: read
     outputs:
       deploys: ${{ steps.docs.outputs.deploys }}
-    steps: &docs-steps
-      - uses: actions/checkout@v7
-        with:
-          persist-credentials: false
+    steps:
+      - *checkout
 
       # Documenter deploys a pull request only with push_preview, and a branch only if it is the devbranch.
-      - id: docs
+      - &find-make-script
+        id: docs
         name: Look for docs/make.jl
         shell: bash
         env:
@@ -568,35 +614,62 @@ jobs:
           esac
           printf 'found=true\ndeploys=%s\n' "$deploys" >>"$GITHUB_OUTPUT"
 
-      - if: steps.docs.outputs.found == 'true'
+      - &install-release
+        if: steps.docs.outputs.found == 'true'
         uses: julia-actions/install-juliaup@v3
         with:
           channel: release
 
-      - if: steps.docs.outputs.found == 'true'
+      - &restore-docs-depot
+        if: steps.docs.outputs.found == 'true'
         uses: julia-actions/cache@v3
         with:
           cache-name: jlci;workflow=${{ github.workflow }};scope=${{ inputs.scope }};docs
           delete-old-caches: false
 
-      - if: steps.docs.outputs.found == 'true'
+      # The docs load the package, so they need what its tests need for that.
+      - &install-packages-for-docs
+        if: steps.docs.outputs.found == 'true' && inputs.system-packages != ''
+        name: Install the system packages
+        shell: bash
+        env: *packages
+        run: *run-apt
+
+      - &run-setup-command-for-docs
+        if: steps.docs.outputs.found == 'true' && inputs.setup-command != ''
+        name: Run the setup command
+        shell: bash
+        env:
+          JLCI_SETUP_COMMAND: ${{ inputs.setup-command }}
+          JLCI_VARIANT: ""
+        run: eval "$JLCI_SETUP_COMMAND"
+
+      - &build-package-for-docs
+        if: steps.docs.outputs.found == 'true'
         uses: julia-actions/julia-buildpkg@v1
         with:
           project: ${{ (contains(inputs.project-path, ' ') || contains(inputs.project-path, '"')) && toJSON(inputs.project-path) || inputs.project-path || '.' }}
 
       # julia-docdeploy@v1 builds only at the top of the repository.
-      # Without an actor, Documenter does not try to deploy, which a read-only token would fail.
-      - if: steps.docs.outputs.found == 'true'
-        name: Run docs/make.jl
+      - &install-docs-dependencies
+        if: steps.docs.outputs.found == 'true'
+        name: Install the dependencies of the docs
         shell: bash
-        env:
+        env: &docs-env
           PROJECT: ${{ inputs.project-path || '.' }}
           GITHUB_TOKEN: ${{ github.token }}
         run: |
           cd -- "$PROJECT"
-          [ "$JLCI_DEPLOY_DOCS" = true ] || export GITHUB_ACTOR=
           julia --color=yes --project=docs -e 'import Pkg; Pkg.develop(path=pwd()); Pkg.instantiate()'
-          julia --color=yes --project=docs docs/make.jl
+
+      # Without an actor, Documenter does not try to deploy, which a read-only token would fail.
+      - if: steps.docs.outputs.found == 'true'
+        name: Run docs/make.jl
+        shell: bash
+        env: *docs-env
+        run: |
+          cd -- "$PROJECT"
+          GITHUB_ACTOR='' julia --color=yes --project=docs docs/make.jl
 
   # This runs the package's code with the caller's permissions, so it is not for forks or dependency updates.
   # The branch and the pull request's author still tell an update after a person has pushed to it.
@@ -614,9 +687,76 @@ jobs:
       !startsWith(github.head_ref || github.ref_name, 'renovate') &&
       !startsWith(github.head_ref || github.ref_name, 'compathelper/')
     runs-on: ubuntu-latest
-    env:
-      JLCI_DEPLOY_DOCS: true
-    steps: *docs-steps
+    steps:
+      - *checkout
+      - *find-make-script
+      - *install-release
+      - *restore-docs-depot
+      - *install-packages-for-docs
+      - *run-setup-command-for-docs
+      - *build-package-for-docs
+      - *install-docs-dependencies
+
+      # TagBot takes the key as it is or in base64. Older versions of Documenter take only base64.
+      - if: steps.docs.outputs.found == 'true'
+        name: Run docs/make.jl
+        shell: bash
+        env:
+          PROJECT: ${{ inputs.project-path || '.' }}
+          GITHUB_TOKEN: ${{ github.token }}
+          DOCUMENTER_KEY: ${{ secrets.documenter_key }}
+        run: |
+          if [[ $DOCUMENTER_KEY == *'PRIVATE KEY'* ]]; then
+            DOCUMENTER_KEY=$(printf '%s\n' "$DOCUMENTER_KEY" | tr -d '\r' | base64 -w0)
+            echo "::add-mask::$DOCUMENTER_KEY"
+          fi
+          [ -n "$DOCUMENTER_KEY" ] || unset DOCUMENTER_KEY
+          cd -- "$PROJECT"
+          julia --color=yes --project=docs docs/make.jl
+
+  doctests:
+    needs: matrix
+    if: inputs.doctests && needs.matrix.result == 'success'
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    steps:
+      - *checkout
+
+      - id: docs
+        name: Look for Documenter
+        shell: bash
+        env:
+          PROJECT: ${{ inputs.project-path || '.' }}
+        run: |
+          if ! grep -qsE '^\s*"?Documenter"?\s*=' -- "$PROJECT"/docs/{,Julia}Project.toml; then
+            echo "::error::The input doctests needs a docs/Project.toml that has Documenter. In the package's folder, run: julia --project=docs -e 'import Pkg; Pkg.add(\"Documenter\")'"
+            exit 1
+          fi
+          echo found=true >>"$GITHUB_OUTPUT"
+
+      - *install-release
+
+      # The docs job runs at the same time, and only one job can save under a name.
+      - uses: julia-actions/cache@v3
+        with:
+          cache-name: jlci;workflow=${{ github.workflow }};scope=${{ inputs.scope }};doctests
+          delete-old-caches: false
+
+      - *install-packages-for-docs
+      - *run-setup-command-for-docs
+      - *build-package-for-docs
+      - *install-docs-dependencies
+
+      - name: Run the doctests
+        shell: julia --color=yes --project=docs {0}
+        working-directory: ${{ inputs.project-path || '.' }}
+        run: |
+          import Documenter, TOML
+          package_name = Symbol(TOML.parsefile(Base.current_project())["name"])
+          @eval using $package_name
+          Documenter.DocMeta.setdocmeta!(eval(package_name), :DocTestSetup, :(using $package_name); recursive=true)
+          Documenter.doctest(eval(package_name); manual=isdir("docs/src"))
 
   tagbot:
     if: >-

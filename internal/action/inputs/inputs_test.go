@@ -101,12 +101,22 @@ func TestWrongWorkflowInputFailsTheMatrixWhateverItsTrigger(t *testing.T) {
 		{"runner-labels", `{"linux": "big"}`, `"linux" is not a platform; they are`},
 		{"runner-labels", `{"linux-x64": null}`, "is empty"},
 		{"pr-allow-failure", "[rc", "globs"},
+		{"system-packages", "xvfb --reinstall", `"--reinstall" is not one`},
+		{"system-packages", "xvfb,git-", `"git-" is not one`},
+		{"system-packages", "./own.deb", "use setup-command"},
+		{"system-packages", "xvfb\u00a0git", "names of apt packages"},
 	} {
 		workflow, _ := json.Marshal(given{c[0]: c[1]})
 		_, err := BuildMatrix.ResolveJSON(actionJSON(given{}, string(workflow)), Main)
 		if err == nil || !strings.Contains(err.Error(), "input "+c[0]+" ") || !strings.Contains(err.Error(), c[2]) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %s: got %v; want the input's name and %q", c[0], c[1], err, c[2])
 		}
+	}
+}
+
+func TestNamesOfSystemPackages(t *testing.T) {
+	if err := Workflow.Check(given{"system-packages": "g++, libstdc++6:i386\r\n\tpython3.12-venv 7zip,\n"}); err != nil {
+		t.Error(err)
 	}
 }
 

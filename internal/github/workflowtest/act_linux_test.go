@@ -30,6 +30,8 @@ type scenario struct {
 	// jobs is the body of the caller's `jobs:`, which names this repository jlci/jlci@test.
 	jobs  string
 	files map[string]string
+	// secrets has the repository's secrets, beside CODECOV_TOKEN.
+	secrets map[string]string
 	// change makes the checkout the merge of a pull request that writes these files.
 	change map[string]string
 	// earlier makes this the run's second attempt, and holds the files of the first one's artifacts.
@@ -81,6 +83,9 @@ func runAct(t *testing.T, s scenario) *actRun {
 		"--env", "GITHUB_API_URL=" + github.URL,
 		"--local-repository", "jlci/jlci@test=" + copyRepository(t, "jlci/jlci/$1@test"),
 	}
+	for name, value := range s.secrets {
+		args = append(args, "-s", name+"="+value)
+	}
 	if s.earlier != nil {
 		testjulia.WriteFiles(t, filepath.Join(world, "artifacts"), s.earlier)
 		args = append(args, "--env", "GITHUB_RUN_ATTEMPT=2")
@@ -89,7 +94,7 @@ func runAct(t *testing.T, s scenario) *actRun {
 	command.Dir = writeCaller(t, s)
 	command.Env = append(append(testjulia.Env(testjulia.SharedDepot(t)), offlineGo(t)...),
 		"HOME="+world, "XDG_CACHE_HOME="+world, "XDG_CONFIG_HOME="+world, "ACT_DISABLE_VERSION_CHECK=1",
-		"WORLD="+world, "JULIAUP_SERVER="+juliaup.URL,
+		"WORLD="+world, "JULIAUP_SERVER="+juliaup.URL, "PATH="+writePatientBash(t)+":"+os.Getenv("PATH"),
 		"JULIA_1_10="+testjulia.Path(t, "1.10"), "JULIA_1_12="+testjulia.Path(t, "1.12"))
 	output, err := command.CombinedOutput()
 
@@ -107,6 +112,20 @@ func runAct(t *testing.T, s scenario) *actRun {
 		}
 	})
 	return run
+}
+
+// writePatientBash gives a folder with a bash that waits after a failure. act drops what it has not yet read of a step that fails.
+func writePatientBash(t *testing.T) string {
+	bash, err := exec.LookPath("bash")
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	script := "#!/bin/sh\n'" + bash + `' "$@" || { status=$?; sleep 0.3; exit $status; }` + "\n"
+	if err := os.WriteFile(filepath.Join(dir, "bash"), []byte(script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return dir
 }
 
 func writeCaller(t *testing.T, s scenario) string {
@@ -191,6 +210,16 @@ func (r *actRun) wantJobs(passed bool, want ...string) {
 	}
 }
 
+// failedLegs may be too many: once a job of a matrix has failed, act says so of those that end later.
+func (r *actRun) failedLegs() (count int) {
+	for _, record := range r.records {
+		if record.JobID == "tests" && record.JobResult == "failure" {
+			count++
+		}
+	}
+	return count
+}
+
 // commands gives the text of each workflow command, or each summary, from the jobs whose name holds job.
 func (r *actRun) commands(job, command string) []string {
 	var texts []string
@@ -228,6 +257,21 @@ func (r *actRun) files(pattern string) []string {
 
 func (r *actRun) file(name string) string {
 	return readText(r.t, filepath.Join(r.world, name))
+}
+
+// artifacts gives the text of every file that was uploaded.
+func (r *actRun) artifacts() map[string]string {
+	texts := map[string]string{}
+	err := fs.WalkDir(os.DirFS(r.world), "artifacts", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			texts[name] = r.file(name)
+		}
+		return err
+	})
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return texts
 }
 
 func wantMatches(t *testing.T, what, text string, patterns ...string) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,8 +20,43 @@ import (
 const recordingMakeScript = `using Pair2
 @assert samefile(pwd(), pkgdir(Pair2))
 deploys = all(name -> !isempty(get(ENV, name, "")), ["GITHUB_TOKEN", "GITHUB_ACTOR"])
-open(log -> println(log, deploys ? "deployed" : "built"), joinpath(ENV["WORLD"], "docs"), "a")
+key = haskey(ENV, "DOCUMENTER_KEY") ? " with " * ENV["DOCUMENTER_KEY"] : ""
+open(log -> println(log, deploys ? "deployed" : "built", key), joinpath(ENV["WORLD"], "docs"), "a")
 `
+
+// withDocumenter adds a docs environment. Its Documenter notes what it is asked to test, and then fails if told to.
+func withDocumenter(dir string, fails bool, files map[string]string) map[string]string {
+	const uuid = `"7b3e9c10-4d2a-4f68-9a51-0c6e8d2f1b47"`
+	files[path.Join(dir, "docs/Project.toml")] = "[deps]\nDocumenter = " + uuid + "\n\n[sources]\nDocumenter = {path = \"Documenter\"}\n"
+	files[path.Join(dir, "docs/Documenter/Project.toml")] = "name = \"Documenter\"\nuuid = " + uuid + "\nversion = \"1.0.0\"\n"
+	files[path.Join(dir, "docs/Documenter/src/Documenter.jl")] = fmt.Sprintf(`module Documenter
+note(words...) = open(log -> println(log, join(words, " ")), joinpath(ENV["WORLD"], "doctests"), "a")
+module DocMeta
+setdocmeta!(package::Module, key, value; recursive) = parentmodule(DocMeta).note(package, key, value, recursive)
+end
+function doctest(package::Module; manual)
+    note(package, "manual", manual)
+    %v && error("a doctest failed")
+end
+end
+`, fails)
+	return files
+}
+
+func TestTagDeploysWithTheKeyAndFailedDoctestsFailTheReport(t *testing.T) {
+	t.Parallel()
+	const dir = "lib/it's $(here)"
+	run := runAct(t, scenario{
+		event: "push", payload: map[string]any{"ref": "refs/tags/Pair2-v1.0.0", "repository": ourRepository},
+		jobs:    call("ci", map[string]any{"project-path": dir, "include-linux-x64": false, "lint": false, "format": false, "doctests": true}),
+		secrets: map[string]string{"DOCUMENTER_KEY": "dGhlIGtleQ=="},
+		files:   withDocumenter(dir, true, packageWith(dir, "", map[string]string{dir + "/docs/make.jl": recordingMakeScript, dir + "/docs/src/index.md": ""})),
+	})
+	run.wantJobs(false, "matrix success", "docs-deploy success", "doctests failure", "report failure")
+	wantEqual(t, "the docs' builds", run.file("docs"), "deployed with dGhlIGtleQ==\n")
+	wantEqual(t, "the doctests", run.file("doctests"), "Pair2 DocTestSetup using Pair2 true\nPair2 manual true\n")
+	wantMatches(t, "the errors", strings.Join(run.commands("/report", "error"), "\n"), "doctests failure")
+}
 
 func TestDocsOfAPackageInASubfolderWithPreviews(t *testing.T) {
 	t.Parallel()

@@ -58,6 +58,11 @@ func TestWhichJobsRun(t *testing.T) {
 		{"workflow_dispatch", contexts{feature: "LintAndTest", "inputs.lint": false, "inputs.format": false}, "matrix report tests"},
 		{"schedule", contexts{"needs.matrix.outputs.has-legs": "false"}, "format lint matrix report"},
 		{"schedule", contexts{"needs.matrix.result": "failure", "needs.matrix.outputs.has-legs": nil}, "format lint matrix report"},
+		{"push", contexts{"github.ref_name": "v1.2.3", "github.ref_type": "tag"}, "docs-deploy " + checks},
+		{"push", contexts{"inputs.doctests": true}, "docs doctests " + checks},
+		{"merge_group", contexts{"inputs.doctests": true, "inputs.docs": false}, "doctests " + checks},
+		{"issue_comment", contexts{"inputs.doctests": true}, ""},
+		{"schedule", contexts{"inputs.doctests": true, "needs.matrix.result": "failure", "needs.matrix.outputs.has-legs": nil}, "format lint matrix report"},
 		{"schedule", contexts{"cancelled()": true}, "format lint matrix tests"},
 	} {
 		if got := strings.Join(runningJobs(t, jobs, c.event, c.changes), " "); got != c.want {
@@ -69,16 +74,60 @@ func TestWhichJobsRun(t *testing.T) {
 func TestWhichEarlierJobsFailTheReport(t *testing.T) {
 	steps := load[workflow](t, workflowFile).Jobs["report"].Steps
 	for results, want := range map[string]bool{
-		"success success success": false, "success skipped skipped": false,
+		"success success success success": false, "success skipped skipped skipped": false,
 		// The time limit cancels a leg that may fail too. One that must pass is then missing from the results.
-		"success cancelled success": false,
-		"failure skipped success":   true, "cancelled skipped success": true, "success failure success": true,
-		"success success failure": true, "success success cancelled": true,
+		"success cancelled success skipped": false,
+		"failure skipped success skipped":   true, "cancelled skipped success skipped": true, "success failure success skipped": true,
+		"success success failure skipped": true, "success success cancelled skipped": true,
+		"success success success failure": true, "success success success cancelled": true,
 	} {
 		of := strings.Fields(results)
-		context := contexts{"needs.matrix.result": of[0], "needs.tests.result": of[1], "needs.lint.result": of[2]}
+		context := contexts{"needs.matrix.result": of[0], "needs.tests.result": of[1], "needs.lint.result": of[2], "needs.doctests.result": of[3]}
 		if got := truthy(context.evaluate(t, steps[len(steps)-1].If)); got != want {
-			t.Errorf("matrix, tests and lint are %s: failing is %v", results, got)
+			t.Errorf("matrix, tests, lint and doctests are %s: failing is %v", results, got)
+		}
+	}
+}
+
+func TestWhichUploadsRunAndFailTheReport(t *testing.T) {
+	for _, c := range []struct{ input, uses, fails string }{
+		{"inputs.codecov", "codecov/codecov-action@v7", "fail_ci_if_error"},
+		{"inputs.coveralls", "coverallsapp/github-action@v2", "fail-on-error"},
+	} {
+		const lcov = "steps.report.outputs.coverage-lcov-path"
+		upload := stepNamed(t, "report", c.uses)
+		for _, isOn := range []bool{true, false} {
+			context := contexts{c.input: isOn, lcov: "lcov.info", "inputs.fail-on-upload-error": isOn}
+			if truthy(context.evaluate(t, upload.If)) != isOn || truthy(amended(context, contexts{lcov: ""}).evaluate(t, upload.If)) {
+				t.Errorf("%s does not follow its switch, or runs without a file", c.uses)
+			}
+			if context.evaluate(t, upload.With[c.fails]) != isOn || context.evaluate(t, upload.ContinueOnError) == isOn {
+				t.Errorf("%s does not follow fail-on-upload-error: %v", c.uses, isOn)
+			}
+		}
+	}
+}
+
+func TestEveryJobThatBuildsThePackageIsSetUpFirst(t *testing.T) {
+	for id, job := range load[workflow](t, workflowFile).Jobs {
+		build := indexOfUse(job.Steps, "julia-actions/julia-buildpkg@")
+		if build < 0 {
+			continue
+		}
+		packages, command := job.Steps[build-2], job.Steps[build-1]
+		if packages.Env["PACKAGES"] != "${{ inputs.system-packages }}" || command.Env["JLCI_SETUP_COMMAND"] != "${{ inputs.setup-command }}" {
+			t.Fatalf("%s builds after %q and %q", id, packages.Name, command.Name)
+		}
+		unset := contexts{"runner.os": "Linux", "steps.docs.outputs.found": "true"}
+		set := amended(unset, contexts{"inputs.system-packages": "xvfb", "inputs.setup-command": "true"})
+		for _, step := range []step{packages, command} {
+			if truthy(unset.evaluate(t, step.If)) || !truthy(set.evaluate(t, step.If)) {
+				t.Errorf("%s: %q does not follow its input", id, step.Name)
+			}
+		}
+		onMac := amended(set, contexts{"runner.os": "macOS"})
+		if job.RunsOn != "ubuntu-latest" && (truthy(onMac.evaluate(t, packages.If)) || !truthy(onMac.evaluate(t, command.If))) {
+			t.Errorf("%s on macOS runs apt, or no setup command", id)
 		}
 	}
 }

@@ -19,10 +19,10 @@ var actionFiles = []string{
 }
 
 type step struct {
-	ID, If, Uses, Run, Shell string
-	With, Env                map[string]string
-	ContinueOnError          string `yaml:"continue-on-error"`
-	Timeout                  any    `yaml:"timeout-minutes"`
+	ID, Name, If, Uses, Run, Shell string
+	With, Env                      map[string]string
+	ContinueOnError                string `yaml:"continue-on-error"`
+	Timeout                        any    `yaml:"timeout-minutes"`
 }
 
 type job struct {
@@ -84,6 +84,18 @@ func load[T any](t *testing.T, name string) T {
 		t.Fatalf("%s: %v", name, err)
 	}
 	return value
+}
+
+// stepNamed finds a step of one of the workflow's jobs by its name, or by what it uses.
+func stepNamed(t *testing.T, job, name string) step {
+	t.Helper()
+	for _, step := range load[workflow](t, workflowFile).Jobs[job].Steps {
+		if step.Name == name || step.Uses == name {
+			return step
+		}
+	}
+	t.Fatalf("%s has no step %q", job, name)
+	return step{}
 }
 
 func thirdParty(t *testing.T) map[string]thirdPartyAction {

@@ -3,6 +3,8 @@ package workflowtest
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -34,7 +36,7 @@ func TestPermissionsJobByJob(t *testing.T) {
 		}
 	}
 	want := map[string]string{
-		"tests": readOnly, "precompile": readOnly, "lint": readOnly, "format": readOnly, "docs": readOnly,
+		"tests": readOnly, "precompile": readOnly, "lint": readOnly, "format": readOnly, "docs": readOnly, "doctests": readOnly,
 		"matrix": inherited, "report": inherited, "docs-deploy": inherited, "tagbot": inherited,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -42,24 +44,40 @@ func TestPermissionsJobByJob(t *testing.T) {
 	}
 }
 
-func TestEachSecretIsOptionalAndReachesOneJob(t *testing.T) {
+func TestEachSecretIsOptionalAndReachesOnlyItsSteps(t *testing.T) {
 	w := load[workflow](t, workflowFile)
-	got := map[string][]string{}
 	for name, secret := range w.On.Call.Secrets {
 		if secret.Required {
 			t.Errorf("%s is required", name)
 		}
-		for id, job := range w.Jobs {
-			if strings.Contains(fmt.Sprint(job), "secrets."+name) {
-				got[name] = append(got[name], id)
+	}
+	var got []string
+	for id, job := range w.Jobs {
+		for _, step := range job.Steps {
+			for _, values := range []map[string]string{step.With, step.Env} {
+				for key, value := range values {
+					if strings.Contains(value, "secrets") {
+						got = append(got, fmt.Sprintf("%s, %s%s, %s: %s", id, step.Uses, step.Name, key, value))
+					}
+				}
 			}
 		}
 	}
-	if diff := cmp.Diff(map[string][]string{"codecov_token": {"report"}, "documenter_key": {"tagbot"}}, got); diff != "" {
-		t.Errorf("the jobs that get each secret (-want +got):\n%s", diff)
+	slices.Sort(got)
+	want := []string{
+		"docs-deploy, Run docs/make.jl, DOCUMENTER_KEY: ${{ secrets.documenter_key }}",
+		"precompile, $/actions/precompile, JLCI_TEST_ENV: ${{ secrets.test_env }}",
+		"report, codecov/codecov-action@v7, token: ${{ secrets.codecov_token }}",
+		"tagbot, JuliaRegistries/TagBot@v1, ssh: ${{ secrets.documenter_key }}",
+		"tests, $/actions/run-testitems, JLCI_TEST_ENV: ${{ secrets.test_env }}",
 	}
-	if ssh := w.Jobs["tagbot"].Steps[0].With["ssh"]; ssh != "${{ secrets.documenter_key }}" {
-		t.Errorf("TagBot's ssh is %q", ssh)
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("the steps that get a secret (-want +got):\n%s", diff)
+	}
+	// Two of those are one in the file, through an anchor.
+	uses := regexp.MustCompile(`\$\{\{[^}]*\bsecrets\b`).FindAllString(readText(t, filepath.Join(repository, workflowFile)), -1)
+	if len(uses) != len(want)-1 {
+		t.Errorf("something other than a step gets a secret: %q", uses)
 	}
 }
 

@@ -49,7 +49,7 @@ func TestPrecompileIsSetUpAsTheTestsAre(t *testing.T) {
 	setUp := func(id, action string) []any {
 		steps := jobs[id].Steps
 		at := indexOfUse(steps, action)
-		return []any{jobs[id].Env, steps[:at], steps[at].With}
+		return []any{jobs[id].Env, steps[:at], steps[at].With, steps[at].Env}
 	}
 	if diff := cmp.Diff(setUp("tests", "$/actions/run-testitems"), setUp("precompile", "$/actions/precompile")); diff != "" {
 		t.Errorf("(-tests +precompile):\n%s", diff)

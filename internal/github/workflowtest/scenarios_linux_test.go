@@ -50,7 +50,8 @@ func call(id string, with map[string]any, more ...string) string {
 	maps.Copy(inputs, with)
 	text, _ := json.Marshal(inputs)
 	lines := []string{"  " + id + ":", "uses: jlci/jlci/.github/workflows/juliaci.yml@test", "with: " + string(text),
-		"secrets: {codecov_token: '${{ secrets.CODECOV_TOKEN }}'}"}
+		"secrets:",
+		"  codecov_token: ${{ secrets.CODECOV_TOKEN }}", "  documenter_key: ${{ secrets.DOCUMENTER_KEY }}", "  test_env: ${{ secrets.TEST_ENV }}"}
 	return strings.Join(append(lines, more...), "\n    ") + "\n"
 }
 
@@ -79,7 +80,7 @@ func (r *actRun) outcomes(pattern string) []string {
 	var lines []string
 	for _, item := range results.Items {
 		for _, outcome := range item.Profiles {
-			lines = append(lines, item.Name+" on "+strings.TrimSuffix(outcome.ProfileName, "~x64:ubuntu-latest")+": "+string(outcome.Status))
+			lines = append(lines, item.Name+" on "+strings.Replace(outcome.ProfileName, "~x64:ubuntu-latest", "", 1)+": "+string(outcome.Status))
 		}
 	}
 	slices.Sort(lines)
@@ -99,7 +100,7 @@ func TestPushWithAFailingCandidateAndCodecov(t *testing.T) {
 		event: "push", payload: push,
 		jobs: call("ci", map[string]any{
 			"main-include-rc-versions": true, "pr-filter": "false", "github_job_prep_script": "prep.jl", "junit-path": "out/junit.xml",
-			"compile-cache": false,
+			"compile-cache": false, "coveralls": true,
 		}),
 		files: packageWith(".", `
 @testitem "by version" begin
@@ -136,6 +137,10 @@ end
 	}})
 	// Only 1.10 reaches line 3, only 1.12 line 6, and nothing line 9.
 	wantMatches(t, "the LCOV", run.file("codecov.info"), `(?m)^SF:src/Pair2\.jl$`, `DA:3,[1-9]`, `DA:6,1\n`, `DA:9,0\n`)
+	wantEqual(t, "calls of Coveralls", run.calls("github-action"), []map[string]string{{
+		"file": "lcov.info", "format": "lcov", "fail-on-error": "false", "github-token": "the-job-token",
+	}})
+	wantEqual(t, "the LCOV for Coveralls", run.file("coveralls.info"), run.file("codecov.info"))
 	wantEqual(t, "the docs' builds", run.file("docs"), "deployed\n")
 	wantMatches(t, "the cache's name", run.calls("cache")[0]["cache-name"], `;(docs|leg=julia-\S+;cpu=\S+)$`)
 }
@@ -181,6 +186,65 @@ end
 	wantEqual(t, "calls of Codecov", len(run.calls("codecov-action")), 1)
 	// Only 1.10 reaches line 3, only 1.12 line 6, and nothing line 9.
 	wantMatches(t, "the LCOV", run.file("codecov.info"), `(?m)^SF:lib/Pair2/src/Pair2\.jl$`, `DA:3,1\n`, `DA:6,1\n`, `DA:9,0\n`)
+}
+
+func TestTwoVariantsOnTwoJuliasWithASetupCommandAndASecret(t *testing.T) {
+	t.Parallel()
+	const secret = "open-sesame-4711"
+	run := runAct(t, scenario{
+		event: "push", payload: pushToTopic,
+		jobs: call("ci", map[string]any{
+			"format": false, "docs": false, "doctests": true, "compile-cache": false, "junit-path": "junit.xml",
+			"setup-command": `test -z "$JLCI_TEST_ENV$DOOR"` + "\n" + `echo "SET_UP=$RUNNER_OS '$JLCI_VARIANT' $(command -v julia)" >>"$GITHUB_ENV"`,
+		}),
+		secrets: map[string]string{"TEST_ENV": "DOOR=" + secret + "\nOTHER=not used"},
+		files: withDocumenter(".", false, packageWith(".", `
+@testitem "set up" begin
+    @test startswith(ENV["SET_UP"], "Linux '$(ENV["GROUP"])' /")
+    write(joinpath(ENV["WORLD"], "secret"), ENV["DOOR"])
+end
+@testitem "one thread" begin
+    Threads.nthreads() == 1 ? Pair2.old() : Pair2.new()
+    println("The door says ", ENV["DOOR"])
+    @test Threads.nthreads() == 1 || error("shut by ", ENV["DOOR"])
+end
+`, map[string]string{"JuliaTestItems.toml": `[jlci]
+plain = false
+max-workers = 1
+
+[jlci.variants.serial]
+env = {GROUP = "serial"}
+
+[jlci.variants.threaded]
+threads = "2"
+env = {GROUP = "threaded"}
+`})),
+	})
+	failed := run.failedLegs()
+	run.wantJobs(false, slices.Concat([]string{"matrix success", "lint success", "doctests success", "report failure"},
+		slices.Repeat([]string{"tests failure"}, failed), slices.Repeat([]string{"tests success"}, 4-failed))...)
+
+	var want []string
+	for _, outcome := range []string{"one thread on %s [serial]: passed", "one thread on %s [threaded]: errored", "set up on %s [serial]: passed", "set up on %s [threaded]: passed"} {
+		want = append(want, fmt.Sprintf(outcome, "Julia 1.10.4"), fmt.Sprintf(outcome, "Julia 1.12.5"))
+	}
+	slices.Sort(want)
+	wantEqual(t, "the merged results", run.outcomes("artifacts/jlci-merged-results/*"), want)
+	wantMatches(t, "the report", run.summary("/report"), `one thread\s+Errored at .*\*\*threaded only\*\*`, "serial · Linux x64.*✅.*✅", `shut by \*\*\*`)
+	wantEqual(t, "all the summaries", run.summary(""), run.summary("/matrix")+"\n"+run.summary("/report"))
+	// Only serial reaches line 3, only threaded line 6, and nothing line 9.
+	wantMatches(t, "the LCOV", run.file("codecov.info"), `DA:3,2\n`, `DA:6,2\n`, `DA:9,0\n`)
+	wantEqual(t, "the doctests", run.file("doctests"), "Pair2 DocTestSetup using Pair2 true\nPair2 manual false\n")
+
+	wantEqual(t, "the secret in the tests", run.file("secret"), secret)
+	wantMatches(t, "the log", run.log(), `The door says \*\*\*`)
+	shown := run.artifacts()
+	shown["the log"], shown["the summaries"] = run.log(), run.summary("")
+	for name, text := range shown {
+		if strings.Contains(text, secret) {
+			t.Errorf("%s shows the secret", name)
+		}
+	}
 }
 
 func TestDraftPullRequestFromAForkInTwoShardsWithHostileText(t *testing.T) {
@@ -288,13 +352,7 @@ end
 		wantMatches(t, "shard "+shard, strings.Join(run.outcomes("artifacts/*whole*-"+shard+"-attempt-1/1/*.json"), "\n"), `Pair2 / random \d+ on`)
 	}
 	wantMatches(t, "the report without a shard", run.summary("short/Julia CI/report"), `## ❌ 1 leg incomplete`, `no results arrived from shard \S*\d/3`)
-	// Once a job of a matrix has failed, act says so of those that end later.
-	failed := 0
-	for _, record := range run.records {
-		if record.JobID == "tests" && record.JobResult == "failure" {
-			failed++
-		}
-	}
+	failed := run.failedLegs()
 	run.wantJobs(false, slices.Concat([]string{"matrix success", "report success", "matrix success", "report failure"},
 		slices.Repeat([]string{"tests failure"}, failed), slices.Repeat([]string{"tests success"}, 6-failed))...)
 }
@@ -358,6 +416,19 @@ func TestWrongValueFailsBeforeAnyLeg(t *testing.T) {
 	run.wantJobs(false, "matrix failure", "report failure")
 	wantEqual(t, "the errors", run.commands("/matrix", "error"),
 		[]string{`jlci: input pr-testitem-timeout is "20 minutes"; it takes seconds, or 0 or none for no limit`})
+}
+
+func TestWrongSettingsFileFailsOnceBeforeAnyLeg(t *testing.T) {
+	t.Parallel()
+	run := runAct(t, scenario{
+		event: "push", payload: push,
+		jobs:  call("ci", withoutSideJobs(map[string]any{"doctests": true})),
+		files: packageWith(".", "", map[string]string{"JuliaTestItems.toml": "[jlci]\nretries = 1\n\n[jlci.variants.threaded]\ntreads = 4\n"}),
+	})
+	run.wantJobs(false, "matrix failure", "report failure")
+	wantEqual(t, "the errors", run.commands("/matrix", "error"),
+		[]string{`jlci: JuliaTestItems.toml:5: unknown key "treads"; did you mean threads?`})
+	wantEqual(t, "mentions of the key", strings.Count(strings.Join(run.commands("", "error"), "\n"), "treads"), 1)
 }
 
 func TestRootAction(t *testing.T) {

@@ -72,8 +72,9 @@ julia-actions/cache@v3: # a45e8fa; restores nothing, and reports a hit on the ru
 julia-actions/julia-buildpkg@v1: # e3eb439
   inputs: [project, precompile, localregistry, git_cli, ignore-no-cache]
 
-julia-actions/julia-lint@v2: # not read; it is given no input
+julia-actions/julia-lint@v2: # not read; it is given no input. It fails on a [jlci] table, as JuliaWorkspaces 969dc1d does
   run: |
+    if grep -s jlci JuliaTestItems.toml; then exit 1; fi
     cat >lint-results.sarif <<END
     {"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}, "results": [{"level": "warning", "message": {"text": "a lint finding"},
       "locations": [{"physicalLocation": {"artifactLocation": {"uri": "src/Pair2.jl"}, "region": {"startLine": 1}}}]}]}]}
@@ -92,6 +93,14 @@ codecov/codecov-action@v7: # v5 at 671740a, the inputs that we use; keeps the fi
   inputs: [files, disable_search, fail_ci_if_error, flags, token]
   run: |
     cp "$in_files" "$WORLD/codecov.info"
+    exit 1
+
+coverallsapp/github-action@v2: # 87358ce; keeps the file, then refuses it
+  inputs: [github-token, path-to-lcov, file, files, format, flag-name, build-number, parallel, parallel-finished,
+    carryforward, coveralls-endpoint, allow-empty, base-path, git-branch, git-commit, compare-ref, compare-sha, debug,
+    measure, fail-on-error, coverage-reporter-version, coverage-reporter-platform]
+  run: |
+    cp "$in_file" "$WORLD/coveralls.info"
     exit 1
 
 mamba-org/setup-micromamba@v2: # add3a49
