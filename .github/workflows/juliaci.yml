@@ -356,7 +356,7 @@ jobs:
 
       - uses: $/actions/run-testitems
         env: &test-secrets
-          JLCI_TEST_ENV: ${{ secrets.test_env }}
+          JLCI_TEST_ENV: ${{ !matrix.downstream && secrets.test_env || '' }}
         with: &leg-inputs
           test-path: ${{ inputs.project-path }}
           juliaup-channel: ${{ matrix.juliaup-channel }}

@@ -29,7 +29,7 @@ type Row struct {
 	Variant        string `json:"variant,omitempty"`
 	TimeoutMinutes int    `json:"timeout-minutes,omitempty"`
 	// IsDownstream says that it runs the tests of another package.
-	IsDownstream bool `json:"-"`
+	IsDownstream bool `json:"downstream,omitempty"`
 
 	label, reason string
 	// aliases and fallbacks are as in choice.

@@ -61,6 +61,7 @@ func (m *migration) carrySideJobs(root string, jobs, tests []*job) (replaced []*
 	})
 	if docs >= 0 {
 		replaced = append(replaced, jobs[docs])
+		m.Triggers.addTags()
 	} else if _, err := os.Stat(filepath.Join(root, m.projectPath, "docs", "make.jl")); err == nil {
 		m.set("docs", "false")
 	}

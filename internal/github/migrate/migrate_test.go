@@ -259,3 +259,14 @@ func TestMalformedExpressionsAreUnknown(t *testing.T) {
 		}
 	}
 }
+
+func TestDocsThatMoveAreBuiltForTags(t *testing.T) {
+	const jobs = "jobs:\n  test: {runs-on: ubuntu-latest, steps: [{uses: julia-actions/julia-runtest@v1}]}\n" +
+		"  docs: {runs-on: ubuntu-latest, steps: [{uses: julia-actions/julia-docdeploy@v1}]}\n"
+	for push, want := range map[string]string{"{branches: [main]}": "*", "{branches: [main], tags: [v1]}": "v1", "{}": ""} {
+		plan := planOf(t, ".", texts{"ci.yml": "on: {push: " + push + "}\n" + jobs, "docs/make.jl": ""})
+		if got := strings.Join(plan.Triggers.Push["tags"], " "); got != want {
+			t.Errorf("with push: %s the tags are %q, want %q", push, got, want)
+		}
+	}
+}

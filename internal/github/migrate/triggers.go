@@ -67,6 +67,13 @@ func (m *migration) carryTriggers(jobs []*job) {
 	}
 }
 
+// addTags has a tag's push start a run, which builds the docs of that release. A filter on branches alone leaves tags out.
+func (t *Triggers) addTags() {
+	if t != nil && (t.Push["branches"] != nil || t.Push["branches-ignore"] != nil) && t.Push["tags"] == nil && t.Push["tags-ignore"] == nil {
+		t.Push["tags"] = []string{"*"}
+	}
+}
+
 func (m *migration) triggersOf(w *workflow) *Triggers {
 	triggers, events := &Triggers{}, w.events()
 	for _, name := range slices.Sorted(maps.Keys(events)) {

@@ -66,10 +66,10 @@ func TestEachSecretIsOptionalAndReachesOnlyItsSteps(t *testing.T) {
 	slices.Sort(got)
 	want := []string{
 		"docs-deploy, Run docs/make.jl, DOCUMENTER_KEY: ${{ secrets.documenter_key }}",
-		"precompile, $/actions/precompile, JLCI_TEST_ENV: ${{ secrets.test_env }}",
+		"precompile, $/actions/precompile, JLCI_TEST_ENV: ${{ !matrix.downstream && secrets.test_env || '' }}",
 		"report, codecov/codecov-action@v7, token: ${{ secrets.codecov_token }}",
 		"tagbot, JuliaRegistries/TagBot@v1, ssh: ${{ secrets.documenter_key }}",
-		"tests, $/actions/run-testitems, JLCI_TEST_ENV: ${{ secrets.test_env }}",
+		"tests, $/actions/run-testitems, JLCI_TEST_ENV: ${{ !matrix.downstream && secrets.test_env || '' }}",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("the steps that get a secret (-want +got):\n%s", diff)
