@@ -53,6 +53,22 @@ func TestAnInputThatIsGivenWinsOverTheFile(t *testing.T) {
 	}
 }
 
+func TestADownstreamLegLeavesOutTheWorkflowsSelection(t *testing.T) {
+	dir := writeLegPackage(t, "")
+	testjulia.WriteFiles(t, dir, map[string]string{"lib/Leg/jlci.toml": "[jlci.variants.down]\ndownstream = 'Other'\ntest-args = 'theirs'\n"})
+	workflow := map[string]string{"runtests": "never", "filter": ":ours in tags", "test_args": "ours"}
+	own := map[string]string{"test-path": filepath.Join(dir, "lib", "Leg"), "variant": "down"}
+	a := &action{Host: commandtest.Host(io.Discard, io.Discard), workflow: workflow}
+	a.inputs, _ = inputs.RunTestItems.Resolve(own, workflow, inputs.NoTrigger)
+	a.Given = inputs.RunTestItems.Given(own, workflow, inputs.NoTrigger, nil)
+	err := a.takeRunSettings()
+	run, _ := runOf(a.inputs, actions.Context{})
+	run.Settings, _ = a.FindSettings(run.Paths...)
+	if r, _ := run.Settled("down"); err != nil || fmt.Sprintf("%s %q %s", r.Runtests, r.Selection.Filter, r.Workers.TestArgs) != `auto "" [theirs]` {
+		t.Errorf("%v, with %+v", err, r)
+	}
+}
+
 func TestTheReportJudgesTheFilesMinimum(t *testing.T) {
 	dir := t.TempDir()
 	testjulia.WriteFiles(t, dir, map[string]string{
@@ -92,16 +108,19 @@ func TestSecretsReachTheTestsAndNoReport(t *testing.T) {
 	julia := testjulia.Path(t, "1.10")
 	t.Parallel()
 	dir := writeLegPackage(t, `@testitem "a" begin println(ENV["DB"], " ", ENV["FROM_FILE"], haskey(ENV, "JLCI_TEST_ENV")); @test ENV["DB"] == "" end`)
-	testjulia.WriteFiles(t, dir, map[string]string{"lib/Leg/jlci.toml": "[jlci.variants.db]\nenv.FROM_FILE = '$DB ${{ secrets.X }}'\nallow-failure = true\n"})
+	testjulia.WriteFiles(t, dir, map[string]string{"lib/Leg/jlci.toml": "[jlci]\njunit-xml = 'junit.xml'\nmin-coverage = 99\n[jlci.variants.db]\nenv.DB = 'other'\nenv.FROM_FILE = '$DB ${{ secrets.X }}'\nallow-failure = true\n"})
 	step := runActionWith(t, append(testjulia.Env(testjulia.SharedDepot(t)), secretsVariable+"=DB=sesame"), "run-and-report", dir, map[string]string{
-		"test-path": filepath.Join(dir, "lib/Leg"), "julia-cmd": julia, "variant": "db", "results-path": filepath.Join(dir, "results.json"),
+		"test-path": filepath.Join(dir, "lib/Leg"), "julia-cmd": julia, "profile-name": "Julia 1.10~x64:ubuntu-latest [db]", "results-path": filepath.Join(dir, "results.json"),
 	})
 	results, _ := os.ReadFile(filepath.Join(dir, "results.json"))
 	log, isMasked := strings.CutPrefix(step.log, "::add-mask::sesame\n")
 	if all := log + step.summary + string(results); step.code != 0 || !isMasked || strings.Contains(all, "sesame") {
 		t.Errorf("exit %d with\n%s", step.code, all)
 	}
-	commandtest.WantMentions(t, step.summary, "*** $DB ${{ secrets.X }}false", "--variant=db --needs-env=DB")
+	commandtest.WantMentions(t, step.summary, "*** $DB ${{ secrets.X }}false", "--variant=db --needs-env=DB", "min-coverage in the settings is not checked")
+	if _, err := os.Stat(filepath.Join(dir, "lib/Leg/junit.xml")); err == nil {
+		t.Error("the file chose where a report goes")
+	}
 
 	a := &action{Host: commandtest.Host(io.Discard, io.Discard, secretsVariable+"=DB=sesame"), step: actions.NewStep(io.Discard, os.Getenv), isDownstream: true}
 	if err := a.takeSecrets(); err != nil || len(a.Env) > 0 {

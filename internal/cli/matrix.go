@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/github/caller"
 	"github.com/jlci/jlci/internal/matrix"
+	"github.com/jlci/jlci/internal/paths"
 )
 
 type matrixCommand struct {
@@ -44,6 +46,7 @@ func (c *matrixCommand) Run(ctx context.Context, h *command.Host) error {
 		return err
 	}
 	if c.Format == "table" {
+		defer c.noteUnreadWorkflows(h)
 		return printMatrix(h, m)
 	}
 	printWarnings(h, m.Warnings...)
@@ -92,6 +95,19 @@ func (c *matrixCommand) workflowInputs(h *command.Host, given map[string]string,
 		}
 	}
 	return call.With, nil
+}
+
+// noteUnreadWorkflows keeps the default matrix from being taken for that of the package's own workflow.
+func (c *matrixCommand) noteUnreadWorkflows(h *command.Host) {
+	dir, err := paths.Real(c.Path)
+	if c.Workflow != "" || err != nil {
+		return
+	}
+	root := h.RepositoryRoot(dir)
+	projectPath, _ := filepath.Rel(root, paths.Folder(dir))
+	for _, file := range workflowsTesting(filepath.Join(root, ".github", "workflows"), projectPath) {
+		fmt.Fprintf(h.Stderr, "note: this is without the inputs of your workflow; for those, add --workflow %s\n", paths.FromWorkingFolder(file))
+	}
 }
 
 func printMatrix(h *command.Host, m *matrix.Matrix) error {

@@ -92,6 +92,13 @@ func TestTheMatrixExplainsItsSettings(t *testing.T) {
 	_, stderr = site.rows()
 	commandtest.WantMentions(t, stderr, "JuliaTestItems.toml:4: Every leg may fail")
 
+	site.write("JuliaTestItems.toml", "[jlci]\nlegs = '1.11'\n[jlci.variants.t]\n")
+	site.write(".github/workflows/ci.yml", commandtest.CallerWith())
+	_, stderr, _ = site.jlci("matrix", site.dir)
+	commandtest.WantMentions(t, stderr, "JuliaTestItems.toml:2: The variant plain has no leg", "without the inputs of your workflow; for those, add --workflow ")
+
+	site.write("JuliaTestItems.toml", "[jlci]\nplain = false\n")
+	site.wantRefusal("JuliaTestItems.toml:2: the legs without a variant are turned off, and there is no variant", "matrix", site.dir)
 	site.write("JuliaTestItems.toml", "[jlci]\nversions = '1.99'\n")
 	site.wantRefusal("JuliaTestItems.toml:2: versions has 1.99, which is not a released Julia", "matrix", site.dir)
 	site.write("JuliaTestItems.toml", "[jlci.variants.a]\nshards = 20\n[jlci.variants.b]\n")

@@ -77,12 +77,13 @@ func TestAFlagWinsThenTheFileThenTheDefault(t *testing.T) {
 		"--variant threaded --max-workers=0 --split=false --env GROUP=x -- y": {
 			"max-workers": "0 from command line", "split": "false from command line", "env.GROUP": `"x" from command line`, "test-arg": `["y"] from command line`,
 		},
-		"--variant plain,threaded": {"min-coverage": "80 from 8"},
-		"--tag slow":               {"skip-tag": `["net"] from 7`},
-		"--failed":                 {"skip-tag": `[] from default; the file's ["slow", "net"] does not apply to this run`},
-		"test/a.jl:1":              {"skip-tag": `[] from default; the file's ["slow", "net"] does not apply to this run`, "timeout": "90 from 5"},
-		"--stream":                 {"max-workers": "0 from default; the file's 3 does not apply to this run"},
-		"--downstream Other":       {"timeout": "90 from 5", "split": "false from default; the file's true does not apply to this run"},
+		"--variant plain,threaded":     {"min-coverage": "80 from 8"},
+		"--tag slow":                   {"skip-tag": `["net"] from 7`},
+		"--failed":                     {"skip-tag": `[] from default; the file's ["slow", "net"] does not apply to this run`},
+		"test/a.jl:1":                  {"skip-tag": `[] from default; the file's ["slow", "net"] does not apply to this run`, "timeout": "90 from 5"},
+		"--stream":                     {"max-workers": "0 from default; the file's 3 does not apply to this run"},
+		"--downstream Other --env A=1": {"env.GROUP": ""},
+		"--downstream Other":           {"timeout": "90 from 5", "split": "false from default; the file's true does not apply to this run"},
 	} {
 		got := configOf(t, flags)
 		for key, value := range want {
@@ -110,6 +111,18 @@ func TestSettingsApplyFromAnyFolderBelowThem(t *testing.T) {
 	}
 }
 
+func TestOutsideGitSettingsStopAtThePackage(t *testing.T) {
+	f := commandtest.NewFolder(t, map[string]string{
+		"jlci.toml": "[jlci]\nretries = 1\n", "P/Project.toml": commandtest.ProjectWithBound("1"), "P/test/a.jl": "",
+	})
+	t.Chdir(f.At("P/test"))
+	outer := configOf(t, "")["retries"]
+	f.Put("P/jlci.toml", "[jlci]\nretries = 2\n")
+	if own := configOf(t, "")["retries"]; outer != "0 from default" || !strings.HasPrefix(own, "2 from ") {
+		t.Errorf("retries is %s, and with the package's own file %s", outer, own)
+	}
+}
+
 func TestWrongSettingsNameTheirLine(t *testing.T) {
 	f := inPackage(t, nil)
 	for text, want := range map[string]string{
@@ -132,6 +145,12 @@ func TestWrongSettingsNameTheirLine(t *testing.T) {
 		"[jlci.variants.'a b']":                                 `:1: "a b" cannot be a variant's name`,
 		"[jlci.variants.Plain]":                                 `:1: the name Plain stands for no variant`,
 		"[jlci.variants.a]\n[jlci.variants.A]":                  `:2: the name A differs from another variant's only in letter case`,
+		"[jlci.variants.a]\nGROUP = 'x'":                        `:2: unknown key "GROUP"; a variable goes in env`,
+		"[jlci.variants.julia1.6]":                              `:1: unknown table "6"; if the variant's name has a dot`,
+		"[jlci.core]":                                           `:1: unknown table "core"; a variant is [jlci.variants.core]`,
+		"[jlci.variant.a]":                                      `:1: unknown key "variant"; did you mean variants?`,
+		"[jlci]\nprefix = 'xvfb-run'":                           `:2: unknown key "prefix"; jlci config lists the settings`,
+		"[jlci]\n[variants.a]":                                  `:2: unknown key "variants"; settings go under [jlci]`,
 		"[JLCI]\nworkers = 1":                                   `:1: unknown key "JLCI"; settings go under [jlci], in lower case`,
 		"[jlci]\nworkers 2":                                     `:2: not valid TOML`,
 		"[jlci]\nstream = true\n[jlci.variants.a]\nworkers = 2": ` [a]: --stream shows one worker's output`,
@@ -161,7 +180,7 @@ func TestAnUnknownVariantListsTheKnownOnes(t *testing.T) {
 
 func TestListFollowsTheSettings(t *testing.T) {
 	inPackage(t, map[string]string{
-		"JuliaTestItems.toml": "[jlci]\nskip-tags = ['slow']\n[jlci.variants.slow]\nskip-tags = []\ntags = 'slow'\n",
+		"JuliaTestItems.toml": "[jlci]\nskip-tags = 'gpu,slow'\n[jlci.variants.slow]\ntags = 'slow'\n",
 		"test/a.jl":           "@testitem \"quick\" begin end\n@testitem \"long\" tags=[:slow] begin end\n",
 		"lib/Q/Project.toml":  "name = \"Q\"\nuuid = \"22345678-0000-0000-0000-000000000000\"\n", "lib/Q/jlci.toml": "[jlci]\nname = 'none'\n",
 		"lib/Q/test/q.jl": `@testitem "inner" begin end`,

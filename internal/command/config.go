@@ -79,9 +79,10 @@ const fromDefault, fromFlag = "default", "command line"
 
 func writeSettings(w io.Writer, run Run, variant string) error {
 	request, origins := run.Settled(variant)
-	if run.Request = request; request.Check() != nil {
-		return request.Check()
+	if err := request.Check(); err != nil {
+		return err
 	}
+	run.Request = request
 	outputs := run
 	for flag, origin := range session.Apply(run.Settings, "", &outputs) {
 		if slices.ContainsFunc(runOptions(), func(o option.Option) bool { return o.Flag == flag && o.Group == "Output" && o.IsForWholeRun }) {

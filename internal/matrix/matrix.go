@@ -3,6 +3,7 @@
 package matrix
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -81,6 +82,8 @@ func Build(pkg *project.Project, options Options, catalog *juliaup.Catalog) (*Ma
 		m.Notice = "No tests run, because every Julia version is switched off."
 	case len(options.platforms()) == 0:
 		m.Notice = "No tests run, because every platform is switched off."
+	case len(m.Legs) == 0 && options.Plain.Legs != nil && len(options.Plain.Legs)+len(options.Variants) == 0:
+		return nil, errors.New(Warning{options.Plain.Locate("plain"), "the legs without a variant are turned off, and there is no variant to test"}.String())
 	case len(m.Legs) == 0:
 		return nil, fmt.Errorf("%s, which leaves nothing to test with these inputs:\n%s",
 			describeBound(pkg.File, bound), strings.TrimRight(m.omissionTable().text(), "\n"))

@@ -92,7 +92,7 @@ func patternWarnings(options Options, catalog *juliaup.Catalog, legs []Row) []Wa
 				warnings = append(warnings, Warning{l.place(), fmt.Sprintf("%s: %s matches no leg. %s", l.key, p.text, hint)})
 			case !slices.ContainsFunc(possible, p.matchesLeg):
 				warnings = append(warnings, Warning{l.place(), fmt.Sprintf("%s: %.80q can match no leg. A pattern is <version>~<arch>:<runner label>, "+
-					"any part of it optional, and the version is a number or one of min, lts, release, pre, %s.", l.key, p.text, strings.Join(prereleaseChannels, ", "))})
+					"such as *:ubuntu-*, and the version is a number or one of min, lts, release, pre, %s.", l.key, p.text, strings.Join(prereleaseChannels, ", "))})
 			}
 		}
 	}

@@ -45,7 +45,7 @@ func (o Options) row(julia *choice, platform juliaup.Platform, variant Variant) 
 		Arch:         platform.Arch,
 		Platform:     platform.Name,
 		Variant:      variant.Name,
-		IsDownstream: variant.IsDownstream || o.Plain.IsDownstream,
+		IsDownstream: variant.IsDownstream,
 		label:        o.label(platform),
 		reason:       strings.Join(julia.reasons, ", "),
 		aliases:      julia.aliases,

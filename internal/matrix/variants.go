@@ -153,10 +153,10 @@ func (b *builder) explainLegs(variant Variant, g group) {
 	default:
 		b.omit(Omission{what, fmt.Sprintf("its legs are %.200q", strings.Join(variant.Legs, ", "))})
 	}
-	if len(g.legs) == 0 && variant.Name != "" && (variant.Legs == nil || len(variant.Legs) > 0) && len(b.all) > 0 {
+	if len(g.legs) == 0 && (variant.Legs == nil && variant.Name != "" || len(variant.Legs) > 0) && len(b.all) > 0 {
 		b.Warnings = append(b.Warnings, Warning{
 			cmp.Or(placeIfSet(variant, "legs", variant.Legs), placeIfSet(variant, "exclude", variant.Exclude)),
-			"The variant " + variant.Name + " has no leg in this matrix, so it is not tested.",
+			"The variant " + cmp.Or(variant.Name, result.PlainVariant) + " has no leg in this matrix, so it is not tested.",
 		})
 	}
 }

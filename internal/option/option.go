@@ -25,6 +25,8 @@ type Option struct {
 	Repeatable  bool
 	Negatable   bool
 	Hidden      bool
+	// TakesCommas says that one value may be several, with commas between them.
+	TakesCommas bool
 	// Rerun says that the command which runs failures again must repeat it.
 	Rerun bool
 	// Keys are its names in the settings file, the flag's first. They are nil for an option that cannot be set there.
@@ -91,6 +93,7 @@ func declaredIn(structure reflect.Type, outer []int, group string) []Option {
 		if option.Flag == "" || option.Help == "" {
 			panic(fmt.Sprintf("the option %s.%s needs the tags name and help", structure, field.Name))
 		}
+		option.TakesCommas = option.Repeatable && !has(field, "sep")
 		option.Keys, option.Type = keysOf(field, option), typeOf(field)
 		if has(field, "input") {
 			option.Input = inputOf(field, option)

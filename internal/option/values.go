@@ -106,14 +106,16 @@ func RerunFlags[T any](options, unflagged *T) []string {
 		if !option.Rerun || slices.Equal(values, option.Values(unflagged)) {
 			continue
 		}
+		if values == nil && !option.Repeatable {
+			values = []string{""}
+		}
 		for _, value := range values {
 			switch {
 			case option.Kind.IsSwitch && value == "true":
 				words = append(words, "--"+option.Flag)
 			case option.Negatable:
 				words = append(words, "--no-"+option.Flag)
-			// An empty argument among several counts.
-			case value != "" || option.Repeatable:
+			default:
 				words = append(words, "--"+option.Flag+"="+value)
 			}
 		}

@@ -2,7 +2,6 @@ package pool
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/jlci/jlci/internal/result"
@@ -45,8 +44,7 @@ type Startup struct {
 
 // NotTested is the warning that goes with a SkipReason.
 func NotTested(downstream, reason string) result.Diagnostic {
-	cause, _, _ := strings.Cut(reason, "\n")
-	return result.Diagnostic{Message: "the tests of " + downstream + " are skipped: " + cause}
+	return result.Diagnostic{Message: "the tests of " + downstream + " are skipped: " + reason}
 }
 
 // Worker runs one job at a time. It is used by one goroutine at a time.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -116,8 +117,9 @@ func (e *juliaEnvironment) Start(ctx context.Context, name string, loadPackage b
 		startup.Failure = nil
 	case errors.As(err, &incompatible):
 		e.isSkipped = true
-		startup.SkipReason, startup.Notes = incompatible.Reason, []string{NotTested(e.pkg.Name, incompatible.Reason).Message}
-		startup.Warnings = append(startup.Warnings, NotTested(e.pkg.Name, incompatible.Reason))
+		reason, ofPkg, _ := strings.Cut(incompatible.Reason, "\n")
+		startup.SkipReason, startup.Output = reason, startup.Output+e.Masker.Mask(ofPkg)
+		startup.Warnings = append(startup.Warnings, NotTested(e.pkg.Name, reason))
 	case errors.As(err, &unresolved):
 		startup.Failure = e.sandboxFailure(unresolved.Reason, &startup)
 	case errors.Is(err, errActivationTimeout):

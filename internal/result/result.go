@@ -58,6 +58,8 @@ type Leg struct {
 	Profile string `json:"profile,omitempty"`
 	// Variant is the name of the settings' variant that ran, if one did.
 	Variant string `json:"variant,omitempty"`
+	// DownstreamRoot is the folder that holds the downstream package's own, if the tests are of one.
+	DownstreamRoot string `json:"downstream_root,omitempty"`
 	// Notes say what a reader of its results should know, such as the versions that --resolve oldest chose.
 	Notes []string `json:"notes,omitempty"`
 	// Parts has an entry for each script that did not run whole in one process.

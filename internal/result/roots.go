@@ -9,9 +9,9 @@ import (
 // Roots turns the URIs of a Result, whose legs may have had different roots, into repository paths.
 // It is not safe for concurrent use.
 type Roots struct {
-	// roots and fallbacks end in a slash.
-	roots, fallbacks []string
-	known            map[string]repositoryPath
+	// roots, fallbacks and downstream end in a slash.
+	roots, fallbacks, downstream []string
+	known                        map[string]repositoryPath
 	// inText matches a root in free text, and captures the rest of that path.
 	inText *regexp.Regexp
 }
@@ -28,23 +28,30 @@ func (r *Result) Roots() *Roots {
 
 // RootsOf collects the roots of legs. The fallbacks are Slashed roots for the paths that lie under none of those.
 func RootsOf(legs []Leg, fallbacks ...string) *Roots {
-	var roots, slashed []string
+	var slashed []string
 	for _, root := range fallbacks {
 		slashed = append(slashed, root+"/")
 	}
+	return &Roots{
+		roots: foldersOf(legs, func(leg Leg) string { return leg.Root }), downstream: foldersOf(legs, func(leg Leg) string { return leg.DownstreamRoot }),
+		fallbacks: slashed, known: map[string]repositoryPath{},
+	}
+}
+
+func foldersOf(legs []Leg, folderOf func(Leg) string) (folders []string) {
 	for _, leg := range legs {
-		if leg.Root != "" {
-			roots = append(roots, strings.TrimSuffix(Slashed(strings.ToValidUTF8(leg.Root, "\uFFFD")), "/")+"/")
+		if folder := folderOf(leg); folder != "" {
+			folders = append(folders, strings.TrimSuffix(Slashed(strings.ToValidUTF8(folder, "\uFFFD")), "/")+"/")
 		}
 	}
 	// In descending order a folder comes before its parents.
-	slices.Sort(roots)
-	slices.Reverse(roots)
-	return &Roots{roots: slices.Compact(roots), fallbacks: slashed, known: map[string]repositoryPath{}}
+	slices.Sort(folders)
+	slices.Reverse(folders)
+	return slices.Compact(folders)
 }
 
 // Relative is the path of uri from the repository root, with slashes; a relative path is one already.
-// Outside the repository it is the whole path, and false.
+// Outside the repository it is the whole path, or in a downstream package the path from that one's folder on, and false.
 func (r *Roots) Relative(uri string) (string, bool) {
 	found, ok := r.known[uri]
 	if !ok {
@@ -64,6 +71,11 @@ func (r *Roots) find(path string) repositoryPath {
 			return repositoryPath{rest, true}
 		}
 	}
+	for _, root := range r.downstream {
+		if rest, ok := strings.CutPrefix(path, root); ok {
+			return repositoryPath{rest, false}
+		}
+	}
 	return repositoryPath{path, false}
 }
 
@@ -73,8 +85,8 @@ func (r *Roots) Strip(text string) string {
 		return text
 	}
 	if r.inText == nil {
-		patterns := make([]string, len(r.roots))
-		for i, root := range r.roots {
+		patterns := make([]string, len(r.roots)+len(r.downstream))
+		for i, root := range slices.Concat(r.roots, r.downstream) {
 			// Julia doubles a backslash when it shows a string.
 			patterns[i] = strings.ReplaceAll(regexp.QuoteMeta(root), "/", `(?:/|\\\\?)`)
 			if drivePath.MatchString(root) {

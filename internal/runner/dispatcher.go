@@ -98,7 +98,7 @@ func run(ctx context.Context, plan *Plan, workers *pool.Pool, reporter event.Rep
 	d.emit(event.Event{Type: event.RunStarted, Version: event.Version, Run: &plan.Run})
 	d.warn(plan.Warnings...)
 	for _, leg := range plan.Run.Profiles {
-		d.note(leg.Name, plan.Note)
+		d.note(leg.Name, plan.Notes...)
 	}
 	for rank, planned := range plan.Tasks {
 		d.enqueue(&task{Task: planned, rank: rank})

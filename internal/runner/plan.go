@@ -49,8 +49,8 @@ type Plan struct {
 	// Run is what run_started will say.
 	Run      event.Run
 	Warnings []result.Diagnostic
-	// Note, if not empty, is for each of the profiles.
-	Note string
+	// Notes are for each of the profiles. An empty one is left out.
+	Notes []string
 	// Tasks are in the order in which they should start: one for each of Run's jobs on each profile that it runs on,
 	// and any that are unreported.
 	Tasks []Task

@@ -43,6 +43,8 @@ type recordedFailure struct {
 
 // chooseFailure prefers an item that stayed red, and then one that had others before it.
 func (s *Session) chooseFailure(ctx context.Context, request BisectRequest, results *result.Result, notes io.Writer) (*recordedFailure, error) {
+	// The failure may be of a test that the file leaves out.
+	request.Settings = request.Settings.With(selectors...)
 	listing, err := s.List(ctx, request.Query)
 	if err != nil {
 		return nil, err
@@ -131,8 +133,8 @@ func (s *Session) requestFor(ctx context.Context, request BisectRequest, failure
 	namesJulia := len(run.Julia.Commands)+len(run.Julia.Channels) > 0
 	var flags []string
 	for _, flag := range failure.Flags {
-		if !reproduce.NamesJulia(flag) || failure.isLocal && !namesJulia {
-			name, _, _ := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
+		name, _, _ := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
+		if !slices.Contains(selectors, name) && (!reproduce.NamesJulia(flag) || failure.isLocal && !namesJulia) {
 			flags, run.Settings = append(flags, flag), run.Settings.With(name, strings.TrimPrefix(name, "no-"))
 		}
 	}

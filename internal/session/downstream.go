@@ -29,6 +29,8 @@ import (
 type downstream struct {
 	// upstreamDir is the folder of the checkout's package.
 	upstreamDir string
+	// root holds the downstream package's folder.
+	root string
 	// note says what is tested, and skipReason why nothing can be.
 	note, skipReason string
 }
@@ -48,7 +50,7 @@ func (s *Session) findDownstream(ctx context.Context, query Query, listing *List
 		// A job stands for the tests, so that the results say why there are none.
 		name := strings.TrimSuffix(query.Downstream, ".jl")
 		listing.Suite = &suite.Suite{Jobs: []*suite.Job{{ID: name, Name: name, File: project.File(upstream.Dir), Line: 1, Package: upstream}}}
-		listing.downstream.skipReason = incompatible.Reason
+		listing.downstream.skipReason, _, _ = strings.Cut(incompatible.Reason, "\n")
 		return nil
 	} else if err != nil {
 		return err
@@ -63,12 +65,16 @@ func (s *Session) findDownstream(ctx context.Context, query Query, listing *List
 		return fmt.Errorf("that is %s itself; name a package that depends on it", upstream.Name)
 	}
 	listing.downstream.note = fmt.Sprintf("the tests are those of %s, against this checkout of %s", strings.Join(strings.Fields(pkg.Name+" "+pkg.Version+" "+release), " "), upstream.Name)
+	listing.downstream.root = filepath.Dir(dir)
 	listing.places, listing.searched = []selection.Place{{Path: dir}}, []string{dir}
 	if err := s.search(ctx, query, listing); err != nil {
 		return err
 	}
 	// Pkg.test runs no package below the one that it is given.
 	listing.Suite.Jobs = slices.DeleteFunc(listing.Suite.Jobs, func(job *suite.Job) bool { return job.Package.Dir != dir })
+	if len(listing.Suite.Jobs)+len(listing.Suite.Errors) == 0 {
+		return fmt.Errorf("%s has no tests", pkg.Name)
+	}
 	return nil
 }
 
@@ -76,7 +82,9 @@ func (s *Session) findDownstream(ctx context.Context, query Query, listing *List
 func (s *Session) fetchDownstream(ctx context.Context, query Query) (dir, release string, err error) {
 	source, env := query.Downstream, query.Julia.testEnv(s.config.Env)
 	if !git.IsURL(source) && (strings.ContainsAny(source, `/\`) || project.File(source) != "") {
-		dir, err = paths.Real(source)
+		if dir, err = paths.Real(source); err != nil {
+			err = errors.New("there is no such folder; a repository needs its whole URL")
+		}
 		return dir, "", err
 	}
 	cacheDir, err := install.CacheDir(env)
@@ -103,11 +111,14 @@ func clone(ctx context.Context, address, cacheDir string, env []string) (dir, re
 	digest := sha256.Sum256([]byte(address))
 	repository, _, _ := strings.Cut(address, "#")
 	parent := filepath.Join(cacheDir, "clones", fmt.Sprintf("%x", digest[:8]))
-	dir = filepath.Join(parent, "_"+strings.TrimSuffix(path.Base(strings.ReplaceAll(repository, ":", "/")), ".git"))
+	name := strings.TrimSuffix(path.Base(strings.ReplaceAll(repository, ":", "/")), ".git")
+	if dir = filepath.Join(parent, name); !filepath.IsLocal(name) || dir == parent {
+		dir = filepath.Join(parent, "package")
+	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", "", install.CacheError(err)
 	}
-	lock := flock.New(filepath.Join(parent, "lock"))
+	lock := flock.New(parent + ".lock")
 	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 		return "", "", err
 	}

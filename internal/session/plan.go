@@ -21,6 +21,7 @@ import (
 	"github.com/jlci/jlci/internal/runner"
 	"github.com/jlci/jlci/internal/secret"
 	"github.com/jlci/jlci/internal/seed"
+	"github.com/jlci/jlci/internal/settings"
 	"github.com/jlci/jlci/internal/suite"
 )
 
@@ -52,9 +53,12 @@ type planner struct {
 // newPlanner selects a variant's jobs. The caller closes that selection. runSeed is used unless an option gives one.
 func (s *Session) newPlanner(ctx context.Context, request Request, variant string, runSeed int64) (p *planner, err error) {
 	p = &planner{session: s, unflagged: request.Settings.unflagged(variant), variant: variant, seed: runSeed}
+	isSecret := func(v settings.Variable) bool { return slices.Contains(s.config.Secrets, v.Name) }
 	for _, name := range append([]string{""}, request.Variants...) {
-		for _, variable := range request.Settings.File.Variables(name) {
-			p.setByFile = append(p.setByFile, variable.Name)
+		for _, variable := range request.Settings.File.Variables(name, false) {
+			if !isSecret(variable) {
+				p.setByFile = append(p.setByFile, variable.Name)
+			}
 		}
 	}
 	request, _ = request.Settled(variant)
@@ -65,6 +69,8 @@ func (s *Session) newPlanner(ctx context.Context, request Request, variant strin
 		p.seed = seed.ParseOrPick(request.Running.Seed)
 	}
 	p.request.Variants = strings.Fields(variant)
+	p.request.Julia.FromFile = slices.DeleteFunc(request.Julia.FromFile, isSecret)
+	request = p.request
 	if p.Listing, err = s.find(ctx, request.Query, request.Order.After...); err != nil {
 		return nil, err
 	}
@@ -92,6 +98,7 @@ func (s *Session) newPlanner(ctx context.Context, request Request, variant strin
 		return nil, err
 	}
 	p.warnOfUnsetVariables()
+	p.suggestVariant()
 	if err = p.findEarlierJobs(); err == nil {
 		err = p.planCoverage(ctx)
 	}
@@ -102,7 +109,7 @@ func (s *Session) newPlanner(ctx context.Context, request Request, variant strin
 }
 
 func (p *planner) history() history.History {
-	return history.Load(p.cacheDir, historyKey(p.root, p.variant))
+	return history.Load(p.cacheDir, p.historyKey())
 }
 
 func (p *planner) plan() (*runner.Plan, error) {
@@ -110,19 +117,19 @@ func (p *planner) plan() (*runner.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := &pool.Settings{
+	shared := &pool.Settings{
 		Options: p.request.Workers, Root: p.root, CacheDir: p.cacheDir, Masker: p.masker,
 		KeepWorkers: !p.session.config.SingleRun, Color: p.session.config.Color, CompileCaches: p.caches,
 		ItemsNameRunner: slices.ContainsFunc(p.Selected.Jobs, namesItemRunner), Debug: p.session.log.Printf,
 	}
 	if p.downstream != nil {
-		settings.UpstreamDir = p.downstream.upstreamDir
+		shared.UpstreamDir = p.downstream.upstreamDir
 	}
-	if err := settings.Prepare(); err != nil {
+	if err := shared.Prepare(); err != nil {
 		return nil, err
 	}
 	request := p.withVariables()
-	tasks := p.tasks(legs, settings, request)
+	tasks := p.tasks(legs, shared, request)
 	plan := &runner.Plan{
 		Options: p.request.Running, FirstSeed: p.seed,
 		Run: event.Run{
@@ -133,12 +140,10 @@ func (p *planner) plan() (*runner.Plan, error) {
 		},
 		Warnings:     slices.Concat(p.Suite.Warnings, p.Selected.Warnings),
 		Tasks:        tasks,
-		SetupTimeout: time.Duration(settings.ActivationTimeout), Masker: p.masker, Sources: p.Suite.Sources,
+		SetupTimeout: time.Duration(shared.ActivationTimeout), Masker: p.masker, Sources: p.Suite.Sources,
 	}
 	plan.Run.CoverageChecks = p.coverage
-	if p.downstream != nil {
-		plan.Note = p.downstream.note
-	}
+	plan.Notes = []string{cmp.Or(p.downstream, &downstream{}).note, p.uncheckedMinimum()}
 	switch {
 	case p.downstream != nil && p.downstream.skipReason != "":
 		plan.SkipAll, plan.Warnings = p.downstream.skipReason, append(plan.Warnings, pool.NotTested(p.request.Downstream, p.downstream.skipReason))
@@ -168,7 +173,7 @@ func (p *planner) describeJobs(legs []result.Leg, request Request) []event.Item 
 			if p.downstream == nil {
 				request.Paths = []string{paths.FromWorkingFolder(job.File)}
 			}
-			items[i].Whole = p.command(request)
+			items[i].Whole = p.command(request, p.unsplitFlags()...)
 		}
 		for julia, leg := range legs {
 			if p.Selected.PerJulia() && len(legs) > 1 && p.Selected.RunsOn(job, julia) {
@@ -181,7 +186,7 @@ func (p *planner) describeJobs(legs []result.Leg, request Request) []event.Item 
 
 // legs describes each Julia as a profile.
 func (p *planner) legs() ([]result.Leg, error) {
-	if len(p.julias) > 1 && p.request.ProfileName != "" {
+	if len(p.julias) > 1 && cmp.Or(p.request.ProfileName, "Default") != "Default" {
 		return nil, errors.New("--profile-name names one Julia; with several, each is named after its version")
 	}
 	relative, err := filepath.Rel(p.root, p.Path)
@@ -196,7 +201,8 @@ func (p *planner) legs() ([]result.Leg, error) {
 		}
 		p.session.log.Printf("profile %q is Julia %s, %s", name, julia.Version, julia.Path)
 		legs = append(legs, result.Leg{
-			Name: name, Variant: p.variant, Root: p.root, Path: filepath.ToSlash(relative), Filter: p.Selected.Filter,
+			DownstreamRoot: cmp.Or(p.downstream, &downstream{}).root,
+			Name:           name, Variant: p.variant, Root: p.root, Path: filepath.ToSlash(relative), Filter: p.Selected.Filter,
 			JuliaVersion: julia.Version.String(), OS: julia.OS, Arch: julia.Arch,
 			AllowFailure: p.request.AllowFailure, RunAttempt: max(p.session.config.RunAttempt, 1), Shard: p.Selected.Shard,
 		})

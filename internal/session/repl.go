@@ -41,11 +41,11 @@ func (r *ReplRequest) settle() error {
 	if err := file.CheckVariant(cmp.Or(r.Variant, result.PlainVariant)); err != nil {
 		return err
 	}
-	if _, isDownstream := file.Lookup(r.Variant, "downstream"); isDownstream {
+	if file.IsDownstream(r.Variant) {
 		return errors.New("repl does not take a downstream package; run it in that package's own folder")
 	}
 	Apply(r.Settings, r.Variant, r)
-	r.Julia.FromFile = file.Variables(r.Variant)
+	r.Julia.FromFile = file.Variables(r.Variant, false)
 	return nil
 }
 

@@ -51,7 +51,7 @@ func (p *planner) commandOf(places, flags []string) string {
 }
 
 func (p *planner) commandFlags(request Request) []string {
-	request.Running.Seed = ""
+	request.Running.Seed = p.unflagged.Running.Seed
 	flags := append([]string{fmt.Sprint("--seed=", p.seed)}, option.RerunFlags(&request, &p.unflagged)...)
 	for _, place := range request.Order.After {
 		flags = append(flags, "--after="+place)
@@ -70,7 +70,7 @@ func (p *planner) recordedFlags(request Request, julia int) []string {
 	folders := p.session.config.Reader.RunnerFolders
 	request.Julia.Commands, request.Julia.Channels = request.Julia.only(julia)
 	// An attempt records its own seed, but a repeat may fail because of those before it.
-	if request.Running.Seed = ""; request.Running.Repeat > 0 {
+	if request.Running.Seed = p.unflagged.Running.Seed; request.Running.Repeat > 0 {
 		request.Running.Seed = fmt.Sprint(p.seed)
 	}
 	if folders != nil {
@@ -83,7 +83,7 @@ func (p *planner) recordedFlags(request Request, julia int) []string {
 			*path = filepath.ToSlash(real)
 		}
 	}
-	flags := option.RerunFlags(&request, &p.unflagged)
+	flags := append(option.RerunFlags(&request, &p.unflagged), p.widerSelectors()...)
 	for i, flag := range flags {
 		flag = secret.MaskAccounts(p.masker.Mask(flag))
 		for _, root := range []string{p.root, filepath.ToSlash(p.root), p.session.config.Workspace} {
@@ -100,6 +100,25 @@ func (p *planner) recordedFlags(request Request, julia int) []string {
 		flags[i] = strings.ToValidUTF8(portable, "\uFFFD")
 	}
 	return slices.Clip(flags)
+}
+
+// widerSelectors lift those of the file's that the run did not have, and that could leave a failure out.
+func (p *planner) widerSelectors() (flags []string) {
+	for _, o := range option.Of[Request]() {
+		inFile := o.Values(&p.unflagged)
+		if slices.Contains(selectors, o.Flag) && len(inFile) > 0 && !slices.Equal(inFile, o.Values(&p.request)) {
+			flags = append(flags, "--"+o.Flag+"=")
+		}
+	}
+	return flags
+}
+
+// unsplitFlags keep the file from splitting a script that a command is to run in one process.
+func (p *planner) unsplitFlags() []string {
+	if p.unflagged.Selection.Split {
+		return []string{"--split=false"}
+	}
+	return nil
 }
 
 // expandRoot undoes what recordedFlags does to the repository's root.

@@ -88,3 +88,13 @@ func TestShuffleKeepsTheOrderOfAPart(t *testing.T) {
 		t.Error("the selection changes the order")
 	}
 }
+
+func TestRecordedFlagsLiftWhatTheRunDidWithout(t *testing.T) {
+	p := plannerFor("", Config{})
+	inFile := &p.unflagged
+	inFile.Selection.SkipTag, inFile.Selection.Tag, inFile.Workers.Threads, inFile.Workers.Depwarn, inFile.Running.Seed = []string{"slow"}, []string{"a"}, "2", "error", "1"
+	p.request.Selection.Tag, p.request.Workers.Depwarn = inFile.Selection.Tag, "error"
+	if got := strings.Join(p.recordedFlags(p.withVariables(), 0), " "); got != "--threads= --skip-tag=" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -14,7 +14,7 @@ import (
 
 // loadLastFailures also searches the files of the items that ran before those, which may be outside the paths.
 func (p *planner) loadLastFailures(ctx context.Context) error {
-	if p.lastFailures = history.LastFailures(p.cacheDir, historyKey(p.root, p.variant)); p.lastFailures == nil {
+	if p.lastFailures = history.LastFailures(p.cacheDir, p.historyKey()); p.lastFailures == nil {
 		return nil
 	}
 	found, missing := p.jobsByID(), map[string]bool{}

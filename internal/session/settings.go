@@ -23,7 +23,8 @@ type Settings struct {
 
 var (
 	selectors = []string{"filter", "name", "tag", "skip-tag"}
-	minimums  = []string{"min-coverage", "min-patch-coverage"}
+	// Minimums are the flags that a report of all legs judges.
+	Minimums = []string{"min-coverage", "min-patch-coverage"}
 	// overrules has, for a flag that is given, the other settings that would defeat it or be refused with it.
 	overrules = map[string][]string{
 		"julia-cmd": {"juliaup-channel"}, "juliaup-channel": {"julia-cmd"},
@@ -43,12 +44,17 @@ func (s Settings) With(flags ...string) Settings {
 	return s
 }
 
+func (s Settings) isDownstream(variant string) bool {
+	return s.Given["downstream"] || s.File.IsDownstream(variant)
+}
+
 // Apply gives the options of a T the file's values for a variant, or for "", and says where it found each.
 func Apply[T any](s Settings, variant string, options *T) map[string]settings.Origin {
-	_, isDownstream := s.File.Lookup(variant, "downstream")
-	isDownstream = isDownstream || s.Given["downstream"]
-	for flag := range s.Given {
-		s = s.With(overrules[flag]...)
+	isDownstream := s.isDownstream(variant)
+	for flag, isGiven := range s.Given {
+		if isGiven {
+			s = s.With(overrules[flag]...)
+		}
 	}
 	return settings.Apply(s.File, variant, options, s.Given, isDownstream)
 }
@@ -92,18 +98,21 @@ func settle[T any](q *Query, variant string, options *T) map[string]settings.Ori
 		s = s.With(selectors...)
 	}
 	if !q.isWholeSuite() {
-		s = s.With(minimums...)
+		s = s.With(Minimums...)
 	} else if !s.Given["base"] {
 		s = s.With("min-patch-coverage")
 	}
 	origins := Apply(s, variant, options)
-	// A tag that is asked for is not left out by default, nor the other way round.
-	if chosen := &q.Selection; s.Given["tag"] && !s.Given["skip-tag"] {
+	// Where a tag is both asked for and left out, the nearer setting wins.
+	nearness := func(flag string) int {
+		return slices.Index([]bool{s.Given[flag], s.File.Sets(variant, flag), true}, true)
+	}
+	if chosen := &q.Selection; nearness("tag") < nearness("skip-tag") {
 		chosen.SkipTag = withoutTags(chosen.SkipTag, chosen.Tag)
-	} else if s.Given["skip-tag"] && !s.Given["tag"] {
+	} else if nearness("skip-tag") < nearness("tag") {
 		chosen.Tag = withoutTags(chosen.Tag, chosen.SkipTag)
 	}
-	q.Julia.FromFile = s.File.Variables(variant)
+	q.Julia.FromFile = s.File.Variables(variant, s.isDownstream(variant))
 	return origins
 }
 
@@ -122,8 +131,15 @@ func (q *Query) isWholeSuite() bool {
 	}
 	asked, _ := q.VariantNames()
 	isLeftOut := func(name string) bool { return !slices.Contains(asked, name) }
-	isPart := func(path string) bool { real, _ := paths.Real(path); return real != filepath.Dir(file.Path) }
-	return !slices.ContainsFunc(file.VariantNames(), isLeftOut) && (!isLeftOut("") || !file.HasPlain()) && !slices.ContainsFunc(q.SearchedPaths(), isPart)
+	return !slices.ContainsFunc(file.VariantNames(), isLeftOut) && (!isLeftOut("") || !file.HasPlain()) && !q.hasPartialPath()
+}
+
+// hasPartialPath reports whether the query names less than the folder of its settings file, which it has.
+func (q *Query) hasPartialPath() bool {
+	return slices.ContainsFunc(q.Paths, func(path string) bool {
+		real, _ := paths.Real(path)
+		return real != filepath.Dir(q.Settings.File.Path)
+	}) || len(q.Paths) == 0 && paths.FromWorkingFolder(filepath.Dir(q.Settings.File.Path)) != "."
 }
 
 // Settled is the request with its values for a variant, or for "", and the places of those that are from the file.
@@ -135,7 +151,8 @@ func (r Request) Settled(variant string) (Request, map[string]settings.Origin) {
 // unflagged is what the options of a variant are without any flag.
 func (s Settings) unflagged(variant string) Request {
 	request := option.Defaults[Request]()
-	Apply(Settings{File: s.File}, variant, &request)
+	request.Settings.File = s.File
+	request, _ = request.Settled(variant)
 	return request
 }
 
@@ -153,6 +170,30 @@ func (s Settings) Check() error {
 // historyKey keeps a variant's durations and failures apart from those of the others.
 func historyKey(root, variant string) string {
 	return result.WithVariant(root, variant)
+}
+
+// historyKey does the same for the oldest dependencies, where a flag asks for them.
+func (p *planner) historyKey() string {
+	key := historyKey(p.root, p.variant)
+	if resolve := p.request.Workers.Resolve; resolve != p.unflagged.Workers.Resolve {
+		key += " " + resolve
+	}
+	return key
+}
+
+// uncheckedMinimum is a note for a run that shows its coverage, and would seem to have met the file's minimum.
+func (p *planner) uncheckedMinimum() string {
+	texts, isSet := p.request.Settings.File.Lookup("", "min-coverage")
+	if !isSet || texts[0] == "0" || !p.request.Workers.Coverage || p.request.Coverage.Minimum > 0 || p.request.Settings.Given["min-coverage"] {
+		return ""
+	}
+	return "min-coverage in the settings is not checked, since it is for the whole suite with all its variants"
+}
+
+func (p *planner) suggestVariant() {
+	if names := p.request.Settings.File.VariantNames(); p.request.Selection.Failed && len(p.Selected.Jobs) == 0 && p.variant == "" && names != nil {
+		p.warn("--failed: each variant has failures of its own; for those, add such as --variant " + names[0])
+	}
 }
 
 // warnOfOtherSettings names the files of packages below the folder of the run, since only one file applies.

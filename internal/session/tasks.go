@@ -23,6 +23,7 @@ func (p *planner) tasks(legs []result.Leg, settings *pool.Settings, request Requ
 				task.Upstream = filepath.ToSlash(inside)
 			}
 			if s.job.Script != nil {
+				task.Flags = slices.Concat(flags, p.unsplitFlags())
 				s.job.FailFast = p.request.Running.FailFast
 				task.Choice, task.Sharing = p.Selected.Parts[s.job].Choice, p.Selected.Parts[s.job].Sharing
 				task.Environment = pool.NewScriptEnvironment(settings, *julia, s.job.Package)

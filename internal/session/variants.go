@@ -48,7 +48,7 @@ func closeSelections(all []*planner) {
 // runVariants closes reporter.
 func runVariants(ctx context.Context, all []*planner, reporter event.Reporter) error {
 	for _, p := range all {
-		p.recorder = history.NewRecorder(p.cacheDir, historyKey(p.root, p.variant))
+		p.recorder = history.NewRecorder(p.cacheDir, p.historyKey())
 		// The reports come first: saving may wait for a lock, and an interrupted run has only seconds.
 		defer p.recorder.Close()
 	}
@@ -104,7 +104,8 @@ func joinRuns(all []*planner, plans []*runner.Plan) event.Run {
 			}
 		}
 		joined.AllowEmpty = joined.AllowEmpty && run.AllowEmpty
-		if len(run.Items) == 0 && anyHasJobs {
+		// A report expects each variant from every shard.
+		if len(run.Items) == 0 && anyHasJobs && (run.Profiles[0].Shard == nil || run.Profiles[0].Shard.Selected == 0) {
 			// The others' tests must not hide that this one has none, unless the command line chose among them.
 			if !run.AllowEmpty && !all[i].isNarrowed() {
 				joined.DefinitionErrors = append(joined.DefinitionErrors, result.Diagnostic{Message: "the variant " + all[i].variantName() + " selects no test"})
@@ -134,14 +135,17 @@ func joinRuns(all []*planner, plans []*runner.Plan) event.Run {
 
 // joinedRerun has the flags of every variant, since one that repeats a variant's own setting may change another.
 func joinedRerun(all []*planner) string {
-	var flags []string
-	for i, p := range all {
+	var flags, commands []string
+	for _, p := range all {
 		request := p.withVariables()
 		request.Variants = []string{p.variantName()}
 		earlier := slices.Clone(flags)
-		flags = append(flags, slices.DeleteFunc(p.commandFlags(request), func(flag string) bool {
-			return slices.Contains(earlier, flag) || i > 0 && strings.HasPrefix(flag, "--seed=")
-		})...)
+		flags = append(flags, slices.DeleteFunc(p.commandFlags(request), func(flag string) bool { return slices.Contains(earlier, flag) })...)
+		commands = append(commands, p.command(request, "--failed"))
+	}
+	// One command has one seed.
+	if slices.ContainsFunc(all, func(p *planner) bool { return p.seed != all[0].seed }) {
+		return strings.Join(commands, "; ")
 	}
 	return all[0].commandOf(all[0].request.Paths, append([]string{"--failed"}, flags...))
 }
@@ -153,7 +157,7 @@ func (p *planner) variantName() string {
 // isNarrowed reports whether the user chose among the tests, beyond what the settings do.
 func (p *planner) isNarrowed() bool {
 	isGiven := func(flag string) bool { return p.request.Settings.Given[flag] }
-	return slices.ContainsFunc(append([]string{"failed"}, selectors...), isGiven) || p.source().Places != nil
+	return slices.ContainsFunc(append([]string{"failed"}, selectors...), isGiven) || p.request.hasPartialPath()
 }
 
 // joinedRun passes on the first run_started and the last run_finished, each made to stand for all.

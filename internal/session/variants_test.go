@@ -91,6 +91,13 @@ tags = ["thread"]
 		}
 	}
 
+	// The plain run's one item is in the other shard.
+	request = f.withSettings("plain", "threaded")
+	request.DryRun, request.Selection.Shard = true, "2/2"
+	if legs := f.run(request).Result().Legs; len(legs) != 2 {
+		t.Errorf("a shard has the legs %+v", legs)
+	}
+
 	request = f.withSettings("threaded", "plain")
 	request.Running.FailFast = true
 	if got, want := f.run(request).outcomes(), "a threaded passed 2parallel+$(slow), a plain skipped, b threaded failed"; got != want {
@@ -123,6 +130,9 @@ func TestDownstreamTestsRunAgainstTheCheckout(t *testing.T) {
 	}
 	if failure := results.Items[0].Profiles[0]; failure.Upstream != "." || !strings.HasPrefix(results.Legs[0].Notes[0], "the tests are those of Down 0.1.0 at ") {
 		t.Errorf("the failure has %+v, and its leg %q", failure.Circumstances, results.Legs[0].Notes)
+	}
+	if path, isOwn := results.Roots().Relative(results.Items[0].URI); path != filepath.Base(repository.Dir)+"/test/runtests.jl" || isOwn {
+		t.Errorf("its file is shown as %s", path)
 	}
 	if reason := results.Items[1].Profiles[0].Messages[0].Message; !strings.Contains(reason, "0.0.1") || len(results.Warnings) != 1 {
 		t.Errorf("Old is skipped with %q, and the warnings are %v", reason, results.Warnings)

@@ -65,9 +65,9 @@ func (d *decoder) tableAt(key toml.Key, content any) (map[string]any, error) {
 }
 
 func (d *decoder) variants(key toml.Key, content any) error {
-	all, err := d.tableAt(key, content)
-	if err != nil {
-		return err
+	all, isTable := content.(map[string]any)
+	if !isTable {
+		return d.errorAt(key, "variants is %s; give each a table of its own, as in [jlci.variants.NAME]", describe(content))
 	}
 	if len(all) > maxVariants {
 		return d.errorAt(key, "there are %d variants, and the limit is %d", len(all), maxVariants)
@@ -117,7 +117,7 @@ func (d *decoder) table(at toml.Key, values map[string]any) (*table, error) {
 		case matrixKeys[name].help != "":
 			err = d.readMatrixKey(t, key, content)
 		case !isOption:
-			err = d.unknown(key)
+			err = d.unknown(key, content)
 		case o.IsForWholeRun && len(at) > 1:
 			err = d.errorAt(key, "%s applies to all variants together, so it belongs directly under [jlci]", name)
 		case t.options[o.Flag].key != nil:
@@ -131,12 +131,14 @@ func (d *decoder) table(at toml.Key, values map[string]any) (*table, error) {
 			return nil, err
 		}
 	}
-	t.legs.IsDownstream = t.options["downstream"].texts != nil
 	return t, nil
 }
 
-func (d *decoder) unknown(key toml.Key) error {
+func (d *decoder) unknown(key toml.Key, content any) error {
 	name := key[len(key)-1]
+	_, isTable := content.(map[string]any)
+	known := slices.Concat(slices.Collect(maps.Keys(d.options)), slices.Collect(maps.Keys(matrixKeys)), []string{"variants"})
+	isKnown := func(name string) bool { return slices.Contains(known, name) }
 	switch {
 	case name == "include" || name == "config-version":
 		return d.errorAt(key, "%s is not one of jlci's settings; move it above [jlci]", name)
@@ -144,15 +146,27 @@ func (d *decoder) unknown(key toml.Key) error {
 		return d.errorAt(key, "a variant cannot have variants")
 	case slices.Contains(d.others, name) && name != "variant":
 		return d.errorAt(key, "%s is for one run, and cannot be a setting; give the flag --%[1]s", name)
+	case strings.HasPrefix(name, "include-") && strings.HasSuffix(name, "-versions"):
+		return d.errorAt(key, `%s is an input of the workflow; here, write such as versions = ["nightly"]`, name)
+	case isTable && len(key) > 3:
+		return d.errorAt(key, `unknown table %.80q; if the variant's name has a dot, put it in quotes, as in [jlci.variants."1.6"]`, name)
+	case name == strings.ToUpper(name) && !isTable && !isKnown(strings.ToLower(name)):
+		return d.errorAt(key, "unknown key %.80q; a variable goes in env, as in env = {%[1]s = …}", name)
 	case strings.HasPrefix(name, "include-") || slices.Contains([]string{"runner-labels", "runs-on", "os", "secrets"}, name):
 		return d.errorAt(key, "%s cannot be a setting: only the workflow chooses platforms, runners and secrets", name)
 	}
-	known := slices.Concat(slices.Collect(maps.Keys(d.options)), slices.Collect(maps.Keys(matrixKeys)), []string{"variants"})
 	typed := strings.ReplaceAll(name, "_", "-")
 	distance := func(other string) int {
 		return plaintext.EditsToFind(typed, other) + plaintext.EditsToFind(other, typed)
 	}
 	nearest := slices.MinFunc(known, func(a, b string) int { return cmp.Or(distance(a)-distance(b), cmp.Compare(a, b)) })
+	switch {
+	case distance(nearest) <= max(len(name)*2/3, 2) && len(name) > 1:
+	case isTable:
+		return d.errorAt(key, "unknown table %.80q; a variant is [jlci.variants.%[1]s]", name)
+	default:
+		return d.errorAt(key, "unknown key %.80q; jlci config lists the settings, and the rest are inputs of the workflow", name)
+	}
 	return d.errorAt(key, "unknown key %.80q; did you mean %s?", name, nearest)
 }
 
@@ -181,7 +195,11 @@ func (d *decoder) readOption(o option.Option, key toml.Key, content any) (value,
 		if text, err = d.fromFolder(o, text); err != nil {
 			return v, d.errorAt(key, "%s: %v", key[len(key)-1], err)
 		}
-		v.texts = append(v.texts, text)
+		if o.TakesCommas {
+			v.texts = append(v.texts, strings.Split(text, ",")...)
+		} else {
+			v.texts = append(v.texts, text)
+		}
 	}
 	return v, nil
 }

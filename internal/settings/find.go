@@ -3,9 +3,11 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -22,17 +24,28 @@ var FileNames = []string{"JuliaTestItems.toml", "jlci.toml"}
 // startsTable matches a line that is about jlci's table, in a file that may not be valid TOML.
 var startsTable = regexp.MustCompile(`(?im)^[\s\["']*jlci\b`)
 
-// Find reads the nearest settings at or above a real path, up to the top of its git work tree or of workspace. It gives nil if there are
-// none. options gives all that the file may set.
+// Find reads the nearest settings at or above a real path, within its repository or workspace. It gives nil if there are none.
+// options gives all that the file may set.
 func Find(path, workspace string, options func() []option.Option) (*File, error) {
-	top, _ := paths.Real(workspace)
+	top := outermost(paths.Folder(path), workspace)
 	for dir := paths.Folder(path); ; dir = filepath.Dir(dir) {
-		file, err := readIn(dir, options)
-		_, noGit := os.Lstat(filepath.Join(dir, ".git"))
-		if file != nil || err != nil || noGit == nil || workspace != "" && dir == top || dir == filepath.Dir(dir) {
+		if file, err := readIn(dir, options); file != nil || err != nil || dir == top || paths.Exists(filepath.Join(dir, ".git")) {
 			return file, err
 		}
 	}
+}
+
+// outermost is the package's folder where there is no repository. A file further up, as in /tmp, could be anyone's.
+func outermost(dir, workspace string) string {
+	if root := paths.RepositoryRoot(dir, workspace); root != dir {
+		return root
+	}
+	for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
+		if pkg, err := project.Load(above); err == nil && pkg.IsPackage() {
+			return above
+		}
+	}
+	return dir
 }
 
 func readIn(dir string, options func() []option.Option) (found *File, err error) {
@@ -93,8 +106,8 @@ func read(path string, options func() []option.Option) (*File, error) {
 		return nil, fmt.Errorf("%s: %w", shown, err)
 	}
 	f := &File{Path: path, text: string(text)}
-	for key := range values {
-		if key != "jlci" && (isOwn || strings.EqualFold(key, "jlci")) {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if key != "jlci" && (isOwn || strings.EqualFold(key, "jlci") || key == "variants") {
 			return nil, f.errorAt(toml.Key{key}, "unknown key %q; settings go under [jlci], in lower case", key)
 		}
 	}

@@ -52,7 +52,17 @@ func (o Origin) String() string {
 }
 
 func (f *File) line(key toml.Key) int {
-	return project.PositionOf(f.text, key).Line
+	if line := project.PositionOf(f.text, key).Line; line > 0 {
+		return line
+	}
+	// A table that only the header of another implies has no place of its own.
+	metadata, _ := toml.Decode(f.text, new(toml.Primitive))
+	for _, inner := range metadata.Keys() {
+		if len(inner) > len(key) && slices.Equal(inner[:len(key)], key) {
+			return project.PositionOf(f.text, inner).Line
+		}
+	}
+	return 0
 }
 
 // VariantNames are in the order of the file.
@@ -111,11 +121,31 @@ type Variable struct {
 	Origin
 }
 
-// Variables are those of [jlci] with the variant's own, in order of name.
-func (f *File) Variables(variant string) (variables []Variable) {
+// Sets reports whether a variant has a value of its own for an option.
+func (f *File) Sets(variant, flag string) bool {
+	tables := f.tables(variant)
+	return len(tables) > 1 && tables[1].options[flag].key != nil
+}
+
+// IsDownstream reports whether a variant, or "", runs another package's tests.
+func (f *File) IsDownstream(variant string) bool {
+	texts, _ := f.Lookup(variant, "downstream")
+	return len(texts) > 0 && texts[0] != ""
+}
+
+// isForOwnTests reports whether t is a [jlci] that is about the package's own tests, in a run of a downstream package's.
+func (f *File) isForOwnTests(t *table, isDownstream bool) bool {
+	return isDownstream && t == f.base && !f.IsDownstream("")
+}
+
+// Variables are those of [jlci] with the variant's own, in order of name. A downstream package gets only the variant's,
+// since a name such as GROUP may choose among its tests too.
+func (f *File) Variables(variant string, isDownstream bool) (variables []Variable) {
 	merged := map[string]value{}
 	for _, t := range f.tables(variant) {
-		maps.Copy(merged, t.variables)
+		if !f.isForOwnTests(t, isDownstream) {
+			maps.Copy(merged, t.variables)
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(merged)) {
 		variables = append(variables, Variable{name, merged[name].texts[0], Origin{f, merged[name].key}})
@@ -130,9 +160,9 @@ func Apply[T any](f *File, variant string, options *T, given map[string]bool, is
 	for _, t := range f.tables(variant) {
 		for _, o := range option.Of[T]() {
 			v, has := t.options[o.Flag]
-			isForOwnTests := o.Group == "Selection" || o.Flag == "test-arg" || o.Flag == "worker-init"
+			choosesTests := o.Group == "Selection" || o.Flag == "test-arg" || o.Flag == "worker-init"
 			// allow-failure is about a leg of CI. On a laptop the exit code always shows a failure.
-			if !has || given[o.Flag] || o.Flag == "allow-failure" || isDownstream && isForOwnTests && t == f.base && t.options["downstream"].texts == nil {
+			if !has || given[o.Flag] || o.Flag == "allow-failure" || choosesTests && f.isForOwnTests(t, isDownstream) {
 				continue
 			}
 			o.Clear(options)
@@ -151,8 +181,11 @@ func (f *File) Matrix(options *matrix.Options) {
 		return
 	}
 	options.Plain = f.base.legs
+	options.Plain.IsDownstream = f.IsDownstream("")
 	for _, variant := range f.variants {
-		options.Variants = append(options.Variants, variant.legs)
+		legs := variant.legs
+		legs.IsDownstream = f.IsDownstream(legs.Name)
+		options.Variants = append(options.Variants, legs)
 	}
 }
 

@@ -3,16 +3,15 @@ package inputs
 import (
 	"slices"
 	"strconv"
-)
 
-// minimums are the inputs that the workflow's report judges, once for all legs and shards.
-var minimums = []string{"min-coverage", "min-patch-coverage"}
+	"github.com/jlci/jlci/internal/session"
+)
 
 // withoutWorkflowMinimums keeps a leg from judging the workflow's minimums on its own part of the coverage.
 func withoutWorkflowMinimums(inputs []Input) []Input {
 	inputs = slices.Clone(inputs)
 	for i := range inputs {
-		inputs[i].ignoresWorkflow = inputs[i].ignoresWorkflow || slices.Contains(minimums, inputs[i].Name)
+		inputs[i].ignoresWorkflow = inputs[i].ignoresWorkflow || slices.Contains(session.Minimums, inputs[i].Name)
 	}
 	return inputs
 }
@@ -25,7 +24,7 @@ func measureForMinimums(leg, workflow Values) {
 }
 
 func hasMinimum(workflow Values) bool {
-	return slices.ContainsFunc(minimums, func(name string) bool {
+	return slices.ContainsFunc(session.Minimums, func(name string) bool {
 		minimum, _ := strconv.ParseFloat(workflow[name], 64)
 		return minimum > 0
 	})
