@@ -81,12 +81,14 @@ func openCache(set *Set, config Config, dir string) (*Cache, error) {
 	}
 	_ = os.Chtimes(dir, time.Time{}, time.Now())
 	c := &Cache{Config: config, set: set, dir: dir, loadedInRun: names{}, reused: map[*image]bool{}, compiled: map[uint64]bool{}}
-	lock := flock.New(c.lockFile())
-	switch free, err := lock.TryLock(); {
-	case err != nil:
-		return nil, err
-	case free:
-		c.owner = lock
+	if !set.onlyReads {
+		lock := flock.New(c.lockFile())
+		switch free, err := lock.TryLock(); {
+		case err != nil:
+			return nil, err
+		case free:
+			c.owner = lock
+		}
 	}
 	c.load()
 	return c, nil

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/jlci/jlci/internal/julia/install"
 )
 
 // Recorder follows one worker: what it compiles, and which packages and images it has loaded by then.
@@ -38,11 +40,22 @@ func (c *Cache) NewRecorder() *Recorder {
 		c.set.debug("the compile cache is not used: %v", err)
 		return nil
 	}
+	r := c.RecorderIn(dir)
+	c.set.lock.Lock()
+	defer c.set.lock.Unlock()
+	// Julia throws, wherever it then is, if it cannot create the trace.
+	r.traces = c.isWritable() && os.WriteFile(r.file("trace"), nil, 0o666) == nil
+	return r
+}
+
+// RecorderIn is NewRecorder for a worker that has been started with the TraceFlags of dir. It takes that folder over.
+func (c *Cache) RecorderIn(dir string) *Recorder {
+	if c == nil {
+		return nil
+	}
 	c.set.lock.Lock()
 	defer c.set.lock.Unlock()
 	r := &Recorder{cache: c, dir: dir, initial: names{}, packages: names{}, offered: names{}}
-	// Julia throws, wherever it then is, if it cannot create the trace.
-	r.traces = c.isWritable() && os.WriteFile(r.file("trace"), nil, 0o666) == nil
 	c.recorders = append(c.recorders, r)
 	return r
 }
@@ -53,13 +66,19 @@ func (r *Recorder) file(name string) string {
 
 // Flags are for the worker's Julia.
 func (r *Recorder) Flags() []string {
-	switch {
-	case r == nil || !r.traces:
+	if r == nil || !r.traces {
 		return nil
-	case r.cache.Julia.AtLeast(1, 12):
-		return []string{"--trace-compile=" + r.file("trace"), "--trace-compile-timing"}
 	}
-	return []string{"--trace-compile=" + r.file("trace")}
+	return TraceFlags(r.cache.Julia, r.dir)
+}
+
+// TraceFlags have Julia write what it compiles into dir.
+func TraceFlags(julia *install.Julia, dir string) []string {
+	flags := []string{"--trace-compile=" + filepath.Join(dir, "trace")}
+	if julia.AtLeast(1, 12) {
+		flags = append(flags, "--trace-compile-timing")
+	}
+	return flags
 }
 
 // Images are the files that the worker is to load when it can, and notes the file that it is to write.

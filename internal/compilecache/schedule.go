@@ -156,6 +156,24 @@ func (s *Set) BuildAfterTests(ctx context.Context, announce func(limit time.Dura
 	}
 }
 
+// BuildWhileIdle builds what is worth an image, until none is left or ctx is done. It gives way to other work.
+func (s *Set) BuildWhileIdle(ctx context.Context) {
+	if s == nil {
+		return
+	}
+	s.stopTicking()
+	for s.awaitBuild(ctx); ctx.Err() == nil; s.awaitBuild(ctx) {
+		s.lock.Lock()
+		c, g, total := s.mostPending(worthBuilding)
+		if total < minPendingSeconds {
+			s.lock.Unlock()
+			return
+		}
+		s.startBuild(c, g.first(max(minBatchSeconds, total/2)))
+		s.lock.Unlock()
+	}
+}
+
 // timeWithoutCache estimates how long one process would have taken over the tests, which is less than Pkg.test takes.
 func (s *Set) timeWithoutCache() time.Duration {
 	seconds := s.busyTime.Seconds()

@@ -16,6 +16,8 @@ type Set struct {
 	// cores is how many Julias the machine has room for.
 	cores int
 	debug func(format string, args ...any)
+	// onlyReads says that its workers load images, and add nothing.
+	onlyReads bool
 
 	lock   sync.Mutex
 	caches []*Cache
@@ -39,6 +41,13 @@ func NewSet(cacheDir string, cores int, debug func(format string, args ...any)) 
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Set{root: filepath.Join(cacheDir, "compiled"), cores: cores, debug: debug, began: time.Now(), stopTicks: stop, stopped: make(chan struct{})}
 	go s.buildWhileIdle(ctx)
+	return s
+}
+
+// NewReadingSet is for workers whose code may not be that on disk. It never keeps another run from building. The caller must close it.
+func NewReadingSet(cacheDir string, debug func(format string, args ...any)) *Set {
+	s := &Set{root: filepath.Join(cacheDir, "compiled"), debug: debug, onlyReads: true, stopTicks: func() {}, stopped: make(chan struct{})}
+	close(s.stopped)
 	return s
 }
 

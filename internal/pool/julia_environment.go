@@ -39,6 +39,14 @@ type Settings struct {
 	Masker      secret.Masker
 	// KeepWorkers says that another run may follow, and reuse the workers.
 	KeepWorkers bool
+	// Reloads says that a kept worker takes in edits, through Pool.Reload, instead of being replaced.
+	Reloads bool
+	// Sources has the files of the items and setups, which no worker keeps from one job to the next.
+	Sources map[string]string
+	// Spares may be nil.
+	Spares *Spares
+	// Uses, if not nil, is told of the files and folders that an environment was made from, before any of its code is loaded.
+	Uses func(paths ...string)
 	// Color gives a script --color=yes. Some suites pass only with it, and julia-runtest always gives it.
 	Color bool
 	// ItemsNameRunner says that an item may load TestItemRunner or ReTestItems, which must then not precompile in its time.
@@ -67,8 +75,17 @@ type juliaEnvironment struct {
 	spares   spareSandboxes
 	counters *coverage.Measurement
 	cache    *compilecache.Cache
-	// filesStamp is from before the first worker loaded anything.
-	filesStamp string
+	// files are as they were before the first worker loaded anything, or at the last reload.
+	files fileStates
+	// reloads counts those, and isReloaded says that no lease has come since the last.
+	reloads    int
+	isReloaded bool
+	// rehearsed has the files that Revise is ready for. It is nil until its workers have tried to load that.
+	rehearsed map[string]bool
+	// whyNoRevise is "" until its workers have failed to load that.
+	whyNoRevise string
+	// preloads says that a script's workers load the package as they start.
+	preloads bool
 	// lostCounters is whether a worker ended without writing its coverage.
 	lostCounters atomic.Bool
 	// isSkipped says that it is a downstream package's, and does not fit the checkout.
@@ -84,7 +101,16 @@ func NewEnvironment(settings *Settings, julia install.Julia, pkg *suite.Package)
 
 // NewScriptEnvironment is NewEnvironment for the package's script. Each of its workers runs that once, and loads nothing beforehand.
 func NewScriptEnvironment(settings *Settings, julia install.Julia, pkg *suite.Package) Environment {
-	return &juliaEnvironment{Settings: settings, julia: &julia, flags: settings.configure(&julia, true), pkg: pkg, forScript: true}
+	e := &juliaEnvironment{Settings: settings, julia: &julia, flags: settings.configure(&julia, true), pkg: pkg, forScript: true}
+	if settings.Reloads {
+		e.key = keyOf(e)
+	}
+	return e
+}
+
+// ServeOneRun has an environment's workers end within their run.
+func ServeOneRun(environment Environment) {
+	environment.(*juliaEnvironment).key = ""
 }
 
 func (e *juliaEnvironment) activationLimit() time.Duration {
@@ -164,11 +190,7 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 	if e.terminal != nil {
 		preparing.Wait()
 	}
-	w.recorder = e.cache.NewRecorder()
-	w.process, bootErr = worker.Start(ctx, worker.Config{
-		Julia: e.julia, Flags: e.workerFlags(), OwnFlags: slices.Concat(e.coverageFlags(), w.recorder.Flags()), ForScript: e.forScript,
-		Dir: e.pkg.Dir, CacheDir: e.CacheDir, Masker: e.Masker, Log: w.log, Terminal: e.terminal,
-	})
+	bootErr = e.startProcess(ctx, w)
 	preparing.Wait()
 	switch {
 	case (bootErr != nil || prepareErr != nil) && ctx.Err() != nil:
@@ -177,6 +199,23 @@ func (e *juliaEnvironment) boot(ctx context.Context, w *juliaWorker, startup *St
 		return bootErr
 	}
 	return prepareErr
+}
+
+func (e *juliaEnvironment) startProcess(ctx context.Context, w *juliaWorker) (err error) {
+	config := worker.Config{
+		Julia: e.julia, Flags: e.workerFlags(), ForScript: e.forScript, Dir: e.pkg.Dir, CacheDir: e.CacheDir, Masker: e.Masker, Log: w.log, Terminal: e.terminal,
+	}
+	// A spare has no counters and no log, and would have run an earlier text of a file that an option names.
+	if !e.Coverage && e.LogDir == "" && len(e.JuliaArg) == 0 {
+		if spare := e.Spares.take(ctx, config, e.cache != nil); spare != nil {
+			w.process, w.recorder = spare.process, e.cache.RecorderIn(spare.traceDir)
+			return nil
+		}
+	}
+	w.recorder = e.cache.NewRecorder()
+	config.OwnFlags = slices.Concat(e.coverageFlags(), w.recorder.Flags())
+	w.process, err = worker.Start(ctx, config)
+	return err
 }
 
 func (e *juliaEnvironment) workerFlags() []string {
@@ -207,8 +246,11 @@ func (e *juliaEnvironment) prepareSandbox(ctx context.Context, log io.Writer, st
 	if err != nil {
 		return err
 	}
+	if e.Uses != nil {
+		e.Uses(slices.Concat(e.developedDirs(), e.namedFiles(), e.sandbox.InputFiles())...)
+	}
 	if e.key != "" {
-		e.filesStamp = e.stampFiles()
+		e.files = e.readFiles()
 	}
 	startup.Notes = e.sandbox.Notes
 	for _, text := range e.sandbox.Warnings {
@@ -236,9 +278,12 @@ func (e *juliaEnvironment) activate(ctx context.Context, w *juliaWorker, loadPac
 	activation := e.activation(w.sandbox)
 	activation.Images, activation.ImageNotes = w.recorder.Images()
 	reply := w.process.Activate(ctx, activation, e.activationLimit())
-	if reply.Status == result.Passed && loadPackage && !e.forScript {
+	if reply.Status == result.Passed && loadPackage && (!e.forScript || e.preloads) {
 		startup.Warnings = append(startup.Warnings, reply.Warnings...)
-		reply = w.process.Load(ctx, e.pkg, e.activationLimit())
+		pkg := *e.pkg
+		// A script imports what it needs itself.
+		pkg.UsedInMain = pkg.UsedInMain && !e.forScript
+		reply = w.process.Load(ctx, &pkg, e.activationLimit())
 		startup.OnlyLoadFailed = true
 	}
 	startup.Warnings = append(startup.Warnings, reply.Warnings...)

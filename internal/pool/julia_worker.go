@@ -28,6 +28,11 @@ type juliaWorker struct {
 func (w *juliaWorker) Run(ctx context.Context, job *suite.Job, seed int64, limits worker.Limits, listener worker.Listener) worker.Reply {
 	defer w.environment.CompileCaches.Busy()()
 	fmt.Fprintf(w.log, "\n── %s\n", job.ID)
+	if w.environment.Reloads && w.environment.key != "" && job.Script == nil {
+		var cancel context.CancelFunc
+		ctx, cancel = afterGrace(ctx)
+		defer cancel()
+	}
 	reply := w.process.Run(ctx, job, seed, limits, listener)
 	if threshold := w.environment.MemoryThreshold; threshold > 0 && w.process.Usable() {
 		inUse, warnings := w.process.MemoryInUse(ctx)
@@ -35,6 +40,12 @@ func (w *juliaWorker) Run(ctx context.Context, job *suite.Job, seed int64, limit
 		reply.Warnings = append(reply.Warnings, warnings...)
 	}
 	return reply
+}
+
+// leaveRun is for a worker that is kept. What it compiles from now on may be of other code than the compile cache's.
+func (w *juliaWorker) leaveRun() {
+	w.recorder.Close()
+	w.recorder = nil
 }
 
 func (w *juliaWorker) Usable() bool {

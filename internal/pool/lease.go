@@ -40,7 +40,7 @@ func (l *Lease) Open(ctx context.Context, environments []Environment, fresh bool
 			continue
 		}
 		// This environment may build there, and would replace the products under the other workers.
-		sharesDir := func(kept *Group) bool { return kept.BuildDir() == dir }
+		sharesDir := func(kept *Group) bool { return kept.BuildDir() == dir && !sharesBuild(kept, environment) }
 		for other := l.pool.take(sharesDir); other != nil; other = l.pool.take(sharesDir) {
 			other.discard(ctx)
 		}
@@ -48,9 +48,19 @@ func (l *Lease) Open(ctx context.Context, environments []Environment, fresh bool
 	return groups
 }
 
+// sharesBuild reports whether environment will use the products that a reloading group has, as they are.
+func sharesBuild(kept *Group, environment Environment) bool {
+	old, isJulia := kept.Environment.(*juliaEnvironment)
+	if !isJulia || !old.Reloads || kept.isWarming() && old.preloads || old.sandbox == nil {
+		return false
+	}
+	now := environment.(*juliaEnvironment)
+	return old.julia.Build == now.julia.Build && slices.Equal(old.julia.Env, now.julia.Env) && old.ResolveOptions == now.ResolveOptions && old.sandbox.UpToDate()
+}
+
 // reuse adds a kept group's workers to the lease, as far as there is room. It returns nil if none is up to date.
 func (l *Lease) reuse(ctx context.Context, key string) *Group {
-	hasKey := func(kept *Group) bool { return kept.Key() == key }
+	hasKey := func(kept *Group) bool { return kept.Key() == key && !kept.isWarming() }
 	for group := l.pool.take(hasKey); group != nil; group = l.pool.take(hasKey) {
 		if !group.UpToDate() {
 			group.discard(ctx)
@@ -101,6 +111,9 @@ func (l *Lease) Keep(environment Environment, warnings []result.Diagnostic) {
 	group := &Group{Environment: environment, Warnings: warnings}
 	belongs := func(process *Process) bool { return process.Environment == environment }
 	for process := l.Take(belongs); process != nil; process = l.Take(belongs) {
+		if w, isJulia := process.Worker.(*juliaWorker); isJulia {
+			w.leaveRun()
+		}
 		process.Used = true
 		group.Workers = append(group.Workers, process)
 		l.Release()

@@ -61,6 +61,8 @@ type Group struct {
 	Workers []*Process
 	// Warnings came from starting them, and are repeated in each run that they serve.
 	Warnings []result.Diagnostic
+	// warming is the latest work to get its workers ready for an edit, or nil.
+	warming *warming
 }
 
 // Process is a worker that has started.
@@ -120,7 +122,9 @@ func (p *Pool) takeExcess() *Group {
 	defer p.lock.Unlock()
 	workers := 0
 	for _, group := range p.kept {
-		workers += len(group.Workers)
+		if !group.isWarming() {
+			workers += len(group.Workers)
+		}
 	}
 	if len(p.kept) == 0 || workers <= p.capacity && !p.closed {
 		return nil
@@ -132,6 +136,7 @@ func (p *Pool) takeExcess() *Group {
 
 // discard stops the group's workers and finishes its environment.
 func (g *Group) discard(ctx context.Context) {
+	g.stopWarming()
 	g.shrink(ctx, 0)
 	g.Finish(ctx)
 }

@@ -4,15 +4,11 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"hash"
-	"os"
-	"path/filepath"
-	"slices"
-
-	"github.com/jlci/jlci/internal/paths"
+	"maps"
 )
 
-// When a Julia worker may serve another run. A worker has loaded code and run setups, so any doubt replaces it.
+// When a Julia worker may serve another run. A worker has loaded code and run setups, so any doubt replaces it,
+// unless the settings ask for reloading.
 
 // keyOf covers all that a worker is started with. Setups count by their text, which may not be what is on disk.
 func keyOf(e *juliaEnvironment) string {
@@ -20,7 +16,11 @@ func keyOf(e *juliaEnvironment) string {
 	if !e.KeepWorkers || e.Coverage {
 		return ""
 	}
-	text, err := json.Marshal([]any{e.Options, e.Root, e.UpstreamDir, e.CacheDir, e.julia, e.julia.Path, e.julia.Env, e.julia.LoadPath, e.pkg})
+	pkg := *e.pkg
+	if e.Reloads {
+		pkg.Setups = nil
+	}
+	text, err := json.Marshal([]any{e.Options, e.Root, e.UpstreamDir, e.CacheDir, e.julia, e.julia.Path, e.julia.Env, e.julia.LoadPath, pkg, e.forScript, e.Reloads})
 	if err != nil {
 		return ""
 	}
@@ -32,64 +32,11 @@ func (e *juliaEnvironment) Key() string {
 }
 
 func (e *juliaEnvironment) UpToDate() bool {
-	return e.sandbox.UpToDate() && e.stampFiles() == e.filesStamp
-}
-
-// stampFiles changes with any file of the repository or of a developed dependency, and with one that an option names.
-// Which of them a worker has read is not known, since a setup may read anything.
-func (e *juliaEnvironment) stampFiles() string {
-	stamp := fileStamp{Hash: sha256.New(), visited: map[string]bool{}}
-	// A run writes into these.
-	for _, dir := range append([]string{e.CacheDir, e.LogDir}, e.julia.Depots...) {
-		if resolved, err := paths.Real(dir); err == nil && dir != "" {
-			stamp.ignored = append(stamp.ignored, resolved)
-		}
+	if e.Reloads {
+		// Pool.Reload has just looked.
+		isReloaded := e.isReloaded
+		e.isReloaded = false
+		return isReloaded
 	}
-	named := e.ArgumentPaths()
-	for i, path := range named {
-		// Julia starts in the package's folder. An argument that names a folder, such as --project, loads nothing from it.
-		if !filepath.IsAbs(path) {
-			named[i] = filepath.Join(e.pkg.Dir, path)
-		}
-	}
-	named = slices.DeleteFunc(named, func(path string) bool { return !paths.IsRegularFile(path) })
-	for _, path := range slices.Concat([]string{e.Root, e.pkg.Dir, e.WorkerInit}, e.sandbox.DevelopedDirs, named) {
-		stamp.add(path)
-	}
-	return string(stamp.Sum(nil))
-}
-
-type fileStamp struct {
-	hash.Hash
-	// visited has real paths of folders, since links may form a loop.
-	visited map[string]bool
-	// ignored has real paths of folders that are not entered from outside.
-	ignored []string
-}
-
-// add takes in a file's size and time, and the text of code too, since a tool may keep both.
-func (s fileStamp) add(path string) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return
-	}
-	if !info.IsDir() {
-		fmt.Fprintf(s, "%q %d %d\n", path, info.Size(), info.ModTime().UnixNano())
-		if extension := filepath.Ext(path); info.Mode().IsRegular() && (extension == ".jl" || extension == ".toml") {
-			text, _ := os.ReadFile(path)
-			_, _ = s.Write(text)
-		}
-		return
-	}
-	resolved, _ := filepath.EvalSymlinks(path)
-	if s.visited[resolved] {
-		return
-	}
-	s.visited[resolved] = true
-	entries, _ := os.ReadDir(path)
-	for _, entry := range entries {
-		if inner := filepath.Join(resolved, entry.Name()); entry.Name() != ".git" && !slices.Contains(s.ignored, inner) {
-			s.add(inner)
-		}
-	}
+	return e.sandbox.UpToDate() && maps.Equal(e.readFiles(), e.files)
 }

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -24,16 +25,16 @@ func TestTheStampOfFiles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	before := e.stampFiles()
-	if testjulia.WriteFiles(t, dir, map[string]string{".git/index": "other", "logs/2.log": ""}); e.stampFiles() != before {
+	before := fmt.Sprint(e.readFiles())
+	if testjulia.WriteFiles(t, dir, map[string]string{".git/index": "other", "logs/2.log": ""}); fmt.Sprint(e.readFiles()) != before {
 		t.Error("git's files or the logs changed it")
 	}
-	if err := os.WriteFile(loaded, nil, 0o666); err != nil || e.stampFiles() == before {
+	if err := os.WriteFile(loaded, nil, 0o666); err != nil || fmt.Sprint(e.readFiles()) == before {
 		t.Errorf("the file of a --julia-arg did not change it; %v", err)
 	}
-	before = e.stampFiles()
+	before = fmt.Sprint(e.readFiles())
 	testjulia.WriteFiles(t, dir, map[string]string{"src/P.jl": "f() = 2"})
-	if err := os.Chtimes(source, info.ModTime(), info.ModTime()); err != nil || e.stampFiles() == before {
+	if err := os.Chtimes(source, info.ModTime(), info.ModTime()); err != nil || fmt.Sprint(e.readFiles()) == before {
 		t.Errorf("an edit that keeps the size and the time did not change it; %v", err)
 	}
 }

@@ -59,6 +59,8 @@ type Plan struct {
 	FirstSeed int64
 	// SetupTimeout is for each setup module. Zero means no limit.
 	SetupTimeout time.Duration
+	// NeedsFresh says that no kept worker may be used, and MakesDo that no worker is started beside those that are kept.
+	NeedsFresh, MakesDo bool
 	// SkipAll, if not empty, is the reason why nothing is to run.
 	SkipAll string
 	Masker  secret.Masker

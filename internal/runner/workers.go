@@ -18,14 +18,14 @@ func (d *dispatcher) reuseWorkers() {
 	for i, q := range d.queues.all {
 		environments[i] = q.environment
 	}
-	needsFresh := d.plan.Isolate || slices.ContainsFunc(d.plan.Tasks, func(t Task) bool { return t.Sequence > 0 })
+	needsFresh := d.plan.NeedsFresh || d.plan.Isolate || slices.ContainsFunc(d.plan.Tasks, func(t Task) bool { return t.Sequence > 0 })
 	for i, group := range d.lease.Open(d.ctx, environments, needsFresh) {
 		q := d.queues.all[i]
 		q.environment, d.queues.byEnvironment[group.Environment] = group.Environment, q
 		q.workers, q.ready, q.startWarnings = len(group.Workers), len(group.Workers) > 0, group.Warnings
 		d.warn(group.Warnings...)
 		if q.ready {
-			d.fresh = new(bool)
+			d.fresh, q.cannotGrow = new(bool), d.plan.MakesDo
 		}
 	}
 }

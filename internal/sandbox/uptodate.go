@@ -43,3 +43,8 @@ func hasOnlyFiles(dir string, files map[string]string) bool {
 	}
 	return true
 }
+
+// InputFiles are the files that it was made from, and those that were looked for in vain.
+func (s *Sandbox) InputFiles() []string {
+	return slices.Collect(maps.Keys(s.snapshot.Inputs))
+}

@@ -30,6 +30,8 @@ type script struct {
 	// places are those in it. They do not count if another place holds the script whole.
 	places  []part.Place
 	isWhole bool
+	// onlyFailed is --failed for this script alone. isFocused says that a Focus has narrowed it.
+	onlyFailed, isFocused bool
 
 	outline *outline.Outline
 	cases   []history.Case
@@ -92,7 +94,7 @@ func (s *script) selectors(criteria Criteria, onlyFailed bool) part.Selectors {
 	if !s.isWhole {
 		selectors.Places = s.places
 	}
-	if onlyFailed {
+	if onlyFailed || s.onlyFailed {
 		selectors.Failed = s.failedSets()
 	}
 	return selectors

@@ -51,6 +51,8 @@ type Source struct {
 	// Julias is called only for --filter, and for --failed if PerJulia is set.
 	Julias   func() ([]*install.Julia, error)
 	PerJulia bool
+	// Focus, if not nil, narrows a script that nothing else narrows.
+	Focus func(script *suite.Job) Focus
 	// IsListing says that nothing will run, so a script cannot turn out to have a set that is not known of.
 	IsListing bool
 }
@@ -123,6 +125,11 @@ func (o *Options) Select(ctx context.Context, source Source) (*Selection, error)
 		}
 		if chosen.filter, err = startFilter(ctx, julias[0], expression); err != nil {
 			return nil, err
+		}
+	}
+	if source.Focus != nil && len(criteria.Names) == 0 && chosen.filter == nil && !o.Failed {
+		for _, job := range slices.DeleteFunc(slices.Clone(candidates), isItem) {
+			chosen.scripts.of(job).focus(source.Focus(job))
 		}
 	}
 	unlikely, err := chosen.chooseSets(candidates, criteria, o.Failed, chosen.filter)

@@ -18,9 +18,15 @@ func (p *planner) openCompileCaches() *compilecache.Set {
 	if !p.request.Workers.CompileCache || p.session.config.Terminal != nil || p.downstream != nil && p.request.Workers.Coverage {
 		return nil
 	}
-	// A build's error has what the packages printed as they loaded.
-	debug := func(format string, args ...any) { p.session.log.Print(p.masker.Mask(fmt.Sprintf(format, args...))) }
-	return compilecache.NewSet(p.cacheDir, pool.Cores(), debug)
+	if p.isProvisional() {
+		return compilecache.NewReadingSet(p.cacheDir, p.logMasked)
+	}
+	return compilecache.NewSet(p.cacheDir, pool.Cores(), p.logMasked)
+}
+
+// logMasked is for a build's error, which has what the packages printed as they loaded.
+func (p *planner) logMasked(format string, args ...any) {
+	p.session.log.Print(p.masker.Mask(fmt.Sprintf(format, args...)))
 }
 
 // describeTests changes with what the run is asked to do, as far as that decides what it compiles.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/jlci/jlci/internal/git"
@@ -71,11 +70,8 @@ func (p *planner) planCoverage(ctx context.Context) (err error) {
 	if shard := p.Selected.Shard; shard != nil && shard.Count > 1 && options.Minimum+options.PatchMinimum > 0 {
 		return errors.New("one shard cannot be held to a minimum of coverage; give the minimum to the report of all shards")
 	}
-	var packages []string
-	for _, job := range p.Suite.Jobs {
-		packages = append(packages, job.Package.Dir)
-	}
-	if packages = slices.Compact(packages); p.downstream != nil {
+	packages := p.packageDirs()
+	if p.downstream != nil {
 		packages = []string{p.downstream.upstreamDir}
 	}
 	if err := workers.Measuring.Check(packages); err != nil {

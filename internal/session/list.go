@@ -141,3 +141,11 @@ func (l *Listing) source() selection.Source {
 	}
 	return source
 }
+
+// packageDirs are those of the packages that have jobs.
+func (l *Listing) packageDirs() (dirs []string) {
+	for _, job := range l.Suite.Jobs {
+		dirs = append(dirs, job.Package.Dir)
+	}
+	return slices.Compact(dirs)
+}

@@ -32,6 +32,14 @@ type step struct {
 
 // startOrder is the selected jobs in the order in which they should start.
 func (p *planner) startOrder() []*suite.Job {
+	jobs := p.scheduledOrder()
+	if round := p.request.Round; round != nil {
+		return slices.SortedStableFunc(slices.Values(jobs), func(a, b *suite.Job) int { return cmp.Compare(round.Rank(a), round.Rank(b)) })
+	}
+	return jobs
+}
+
+func (p *planner) scheduledOrder() []*suite.Job {
 	switch {
 	case p.request.Order.Shuffle:
 		return shuffled(p.Selected.Jobs, p.seed)

@@ -94,6 +94,10 @@ func (s *Session) newPlanner(ctx context.Context, request Request, variant strin
 	}
 	source := p.source()
 	source.History, source.Julias, source.PerJulia = p.history, func() ([]*install.Julia, error) { return p.julias, nil }, true
+	if round := request.Round; round != nil {
+		round.Uses(append(p.packageDirs(), p.root)...)
+		source.Focus = round.Focus
+	}
 	if p.Selected, err = request.Selection.Select(ctx, source); err != nil {
 		return nil, err
 	}
@@ -112,20 +116,31 @@ func (p *planner) history() history.History {
 	return history.Load(p.cacheDir, p.historyKey())
 }
 
-func (p *planner) plan() (*runner.Plan, error) {
-	legs, err := p.legs()
-	if err != nil {
-		return nil, err
-	}
+func (p *planner) poolSettings() (*pool.Settings, error) {
+	config := &p.session.config
 	shared := &pool.Settings{
 		Options: p.request.Workers, Root: p.root, CacheDir: p.cacheDir, Masker: p.masker,
-		KeepWorkers: !p.session.config.SingleRun, Color: p.session.config.Color, CompileCaches: p.caches,
+		KeepWorkers: !config.SingleRun, Reloads: config.Reloads, Sources: p.Suite.Sources, Color: config.Color, CompileCaches: p.caches,
 		ItemsNameRunner: slices.ContainsFunc(p.Selected.Jobs, namesItemRunner), Debug: p.session.log.Printf,
 	}
 	if p.downstream != nil {
 		shared.UpstreamDir = p.downstream.upstreamDir
 	}
-	if err := shared.Prepare(); err != nil {
+	if round := p.request.Round; round != nil {
+		if shared.Uses = round.Uses; !round.IsProvisional {
+			shared.Spares = &p.session.spares
+		}
+	}
+	return shared, shared.Prepare()
+}
+
+func (p *planner) plan() (*runner.Plan, error) {
+	legs, err := p.legs()
+	if err != nil {
+		return nil, err
+	}
+	shared, err := p.poolSettings()
+	if err != nil {
 		return nil, err
 	}
 	request := p.withVariables()
@@ -144,6 +159,9 @@ func (p *planner) plan() (*runner.Plan, error) {
 	}
 	plan.Run.CoverageChecks = p.coverage
 	plan.Notes = []string{cmp.Or(p.downstream, &downstream{}).note, p.uncheckedMinimum()}
+	if p.request.Round != nil {
+		p.planRound(plan)
+	}
 	switch {
 	case p.downstream != nil && p.downstream.skipReason != "":
 		plan.SkipAll, plan.Warnings = p.downstream.skipReason, append(plan.Warnings, pool.NotTested(p.request.Downstream, p.downstream.skipReason))

@@ -41,6 +41,9 @@ func (q *Query) SearchedPaths() []string {
 type Request struct {
 	Query `embed:""`
 
+	// Round is nil unless the run is one of a watch.
+	Round *Round `kong:"-"`
+
 	Workers pool.Options   `embed:"" group:"Julia"`
 	Running runner.Options `embed:"" group:"Running"`
 

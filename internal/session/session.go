@@ -28,6 +28,8 @@ type Config struct {
 	RunAttempt int
 	// SingleRun ends the workers within their run, which then reports what they print as they exit.
 	SingleRun bool
+	// Reloads says that kept workers take in edits instead of being replaced, and that idle time builds the compile cache.
+	Reloads bool
 	// Color says that the user sees colours, and so would a script under Pkg.test.
 	Color bool
 	// BuildAfterTests, if not nil, lets a run go on building its compile cache after its verdict, and is told so.
@@ -44,11 +46,16 @@ type Session struct {
 	config  Config
 	log     *log.Logger
 	workers *pool.Pool
+	spares  pool.Spares
 }
 
 // New opens a session, which the caller must close.
 func New(config Config) *Session {
 	s := &Session{config: config, log: log.New(io.Discard, "jlci: ", log.Lmicroseconds|log.Lmsgprefix), workers: pool.New(pool.DefaultSize())}
+	if config.Reloads {
+		// A script's worker is kept beside those of the items, and there may be a second Julia.
+		s.workers = pool.New(2*pool.DefaultSize() + 2)
+	}
 	if config.Debug != nil {
 		s.log.SetOutput(config.Debug)
 	}
@@ -67,6 +74,9 @@ func (s *Session) Run(ctx context.Context, request Request, reporter event.Repor
 		p.caches = p.openCompileCaches()
 		defer p.caches.Close()
 	}
+	if request.Round != nil {
+		return runRound(ctx, all, reporter)
+	}
 	if err := runVariants(ctx, all, reporter); err != nil {
 		return err
 	}
@@ -83,7 +93,10 @@ func (p *planner) run(ctx context.Context, plan *runner.Plan, reporter event.Rep
 			pool.GiveTerminal(environment, terminal)
 		}
 	}
-	watched := &withCompileCaches{Reporter: withHistory{reporter, p.recorder}, caches: p.caches, watch: newCompilingWatch(p.caches.HasLoaded), tests: p.describeTests()}
+	if !p.isProvisional() {
+		reporter = withHistory{reporter, p.recorder}
+	}
+	watched := &withCompileCaches{Reporter: reporter, caches: p.caches, watch: newCompilingWatch(p.caches.HasLoaded), tests: p.describeTests()}
 	return runner.Run(ctx, plan, p.session.workers, watched)
 }
 
@@ -102,6 +115,7 @@ func closeAfter(ctx context.Context, runErr error, reporter event.Reporter) erro
 
 // Close stops the workers that were kept, at once if ctx is done. A run that is still going stops its own when it ends.
 func (s *Session) Close(ctx context.Context) {
+	s.spares.Close()
 	s.workers.Close(ctx)
 }
 

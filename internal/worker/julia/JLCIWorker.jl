@@ -21,6 +21,7 @@ include("tasks.jl")
 include("attempt.jl")
 HAS_IMAGES && include("images.jl")
 HAS_IMAGES && include("builder/ImageBuilder.jl")
+include("reload.jl")
 include("requests.jl")
 
 "The worker's `atexit` hook, which runs after those of the items."

@@ -60,6 +60,19 @@ end
 
 struct MeasureMemory end
 
+@kwdef struct Edit
+    file::String
+    before::String
+    after::String
+end
+
+@kwdef struct Reload
+    folders::Vector{String}
+    edits::Vector{Edit}
+    is_rehearsal::Bool
+    tools_load_path::Vector{String}
+end
+
 @kwdef struct RunScript
     file::String
     marker::String
@@ -224,7 +237,7 @@ end
     names_sets::Bool
 end
 
-const REQUESTS = DataType[Activate, LoadPackage, CheckSkip, DefineSetup, RunItem, MeasureMemory, RunScript, Answer]
+const REQUESTS = DataType[Activate, LoadPackage, CheckSkip, DefineSetup, RunItem, MeasureMemory, Reload, RunScript, Answer]
 const RESPONSES = DataType[Ready, Started, Warning, Failure, Finished, Memory, Idle,
     SetStarted, SetEnded, SetFound, SetDropped, LooseTests, SummaryPrinted, FileEnded, TestsFailed, ScriptThrew, ScriptExits, ScriptEnded,
     FileIncluded, SetExpands, SetReached]

@@ -18,6 +18,7 @@ run_request(worker::Worker, @nospecialize(request::Any)) =
     request isa Protocol.DefineSetup ? define_setup(worker, request) :
     request isa Protocol.CheckSkip ? check_skip(worker, request) :
     request isa Protocol.LoadPackage ? load_package(worker, request) :
+    request isa Protocol.Reload ? call_dynamically(reload, worker, request)::Protocol.Outcome :
     request isa Protocol.Activate ? activate(worker, request) : malformed("it is not a request to run code")
 
 function activate(worker::Worker, request::Protocol.Activate)

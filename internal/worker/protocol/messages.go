@@ -11,7 +11,7 @@
 package protocol
 
 // Requests are the messages that jlci sends.
-var Requests = []any{Activate{}, LoadPackage{}, CheckSkip{}, DefineSetup{}, RunItem{}, MeasureMemory{}, RunScript{}, Answer{}}
+var Requests = []any{Activate{}, LoadPackage{}, CheckSkip{}, DefineSetup{}, RunItem{}, MeasureMemory{}, Reload{}, RunScript{}, Answer{}}
 
 // Responses are the messages that a worker sends.
 var Responses = []any{
@@ -90,6 +90,25 @@ type RunItem struct {
 
 // MeasureMemory asks for a Memory.
 type MeasureMemory struct{}
+
+// Reload applies edits of loaded packages with Revise. If it has not, a Warning says why, and the status is skipped
+// unless the worker can still take later edits.
+type Reload struct {
+	// Folders are those of the developed packages. Each ends with a separator.
+	Folders []string `field:"folders"`
+	Edits   []Edit   `field:"edits"`
+	// IsRehearsal loads Revise, and has it go through the edits, which change nothing.
+	IsRehearsal bool `field:"is_rehearsal"`
+	// ToolsLoadPath is where Revise is looked for, after the tests' environment.
+	ToolsLoadPath []string `field:"tools_load_path"`
+}
+
+// Edit has a file's text as it was loaded, and as it is now. That of a missing file is empty.
+type Edit struct {
+	File   string `field:"file"`
+	Before string `field:"before"`
+	After  string `field:"after"`
+}
 
 // Ready says that the worker has loaded its own code.
 type Ready struct {

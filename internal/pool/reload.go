@@ -1,0 +1,148 @@
+package pool
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jlci/jlci/internal/paths"
+	"github.com/jlci/jlci/internal/suite"
+	"github.com/jlci/jlci/internal/worker"
+)
+
+// Bringing kept workers up to date with the files, instead of replacing them.
+
+const (
+	// maxReloads bounds the memory of a worker, which keeps the code of every item that it has run.
+	maxReloads = 200
+	// reloadLimit is for applying edits, and for loading a Revise that is precompiled.
+	reloadLimit = 30 * time.Second
+	// A run waits this long for workers that are getting ready. A script's has compiled no test yet, so less is lost without it.
+	patienceForItems, patienceForScript = 5 * time.Second, 300 * time.Millisecond
+	// finishGrace lets a short item end when its run is cancelled, so that its worker need not be killed.
+	finishGrace = 300 * time.Millisecond
+)
+
+// Reload readies the kept workers of an environment for the next lease, and reports whether there are any.
+// If it had to give some up, whyNot says why. The environment's settings ask for reloading.
+func (p *Pool) Reload(ctx context.Context, environment Environment) (isReady bool, whyNot string) {
+	wanted := environment.(*juliaEnvironment)
+	group := p.take(func(kept *Group) bool { return kept.Key() == wanted.key })
+	if group == nil {
+		return false, ""
+	}
+	patience := patienceForItems
+	if wanted.forScript {
+		patience = patienceForScript
+	}
+	group.awaitWarming(ctx, patience)
+	if group.isWarming() {
+		p.keep(group)
+		return false, "the kept process is still loading the package or Revise"
+	}
+	// A reload that is cut short would leave nothing to keep.
+	ctx, cancel := afterGrace(ctx)
+	defer cancel()
+	whyNot, isFinal := group.reload(ctx, wanted)
+	if isFinal {
+		group.discard(ctx)
+	} else {
+		p.keep(group)
+	}
+	return whyNot == "" && !isFinal, whyNot
+}
+
+// reload says why not if the workers are not up to date now. isFinal says that they never will be.
+func (g *Group) reload(ctx context.Context, wanted *juliaEnvironment) (whyNot string, isFinal bool) {
+	e := g.Environment.(*juliaEnvironment)
+	switch e.reloads, e.isReloaded = e.reloads+1, false; {
+	case len(g.Workers) == 0:
+		return "", true
+	case e.reloads > maxReloads:
+		return "the kept processes are replaced now and then, to free their memory", true
+	case !e.sandbox.UpToDate():
+		return "the environment changed", true
+	}
+	files := e.readFiles()
+	changes, whyNot := e.classify(files, wanted)
+	if whyNot != "" {
+		return whyNot, true
+	}
+	reasons, areFinal := make([]string, len(g.Workers)), make([]bool, len(g.Workers))
+	g.eachWorker(func(i int, w *juliaWorker) {
+		if changes.affectSetups || len(changes.edits) > 0 {
+			w.process.ForgetSetups()
+		}
+		if !w.process.IsAlive() {
+			reasons[i], areFinal[i] = "a kept process has ended", true
+		} else if len(changes.edits) > 0 {
+			reasons[i], areFinal[i] = w.process.Reload(ctx, e.developedDirs(), changes.edits, reloadLimit)
+		}
+	})
+	if whyNot = slices.Max(reasons); whyNot == "" {
+		e.files, e.pkg, e.isReloaded = files, wanted.pkg, true
+	}
+	return whyNot, slices.Contains(areFinal, true)
+}
+
+func (g *Group) eachWorker(do func(i int, w *juliaWorker)) {
+	var working sync.WaitGroup
+	for i, process := range g.Workers {
+		working.Add(1)
+		go func() {
+			defer working.Done()
+			do(i, process.Worker.(*juliaWorker))
+		}()
+	}
+	working.Wait()
+}
+
+// changes are what a kept worker must take in.
+type changes struct {
+	edits        []worker.Edit
+	affectSetups bool
+}
+
+// classify says why not if no worker can take the changes in.
+func (e *juliaEnvironment) classify(files fileStates, wanted *juliaEnvironment) (c changes, whyNot string) {
+	c.affectSetups = !maps.EqualFunc(e.pkg.Setups, wanted.pkg.Setups, func(a, b *suite.Setup) bool { return a.Body.Text == b.Body.Text && a.Snippet == b.Snippet })
+	named, developed := e.namedFiles(), e.developedDirs()
+	isIn := func(path string, folders ...string) bool {
+		return slices.ContainsFunc(developed, func(dir string) bool {
+			return slices.ContainsFunc(folders, func(folder string) bool { return paths.WithinReal(filepath.Join(dir, folder), path) })
+		})
+	}
+	for _, path := range files.changedSince(e.files) {
+		_, hasItems := wanted.Sources[path]
+		before, after, isJulia := e.files[path], files[path], strings.HasSuffix(path, ".jl")
+		switch {
+		case paths.IsEditorFile(path):
+		// Only items can change without it.
+		case before.source+after.source != "" && e.whyNoRevise != "" && !hasItems:
+			return c, e.whyNoRevise
+		// Precompiling the package anew is then likely to be quicker.
+		case before.source+after.source != "" && e.forScript && !e.rehearsed[path]:
+			return c, "Revise was not ready for " + filepath.Base(path)
+		case before.source+after.source != "":
+			c.edits = append(c.edits, worker.Edit{File: path, Before: before.source, After: after.source})
+		case hasItems && !slices.Contains(named, path):
+		// A package may include a file from anywhere, and read its own as it precompiles.
+		case slices.Contains(named, path), isIn(path, "src", "ext", "deps"), isJulia && !isIn(path, "test", "docs"):
+			return c, filepath.Base(path) + " changed, which may have been loaded"
+		default:
+			c.affectSetups = true
+		}
+	}
+	return c, ""
+}
+
+// afterGrace is a context that ends a moment after ctx.
+func afterGrace(ctx context.Context) (context.Context, context.CancelFunc) {
+	later, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(finishGrace, func() { cancel(context.Cause(ctx)) }) })
+	return later, func() { stop(); cancel(nil) }
+}
