@@ -80,7 +80,7 @@ func compareWithJulia(t *testing.T, version, dir string, seed uint64, flags []st
 	if !slices.Equal(plain, shared) {
 		t.Errorf("plain Julia printed\n%v\nand with jlci\n%v", plain, observed)
 	}
-	if !script.mayStop && !slices.Contains(observed, event{kind: "end"}) {
+	if !script.mayStop && !slices.Contains(observed, observation{kind: "end"}) {
 		t.Errorf("jlci did not go on to the last line:\n%v", observed)
 	}
 
@@ -175,20 +175,20 @@ func (r *run) logs() string {
 	return text.String()
 }
 
-// event is a line from witness.jl, or the first row of a summary from Test.
-type event struct {
+// observation is a line from witness.jl, or the first row of a summary from Test.
+type observation struct {
 	kind, name string
 	counts     result.TestCounts
 }
 
 // testimony is what a script's output says that it did.
-type testimony []event
+type testimony []observation
 
 func readTestimony(t *testing.T, output string) (events testimony) {
 	t.Helper()
 	lines := strings.Split(output, "\n")
 	for at, line := range lines {
-		var e event
+		var e observation
 		var columns, numbers []string
 		if rest, ok := strings.CutPrefix(line, "witness "); ok {
 			words := append(strings.Fields(rest), "")
@@ -240,9 +240,9 @@ func (events testimony) certainTotals() (sum result.TestCounts) {
 }
 
 func (events testimony) exits() bool {
-	return slices.ContainsFunc(events, func(e event) bool { return e.kind == "exit" })
+	return slices.ContainsFunc(events, func(e observation) bool { return e.kind == "exit" })
 }
 
 func (events testimony) exitsWithFailurePending() bool {
-	return slices.ContainsFunc(events, func(e event) bool { return e.name == "pending" && e.counts.Failed+e.counts.Errored > 0 })
+	return slices.ContainsFunc(events, func(e observation) bool { return e.name == "pending" && e.counts.Failed+e.counts.Errored > 0 })
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/paths"
+	"github.com/jlci/jlci/internal/watch"
 )
 
 // commands is the command line. Each command has a method Run(context.Context, *command.Host) error.
@@ -18,6 +19,7 @@ type commands struct {
 	Version versionFlag `help:"Show jlci's version."`
 
 	Run        command.Run        `cmd:"" default:"withargs" help:"Run tests (the default command)."`
+	Watch      watch.Command      `cmd:"" help:"Run tests, and run them again whenever a file is saved."`
 	Repl       replCommand        `cmd:"" help:"Open Julia in the test environment, with a call that runs one item or file again."`
 	Precompile command.Precompile `cmd:"" help:"Bring the compile cache up to date, running the tests if that is needed."`
 	List       listCommand        `cmd:"" help:"List test items and test scripts without running them."`
@@ -76,10 +78,11 @@ func (c *commands) parse(ctx context.Context, h *command.Host, args []string) (*
 		removeReportsOf(ctx, args)
 		return nil, fmt.Errorf("%w; see jlci --help", err)
 	}
-	c.Run.Workers.TestArgs = append(c.Run.Workers.TestArgs, testArgs...)
-	c.Precompile.Workers.TestArgs = append(c.Precompile.Workers.TestArgs, testArgs...)
-	c.Config.Options.Workers.TestArgs = append(c.Config.Options.Workers.TestArgs, testArgs...)
-	c.Repl.Launch.TestArgs = append(c.Repl.Launch.TestArgs, testArgs...)
+	for _, args := range []*[]string{
+		&c.Run.Workers.TestArgs, &c.Watch.Workers.TestArgs, &c.Precompile.Workers.TestArgs, &c.Config.Options.Workers.TestArgs, &c.Repl.Launch.TestArgs,
+	} {
+		*args = append(*args, testArgs...)
+	}
 	h.Given = map[string]bool{}
 	for _, step := range parsed.Path {
 		if step.Flag != nil {
@@ -98,5 +101,5 @@ func otherCommands(args []string) []string {
 	if len(args) == 0 || args[0] != "list" {
 		return nil
 	}
-	return []string{`^commands\.(Run|Repl|Precompile|Config|Bisect|Report|Replay)$`}
+	return []string{`^commands\.(Run|Watch|Repl|Precompile|Config|Bisect|Report|Replay)$`}
 }

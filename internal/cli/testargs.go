@@ -59,7 +59,7 @@ func splitTestArgs(parser *kong.Kong, args []string, notes io.Writer) (own, test
 }
 
 func takesTestArgs(command string) bool {
-	return command == "run" || command == "precompile" || command == "repl" || command == "config"
+	return slices.Contains([]string{"run", "watch", "precompile", "repl", "config"}, command)
 }
 
 // isSearchable reports whether word names a folder or a Julia file.

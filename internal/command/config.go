@@ -37,7 +37,7 @@ func (c *Config) Run(_ context.Context, h *Host) error {
 			return err
 		}
 	}
-	if err := run.takeSettings(h); err != nil {
+	if err := run.TakeSettings(h); err != nil {
 		return err
 	}
 	variants, err := run.VariantNames()

@@ -29,29 +29,36 @@ func (c *Run) Run(ctx context.Context, h *Host) error {
 	})
 }
 
-// inSession opens the reports and a session, for ask to make its request.
-func (c *Run) inSession(ctx context.Context, h *Host, ask func(*session.Session, *output.Reporter, session.Request) error) error {
-	settingsErr := c.takeSettings(h)
-	if err := cmp.Or(c.Outputs.Prepare(c.inputs()...), settingsErr, c.Check(), c.prepareInteractive(h)); err != nil {
-		return err
-	}
-	reporter, err := c.Outputs.Open(h.Console, h.Terminal(), c.Selection.Timings)
-	if err != nil {
-		return err
-	}
-	request, config := c.Request, h.SessionConfig()
-	if c.Outputs.WantsCoverage() {
-		request.Workers.Coverage, request.Settings = true, request.Settings.With("coverage")
-	}
+// Prepare takes in the settings, checks the options, and removes the reports of an earlier run.
+func (c *Run) Prepare(h *Host) error {
+	settingsErr := c.TakeSettings(h)
+	return cmp.Or(c.Outputs.Prepare(c.inputs()...), settingsErr, c.Check(), c.prepareInteractive(h))
+}
+
+// SessionConfig is for a session that gets one request.
+func (c *Run) SessionConfig(h *Host) session.Config {
+	config := h.SessionConfig()
 	if c.Interactive {
 		config.Terminal = h.Stdio
 	}
 	if c.Debug {
 		config.Debug = h.Stderr
 	}
-	s := session.New(config)
+	return config
+}
+
+// inSession opens the reports and a session, for ask to make its request.
+func (c *Run) inSession(ctx context.Context, h *Host, ask func(*session.Session, *output.Reporter, session.Request) error) error {
+	if err := c.Prepare(h); err != nil {
+		return err
+	}
+	reporter, err := c.Outputs.Open(h.Console, h.Terminal(), c.Selection.Timings)
+	if err != nil {
+		return err
+	}
+	s := session.New(c.SessionConfig(h))
 	defer s.Close(ctx)
-	return ask(s, reporter, request)
+	return ask(s, reporter, c.Request)
 }
 
 // inputs are the files that no report may replace.

@@ -32,11 +32,14 @@ func (h *Host) FindSettings(searched ...string) (session.Settings, error) {
 	return found, found.Check()
 }
 
-// takeSettings gives the request its settings, which the session applies for each variant. It applies those of the outputs itself.
-func (c *Run) takeSettings(h *Host) (err error) {
+// TakeSettings gives the request its settings, which the session applies for each variant. It applies those of the outputs itself.
+func (c *Run) TakeSettings(h *Host) (err error) {
 	c.Settings, err = h.FindSettings(c.SearchedPaths()...)
 	settled := *c
 	session.Apply(c.Settings, "", &settled)
 	c.Outputs, c.Debug = settled.Outputs, settled.Debug
+	if c.Outputs.WantsCoverage() {
+		c.Workers.Coverage, c.Settings = true, c.Settings.With("coverage")
+	}
 	return err
 }

@@ -121,7 +121,7 @@ func (h *human) write(e event.Event) {
 	case event.CaseWithdrawn:
 		h.withdrawn(taskOf(e))
 	case event.RunFinished:
-		h.closing(e.CompileCache)
+		h.closing(e)
 	}
 }
 

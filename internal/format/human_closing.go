@@ -13,7 +13,7 @@ import (
 // maxRecapLines keeps the counts and the list of failures on one screen.
 const maxRecapLines = 20
 
-func (h *human) closing(cache *event.CompileCache) {
+func (h *human) closing(end event.Event) {
 	document := h.collector.Document()
 	r, verdict := document.Result, document.Verdict
 	h.gap()
@@ -24,7 +24,7 @@ func (h *human) closing(cache *event.CompileCache) {
 			h.line(oneLine(leg.Name) + ": " + strings.Join(h.counts(r, leg), ", ") + testsOn(r, leg))
 		}
 	}
-	h.compileCache(cache)
+	h.compileCache(end.CompileCache)
 	h.coverage(verdict)
 	h.earlyEnds(r)
 	for _, problem := range runLevelProblems(verdict) {
@@ -43,6 +43,9 @@ func (h *human) closing(cache *event.CompileCache) {
 		word = h.options.paint(red, "FAILED")
 	} else if len(verdict.Problems) > 0 {
 		word = h.options.paint(yellow, "ALLOWED TO FAIL")
+	}
+	if end.Fresh != nil && !*end.Fresh {
+		word += " provisionally"
 	}
 	counts := h.counts(r, r.Legs...)
 	if len(r.DefinitionErrors) > 0 {

@@ -1,0 +1,38 @@
+//go:build unix
+
+package proc
+
+import (
+	"os"
+	"os/signal"
+
+	"golang.org/x/sys/unix"
+)
+
+// ReadKeys has a terminal pass on each key as it is pressed, and not echo it, until restore is called. Ctrl-C and Ctrl-Z work as before.
+func (s *Stdio) ReadKeys() (restore func()) {
+	terminal := int(s.In.Fd())
+	before, err := unix.IoctlGetTermios(terminal, getTermios)
+	if err != nil {
+		return func() {}
+	}
+	keys := *before
+	keys.Lflag &^= unix.ICANON | unix.ECHO
+	keys.Cc[unix.VMIN], keys.Cc[unix.VTIME] = 1, 0
+	_ = unix.IoctlSetTermios(terminal, setTermios, &keys)
+	// The shell puts its own mode back while jlci is suspended.
+	resumed, done := make(chan os.Signal, 1), make(chan struct{})
+	signal.Notify(resumed, unix.SIGCONT)
+	go func() {
+		defer close(done)
+		for range resumed {
+			_ = unix.IoctlSetTermios(terminal, setTermios, &keys)
+		}
+	}()
+	return func() {
+		signal.Stop(resumed)
+		close(resumed)
+		<-done
+		_ = unix.IoctlSetTermios(terminal, setTermios, before)
+	}
+}

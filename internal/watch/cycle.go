@@ -1,0 +1,157 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/output"
+	"github.com/jlci/jlci/internal/session"
+)
+
+// cycle is the runs for one change, and then the building of the compile cache.
+type cycle struct {
+	cancel context.CancelFunc
+	// ended gets one value when the tests have, unless the cycle is stopped first. It is an error if the watch cannot go on.
+	ended chan error
+	done  chan struct{}
+}
+
+// start needs the last cycle to have been stopped. title is "" for the first.
+func (w *watcher) start(title string) {
+	if title != "" {
+		w.screen.heading(title)
+	}
+	ctx, cancel := context.WithCancel(w.ctx)
+	c := &cycle{cancel: cancel, ended: make(chan error, 1), done: make(chan struct{})}
+	w.cycle, w.isOwed, w.settled, w.isIdle = c, true, nil, false
+	w.noJobFromNow()
+	go func() {
+		defer close(c.done)
+		end := sync.OnceFunc(func() {
+			if ctx.Err() == nil {
+				w.screen.waiting(w.nameFilter)
+				c.ended <- nil
+			}
+		})
+		switch err := w.runCycle(ctx, title == "", end); {
+		case ctx.Err() != nil:
+		case err != nil && !w.hasStarted && title == "":
+			c.ended <- err
+		default:
+			if err != nil {
+				w.screen.problem(err)
+			}
+			end()
+		}
+	}()
+}
+
+// stop returns once no test is running.
+func (w *watcher) stop() {
+	if c := w.cycle; c != nil {
+		c.cancel()
+		<-c.done
+		w.cycle, w.isOwed = nil, w.isOwed && len(c.ended) == 0
+	}
+}
+
+func (w *watcher) noJobFromNow() {
+	now := time.Now()
+	w.noJobSince.Store(&now)
+}
+
+// runCycle calls end as soon as the fresh run has been reported.
+func (w *watcher) runCycle(ctx context.Context, isFirst bool, end func()) error {
+	run, err := w.request(isFirst)
+	if err != nil {
+		return err
+	}
+	var provisional *report
+	if !isFirst {
+		if provisional, err = w.runProvisional(ctx, run); err != nil {
+			return err
+		}
+	}
+	fresh, err := w.newReport(ctx, run)
+	if err != nil {
+		return err
+	}
+	fresh.isFresh, fresh.provisional, fresh.knownFailures = true, provisional, w.lastFailures
+	fresh.onClose = func() {
+		w.noJobFromNow()
+		if w.hasStarted = true; !fresh.isComplete {
+			return
+		}
+		w.due.noteRun(fresh.outcomes(), true)
+		w.lastFailures = fresh.failed
+		if fresh.disagreements > 0 {
+			w.session.DropWorkers(ctx)
+		}
+		end()
+	}
+	run.Round = &session.Round{Choose: w.due.chooseFresh, Rank: w.due.rank, Uses: w.files.add}
+	return w.session.Run(ctx, run.Request, fresh)
+}
+
+// runProvisional gives nil if a fresh run would be as quick.
+func (w *watcher) runProvisional(ctx context.Context, run command.Run) (*report, error) {
+	r, err := w.newReport(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	r.onClose = w.noJobFromNow
+	run.Round = &session.Round{IsProvisional: true, Choose: w.due.chooseProvisional, Rank: w.due.rank, Focus: w.due.focus, Uses: w.files.add}
+	err = w.session.Run(ctx, run.Request, r)
+	if notHot := new(session.NotHotError); errors.As(err, &notHot) {
+		if notHot.Reason != "" {
+			w.screen.note("Using a fresh process: " + notHot.Reason + ".")
+		}
+		return nil, nil
+	}
+	if r.isComplete {
+		w.due.noteRun(r.outcomes(), false)
+	}
+	return r, errors.Join(err, ctx.Err())
+}
+
+// request reads the settings again, since they may be what has changed.
+func (w *watcher) request(isFirst bool) (command.Run, error) {
+	if _, err := os.Getwd(); err != nil {
+		_ = os.Chdir(w.folder)
+	}
+	run, host := w.options, *w.host
+	// Otherwise nothing would be selected once they pass.
+	if !isFirst {
+		run.Selection.Failed = false
+		host.Given = session.Settings{Given: host.Given}.With().Given
+		delete(host.Given, "failed")
+	}
+	if w.nameFilter != "" {
+		run.Selection.Name, host.Given = []string{w.nameFilter}, session.Settings{Given: host.Given}.With("name").Given
+	}
+	if run.Running.Seed == "" {
+		run.Running.Seed = w.seed
+	}
+	w.files.add(run.SearchedPaths()...)
+	err := run.TakeSettings(&host)
+	if file := run.Settings.File; file != nil {
+		w.files.add(file.Path)
+	}
+	return run, err
+}
+
+func (w *watcher) newReport(ctx context.Context, run command.Run) (*report, error) {
+	r := &report{ctx: ctx, screen: w.screen, onJob: func() { w.noJobSince.Store(nil) }}
+	for audience, reporter := range map[output.Audience]**output.Reporter{output.People: &r.people, output.Programs: &r.programs, output.Files: &r.files} {
+		all, err := run.Outputs.Open(w.host.Console, w.host.Terminal(), run.Selection.Timings)
+		if err != nil {
+			return nil, err
+		}
+		*reporter = all.Only(audience)
+	}
+	return r, nil
+}
