@@ -22,6 +22,8 @@ type bench struct {
 	// peers are other runners, as shell commands to run in a package's folder.
 	peers []timedCommand
 	dir   string
+	// reviseDepot is "" if the rows that need Revise are left out.
+	reviseDepot string
 }
 
 func main() {
@@ -37,6 +39,7 @@ func run() (err error) {
 	flag.StringVar(&b.jlci, "jlci", "bin/jlci", "the jlci to measure")
 	flag.StringVar(&b.julia, "julia", "julia", "the Julia to measure on")
 	flag.IntVar(&b.runs, "runs", 5, "timed runs of each command; slow comparisons take at most 3")
+	flag.StringVar(&b.reviseDepot, "revise-depot", "", "also measure watch with Revise, which the default environment of the depot at this absolute `path` has")
 	only := flag.String("only", "", "run only the comparisons whose title matches this `regexp`")
 	flag.Func("peer", "`NAME=COMMAND` that runs the items of the package in its working folder; $JULIA is the Julia", func(value string) error {
 		name, command, found := strings.Cut(value, "=")
@@ -98,7 +101,7 @@ func run() (err error) {
 	}
 
 	fmt.Printf("%s/%s, %d CPUs.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	comparisons := slices.DeleteFunc(slices.Concat(b.comparisons(packages), b.plainComparisons(plainPackages), b.partComparisons(plainPackages)), func(c comparison) bool {
+	comparisons := slices.DeleteFunc(slices.Concat(b.comparisons(packages), b.plainComparisons(plainPackages), b.partComparisons(plainPackages), b.watchComparisons(packages)), func(c comparison) bool {
 		return !wanted.MatchString(c.title)
 	})
 	if len(comparisons) > 0 {
@@ -107,6 +110,11 @@ func run() (err error) {
 	for _, c := range comparisons {
 		if err := b.compare(c); err != nil {
 			return fmt.Errorf("%s: %w", c.title, err)
+		}
+	}
+	if wanted.MatchString(watchTitle + ": idle") {
+		if err := b.idleSection(); err != nil {
+			return fmt.Errorf("%s: %w", watchTitle, err)
 		}
 	}
 	checkoutsFor := func(title string) []string {

@@ -31,6 +31,11 @@ type timedCommand struct {
 	ownMemoryTarget int64
 	// watchTree asks for the memory of all its processes together.
 	watchTree bool
+	// instead, if set, is timed in place of a command, and stop is called after its last run.
+	instead func() (time.Duration, error)
+	stop    func()
+	// limit, if set, is the most time that it may take.
+	limit time.Duration
 }
 
 // target is the most time that a command may take, as a ratio to the command with this index in its comparison.
@@ -66,6 +71,11 @@ func (b *bench) compare(c comparison) error {
 	if err != nil {
 		return err
 	}
+	for _, command := range commands {
+		if command.stop != nil {
+			defer command.stop()
+		}
+	}
 	runs := b.runs
 	if c.slow {
 		runs = b.slowRuns()
@@ -91,6 +101,9 @@ func (b *bench) compare(c comparison) error {
 		for _, t := range command.targets {
 			ratio := took / median(times[t.against])
 			targets = append(targets, fmt.Sprintf("%.2f× %s, %s %g×", ratio, commands[t.against].name, relation(ratio <= t.ratio), t.ratio))
+		}
+		if limit := command.limit.Seconds(); limit > 0 {
+			targets = append(targets, fmt.Sprintf("%s %g s", relation(took <= limit), limit))
 		}
 		if limit := command.ownMemoryTarget; limit > 0 && ownPeaks[i] == 0 {
 			targets = append(targets, "its own memory is measured only on Linux")
@@ -141,7 +154,17 @@ func (b *bench) describeExit(name string, code int) string {
 	return fmt.Sprintf("**%s exited with %d**: %.200s", name, code, strings.TrimSpace(line))
 }
 
+func (b *bench) command(c timedCommand) *exec.Cmd {
+	cmd := exec.Command(c.args[0], c.args[1:]...)
+	cmd.Dir, cmd.Env = c.dir, slices.Concat(os.Environ(), []string{"JULIA=" + b.julia, "JULIA_PKG_OFFLINE=true", "JULIA_PKG_SERVER="}, c.env)
+	return cmd
+}
+
 func (b *bench) execute(c timedCommand) (usage, error) {
+	if c.instead != nil {
+		took, err := c.instead()
+		return usage{took: took}, err
+	}
 	if c.reset != nil {
 		if err := c.reset(); err != nil {
 			return usage{}, err
@@ -152,9 +175,8 @@ func (b *bench) execute(c timedCommand) (usage, error) {
 		return usage{}, err
 	}
 	defer output.Close()
-	cmd := exec.Command(c.args[0], c.args[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = c.dir, output, output
-	cmd.Env = slices.Concat(os.Environ(), []string{"JULIA=" + b.julia, "JULIA_PKG_OFFLINE=true", "JULIA_PKG_SERVER="}, c.env)
+	cmd := b.command(c)
+	cmd.Stdout, cmd.Stderr = output, output
 	started := time.Now()
 	if err := cmd.Start(); err != nil {
 		return usage{}, err

@@ -38,24 +38,47 @@ func readOwnPeak(pid int) int64 {
 	return kilobytes * 1024
 }
 
-// readTreeMemory is the resident bytes of a process and its descendants, or 0 on a system without /proc.
-// The sum counts a shared page once for each process.
+// readTreeMemory is the resident bytes of a process and its descendants. The sum counts a shared page once for each process.
 func readTreeMemory(root int) (largest, sum int64) {
-	const parentField, pagesField = 1, 21
-	children, resident := map[string][]string{}, map[string]int64{}
-	files, _ := filepath.Glob("/proc/[0-9]*/stat")
-	for _, file := range files {
-		stat, _ := os.ReadFile(file)
-		// The program's name, in brackets, may have spaces.
-		fields := strings.Fields(string(stat[strings.LastIndex(string(stat), ")")+1:]))
-		if len(fields) > pagesField {
-			pid, parent := filepath.Base(filepath.Dir(file)), fields[parentField]
-			pages, _ := strconv.ParseInt(fields[pagesField], 10, 64)
-			children[parent], resident[pid] = append(children[parent], pid), pages*int64(os.Getpagesize())
-		}
-	}
-	for queue := []string{strconv.Itoa(root)}; len(queue) > 0; queue = append(queue[1:], children[queue[0]]...) {
-		largest, sum = max(largest, resident[queue[0]]), sum+resident[queue[0]]
+	const pagesField = 21
+	for _, process := range readTree(root) {
+		resident := process[pagesField] * int64(os.Getpagesize())
+		largest, sum = max(largest, resident), sum+resident
 	}
 	return largest, sum
+}
+
+// readTreeCPU is the processor time of a process and its descendants, as far as they are still running.
+func readTreeCPU(root int) (used time.Duration) {
+	const userField, systemField, tick = 11, 12, 10 * time.Millisecond
+	for _, process := range readTree(root) {
+		used += time.Duration(process[userField]+process[systemField]) * tick
+	}
+	return used
+}
+
+// processStat has the numbers in /proc/PID/stat that follow the program's name.
+type processStat [22]int64
+
+// readTree has a process and its descendants, or nothing on a system without /proc.
+func readTree(root int) (tree []processStat) {
+	const parentField = 1
+	children, stats := map[int64][]int64{}, map[int64]processStat{}
+	files, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, file := range files {
+		text, _ := os.ReadFile(file)
+		var stat processStat
+		// The program's name, in brackets, may have spaces.
+		if fields := strings.Fields(string(text[strings.LastIndex(string(text), ")")+1:])); len(fields) >= len(stat) {
+			for i := range stat {
+				stat[i], _ = strconv.ParseInt(fields[i], 10, 64)
+			}
+			pid, _ := strconv.ParseInt(filepath.Base(filepath.Dir(file)), 10, 64)
+			children[stat[parentField]], stats[pid] = append(children[stat[parentField]], pid), stat
+		}
+	}
+	for queue := []int64{int64(root)}; len(queue) > 0; queue = append(queue[1:], children[queue[0]]...) {
+		tree = append(tree, stats[queue[0]])
+	}
+	return tree
 }
