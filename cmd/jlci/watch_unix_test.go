@@ -85,7 +85,9 @@ func (r *run) asWatch() *run {
 
 func (r *run) watch(dir string) *watching {
 	r.Helper()
-	r.asWatch().cmd.Args, r.cmd.Stdout, r.cmd.Stderr = append(r.cmd.Args, "--format=jsonl"), nil, nil
+	r.asWatch()
+	r.cmd.Args = append(r.cmd.Args, "--format=jsonl")
+	r.cmd.Stdout, r.cmd.Stderr = nil, nil
 	events, _ := r.cmd.StdoutPipe()
 	keys, _ := r.cmd.StdinPipe()
 	w := &watching{run: r.start(), dir: dir, keys: keys, runs: make(chan *watchRun, 100)}

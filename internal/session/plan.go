@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -20,8 +17,6 @@ import (
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/runner"
 	"github.com/jlci/jlci/internal/secret"
-	"github.com/jlci/jlci/internal/seed"
-	"github.com/jlci/jlci/internal/settings"
 	"github.com/jlci/jlci/internal/suite"
 )
 
@@ -52,24 +47,10 @@ type planner struct {
 
 // newPlanner selects a variant's jobs. The caller closes that selection. runSeed is used unless an option gives one.
 func (s *Session) newPlanner(ctx context.Context, request Request, variant string, runSeed int64) (p *planner, err error) {
-	p = &planner{session: s, unflagged: request.Settings.unflagged(variant), variant: variant, seed: runSeed}
-	isSecret := func(v settings.Variable) bool { return slices.Contains(s.config.Secrets, v.Name) }
-	for _, name := range append([]string{""}, request.Variants...) {
-		for _, variable := range request.Settings.File.Variables(name, false) {
-			if !isSecret(variable) {
-				p.setByFile = append(p.setByFile, variable.Name)
-			}
-		}
-	}
-	request, _ = request.Settled(variant)
-	if err := request.Check(); err != nil {
+	p = &planner{session: s, variant: variant, seed: runSeed}
+	if err := p.takeSettings(request); err != nil {
 		return nil, err
 	}
-	if p.request = request; request.Running.Seed != "" {
-		p.seed = seed.ParseOrPick(request.Running.Seed)
-	}
-	p.request.Variants = strings.Fields(variant)
-	p.request.Julia.FromFile = slices.DeleteFunc(request.Julia.FromFile, isSecret)
 	request = p.request
 	if p.Listing, err = s.find(ctx, request.Query, request.Order.After...); err != nil {
 		return nil, err
@@ -200,52 +181,4 @@ func (p *planner) describeJobs(legs []result.Leg, request Request) []event.Item 
 		}
 	}
 	return items
-}
-
-// legs describes each Julia as a profile.
-func (p *planner) legs() ([]result.Leg, error) {
-	if len(p.julias) > 1 && cmp.Or(p.request.ProfileName, "Default") != "Default" {
-		return nil, errors.New("--profile-name names one Julia; with several, each is named after its version")
-	}
-	relative, err := filepath.Rel(p.root, p.Path)
-	if err != nil {
-		return nil, err
-	}
-	var legs []result.Leg
-	for _, julia := range p.julias {
-		name := p.profileName(julia)
-		if slices.ContainsFunc(legs, func(leg result.Leg) bool { return leg.Name == name }) {
-			return nil, fmt.Errorf("two of the Julias given are the same: %s", name)
-		}
-		p.session.log.Printf("profile %q is Julia %s, %s", name, julia.Version, julia.Path)
-		legs = append(legs, result.Leg{
-			DownstreamRoot: cmp.Or(p.downstream, &downstream{}).root,
-			Name:           name, Variant: p.variant, Root: p.root, Path: filepath.ToSlash(relative), Filter: p.Selected.Filter,
-			JuliaVersion: julia.Version.String(), OS: julia.OS, Arch: julia.Arch,
-			AllowFailure: p.request.AllowFailure, RunAttempt: max(p.session.config.RunAttempt, 1), Shard: p.Selected.Shard,
-		})
-	}
-	return legs, nil
-}
-
-func (p *planner) profileName(julia *install.Julia) string {
-	switch given := cmp.Or(p.request.ProfileName, "Default"); {
-	case len(p.julias) > 1:
-		return result.WithVariant(fmt.Sprintf("Julia %s~%s:%s", julia.Version, julia.Arch, julia.OS), p.variant)
-	case given == "Default" && (p.variant != "" || p.hasSiblings):
-		return p.variantName()
-	default:
-		return result.WithVariant(given, p.variant)
-	}
-}
-
-// legsWithJobs leaves out a Julia that --failed gives nothing to run, unless none has anything.
-func (p *planner) legsWithJobs(legs []result.Leg) []result.Leg {
-	var kept []result.Leg
-	for julia, leg := range legs {
-		if len(p.Selected.Jobs) == 0 || slices.ContainsFunc(p.Selected.Jobs, func(job *suite.Job) bool { return p.Selected.RunsOn(job, julia) }) {
-			kept = append(kept, leg)
-		}
-	}
-	return kept
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/jlci/jlci/internal/option"
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
+	"github.com/jlci/jlci/internal/seed"
 	"github.com/jlci/jlci/internal/selection"
 	"github.com/jlci/jlci/internal/settings"
 )
@@ -146,6 +147,24 @@ func (q *Query) hasPartialPath() bool {
 func (r Request) Settled(variant string) (Request, map[string]settings.Origin) {
 	origins := settle(&r.Query, variant, &r)
 	return r, origins
+}
+
+// takeSettings gives the planner the request as it is for its variant.
+func (p *planner) takeSettings(request Request) error {
+	// A secret that the workflow has granted wins over the file.
+	isSecret := func(v settings.Variable) bool { return slices.Contains(p.session.config.Secrets, v.Name) }
+	for _, name := range append([]string{""}, request.Variants...) {
+		for _, variable := range slices.DeleteFunc(request.Settings.File.Variables(name, false), isSecret) {
+			p.setByFile = append(p.setByFile, variable.Name)
+		}
+	}
+	p.unflagged = request.Settings.unflagged(p.variant)
+	p.request, _ = request.Settled(p.variant)
+	p.request.Variants, p.request.Julia.FromFile = strings.Fields(p.variant), slices.DeleteFunc(p.request.Julia.FromFile, isSecret)
+	if given, isValid := seed.Parse(p.request.Running.Seed); isValid {
+		p.seed = given
+	}
+	return p.request.Check()
 }
 
 // unflagged is what the options of a variant are without any flag.
