@@ -78,8 +78,10 @@ type watching struct {
 	edited time.Time
 }
 
+// asWatch leaves out the results file, with which every fresh run would take all tests.
 func (r *run) asWatch() *run {
 	r.cmd.Args[1] = "watch"
+	r.cmd.Args = slices.DeleteFunc(r.cmd.Args, func(arg string) bool { return strings.HasPrefix(arg, "--results-json=") })
 	return r
 }
 
@@ -163,7 +165,9 @@ func (w *watching) quit() {
 	fmt.Fprint(w.keys, "q")
 	for range w.runs {
 	}
-	w.exits(0)
+	if err := w.cmd.Wait(); err != nil {
+		w.Error(err)
+	}
 }
 
 func TestWatchReloadsAndConfirms(t *testing.T) {
@@ -198,14 +202,13 @@ func TestWatchReloadsAndConfirms(t *testing.T) {
 	w.edit("test/s.jl", "= 1", "= 2")
 	w.expect("a setup", "provisional: b failed", "fresh: b failed")
 	w.edit("../D/src/value.jl", "= 1", "= 1 + 0")
-	if runs = w.expect("a dependency", "provisional: a passed, b failed", "fresh: a passed, b failed"); runs[0].order[0] != "b" || runs[1].order[0] != "b" {
-		t.Errorf("what failed did not come first: %s and %s", runs[0].order, runs[1].order)
+	if runs = w.expect("a dependency", "provisional: a passed, b failed", "fresh: a passed, b failed"); runs[0].order[0] != "b" || runs[1].order[0] != "a" {
+		t.Errorf("what failed did not come first, or the fresh run is not in source order: %s and %s", runs[0].order, runs[1].order)
 	}
 
 	w.edit("src/f.jl", "f(x::Int) = 1\n", "")
 	runs = w.expect("a method that stays behind", "provisional: a passed, b failed", "fresh: a passed, b passed")
 	w.contains(asJSON(runs[1].Result().Warnings), `the results disagree: \"b\" failed provisionally, but passed in a fresh process`)
-	w.lacks(w.read("results.json"), `"status": "failed"`)
 
 	w.edit("test/t.jl", "== S.expected", "== S.expected + 0")
 	w.expect("the edit after a disagreement", "fresh: b passed")
@@ -229,6 +232,31 @@ func TestWatchRunsThePartOfAScriptThatChanged(t *testing.T) {
 	w.expect("a set", "provisional: a passed", "fresh: a passed, b failed")
 	w.edit("src/P.jl", "= 1", "= 2")
 	w.expect("the package, without Revise", "provisional: b passed", "fresh: a passed, b passed")
+	w.quit()
+}
+
+func TestAWatchsFreshVerdictAndFilesAreTheWholeSuites(t *testing.T) {
+	t.Parallel()
+	dir := newPackage(t, t.TempDir(), map[string]string{
+		"src/P.jl":  "module P\nconst ready = Ref(false)\nend\n",
+		"test/t.jl": "@testitem \"a\" begin P.ready[] = true end\n@testitem \"b\" begin @test !P.ready[] end\n@testitem \"c\" begin 1 end\n",
+	})
+	w := prepare(t, "1.10", dir).watch(dir)
+	w.expect("the start", "fresh: a passed, b failed, c passed")
+	w.edit("test/t.jl", "1 end", "2 end")
+	w.expect("an item", "provisional: c passed", "fresh: b passed, c passed")
+	w.expect("the doubt about b", "fresh: a passed, b failed, c passed")
+
+	report := func() string { text, _ := os.ReadFile(filepath.Join(dir, "junit.xml")); return string(text) }
+	w.write("jlci.toml", "[jlci]\njunit-xml = 'junit.xml'\n")
+	w.cycle()
+	w.edit("test/t.jl", "2 end", "3 end")
+	w.expect("an item, with a report", "provisional: c passed", "fresh: a passed, b failed, c passed")
+	w.contains(report(), `tests="3"`)
+
+	w.edit("jlci.toml", "junit.xml", "test/t.jl")
+	w.eventually("the report of an earlier run is gone", time.Minute, func() bool { return report() == "" })
+	w.edit("test/t.jl", "3 end", "4 end")
 	w.quit()
 }
 
@@ -296,7 +324,7 @@ func TestWatchOnATerminal(t *testing.T) {
 	terminal := prepare(t, "1.10", dir).asWatch().onTerminal()
 	defer terminal.closes()
 	terminal.shows("FAILED in", "Keys: a all", "the tests seem to write ", "log-")
-	terminal.types("f").shows("the tests that failed", "Running 1 test item", "FAILED provisionally", "Confirmed in a fresh process: FAILED, with 1 failure in all")
+	terminal.types("f").shows("the tests that failed", "Running 1 test item", "FAILED provisionally", `Confirmed in a fresh process: FAILED: "bad"`)
 	terminal.types("t(\r").shows("The filter stays as it was: error parsing regexp")
 	terminal.types("tgox\x7fo\r").shows(`name matches "goo"`, "PASSED provisionally", "Confirmed in a fresh process: PASSED", `with the name filter "goo"`)
 	terminal.types("a").shows("all tests", "Running 2 test items", "Watching for changes. ")

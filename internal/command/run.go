@@ -32,7 +32,16 @@ func (c *Run) Run(ctx context.Context, h *Host) error {
 // Prepare takes in the settings, checks the options, and removes the reports of an earlier run.
 func (c *Run) Prepare(h *Host) error {
 	settingsErr := c.TakeSettings(h)
+	c.CoverIfReported()
 	return cmp.Or(c.Outputs.Prepare(c.inputs()...), settingsErr, c.Check(), c.prepareInteractive(h))
+}
+
+// CheckOutputs fails if a report would replace an input or a source. It removes nothing.
+func (c *Run) CheckOutputs() (refusal error) {
+	for _, file := range c.Outputs.Files() {
+		refusal = cmp.Or(refusal, file.Prepare(c.inputs(), func(output.File) error { return nil }))
+	}
+	return refusal
 }
 
 // SessionConfig is for a session that gets one request.

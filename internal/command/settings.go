@@ -38,8 +38,12 @@ func (c *Run) TakeSettings(h *Host) (err error) {
 	settled := *c
 	session.Apply(c.Settings, "", &settled)
 	c.Outputs, c.Debug = settled.Outputs, settled.Debug
+	return err
+}
+
+// CoverIfReported turns coverage on, whatever the settings say, if one of the reports is of that.
+func (c *Run) CoverIfReported() {
 	if c.Outputs.WantsCoverage() {
 		c.Workers.Coverage, c.Settings = true, c.Settings.With("coverage")
 	}
-	return err
 }

@@ -59,6 +59,18 @@ func (r *Repository) Untracked(ctx context.Context) ([]string, error) {
 	return files, err
 }
 
+// Tracked says of each of the files whether git tracks it. It leaves out one that is ignored, or is neither tracked nor there.
+func (r *Repository) Tracked(ctx context.Context, files []string) (map[string]bool, error) {
+	names, err := r.output(ctx, append([]string{"--literal-pathspecs", "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--"}, files...)...)
+	tracked := map[string]bool{}
+	for entry := range strings.SplitSeq(names, "\x00") {
+		if tag, name, isEntry := strings.Cut(entry, " "); isEntry {
+			tracked[filepath.Join(r.top, filepath.FromSlash(name))] = tag != "?"
+		}
+	}
+	return tracked, err
+}
+
 // Sees reports whether a change to any Julia file under one of the folders would show. It would not in a submodule,
 // in another repository inside this one, or in an ignored folder.
 func (r *Repository) Sees(ctx context.Context, folders []string) (bool, error) {

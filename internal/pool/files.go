@@ -65,7 +65,7 @@ func (e *juliaEnvironment) developedDirs() (dirs []string) {
 func (e *juliaEnvironment) readFiles() fileStates {
 	r := fileReader{states: fileStates{}, visited: map[string]bool{}, readsAllCode: !e.Reloads}
 	// A run writes into these.
-	for _, dir := range append([]string{e.CacheDir, e.LogDir}, e.julia.Depots...) {
+	for _, dir := range slices.Concat([]string{e.CacheDir, e.LogDir}, e.julia.Depots, e.Reports) {
 		if resolved, err := paths.Real(dir); err == nil && dir != "" {
 			r.ignored = append(r.ignored, resolved)
 		}

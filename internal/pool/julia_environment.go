@@ -43,6 +43,8 @@ type Settings struct {
 	Reloads bool
 	// Sources has the files of the items and setups, which no worker keeps from one job to the next.
 	Sources map[string]string
+	// Reports are files that change with every run, and that no test reads.
+	Reports []string
 	// Spares may be nil.
 	Spares *Spares
 	// Uses, if not nil, is told of the files and folders that an environment was made from, before any of its code is loaded.

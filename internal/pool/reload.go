@@ -42,7 +42,10 @@ func (p *Pool) Reload(ctx context.Context, environment Environment) (isReady boo
 	group.awaitWarming(ctx, patience)
 	if group.isWarming() {
 		p.keep(group)
-		return false, "the kept process is still loading the package or Revise"
+		if wanted.forScript {
+			return false, ""
+		}
+		return false, "the kept process is still getting Revise ready"
 	}
 	// A reload that is cut short would leave nothing to keep.
 	ctx, cancel := afterGrace(ctx)

@@ -33,7 +33,7 @@ type step struct {
 // startOrder is the selected jobs in the order in which they should start.
 func (p *planner) startOrder() []*suite.Job {
 	jobs := p.scheduledOrder()
-	if round := p.request.Round; round != nil {
+	if round := p.request.Round; round != nil && (round.IsProvisional || p.request.Schedule == "duration" && !p.request.Order.Shuffle) {
 		return slices.SortedStableFunc(slices.Values(jobs), func(a, b *suite.Job) int { return cmp.Compare(round.Rank(a), round.Rank(b)) })
 	}
 	return jobs

@@ -108,7 +108,7 @@ func (p *planner) poolSettings() (*pool.Settings, error) {
 		shared.UpstreamDir = p.downstream.upstreamDir
 	}
 	if round := p.request.Round; round != nil {
-		if shared.Uses = round.Uses; !round.IsProvisional {
+		if shared.Uses, shared.Reports = round.Uses, round.Writes; !round.IsProvisional {
 			shared.Spares = &p.session.spares
 		}
 	}

@@ -25,12 +25,14 @@ type Round struct {
 	IsProvisional bool
 	// Choose gives those of the selected jobs that are to run. It is called for each variant.
 	Choose func(selected []*suite.Job) []*suite.Job
-	// Rank is lower for the jobs that are to start first.
+	// Rank is lower for the jobs that are to start first. A fresh run keeps an order that an option asks for.
 	Rank func(*suite.Job) int
 	// Focus may be nil.
 	Focus func(script *suite.Job) Focus
 	// Uses is told of the files and folders that the run depends on, from any goroutine.
 	Uses func(paths ...string)
+	// Writes has the real paths of the watch's reports, which no test reads.
+	Writes []string
 }
 
 // NotHotError says that a provisional run would be no quicker than a fresh one, and has not started.
@@ -46,6 +48,11 @@ func (e *NotHotError) Error() string {
 // DropWorkers stops the kept workers, so that the next run is fresh.
 func (s *Session) DropWorkers(ctx context.Context) {
 	s.workers.DropKept(ctx)
+}
+
+// IsLoading reports whether a worker is loading a package between runs.
+func (s *Session) IsLoading() bool {
+	return s.loading.Load() > 0
 }
 
 func (p *planner) isProvisional() bool {
@@ -78,7 +85,7 @@ func runRound(ctx context.Context, all []*planner, reporter event.Reporter) erro
 	// By its first case a run has precompiled the package, and a long one should not keep the next from being quick.
 	getReady := sync.OnceFunc(func() {
 		for i, p := range all {
-			p.keepWorkersFor(scripts[i])
+			p.keepWorkersFor(scripts[i], len(all)*len(p.julias) > 1)
 		}
 	})
 	err := runVariants(ctx, all, afterCase{reporter, getReady})
@@ -140,22 +147,33 @@ func (p *planner) planRound(plan *runner.Plan) {
 }
 
 // keepWorkersFor starts a worker for each script, which loads the package before the next edit comes.
-func (p *planner) keepWorkersFor(scripts []*suite.Job) {
+// hasSeveral says that the run has several variants or Julias.
+func (p *planner) keepWorkersFor(scripts []*suite.Job, hasSeveral bool) {
 	for _, julia := range p.julias {
 		for _, script := range scripts {
 			settings, err := p.poolSettings()
 			if err != nil || !p.mayReuse() {
 				return
 			}
-			if settings.Spares = nil; p.caches != nil {
+			settings.Spares, settings.CompileCaches = nil, nil
+			environment := pool.NewScriptEnvironment(settings, *julia, script.Package)
+			// Each would build the package again, under the others.
+			if hasSeveral && environment.BuildDir() != "" {
+				continue
+			}
+			if p.caches != nil {
 				settings.CompileCaches = compilecache.NewReadingSet(p.cacheDir, p.logMasked)
 			}
-			p.session.workers.KeepForScript(pool.NewScriptEnvironment(settings, *julia, script.Package), settings.CompileCaches.Close)
+			p.session.loading.Add(1)
+			p.session.workers.KeepForScript(environment, func() {
+				settings.CompileCaches.Close()
+				p.session.loading.Add(-1)
+			})
 		}
 	}
 }
 
-// afterCase calls do whenever a case of a script has passed.
+// afterCase calls do whenever a case of a script has ended without failing.
 type afterCase struct {
 	event.Reporter
 	do func()

@@ -8,6 +8,7 @@ import (
 	"io"
 	"log"
 	"strings"
+	"sync/atomic"
 
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/history"
@@ -47,6 +48,8 @@ type Session struct {
 	log     *log.Logger
 	workers *pool.Pool
 	spares  pool.Spares
+	// loading counts the workers that are being started for a later run.
+	loading atomic.Int32
 }
 
 // New opens a session, which the caller must close.

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -27,8 +28,7 @@ func (w *watcher) start(title string) {
 	}
 	ctx, cancel := context.WithCancel(w.ctx)
 	c := &cycle{cancel: cancel, ended: make(chan error, 1), done: make(chan struct{})}
-	w.cycle, w.isOwed, w.settled, w.isIdle = c, true, nil, false
-	w.noJobFromNow()
+	w.cycle, w.began, w.isOwed, w.settled, w.resumed, w.isIdle = c, time.Now(), true, nil, nil, false
 	go func() {
 		defer close(c.done)
 		end := sync.OnceFunc(func() {
@@ -43,6 +43,8 @@ func (w *watcher) start(title string) {
 			c.ended <- err
 		default:
 			if err != nil {
+				// An earlier report would be taken for this run's.
+				_ = w.outputs.Prepare()
 				w.screen.problem(err)
 			}
 			end()
@@ -59,11 +61,6 @@ func (w *watcher) stop() {
 	}
 }
 
-func (w *watcher) noJobFromNow() {
-	now := time.Now()
-	w.noJobSince.Store(&now)
-}
-
 // runCycle calls end as soon as the fresh run has been reported.
 func (w *watcher) runCycle(ctx context.Context, isFirst bool, end func()) error {
 	run, err := w.request(isFirst)
@@ -76,25 +73,60 @@ func (w *watcher) runCycle(ctx context.Context, isFirst bool, end func()) error 
 			return err
 		}
 	}
+	if err := w.runFresh(ctx, run, provisional, end); !errors.Is(err, errInDoubt) {
+		return err
+	}
+	w.screen.heading("all tests, since one that failed has passed without an edit, and may depend on the others")
+	w.due.wantAll()
+	return w.runFresh(ctx, run, nil, end)
+}
+
+// errInDoubt ends a fresh run of only some tests, whose verdict may not be that of all.
+var errInDoubt = errors.New("a test has passed without an edit")
+
+func (w *watcher) runFresh(ctx context.Context, run command.Run, provisional *report, end func()) error {
+	runCtx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	fresh, err := w.newReport(ctx, run)
 	if err != nil {
 		return err
 	}
 	fresh.isFresh, fresh.provisional, fresh.knownFailures = true, provisional, w.lastFailures
 	fresh.onClose = func() {
-		w.noJobFromNow()
 		if w.hasStarted = true; !fresh.isComplete {
 			return
 		}
-		w.due.noteRun(fresh.outcomes(), true)
-		w.lastFailures = fresh.failed
+		isInDoubt := w.due.noteFreshRun(fresh.outcomes())
+		// Of a script, that may have run only a part.
+		if w.lastFailures = fresh.failed; run.Selection.Failed {
+			clear(w.due.passed)
+		}
 		if fresh.disagreements > 0 {
 			w.session.DropWorkers(ctx)
 		}
-		end()
+		if isInDoubt {
+			stop(errInDoubt)
+		} else {
+			end()
+		}
 	}
-	run.Round = &session.Round{Choose: w.due.chooseFresh, Rank: w.due.rank, Uses: w.files.add}
-	return w.session.Run(ctx, run.Request, fresh)
+	// A report file is expected to have the whole suite.
+	if len(run.Outputs.Files()) > 0 {
+		clear(w.due.passed)
+	}
+	run.Round = &session.Round{Choose: w.due.chooseFresh, Rank: w.due.rank, Uses: w.files.add, Writes: written(run)}
+	return cmp.Or(w.session.Run(runCtx, run.Request, fresh), context.Cause(runCtx))
+}
+
+// written are the real paths of a run's reports and logs.
+func written(run command.Run) (paths []string) {
+	if settled, _ := run.Settled(""); settled.Workers.LogDir != "" {
+		paths = append(paths, output.Resolve(settled.Workers.LogDir))
+	}
+	for _, file := range run.Outputs.Files() {
+		paths = append(paths, file.Path)
+	}
+	return paths
 }
 
 // runProvisional gives nil if a fresh run would be as quick.
@@ -103,8 +135,7 @@ func (w *watcher) runProvisional(ctx context.Context, run command.Run) (*report,
 	if err != nil {
 		return nil, err
 	}
-	r.onClose = w.noJobFromNow
-	run.Round = &session.Round{IsProvisional: true, Choose: w.due.chooseProvisional, Rank: w.due.rank, Focus: w.due.focus, Uses: w.files.add}
+	run.Round = &session.Round{IsProvisional: true, Choose: w.due.chooseProvisional, Rank: w.due.rank, Focus: w.due.focus, Uses: w.files.add, Writes: written(run)}
 	err = w.session.Run(ctx, run.Request, r)
 	if notHot := new(session.NotHotError); errors.As(err, &notHot) {
 		if notHot.Reason != "" {
@@ -113,16 +144,14 @@ func (w *watcher) runProvisional(ctx context.Context, run command.Run) (*report,
 		return nil, nil
 	}
 	if r.isComplete {
-		w.due.noteRun(r.outcomes(), false)
+		w.due.noteRun(r.outcomes())
 	}
 	return r, errors.Join(err, ctx.Err())
 }
 
 // request reads the settings again, since they may be what has changed.
 func (w *watcher) request(isFirst bool) (command.Run, error) {
-	if _, err := os.Getwd(); err != nil {
-		_ = os.Chdir(w.folder)
-	}
+	w.returnToFolder()
 	run, host := w.options, *w.host
 	// Otherwise nothing would be selected once they pass.
 	if !isFirst {
@@ -141,11 +170,24 @@ func (w *watcher) request(isFirst bool) (command.Run, error) {
 	if file := run.Settings.File; file != nil {
 		w.files.add(file.Path)
 	}
-	return run, err
+	if err := cmp.Or(err, run.CheckOutputs()); err != nil {
+		return run, err
+	}
+	run.CoverIfReported()
+	w.outputs = run.Outputs.Options
+	w.files.ignore(written(run))
+	return run, nil
+}
+
+func (w *watcher) returnToFolder() {
+	if _, err := os.Getwd(); err != nil {
+		_ = os.Chdir(w.folder)
+	}
 }
 
 func (w *watcher) newReport(ctx context.Context, run command.Run) (*report, error) {
-	r := &report{ctx: ctx, screen: w.screen, onJob: func() { w.noJobSince.Store(nil) }}
+	w.returnToFolder()
+	r := &report{ctx: ctx, screen: w.screen, onClose: func() {}}
 	for audience, reporter := range map[output.Audience]**output.Reporter{output.People: &r.people, output.Programs: &r.programs, output.Files: &r.files} {
 		all, err := run.Outputs.Open(w.host.Console, w.host.Terminal(), run.Selection.Timings)
 		if err != nil {

@@ -19,6 +19,8 @@ type due struct {
 	seen   map[string]digest
 	// failed has those that failed when they last ran, provisionally or not.
 	failed map[string]bool
+	// failedFresh has those that failed in the last fresh run, with their text then.
+	failedFresh map[string]version
 
 	// edits are those since the last run that ended, by path.
 	edits map[string]change
@@ -26,6 +28,8 @@ type due struct {
 	wantsAll, wantsFailed bool
 	// chosen has the jobs of the run that is under way.
 	chosen map[string]version
+	// isNarrow says that a fresh run leaves some of the selected jobs out.
+	isNarrow bool
 }
 
 // version tells one text of a job, with its setups, from another.
@@ -41,7 +45,7 @@ func newDue() *due {
 // versionOf leaves out where the job is, since an edit above it moves it.
 func versionOf(job *suite.Job) version {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q %q %q %v", job.Body.Text, job.Skip.Text, job.Tags, job.Setups, []any{job.DefaultImports, job.Retries, job.Timeout, job.Package.Dialect})
+	fmt.Fprintf(hash, "%q %q %q %q %v", job.Body.Text, job.Skip.Text, job.Tags, job.Setups, []any{job.DefaultImports, job.FailFast, job.Retries, job.Timeout, job.Package.Dialect})
 	for used, next := slices.Clone(job.Setups), 0; next < len(used); next++ {
 		setup := job.Package.Setups[used[next]]
 		if setup == nil {
@@ -116,7 +120,9 @@ func (d *due) isEdited(job *suite.Job) bool {
 }
 
 func (d *due) chooseFresh(selected []*suite.Job) []*suite.Job {
-	return d.choose(selected, func(job *suite.Job) bool { return d.passed[job.ID] != versionOf(job) })
+	jobs := d.choose(selected, func(job *suite.Job) bool { return d.passed[job.ID] != versionOf(job) })
+	d.isNarrow = len(jobs) < len(selected)
+	return jobs
 }
 
 func (d *due) choose(selected []*suite.Job, isWanted func(*suite.Job) bool) (jobs []*suite.Job) {
@@ -153,16 +159,29 @@ func (d *due) focus(script *suite.Job) session.Focus {
 	return focus
 }
 
-// noteRun takes in a run that went to its end. failed has an entry for each job that was not kept from running.
-func (d *due) noteRun(failed map[string]bool, isFresh bool) {
+// noteFreshRun is noteRun for one that is fresh. It reports whether a job that had failed passed without an edit, while others did not run.
+func (d *due) noteFreshRun(failed map[string]bool) (isInDoubt bool) {
+	before := d.failedFresh
+	// Every job that failed and is still selected has run again, unless --failfast kept it from that.
+	d.failed, d.failedFresh = map[string]bool{}, map[string]version{}
 	for id, hasFailed := range failed {
 		chosen, isKnown := d.chosen[id]
-		// A part of a script may pass while the rest still fails.
-		if d.seen[id] = chosen.digest; hasFailed || isFresh || !chosen.isScript {
-			d.failed[id] = hasFailed
+		if delete(d.passed, id); hasFailed {
+			d.failedFresh[id] = chosen
+		} else if isKnown {
+			d.passed[id], isInDoubt = chosen, isInDoubt || d.isNarrow && before[id] == chosen
 		}
-		if delete(d.passed, id); isFresh && isKnown && !hasFailed {
-			d.passed[id] = chosen
+	}
+	d.noteRun(failed)
+	return isInDoubt
+}
+
+// noteRun takes in a run that went to its end. failed has an entry for each job that was not kept from running.
+func (d *due) noteRun(failed map[string]bool) {
+	for id, hasFailed := range failed {
+		// A part of a script may pass while the rest still fails.
+		if d.seen[id] = d.chosen[id].digest; hasFailed || !d.chosen[id].isScript {
+			d.failed[id] = hasFailed
 		}
 	}
 	d.wantsAll, d.wantsFailed = false, false

@@ -111,6 +111,8 @@ type change struct {
 	before, after *file
 	// within is the innermost folder around it that was there both before and after.
 	within string
+	// isTracked and isIgnored are as git says, for a file that is not code.
+	isTracked, isIgnored bool
 }
 
 // then is c followed by a later change of the same file. c may be zero.
@@ -146,10 +148,9 @@ func (c change) hasItems() bool {
 	return before.hasItems || after.hasItems
 }
 
-// isInItems reports whether only items and setups changed.
+// isInItems reports whether only items and setups changed. A file that comes or goes matters to whatever includes it.
 func (c change) isInItems() bool {
-	before, after := c.sides()
-	return c.hasItems() && before.isCode && after.isCode && before.outsideItems == after.outsideItems
+	return c.before != nil && c.after != nil && c.hasItems() && c.before.isCode && c.after.isCode && c.before.outsideItems == c.after.outsideItems
 }
 
 // maxChangedLines is how many are worth looking up one by one.

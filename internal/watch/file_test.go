@@ -34,3 +34,9 @@ func TestWhatAnEditIsAbout(t *testing.T) {
 		}
 	}
 }
+
+func TestADeletedFileOfItemsMayHaveBeenIncluded(t *testing.T) {
+	if (change{before: &file{isCode: true, hasItems: true}}).isInItems() {
+		t.Error("only its items would be called for")
+	}
+}

@@ -56,14 +56,15 @@ func (w *watcher) onKey(key rune) bool {
 		w.runAll()
 	case 'f':
 		w.stop()
-		if w.due.wantsFailed = true; w.due.hasFailures() {
+		if w.due.hasFailures() {
+			w.due.wantsFailed = true
 			w.start("the tests that failed")
 		} else {
 			w.runWhatIsLeft("No test has failed.")
 		}
 	case 't', '/':
 		w.stop()
-		w.typed = []rune{}
+		w.typed, w.settled, w.resumed, w.isIdle = []rune{}, nil, nil, false
 		fmt.Fprint(w.screen.out, "\nFilter by name, with a regular expression. Enter runs, and Esc goes back: ")
 	}
 	return true

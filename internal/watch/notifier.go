@@ -56,6 +56,13 @@ func (n *notifier) add(paths ...string) {
 	}
 }
 
+// ignore is safe to call from any goroutine.
+func (n *notifier) ignore(paths []string) {
+	n.lock.Lock()
+	defer n.lock.Unlock()
+	n.tree.ignored = slices.Compact(slices.Sorted(slices.Values(slices.Concat(n.tree.ignored, paths))))
+}
+
 // follow is called under the lock.
 func (n *notifier) follow(folder string) {
 	if n.system == nil {

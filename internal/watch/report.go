@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/output"
@@ -24,8 +25,8 @@ type report struct {
 	// provisional is the run that this one confirms, or nil. knownFailures are those of the fresh run before.
 	provisional   *report
 	knownFailures map[caseOnProfile]bool
-	// onJob is called as a job starts, and onClose once a run that started has been reported.
-	onJob, onClose func()
+	// onClose is called once a run that started has been reported.
+	onClose func()
 
 	collector event.Collector
 	events    []event.Event
@@ -56,8 +57,6 @@ func (r *report) Report(e event.Event) error {
 		for _, job := range run.Items {
 			r.names[job.ID] = job.Name
 		}
-	case event.ItemStarted:
-		r.onJob()
 	case event.CaseWithdrawn:
 		delete(r.failed, caseOnProfile{e.Case.ID, e.Profile})
 	case event.ItemFinished:
@@ -102,7 +101,7 @@ func (r *report) release(headline string) error {
 func (r *report) compare(e event.Event) error {
 	key, name, hasFailed := caseOnProfile{e.Item, e.Profile}, r.names[e.Item], e.Outcome.Status.Failing()
 	if e.Case != nil {
-		key[0], name = e.Case.ID, e.Case.Name
+		key[0], name, r.names[e.Case.ID] = e.Case.ID, e.Case.Name, e.Case.Name
 	}
 	if r.failed[key] = hasFailed; r.provisional == nil {
 		return nil
@@ -149,7 +148,7 @@ func (r *report) Close() error {
 func (r *report) closeForPeople() error {
 	var err error
 	// No case explains it.
-	if r.isHeld && r.passed != r.provisional.passed && r.failureCount() == 0 {
+	if r.isHeld && r.passed != r.provisional.passed && len(r.failures()) == 0 {
 		err = r.release(disagreement)
 	} else {
 		err = r.show()
@@ -160,20 +159,21 @@ func (r *report) closeForPeople() error {
 	switch {
 	case r.ctx.Err() != nil:
 	case r.isHeld:
-		r.screen.confirmed(r.passed, r.failureCount())
+		r.screen.confirmed(r.passed, r.provisional.passed, r.failures())
 	case r.disagreements > 0:
 		r.screen.alert(fmt.Sprintf("THE RESULTS DISAGREED on %s. The kept processes are replaced.", result.Plural(r.disagreements, "test")))
 	}
 	return errors.Join(err, r.people.Close())
 }
 
-func (r *report) failureCount() (count int) {
-	for _, hasFailed := range r.failed {
+// failures has the name of each case that failed, once.
+func (r *report) failures() (names []string) {
+	for key, hasFailed := range r.failed {
 		if hasFailed {
-			count++
+			names = append(names, r.names[key[0]])
 		}
 	}
-	return count
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // outcomes says whether each job failed. It leaves out one that was kept from running, as by --failfast.

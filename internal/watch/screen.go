@@ -3,6 +3,8 @@ package watch
 import (
 	"fmt"
 	"io"
+	"strconv"
+	"strings"
 
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/plaintext"
@@ -54,14 +56,25 @@ func (s *screen) alert(text string) {
 	s.line(banner, text)
 }
 
-func (s *screen) confirmed(passed bool, failures int) {
+// maxNamed is how many failures a confirmation names.
+const maxNamed = 3
+
+func (s *screen) confirmed(passed, passedProvisionally bool, failures []string) {
+	var names []string
+	for _, name := range failures[:min(len(failures), maxNamed)] {
+		names = append(names, strconv.Quote(name))
+	}
+	list := strings.Join(names, ", ")
+	if len(failures) > maxNamed {
+		list += fmt.Sprintf(" and %d more", len(failures)-maxNamed)
+	}
 	switch {
 	case passed:
 		s.line(green, "Confirmed in a fresh process: PASSED")
-	case failures == 0:
-		s.line(red, "Confirmed in a fresh process: FAILED")
+	case passedProvisionally:
+		s.line(red, "Confirmed in a fresh process, but the suite has still FAILED: "+list)
 	default:
-		s.line(red, "Confirmed in a fresh process: FAILED, with "+result.Plural(failures, "failure")+" in all")
+		s.line(red, strings.TrimSuffix("Confirmed in a fresh process: FAILED: "+list, ": "))
 	}
 }
 

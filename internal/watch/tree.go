@@ -157,7 +157,7 @@ func (s *scan) visitFile(path string, info os.FileInfo) {
 // note takes nil for a file that is not there.
 func (s *scan) note(path string, now *file) {
 	if known := s.files[path]; known != now {
-		s.changes = append(s.changes, change{path, known, now, filepath.Dir(path)})
+		s.changes = append(s.changes, change{path: path, before: known, after: now, within: filepath.Dir(path)})
 	}
 	if s.files[path] = now; now == nil {
 		delete(s.files, path)

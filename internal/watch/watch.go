@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -22,8 +21,12 @@ import (
 	"github.com/jlci/jlci/internal/session"
 )
 
-// settleTime is how long after a run a change may still be that of a test, or of a pipe that logs jlci's output.
-const settleTime = 300 * time.Millisecond
+const (
+	// settleTime is how long after a run a change may still be that of a test, or of a pipe that logs jlci's output.
+	settleTime = 300 * time.Millisecond
+	// doubtTime is spent idle before another run for a file that keeps changing. If it changes then, that is the user.
+	doubtTime = time.Second
+)
 
 // Command takes the options of a run.
 type Command command.Run
@@ -47,15 +50,17 @@ type watcher struct {
 	nameFilter   string
 	lastFailures map[caseOnProfile]bool
 	hasStarted   bool
+	// outputs are those of the last run whose options were sound.
+	outputs output.Options
 
-	// cycle is nil if none is under way. isOwed says that the last one was stopped before its end, or that a change has waited.
+	// cycle is nil if none is under way, and began is when the last one did. isOwed says that that was stopped before its end.
 	cycle  *cycle
+	began  time.Time
 	isOwed bool
-	// settled fires settleTime after a cycle's tests, and is nil from then until the next cycle.
-	settled <-chan time.Time
-	isIdle  bool
-	// noJobSince is as in moment, or nil.
-	noJobSince atomic.Pointer[time.Time]
+	// settled fires settleTime after a cycle's tests, and resumed when the changes that have waited are to start a run. Each may be nil.
+	settled, resumed <-chan time.Time
+	// isIdle says that nothing of jlci's can be writing a file. wasLoading says that a kept process could, at the last look.
+	isIdle, wasLoading bool
 	// typed is nil unless a name filter is being typed.
 	typed []rune
 }
@@ -80,7 +85,7 @@ func (c *Command) Run(ctx context.Context, h *command.Host) error {
 	out := people.Only(output.People).Console()
 	system, err := fsnotify.NewWatcher()
 	w := &watcher{
-		ctx: ctx, host: h, options: command.Run(*c), session: session.New(config), files: newNotifier(treeFor(&first, h), system, err),
+		ctx: ctx, host: h, options: command.Run(*c), session: session.New(config), files: newNotifier(treeFor(h), system, err),
 		writers: newWriters(), due: newDue(), seed: fmt.Sprint(seed.ParseOrPick("")),
 		screen: &screen{out: out, hasColor: h.Terminal().ShowsColor(out), hasKeys: h.Stdio.ReadsTerminal()},
 	}
@@ -96,17 +101,11 @@ func (c *Command) Run(ctx context.Context, h *command.Host) error {
 	return w.loop(keys)
 }
 
-// treeFor leaves out what a run writes.
-func treeFor(run *command.Run, h *command.Host) *tree {
+// treeFor leaves out what every run writes.
+func treeFor(h *command.Host) *tree {
 	t := &tree{ignored: install.DepotDirs(h.Env)}
 	if cache, err := install.CacheDir(h.Env); err == nil {
 		t.ignored = append(t.ignored, output.Resolve(cache))
-	}
-	if settled, _ := run.Settled(""); settled.Workers.LogDir != "" {
-		t.ignored = append(t.ignored, output.Resolve(settled.Workers.LogDir))
-	}
-	for _, file := range run.Outputs.Files() {
-		t.ignored = append(t.ignored, file.Path)
 	}
 	if h.Stdio != nil {
 		for _, stream := range []*os.File{h.Stdio.Out, h.Stdio.Err} {
@@ -133,16 +132,19 @@ func (w *watcher) loop(keys <-chan rune) error {
 			if err != nil {
 				return err
 			}
-			w.isOwed, w.settled = false, time.After(settleTime)
+			w.isOwed = false
+			w.settleAgain()
 			w.tellOfPolling()
 		case <-w.settled:
 			w.onSettled()
+		case <-w.resumed:
+			w.runFor(w.writers.take())
 		case changes := <-w.files.changes:
-			at := moment{isIdle: w.isIdle}
-			if since := w.noJobSince.Load(); since != nil {
-				at.noJobSince = *since
+			if w.askGit(changes); w.isIdle {
+				w.runFor(w.writers.whileIdle(changes))
+			} else {
+				w.runFor(w.writers.duringRun(changes, time.Since(w.began)))
 			}
-			w.runFor(w.writers.sort(changes, at))
 		case key := <-keys:
 			if !w.onKey(key) {
 				return nil
@@ -161,12 +163,31 @@ func (w *watcher) tellOfPolling() {
 }
 
 func (w *watcher) onSettled() {
-	changes, byTests := w.writers.afterRun()
-	if w.settled, w.isIdle = nil, true; len(byTests) > 0 {
-		w.screen.warn("the tests seem to write " + describeFiles(byTests) + ". From now on, such a change starts a run only between runs.")
-		w.settled, w.isIdle = time.After(settleTime), false
+	// The package may write as it loads.
+	if wasLoading := w.wasLoading; w.session.IsLoading() || wasLoading {
+		w.wasLoading = w.session.IsLoading()
+		w.settleAgain()
+		return
 	}
-	w.runFor(changes)
+	byTests, isDoubtful := w.writers.afterRun()
+	if len(byTests) > 0 {
+		w.screen.warn("the tests seem to write " + describeFiles(byTests) + ", so a change of it during a run now starts no other. If you saved it, press Enter.")
+	}
+	switch {
+	case isDoubtful && len(byTests) == 0:
+		w.settled, w.resumed, w.isIdle = nil, time.After(doubtTime), true
+	case len(w.writers.waiting) > 0:
+		w.runFor(w.writers.take())
+	case len(byTests) > 0:
+		w.settleAgain()
+	default:
+		w.settled, w.isIdle = nil, true
+	}
+}
+
+// settleAgain is also for when jlci has printed something, which a pipe may write into the checkout.
+func (w *watcher) settleAgain() {
+	w.settled, w.isIdle = time.After(settleTime), false
 }
 
 func (w *watcher) runFor(changes []change) {
@@ -178,19 +199,23 @@ func (w *watcher) runFor(changes []change) {
 	if w.isOwed = true; w.typed != nil {
 		return
 	}
-	var names []string
+	var names, gone []string
 	for _, c := range changes {
-		names = append(names, c.path)
+		if c.after == nil {
+			gone = append(gone, c.path)
+		} else {
+			names = append(names, c.path)
+		}
 	}
-	slices.Sort(names)
+	names = append(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(gone))...)
 	w.start(describeFiles(names) + " changed")
 }
 
 // runWhatIsLeft is for a key that has stopped a cycle, and then asks for nothing.
 func (w *watcher) runWhatIsLeft(note string) {
 	if w.screen.note(note); w.isOwed {
-		w.start("the tests that were left")
+		w.start("the tests that have not run since the last change")
 	} else {
-		w.settled, w.isIdle = time.After(settleTime), false
+		w.settleAgain()
 	}
 }

@@ -7,36 +7,45 @@ import (
 	"time"
 )
 
-// Tests may write into the checkout, and nothing says who wrote a file. A change while no test runs is the user's.
-// Any other is taken for the user's too, until the same file has changed in run after run.
+// Tests may write into the checkout, and nothing says who wrote a file. A change while the watch is idle is the user's.
+// Any other is taken for the user's too, until the same file has changed in run after run, and at the same point of each.
 
-const (
-	// A file that changes while the tests run restarts them this many times in a row. After that it waits for their end.
-	restartsForSource, restartsForCode = 10, 3
-	// Files that waited start this many further runs in a row. If they change in the last of those too, the tests write them.
-	rerunsForCode, rerunsForData = 2, 1
+// patience is how often in a row a file may restart the run, and how often it may then start another after a run's end.
+type patience struct {
+	restarts, reruns int
+}
+
+var (
+	forUsersFile = patience{10, 3}
+	forOtherCode = patience{3, 2}
+	// A test's temporary file would be left behind if the run were cut off.
+	forNewCode, forData = patience{0, 2}, patience{0, 1}
 )
 
-// moment is what was going on when changes were noticed.
-type moment struct {
-	// isIdle says that the last run, and what it printed, ended a while ago.
-	isIdle bool
-	// noJobSince is zero while a job may be running.
-	noJobSince time.Time
-}
+// maxRestarts ends a row of restarts however irregular.
+const maxRestarts = 100
 
 // writers decides which changes start a run, and when.
 type writers struct {
-	// restarts and byTests are by the pattern of a change.
-	restarts map[string]int
-	byTests  map[string]bool
+	// streaks and byTests are by the pattern of a change.
+	streaks map[string]*streak
+	byTests map[string]bool
+	// byUser has the paths that have changed while the watch was idle.
+	byUser map[string]bool
 	// waiting are by path.
 	waiting map[string]change
-	reruns  int
+}
+
+// streak counts the runs in a row during which a file has changed.
+type streak struct {
+	restarts, reruns int
+	// regular counts the latest restarts that came about as far into their runs, which was last at offset.
+	regular int
+	offset  time.Duration
 }
 
 func newWriters() *writers {
-	return &writers{restarts: map[string]int{}, byTests: map[string]bool{}, waiting: map[string]change{}}
+	return &writers{streaks: map[string]*streak{}, byTests: map[string]bool{}, byUser: map[string]bool{}, waiting: map[string]change{}}
 }
 
 // pattern stands for all new files of a kind in a folder, since tests often name each after the time. With a new folder it is the one above.
@@ -47,45 +56,68 @@ func (c change) pattern() string {
 	return filepath.Join(c.within, "*"+filepath.Ext(c.path))
 }
 
-// sort gives the changes that are to start a run at once, with any that were waiting.
-func (w *writers) sort(changes []change, at moment) []change {
-	startsRun := false
-	for _, c := range changes {
-		whole := w.waiting[c.path].then(c)
-		switch pattern := whole.pattern(); {
-		case c.isUsers(at):
-			delete(w.byTests, pattern)
-			clear(w.restarts)
-			w.reruns, startsRun = 0, true
-		case c.isSame() || w.byTests[pattern]:
-			continue
-		case w.restarts[pattern] < whole.restartLimit():
-			w.restarts[pattern]++
-			startsRun = true
-		}
-		w.waiting[c.path] = whole
+// whileIdle gives the changes that are to start a run, with any that were waiting.
+func (w *writers) whileIdle(changes []change) []change {
+	for _, c := range slices.DeleteFunc(changes, func(c change) bool { return c.isIgnored }) {
+		delete(w.byTests, c.pattern())
+		w.waiting[c.path], w.byUser[c.path] = w.waiting[c.path].then(c), true
+		clear(w.streaks)
 	}
-	if !startsRun {
+	return w.take()
+}
+
+// duringRun is whileIdle for changes that came offset after a run began. It gives none if they are to wait for its end.
+func (w *writers) duringRun(changes []change, offset time.Duration) []change {
+	restarts := map[string]bool{}
+	for _, c := range changes {
+		earlier, isWaiting := w.waiting[c.path]
+		whole := earlier.then(c)
+		pattern := whole.pattern()
+		if c.isSame() || w.byTests[pattern] || c.isIgnored && !isWaiting {
+			continue
+		}
+		if w.waiting[c.path] = whole; !restarts[pattern] && w.streakOf(pattern).restart(w.patienceFor(whole), offset) {
+			restarts[pattern] = true
+		}
+	}
+	if len(restarts) == 0 {
 		return nil
 	}
 	return w.take()
 }
 
-func (c change) isUsers(at moment) bool {
-	// Before the first job, a build script or the package as it loads may write.
-	return at.isIdle || c.after != nil && isJulia(c.path) && !at.noJobSince.IsZero() && c.after.modified.After(at.noJobSince) && !isIn(c.path, "deps")
+func (w *writers) streakOf(pattern string) *streak {
+	if w.streaks[pattern] == nil {
+		w.streaks[pattern] = &streak{}
+	}
+	return w.streaks[pattern]
 }
 
-func (c change) restartLimit() int {
+// restart counts one, unless there have been enough. A person does not save like clockwork.
+func (s *streak) restart(p patience, offset time.Duration) bool {
+	if s.regular >= p.restarts || s.restarts >= maxRestarts {
+		return false
+	}
+	if (offset - s.offset).Abs() > max(offset, s.offset)/4+300*time.Millisecond {
+		s.regular = 0
+	}
+	s.restarts, s.regular, s.offset = s.restarts+1, s.regular+1, offset
+	return true
+}
+
+func (w *writers) patienceFor(c change) patience {
 	before, after := c.sides()
 	switch {
-	// A test's temporary file would be left behind if the run ended now.
-	case !isCode(c.path) || c.before == nil && !after.hasItems:
-		return 0
+	case c.isTracked || w.byUser[c.path] || after.hasItems:
+		return forUsersFile
+	case !isCode(c.path):
+		return forData
+	case c.before == nil:
+		return forNewCode
 	case before.hasTests || after.hasTests || isIn(c.path, "src", "ext"):
-		return restartsForSource
+		return forUsersFile
 	}
-	return restartsForCode
+	return forOtherCode
 }
 
 func (w *writers) take() []change {
@@ -93,21 +125,27 @@ func (w *writers) take() []change {
 	return slices.Collect(maps.Values(w.waiting))
 }
 
-// afterRun gives the changes that waited, if they are to start another run. Otherwise it may name the files that the tests turn out to write.
-func (w *writers) afterRun() (changes []change, byTests []string) {
-	changes = slices.DeleteFunc(w.take(), change.isSame)
-	limit := rerunsForData
-	if slices.ContainsFunc(changes, func(c change) bool { return isCode(c.path) }) {
-		limit = rerunsForCode
+// afterRun names the files that the tests turn out to write. Any other change that has waited is left for take.
+// isDoubtful says that one of those has waited before.
+func (w *writers) afterRun() (byTests []string, isDoubtful bool) {
+	maps.DeleteFunc(w.waiting, func(_ string, c change) bool { return c.isSame() })
+	before := w.streaks
+	w.streaks = map[string]*streak{}
+	for _, path := range slices.Sorted(maps.Keys(w.waiting)) {
+		c := w.waiting[path]
+		pattern := c.pattern()
+		if w.streaks[pattern] == nil {
+			if w.streaks[pattern] = before[pattern]; before[pattern] == nil {
+				w.streaks[pattern] = &streak{}
+			}
+			w.streaks[pattern].reruns++
+		}
+		if reruns := w.streaks[pattern].reruns; reruns > w.patienceFor(c).reruns {
+			w.byTests[pattern], w.byTests[path], byTests = true, true, append(byTests, path)
+			delete(w.waiting, path)
+		} else if reruns > 1 {
+			isDoubtful = true
+		}
 	}
-	if w.reruns++; len(changes) > 0 && w.reruns <= limit {
-		return changes, nil
-	}
-	w.reruns = 0
-	clear(w.restarts)
-	for _, c := range changes {
-		w.byTests[c.pattern()], w.byTests[c.path], byTests = true, true, append(byTests, c.path)
-	}
-	slices.Sort(byTests)
-	return nil, byTests
+	return byTests, isDoubtful
 }

@@ -2,15 +2,22 @@ package watch
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
 	"testing"
 	"time"
+
+	"github.com/jlci/jlci/internal/command"
+	"github.com/jlci/jlci/internal/git/gittest"
+	"github.com/jlci/jlci/internal/paths"
 )
 
-// runsUntilQuiet counts the runs that start while each one's tests make a change. The first is the user's.
+// runsUntilQuiet counts the runs that start while each one's tests make a change, a second into it. The first is the user's.
 func runsUntilQuiet(w *writers, byTests func(run int) change) (runs int) {
-	for runs = 1; runs < 100; runs++ {
-		if w.sort([]change{byTests(runs)}, moment{}) == nil {
-			if again, _ := w.afterRun(); again == nil {
+	for runs = 1; runs < 1000; runs++ {
+		if w.duringRun([]change{byTests(runs)}, time.Second) == nil {
+			if w.afterRun(); w.take() == nil {
 				break
 			}
 		}
@@ -21,7 +28,7 @@ func runsUntilQuiet(w *writers, byTests func(run int) change) (runs int) {
 func rewritten(path string, hasTests bool, version int) change {
 	return change{
 		path: path, within: "/p", before: &file{isCode: isCode(path), hasTests: hasTests, content: digest{byte(version)}},
-		after: &file{isCode: isCode(path), hasTests: hasTests, content: digest{byte(version + 1)}, modified: time.Now()},
+		after: &file{isCode: isCode(path), hasTests: hasTests, content: digest{byte(version + 1)}},
 	}
 }
 
@@ -36,7 +43,7 @@ func TestTestsThatWriteStartFewRuns(t *testing.T) {
 		}, 2},
 		"new code":        {func(run int) change { return change{path: fmt.Sprintf("/p/%d.jl", run), within: "/p", after: &file{}} }, 3},
 		"code":            {func(run int) change { return rewritten("/p/generated.jl", false, run) }, 6},
-		"a file of tests": {func(run int) change { return rewritten("/p/generated.jl", true, run) }, 13},
+		"a file of tests": {func(run int) change { return rewritten("/p/generated.jl", true, run) }, 14},
 		"the same each run": {func(int) change {
 			return change{path: "/p/a.jl", before: &file{isCode: true}, after: &file{isCode: true}}
 		}, 1},
@@ -45,30 +52,59 @@ func TestTestsThatWriteStartFewRuns(t *testing.T) {
 		if first, later := runsUntilQuiet(w, c.change), runsUntilQuiet(w, c.change); first != c.want || later != 1 {
 			t.Errorf("%s: %d runs, and then %d; want %d, and then 1", name, first, later, c.want)
 		}
-		if w.sort([]change{c.change(0)}, moment{isIdle: true}) == nil {
+		if w.whileIdle([]change{c.change(0)}) == nil {
 			t.Errorf("%s: a change between runs starts none", name)
 		}
 	}
 }
 
 func TestSavesDuringRunsKeepStartingRuns(t *testing.T) {
-	w := newWriters()
-	for save := range 500 {
-		// Now and then a save comes before the first test has started.
-		at := moment{}
-		if save%restartsForSource == 0 {
-			at.noJobSince = time.Now().Add(-time.Second)
-		}
-		if w.sort([]change{rewritten("/p/a.jl", true, save)}, at) == nil {
+	w, random := newWriters(), rand.New(rand.NewPCG(1, 7))
+	fixture := rewritten("/p/fixture.txt", false, 0)
+	fixture.isTracked = true
+	for save := range maxRestarts {
+		offset := time.Duration(random.IntN(20_000)) * time.Millisecond
+		if len(w.duringRun([]change{rewritten("/p/a.jl", true, save)}, offset))+len(w.duringRun([]change{fixture}, offset)) != 2 {
 			t.Fatalf("save %d starts no run", save)
+		}
+	}
+	if w.duringRun([]change{fixture}, time.Hour) != nil {
+		t.Error("tests that write at random times would be restarted for ever")
+	}
+}
+
+func TestEachFileHasItsOwnCount(t *testing.T) {
+	w := newWriters()
+	for _, path := range []string{"/p/a.txt", "/p/b.txt", "/p/a.txt"} {
+		w.duringRun([]change{rewritten(path, false, 0)}, 0)
+		if byTests, _ := w.afterRun(); byTests != nil || len(w.take()) != 1 {
+			t.Fatalf("%s is taken for the tests'", path)
 		}
 	}
 }
 
-func TestATemporaryFileStartsNoRun(t *testing.T) {
+func TestTemporaryAndIgnoredFilesStartNoRun(t *testing.T) {
 	w, temporary := newWriters(), &file{isCode: true}
-	started := append(w.sort([]change{{path: "/p/t.jl", after: temporary}}, moment{}), w.sort([]change{{path: "/p/t.jl", before: temporary}}, moment{})...)
-	if again, byTests := w.afterRun(); len(started)+len(again)+len(byTests) > 0 {
-		t.Errorf("got %v, %v and %v", started, again, byTests)
+	ignored := change{path: "/p/build/a.html", after: &file{}, isIgnored: true}
+	started := slices.Concat(w.whileIdle([]change{ignored}), w.duringRun([]change{{path: "/p/t.jl", after: temporary}, ignored}, 0), w.duringRun([]change{{path: "/p/t.jl", before: temporary}}, 0))
+	if byTests, _ := w.afterRun(); len(started)+len(w.take())+len(byTests) > 0 {
+		t.Errorf("got %v and %v", started, byTests)
+	}
+}
+
+func TestWhatGitSaysOfAFile(t *testing.T) {
+	repository := gittest.New(t, map[string]string{"Project.toml": "", ".gitignore": "*.log\n*.toml\n", "kept [1].txt": ""})
+	names := []string{"kept [1].txt", "new.txt", "a.log", "test/a.log", "Manifest.toml"}
+	var changes []change
+	for _, name := range names {
+		repository.Write(map[string]string{name: "edited"})
+		path, _ := paths.Real(filepath.Join(repository.Dir, name))
+		changes = append(changes, change{path: path, within: filepath.Dir(path)})
+	}
+	(&watcher{ctx: t.Context(), host: &command.Host{Env: gittest.Env()}}).askGit(changes)
+	for i, c := range changes {
+		if c.isTracked != (i == 0) || c.isIgnored != (i == 2) {
+			t.Errorf("%s: %+v", names[i], c)
+		}
 	}
 }
