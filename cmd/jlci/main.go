@@ -24,7 +24,7 @@ func runFrontEnd(args []string) int {
 	defer stop()
 	ctx, interrupt := context.WithCancel(ctx)
 	defer interrupt()
-	stdio := &proc.Stdio{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Interrupt: interrupt}
+	stdio := &proc.Stdio{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Interrupt: interrupt, Notify: signal.Notify}
 	ctrlC := make(chan os.Signal, 1)
 	signal.Notify(ctrlC, os.Interrupt)
 	go func() {

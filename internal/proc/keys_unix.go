@@ -4,7 +4,6 @@ package proc
 
 import (
 	"os"
-	"os/signal"
 
 	"golang.org/x/sys/unix"
 )
@@ -21,18 +20,20 @@ func (s *Stdio) ReadKeys() (restore func()) {
 	keys.Cc[unix.VMIN], keys.Cc[unix.VTIME] = 1, 0
 	_ = unix.IoctlSetTermios(terminal, setTermios, &keys)
 	// The shell puts its own mode back while jlci is suspended.
-	resumed, done := make(chan os.Signal, 1), make(chan struct{})
-	signal.Notify(resumed, unix.SIGCONT)
+	resumed, restoring := make(chan os.Signal, 1), make(chan struct{})
+	s.Notify(resumed, unix.SIGCONT)
 	go func() {
-		defer close(done)
-		for range resumed {
-			_ = unix.IoctlSetTermios(terminal, setTermios, &keys)
+		for {
+			select {
+			case <-resumed:
+				_ = unix.IoctlSetTermios(terminal, setTermios, &keys)
+			case <-restoring:
+				return
+			}
 		}
 	}()
 	return func() {
-		signal.Stop(resumed)
-		close(resumed)
-		<-done
+		restoring <- struct{}{}
 		_ = unix.IoctlSetTermios(terminal, setTermios, before)
 	}
 }

@@ -12,6 +12,8 @@ type Stdio struct {
 	In, Out, Err *os.File
 	// Interrupt ends jlci's command, as Ctrl-C does unless it is lent.
 	Interrupt func()
+	// Notify is signal.Notify.
+	Notify func(chan<- os.Signal, ...os.Signal)
 
 	lent, pressed atomic.Bool
 }

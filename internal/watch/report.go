@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/jlci/jlci/internal/event"
+	"github.com/jlci/jlci/internal/format"
 	"github.com/jlci/jlci/internal/output"
 	"github.com/jlci/jlci/internal/result"
 )
@@ -28,7 +29,7 @@ type report struct {
 	// onClose is called once a run that started has been reported.
 	onClose func()
 
-	collector event.Collector
+	collector format.Run
 	events    []event.Event
 	// shown counts the events that people have been given. A confirmation is shown only once it has news.
 	shown  int
@@ -133,7 +134,7 @@ func (r *report) Close() error {
 		failures = append(failures, r.Report(e))
 	}
 	r.isComplete = r.isComplete && r.ctx.Err() == nil
-	r.passed = !result.Judge(r.collector.Result(), r.collector.Policy()).Failed
+	r.passed = !r.collector.Document().Verdict.Failed
 	if r.isFresh && r.isComplete {
 		for _, e := range r.events {
 			failures = append(failures, r.files.Report(e))
@@ -141,7 +142,7 @@ func (r *report) Close() error {
 		failures = append(failures, r.files.Close())
 	}
 	failures = append(failures, r.programs.Report(r.events[len(r.events)-1]), r.programs.Close(), r.closeForPeople())
-	r.events, r.collector = nil, event.Collector{}
+	r.events, r.collector = nil, format.Run{}
 	return errors.Join(failures...)
 }
 
