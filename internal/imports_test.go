@@ -72,9 +72,21 @@ func (s *source) add(file *ast.File) {
 }
 
 func reaches(packages map[string]*source, from, to string) bool {
-	return packages[from] != nil && slices.ContainsFunc(packages[from].imports, func(next string) bool {
-		return next == to || reaches(packages, next, to)
-	})
+	seen := map[string]bool{}
+	var visit func(name string)
+	visit = func(name string) {
+		if packages[name] == nil {
+			return
+		}
+		for _, next := range packages[name].imports {
+			if !seen[next] {
+				seen[next] = true
+				visit(next)
+			}
+		}
+	}
+	visit(from)
+	return seen[to]
 }
 
 // frontEnds alone know their surroundings. Only cmd/jlci imports one; command is the part that they share.
