@@ -353,3 +353,28 @@ func TestQuittingAWatchLeavesNothing(t *testing.T) {
 		terminal.closes()
 	}
 }
+
+func TestAnIdleWatchBuildsTheCompileCache(t *testing.T) {
+	t.Parallel()
+	c := cached{t, "1.10", newPackage(t, t.TempDir(), map[string]string{
+		"src/P.jl": "module P\ntotal(::Val{N}) where N = sum(sort!(map(x -> x * N, [3, 2, 1])))\nend\n",
+		// No image is built for only a few methods.
+		"test/t.jl": `@testitem "a" begin foreach(n -> P.total(Val(n)), 1:80) end`,
+	})}
+	// The shared depot may have images from an earlier run of this test.
+	earlier := c.imageFiles()
+	w := c.command("run").watch(c.dir)
+	w.expect("the start", "fresh: a passed")
+	// It is built at the lowest priority, beside the other tests.
+	w.eventually("an image is finished", 15*time.Minute, func() bool {
+		return slices.ContainsFunc(c.imageFiles(), func(file string) bool {
+			image := filepath.Dir(file)
+			index, _ := os.ReadFile(filepath.Join(image, "..", "index.json"))
+			return !slices.Contains(earlier, file) && strings.Contains(string(index), filepath.Base(image))
+		})
+	})
+	w.quit()
+	if use := c.command("run").exits(0).cacheUse(); use.Reused == 0 {
+		t.Errorf("the next run used %+v", use)
+	}
+}
