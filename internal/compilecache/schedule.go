@@ -48,11 +48,16 @@ func (s *Set) buildWhileIdle(ctx context.Context) {
 		s.readRecorders()
 		if s.building == nil && s.busy > 0 && s.busy < s.cores {
 			if c, g, total := s.mostPending(worthBuilding); total >= minPendingSeconds {
-				s.startBuild(c, g.first(max(minBatchSeconds, total/2)))
+				s.startBuild(c, idleBatch(g, total))
 			}
 		}
 		s.lock.Unlock()
 	}
+}
+
+// idleBatch is the part of g that one build takes, when this many seconds are pending in all.
+func idleBatch(g *group, pending float64) *group {
+	return g.first(max(minBatchSeconds, pending/2))
 }
 
 func (s *Set) stopTicking() {
@@ -169,7 +174,7 @@ func (s *Set) BuildWhileIdle(ctx context.Context) {
 			s.lock.Unlock()
 			return
 		}
-		s.startBuild(c, g.first(max(minBatchSeconds, total/2)))
+		s.startBuild(c, idleBatch(g, total))
 		s.lock.Unlock()
 	}
 }

@@ -14,6 +14,9 @@ import (
 
 const namedReason = "in versions"
 
+// numberedPrereleases are the prerelease channels but nightly, the most stable first.
+var numberedPrereleases = []string{"rc", "beta", "alpha"}
+
 var versionName = regexp.MustCompile(`^(1(\.\d{1,3}){0,2}|lts|release|min|pre|rc|beta|alpha|nightly)$`)
 
 // CheckVersions refuses a list that has something other than versions and channels.
@@ -63,7 +66,7 @@ func (c *chooser) addNamed(names list) error {
 // newestChannel is the most stable of those that have the newest Julia, nightly aside.
 func (c *chooser) newestChannel() string {
 	newest := "release"
-	for _, channel := range []string{"rc", "beta", "alpha"} {
+	for _, channel := range numberedPrereleases {
 		if version := c.catalog.Channels[channel]; version != nil && version.GreaterThan(c.catalog.Channels[newest]) {
 			newest = channel
 		}
@@ -122,7 +125,7 @@ func (c *chooser) aliasesOf(version *semver.Version) (aliases []string) {
 
 // fallbacksTo are the prerelease channels that give this version, for lack of a newer one.
 func (c *chooser) fallbacksTo(version *semver.Version) (channels []string) {
-	for _, channel := range []string{"rc", "beta", "alpha"} {
+	for _, channel := range numberedPrereleases {
 		if other := c.catalog.Channels[channel]; other != nil && other.Equal(version) {
 			channels = append(channels, channel)
 		}

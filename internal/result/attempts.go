@@ -75,3 +75,8 @@ func NameInID(id string) string {
 	_, name, _ := strings.Cut(id, "::")
 	return name
 }
+
+// WasKeptFromRunning tells a test that jlci skipped, as for --failfast, from one that skipped itself.
+func (o *Outcome) WasKeptFromRunning() bool {
+	return o.Status == Skipped && o.Attempts == 0
+}

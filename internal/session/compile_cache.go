@@ -9,7 +9,6 @@ import (
 	"github.com/jlci/jlci/internal/compilecache"
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/pool"
-	"github.com/jlci/jlci/internal/result"
 )
 
 // openCompileCaches gives nil if the request wants none, and where the cache would record what a debugger compiles.
@@ -71,7 +70,7 @@ func (w *withCompileCaches) Report(e event.Event) error {
 	}
 	switch {
 	case e.Outcome != nil:
-		w.isPartial = w.isPartial || e.Outcome.Status == result.Skipped && e.Outcome.Attempts == 0
+		w.isPartial = w.isPartial || e.Outcome.WasKeptFromRunning()
 	case e.Type == event.RunFinished:
 		if usage := w.caches.Usage(); usage.Reused+usage.Outdated > 0 {
 			e.CompileCache = &event.CompileCache{Reused: usage.Reused, Outdated: usage.Outdated, Compiled: usage.Compiled, Emptied: usage.Emptied}

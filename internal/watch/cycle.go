@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"sync"
 	"time"
@@ -153,14 +154,14 @@ func (w *watcher) runProvisional(ctx context.Context, run command.Run) (*report,
 func (w *watcher) request(isFirst bool) (command.Run, error) {
 	w.returnToFolder()
 	run, host := w.options, *w.host
+	host.Given = maps.Collect(maps.All(host.Given))
 	// Otherwise nothing would be selected once they pass.
 	if !isFirst {
 		run.Selection.Failed = false
-		host.Given = session.Settings{Given: host.Given}.With().Given
 		delete(host.Given, "failed")
 	}
 	if w.nameFilter != "" {
-		run.Selection.Name, host.Given = []string{w.nameFilter}, session.Settings{Given: host.Given}.With("name").Given
+		run.Selection.Name, host.Given["name"] = []string{w.nameFilter}, true
 	}
 	if run.Running.Seed == "" {
 		run.Running.Seed = w.seed

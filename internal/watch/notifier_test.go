@@ -145,11 +145,11 @@ func TestAnEditThatKeepsSizeAndTimeIsSeen(t *testing.T) {
 func TestALinkedSourceIsFollowed(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, false)
-	s.write("../shared/s.jl")
-	if err := os.Symlink(filepath.Join(s.dir, "..", "shared"), filepath.Join(s.dir, "src", "shared")); err != nil {
+	s.write("../elsewhere/s.jl")
+	if err := os.Symlink(filepath.Join(s.dir, "..", "elsewhere"), filepath.Join(s.dir, "src", "linked")); err != nil {
 		t.Skip("this system has no links:", err)
 	}
-	s.sees("+src/shared")
-	s.write("../shared/s.jl")
-	s.sees("../shared/s.jl")
+	s.sees("+src/linked")
+	s.write("../elsewhere/s.jl")
+	s.sees("../elsewhere/s.jl")
 }

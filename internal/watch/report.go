@@ -62,7 +62,7 @@ func (r *report) Report(e event.Event) error {
 		delete(r.failed, caseOnProfile{e.Case.ID, e.Profile})
 	case event.ItemFinished:
 		r.failedJobs[e.Item] = r.failedJobs[e.Item] || e.Outcome.Status.Failing()
-		r.unrunJobs[e.Item] = r.unrunJobs[e.Item] || e.Outcome.Status == result.Skipped && e.Outcome.Attempts == 0
+		r.unrunJobs[e.Item] = r.unrunJobs[e.Item] || e.Outcome.WasKeptFromRunning()
 	case event.RunFinished:
 		e.Fresh, r.isComplete = &r.isFresh, *e.Complete
 		r.events = append(r.events, e)

@@ -164,8 +164,8 @@ func (w *watcher) tellOfPolling() {
 
 func (w *watcher) onSettled() {
 	// The package may write as it loads.
-	if wasLoading := w.wasLoading; w.session.IsLoading() || wasLoading {
-		w.wasLoading = w.session.IsLoading()
+	if isLoading := w.session.IsLoading(); isLoading || w.wasLoading {
+		w.wasLoading = isLoading
 		w.settleAgain()
 		return
 	}

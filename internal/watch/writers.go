@@ -135,10 +135,8 @@ func (w *writers) afterRun() (byTests []string, isDoubtful bool) {
 		c := w.waiting[path]
 		pattern := c.pattern()
 		if w.streaks[pattern] == nil {
-			if w.streaks[pattern] = before[pattern]; before[pattern] == nil {
-				w.streaks[pattern] = &streak{}
-			}
-			w.streaks[pattern].reruns++
+			w.streaks[pattern] = before[pattern]
+			w.streakOf(pattern).reruns++
 		}
 		if reruns := w.streaks[pattern].reruns; reruns > w.patienceFor(c).reruns {
 			w.byTests[pattern], w.byTests[path], byTests = true, true, append(byTests, path)
