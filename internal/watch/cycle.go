@@ -115,7 +115,7 @@ func (w *watcher) runFresh(ctx context.Context, run command.Run, provisional *re
 	if len(run.Outputs.Files()) > 0 {
 		clear(w.due.passed)
 	}
-	run.Round = &session.Round{Choose: w.due.chooseFresh, Rank: w.due.rank, Uses: w.files.add, Writes: written(run)}
+	run.Round = &session.Round{Choose: w.due.beginFresh(), Rank: w.due.rank, Uses: w.files.add, Writes: written(run)}
 	return cmp.Or(w.session.Run(runCtx, run.Request, fresh), context.Cause(runCtx))
 }
 

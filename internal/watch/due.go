@@ -119,10 +119,14 @@ func (d *due) isEdited(job *suite.Job) bool {
 	return d.edits[job.File].path != ""
 }
 
-func (d *due) chooseFresh(selected []*suite.Job) []*suite.Job {
-	jobs := d.choose(selected, func(job *suite.Job) bool { return d.passed[job.ID] != versionOf(job) })
-	d.isNarrow = len(jobs) < len(selected)
-	return jobs
+// beginFresh gives the function that chooses a fresh run's jobs, for one variant after another.
+func (d *due) beginFresh() func(selected []*suite.Job) []*suite.Job {
+	d.isNarrow = false
+	return func(selected []*suite.Job) []*suite.Job {
+		jobs := d.choose(selected, func(job *suite.Job) bool { return d.passed[job.ID] != versionOf(job) })
+		d.isNarrow = d.isNarrow || len(jobs) < len(selected)
+		return jobs
+	}
 }
 
 func (d *due) choose(selected []*suite.Job, isWanted func(*suite.Job) bool) (jobs []*suite.Job) {
