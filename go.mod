@@ -8,6 +8,7 @@ require (
 	github.com/alecthomas/kong v1.13.0
 	github.com/bmatcuk/doublestar/v4 v4.10.0
 	github.com/charmbracelet/x/ansi v0.10.1
+	github.com/creachadair/jrpc2 v1.3.1
 	github.com/creack/pty v1.1.24
 	github.com/fsnotify/fsnotify v1.9.0
 	github.com/gofrs/flock v0.13.0
@@ -29,6 +30,7 @@ require (
 )
 
 require (
+	github.com/creachadair/mds v0.23.0 // indirect
 	github.com/google/go-querystring v1.1.0 // indirect
 	github.com/hashicorp/go-cleanhttp v0.5.2 // indirect
 	github.com/kr/text v0.2.0 // indirect

@@ -95,7 +95,7 @@ var frontEnds = []string{"cli", "action"}
 func TestNoPackageImportsAFrontEnd(t *testing.T) {
 	packages := readPackages(t)
 	// The declaration of the inputs, and the reading of a workflow that gives them, come from command's options.
-	mayUseCommand := append([]string{"action/inputs", "github/caller", "github/migrate", "watch"}, frontEnds...)
+	mayUseCommand := append([]string{"action/inputs", "github/caller", "github/migrate", "watch", "server"}, frontEnds...)
 	for name := range packages {
 		for _, frontEnd := range frontEnds {
 			if packages[frontEnd] == nil || reaches(packages, name, frontEnd) {
@@ -110,7 +110,7 @@ func TestNoPackageImportsAFrontEnd(t *testing.T) {
 
 func TestFrontEndsRunTestsThroughASession(t *testing.T) {
 	packages := readPackages(t)
-	for _, name := range append([]string{"command", "watch"}, frontEnds...) {
+	for _, name := range append([]string{"command", "watch", "server"}, frontEnds...) {
 		for _, inner := range []string{"discover", "selection", "history", "runner", "pool", "worker", "sandbox", "coverage"} {
 			if slices.Contains(packages[name].imports, inner) {
 				t.Errorf("%s imports %s", name, inner)

@@ -20,18 +20,24 @@ spec_of() {
   esac
 }
 
+# The reference parser of TAP 14, and the JSON-RPC client of VS Code's Julia extension, are published only on npm.
+npm_spec_of() {
+  if [ "$1" = readers ]; then echo tap-parser@18.3.4 vscode-jsonrpc@9.0.1; fi
+}
+
 for name in "$@"; do
   spec=$(spec_of "$name")
+  read -ra modules <<<"$(npm_spec_of "$name")"
+  wanted="$spec${modules[*]:+ ${modules[*]}}"
   # The stamp is written last, so an interrupted or outdated install is made again.
   stamp=$tools/$name/.installed
-  if [ -f "$stamp" ] && [ "$(cat "$stamp")" = "$spec" ]; then continue; fi
-  echo "Installing $spec into $tools/$name" >&2
+  if [ -f "$stamp" ] && [ "$(cat "$stamp")" = "$wanted" ]; then continue; fi
+  echo "Installing $wanted into $tools/$name" >&2
   rm -rf "${tools:?}/$name"
   read -ra packages <<<"$spec"
   micromamba create --quiet --yes --prefix "$tools/$name" --override-channels --channel conda-forge "${packages[@]}" >&2
-  # The reference parser of TAP 14 is published only on npm.
-  if [ "$name" = readers ]; then
-    PATH=$tools/$name/bin:$PATH npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$tools/$name" tap-parser@18.3.4 >&2
+  if [ "${#modules[@]}" -gt 0 ]; then
+    PATH=$tools/$name/bin:$PATH npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$tools/$name" "${modules[@]}" >&2
   fi
-  echo "$spec" >"$stamp"
+  echo "$wanted" >"$stamp"
 done

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/paths"
+	"github.com/jlci/jlci/internal/server"
 	"github.com/jlci/jlci/internal/watch"
 )
 
@@ -20,6 +21,7 @@ type commands struct {
 
 	Run        command.Run        `cmd:"" default:"withargs" help:"Run tests (the default command)."`
 	Watch      watch.Command      `cmd:"" help:"Run tests, and run them again whenever a file is saved."`
+	Serve      server.Command     `cmd:"" help:"Let an editor find and run tests, over JSON-RPC on stdin and stdout."`
 	Repl       replCommand        `cmd:"" help:"Open Julia in the test environment, with a call that runs one item or file again."`
 	Precompile command.Precompile `cmd:"" help:"Bring the compile cache up to date, running the tests if that is needed."`
 	List       listCommand        `cmd:"" help:"List test items and test scripts without running them."`

@@ -12,7 +12,7 @@ import (
 // removeReportsOf removes the earlier reports at the paths in a command line that could not be parsed.
 // Any other word in it may name an input, which stays.
 func removeReportsOf(ctx context.Context, args []string) {
-	if len(args) == 0 || slices.Contains([]string{"list", "watch", "config", "repl", "reread", "bisect", "matrix", "init", "completion", "complete"}, args[0]) {
+	if len(args) == 0 || slices.Contains([]string{"list", "watch", "serve", "config", "repl", "reread", "bisect", "matrix", "init", "completion", "complete"}, args[0]) {
 		return
 	}
 	guess := guessPaths(args)

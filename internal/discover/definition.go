@@ -6,7 +6,7 @@ import (
 )
 
 func (r *reader) code(body syntax.Body) suite.Code {
-	return suite.Code{Text: body.Text, Line: r.scanned.Line(body.Offset)}
+	return suite.Code{Text: body.Text, Line: r.scanned.Line(body.Offset), Column: r.scanned.Column(body.Offset)}
 }
 
 func (r *reader) readItem(call syntax.Call, args []syntax.Expr) {
@@ -30,7 +30,7 @@ func (r *reader) readItem(call syntax.Call, args []syntax.Expr) {
 		return
 	}
 	item := &suite.Job{
-		Name: validText(name), File: r.path, Line: r.scanned.Line(call.Offset), Package: r.owner.pkg,
+		Name: validText(name), File: r.path, Line: r.scanned.Line(call.Offset), Column: r.scanned.Column(call.Offset), Package: r.owner.pkg,
 		Body: r.code(body), DefaultImports: true,
 	}
 	item.ID = r.idPrefix + item.Name

@@ -14,9 +14,11 @@ func PackageOf(path string) (*suite.Package, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		dir = filepath.Dir(path)
 	}
-	owner := (&search{owners: map[string]*owner{}}).ownerOf(dir)
+	s := &search{owners: map[string]*owner{}}
+	owner := s.ownerOf(dir)
 	if owner.pkg == nil {
 		return nil, fmt.Errorf("%s is in no package: %s", path, owner.whyNoPackage)
 	}
+	s.readRuntests(owner)
 	return owner.pkg, nil
 }

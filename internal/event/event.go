@@ -24,7 +24,7 @@ const (
 	Waiting Type = "waiting"
 	// ItemStarted sets Item, Profile, Attempt and Process. A job that never runs has none.
 	ItemStarted Type = "item_started"
-	// ItemOutput is live output, sent only under --stream. It sets Item, Profile and Text.
+	// ItemOutput is live output, sent only under --stream and to an editor. It sets Item, Profile and Text.
 	ItemOutput Type = "item_output"
 	// AttemptFailed sets Item, Profile, Attempt and Failure. Another attempt is queued.
 	AttemptFailed Type = "attempt_failed"

@@ -55,6 +55,8 @@ type Settings struct {
 	ItemsNameRunner bool
 	// CompileCaches is nil if the run has none.
 	CompileCaches *compilecache.Set
+	// Editor is nil unless the run is an editor's. Its kept workers are reloaded as a lease takes them.
+	Editor *Editor
 	// Debug receives a line for each step taken.
 	Debug func(format string, args ...any)
 }
@@ -104,7 +106,7 @@ func NewEnvironment(settings *Settings, julia install.Julia, pkg *suite.Package)
 // NewScriptEnvironment is NewEnvironment for the package's script. Each of its workers runs that once, and loads nothing beforehand.
 func NewScriptEnvironment(settings *Settings, julia install.Julia, pkg *suite.Package) Environment {
 	e := &juliaEnvironment{Settings: settings, julia: &julia, flags: settings.configure(&julia, true), pkg: pkg, forScript: true}
-	if settings.Reloads {
+	if settings.Reloads && settings.Editor == nil {
 		e.key = keyOf(e)
 	}
 	return e
@@ -125,11 +127,14 @@ func (e *juliaEnvironment) Start(ctx context.Context, name string, loadPackage b
 	if e.LogDir != "" {
 		w.log.path = filepath.Join(e.LogDir, "process-"+name+".log")
 	}
+	ctx, release := w.observe(ctx, name)
+	defer release()
 	began := time.Now()
 	err := e.boot(ctx, w, &startup)
 	e.Debug("worker %s: Julia %s and the environment of %s took %v", name, e.julia.Version, e.pkg.Name, time.Since(began))
 	if err == nil && e.activate(ctx, w, loadPackage, &startup) {
 		e.Debug("worker %s: ready after %v", name, time.Since(began))
+		w.followProcess()
 		startup.Worker = w
 		if e.terminal != nil {
 			startup.Worker = terminalWorker{w}
@@ -141,6 +146,8 @@ func (e *juliaEnvironment) Start(ctx context.Context, name string, loadPackage b
 	var unresolved *sandbox.UnresolvedError
 	var incompatible *sandbox.IncompatibleError
 	switch {
+	case errors.Is(context.Cause(ctx), errTerminated):
+		startup.Failure, startup.OnlyLoadFailed = failureOf(errTerminated.Error()), false
 	case ctx.Err() != nil:
 		startup.Failure = nil
 	case errors.As(err, &incompatible):
@@ -152,10 +159,17 @@ func (e *juliaEnvironment) Start(ctx context.Context, name string, loadPackage b
 		startup.Failure = e.sandboxFailure(unresolved.Reason, &startup)
 	case errors.Is(err, errActivationTimeout):
 		startup.Failure = e.sandboxFailure(fmt.Sprintf("Timed out after %g s", e.activationLimit().Seconds()), &startup)
+	// The run's other environments may have a Julia that works.
+	case err != nil && e.Editor != nil:
+		startup.Failure = failureOf(e.Masker.Mask(err.Error()))
 	case err != nil:
 		startup.Err = errors.New(e.Masker.Mask(err.Error()))
 	}
 	return startup
+}
+
+func failureOf(text string) *worker.Reply {
+	return &worker.Reply{Messages: []result.Message{{Message: text}}}
 }
 
 // boot starts Julia. The first worker prepares the sandbox meanwhile, since neither needs the other.
@@ -207,6 +221,9 @@ func (e *juliaEnvironment) startProcess(ctx context.Context, w *juliaWorker) (er
 	config := worker.Config{
 		Julia: e.julia, Flags: e.workerFlags(), ForScript: e.forScript, Dir: e.pkg.Dir, CacheDir: e.CacheDir, Masker: e.Masker, Log: w.log, Terminal: e.terminal,
 	}
+	if e.Editor != nil {
+		config.LaunchDebugger = e.Editor.LaunchDebugger
+	}
 	// A spare has no counters and no log, and would have run an earlier text of a file that an option names.
 	if !e.Coverage && e.LogDir == "" && len(e.JuliaArg) == 0 {
 		if spare := e.Spares.take(ctx, config, e.cache != nil); spare != nil {
@@ -222,7 +239,7 @@ func (e *juliaEnvironment) startProcess(ctx context.Context, w *juliaWorker) (er
 
 func (e *juliaEnvironment) workerFlags() []string {
 	switch {
-	case e.Color && (e.forScript || e.terminal != nil):
+	case e.Color && (e.forScript || e.terminal != nil), e.Editor != nil && e.Editor.Color:
 		return append([]string{"--color=yes"}, e.flags...)
 	case e.terminal != nil:
 		return append([]string{"--color=no"}, e.flags...)
@@ -265,6 +282,9 @@ func (e *juliaEnvironment) sandboxRequest(output io.Writer) sandbox.Request {
 	request := e.resolution()
 	request.Julia, request.PackageDir, request.JuliaFlags, request.CacheDir, request.Output = e.julia, e.pkg.Dir, e.precompileFlags(), e.CacheDir, output
 	request.UpstreamDir = e.UpstreamDir
+	if e.Editor != nil {
+		request.ProjectDir = e.Editor.ProjectDir
+	}
 	request.ForItems = !e.forScript && !e.ItemsNameRunner
 	return request
 }
@@ -277,6 +297,7 @@ func (e *juliaEnvironment) activation(box *sandbox.Sandbox) worker.Activation {
 
 // activate reports whether the worker became ready for jobs.
 func (e *juliaEnvironment) activate(ctx context.Context, w *juliaWorker, loadPackage bool, startup *Startup) bool {
+	w.observed.setStatus(Activating)
 	activation := e.activation(w.sandbox)
 	activation.Images, activation.ImageNotes = w.recorder.Images()
 	reply := w.process.Activate(ctx, activation, e.activationLimit())

@@ -1,11 +1,7 @@
 package pool
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"sync"
 
 	"github.com/jlci/jlci/internal/compilecache"
 	"github.com/jlci/jlci/internal/result"
@@ -22,12 +18,14 @@ type juliaWorker struct {
 	sandbox       *sandbox.Sandbox
 	log           *logFile
 	recorder      *compilecache.Recorder
+	observed      *observed
 	overThreshold bool
 }
 
 func (w *juliaWorker) Run(ctx context.Context, job *suite.Job, seed int64, limits worker.Limits, listener worker.Listener) worker.Reply {
 	defer w.environment.CompileCaches.Busy()()
-	fmt.Fprintf(w.log, "\n── %s\n", job.ID)
+	w.observed.setStatus(Running)
+	w.log.heading(job.ID)
 	if w.environment.Reloads && w.environment.key != "" && job.Script == nil {
 		var cancel context.CancelFunc
 		ctx, cancel = afterGrace(ctx)
@@ -46,6 +44,7 @@ func (w *juliaWorker) Run(ctx context.Context, job *suite.Job, seed int64, limit
 func (w *juliaWorker) leaveRun() {
 	w.recorder.Close()
 	w.recorder = nil
+	w.observed.setStatus(Idle)
 }
 
 func (w *juliaWorker) Usable() bool {
@@ -64,6 +63,7 @@ func (w *juliaWorker) LogFile() string {
 }
 
 func (w *juliaWorker) Stop(ctx context.Context) (warnings []result.Diagnostic) {
+	defer w.observed.stopped()
 	if w.process != nil {
 		warnings = w.process.Stop(ctx)
 		if w.process.LostCoverage() {
@@ -79,34 +79,4 @@ func (w *juliaWorker) Stop(ctx context.Context) (warnings []result.Diagnostic) {
 		return append(warnings, result.Diagnostic{Message: "a process log is incomplete: " + err.Error()})
 	}
 	return warnings
-}
-
-// logFile is created when first written to, and discards everything if it has no path.
-// Several goroutines may write to it. It keeps its first error for close.
-type logFile struct {
-	path string
-	lock sync.Mutex
-	file *os.File
-	err  error
-}
-
-func (l *logFile) Write(text []byte) (int, error) {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	if l.path != "" && l.file == nil && l.err == nil {
-		l.file, l.err = os.Create(l.path)
-	}
-	if l.file != nil && l.err == nil {
-		_, l.err = l.file.Write(text)
-	}
-	return len(text), nil
-}
-
-func (l *logFile) close() error {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	if l.file == nil {
-		return l.err
-	}
-	return cmp.Or(l.err, l.file.Close())
 }

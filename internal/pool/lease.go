@@ -31,7 +31,7 @@ func (l *Lease) Open(ctx context.Context, environments []Environment, fresh bool
 	for i, environment := range environments {
 		dir := environment.BuildDir()
 		if !fresh && l.HasRoom() {
-			groups[i] = l.reuse(ctx, environment.Key())
+			groups[i] = l.reuse(ctx, environment)
 		}
 		if groups[i] == nil {
 			groups[i] = &Group{Environment: environment}
@@ -59,17 +59,31 @@ func sharesBuild(kept *Group, environment Environment) bool {
 }
 
 // reuse adds a kept group's workers to the lease, as far as there is room. It returns nil if none is up to date.
-func (l *Lease) reuse(ctx context.Context, key string) *Group {
-	hasKey := func(kept *Group) bool { return kept.Key() == key && !kept.isWarming() }
-	for group := l.pool.take(hasKey); group != nil; group = l.pool.take(hasKey) {
-		if !group.UpToDate() {
-			group.discard(ctx)
-			continue
-		}
+func (l *Lease) reuse(ctx context.Context, wanted Environment) *Group {
+	group := l.pool.takeUpToDate(ctx, wanted)
+	if group != nil {
 		group.shrink(ctx, l.size-l.live)
 		l.live += len(group.Workers)
 		l.idle = append(l.idle, group.Workers...)
+	}
+	return group
+}
+
+func (p *Pool) takeUpToDate(ctx context.Context, wanted Environment) *Group {
+	// An editor's runs overlap, so another could take a group between its reload and its lease.
+	if e, isJulia := wanted.(*juliaEnvironment); isJulia && e.Editor != nil {
+		group, whyNot := p.takeReloaded(ctx, e)
+		if whyNot != "" {
+			e.Debug("%s: a kept process is not used: %s", e.pkg.Name, whyNot)
+		}
 		return group
+	}
+	hasKey := func(kept *Group) bool { return kept.Key() == wanted.Key() && !kept.isWarming() }
+	for group := p.take(hasKey); group != nil; group = p.take(hasKey) {
+		if group.UpToDate() {
+			return group
+		}
+		group.discard(ctx)
 	}
 	return nil
 }

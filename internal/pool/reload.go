@@ -30,10 +30,17 @@ const (
 // Reload readies the kept workers of an environment for the next lease, and reports whether there are any.
 // If it had to give some up, whyNot says why. The environment's settings ask for reloading.
 func (p *Pool) Reload(ctx context.Context, environment Environment) (isReady bool, whyNot string) {
-	wanted := environment.(*juliaEnvironment)
-	group := p.take(func(kept *Group) bool { return kept.Key() == wanted.key })
-	if group == nil {
-		return false, ""
+	group, whyNot := p.takeReloaded(ctx, environment.(*juliaEnvironment))
+	if group != nil {
+		p.keep(group)
+	}
+	return group != nil, whyNot
+}
+
+// takeReloaded gives nil if no kept workers can be brought up to date.
+func (p *Pool) takeReloaded(ctx context.Context, wanted *juliaEnvironment) (group *Group, whyNot string) {
+	if group = p.take(func(kept *Group) bool { return kept.Key() == wanted.key }); group == nil {
+		return nil, ""
 	}
 	patience := patienceForItems
 	if wanted.forScript {
@@ -43,31 +50,39 @@ func (p *Pool) Reload(ctx context.Context, environment Environment) (isReady boo
 	if group.isWarming() {
 		p.keep(group)
 		if wanted.forScript {
-			return false, ""
+			return nil, ""
 		}
-		return false, "the kept process is still getting Revise ready"
+		return nil, "the kept process is still getting Revise ready"
 	}
 	// A reload that is cut short would leave nothing to keep.
 	ctx, cancel := afterGrace(ctx)
 	defer cancel()
-	whyNot, isFinal := group.reload(ctx, wanted)
-	if isFinal {
+	switch whyNot, isFinal := group.reload(ctx, wanted); {
+	case isFinal:
 		group.discard(ctx)
-	} else {
+		// Runs that overlapped have each left a group.
+		other, _ := p.takeReloaded(ctx, wanted)
+		return other, whyNot
+	case whyNot != "":
 		p.keep(group)
+		return nil, whyNot
 	}
-	return whyNot == "" && !isFinal, whyNot
+	return group, ""
 }
 
 // reload says why not if the workers are not up to date now. isFinal says that they never will be.
 func (g *Group) reload(ctx context.Context, wanted *juliaEnvironment) (whyNot string, isFinal bool) {
 	e := g.Environment.(*juliaEnvironment)
+	hadWorkers := len(g.Workers) > 0
+	g.dropDead(ctx)
 	switch e.reloads, e.isReloaded = e.reloads+1, false; {
-	case len(g.Workers) == 0:
+	case !hadWorkers:
 		return "", true
+	case len(g.Workers) == 0:
+		return "a kept process has ended", true
 	case e.reloads > maxReloads:
 		return "the kept processes are replaced now and then, to free their memory", true
-	case !e.sandbox.UpToDate():
+	case e.Editor != nil && e.Editor.ContentHash != wanted.Editor.ContentHash, !e.sandbox.UpToDate():
 		return "the environment changed", true
 	}
 	files := e.readFiles()
@@ -80,9 +95,9 @@ func (g *Group) reload(ctx context.Context, wanted *juliaEnvironment) (whyNot st
 		if changes.affectSetups || len(changes.edits) > 0 {
 			w.process.ForgetSetups()
 		}
-		if !w.process.IsAlive() {
-			reasons[i], areFinal[i] = "a kept process has ended", true
-		} else if len(changes.edits) > 0 {
+		if len(changes.edits) > 0 {
+			w.observed.setStatus(Revising)
+			defer w.observed.setStatus(Idle)
 			reasons[i], areFinal[i] = w.process.Reload(ctx, e.developedDirs(), changes.edits, reloadLimit)
 		}
 	})
@@ -90,6 +105,16 @@ func (g *Group) reload(ctx context.Context, wanted *juliaEnvironment) (whyNot st
 		e.files, e.pkg, e.isReloaded = files, wanted.pkg, true
 	}
 	return whyNot, slices.Contains(areFinal, true)
+}
+
+func (g *Group) dropDead(ctx context.Context) {
+	g.Workers = slices.DeleteFunc(g.Workers, func(process *Process) bool {
+		isDead := !process.Worker.(*juliaWorker).process.IsAlive()
+		if isDead {
+			process.Stop(ctx)
+		}
+		return isDead
+	})
 }
 
 func (g *Group) eachWorker(do func(i int, w *juliaWorker)) {

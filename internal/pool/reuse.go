@@ -13,14 +13,14 @@ import (
 // keyOf covers all that a worker is started with. Setups count by their text, which may not be what is on disk.
 func keyOf(e *juliaEnvironment) string {
 	// Julia writes its coverage counters only as it exits.
-	if !e.KeepWorkers || e.Coverage {
+	if !e.KeepWorkers || e.Coverage || e.Editor != nil && e.Editor.LaunchDebugger != nil {
 		return ""
 	}
 	pkg := *e.pkg
 	if e.Reloads {
 		pkg.Setups = nil
 	}
-	text, err := json.Marshal([]any{e.Options, e.Root, e.UpstreamDir, e.CacheDir, e.julia, e.julia.Path, e.julia.Env, e.julia.LoadPath, pkg, e.forScript, e.Reloads})
+	text, err := json.Marshal([]any{e.Options, e.Root, e.UpstreamDir, e.CacheDir, e.julia, e.julia.Path, e.julia.Env, e.julia.LoadPath, pkg, e.forScript, e.Reloads, e.Editor})
 	if err != nil {
 		return ""
 	}

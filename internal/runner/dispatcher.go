@@ -228,7 +228,7 @@ func (d *dispatcher) runIn(process *pool.Process, t *task) {
 		limits.Job = t.Job.Timeout
 	}
 	var listener worker.Listener
-	if d.plan.Stream && !t.IsUnreported {
+	if (d.plan.Stream || d.plan.LiveOutput) && !t.IsUnreported {
 		listener.Output = liveOutput{t, d.background}
 	}
 	ctx, w := d.ctx, (*walker)(nil)

@@ -36,6 +36,7 @@ func newEmitter(reporter event.Reporter, plan *Plan, cancel context.CancelCauseF
 	return &emitter{
 		reporter: reporter, masker: plan.Masker, cancel: cancel,
 		warned: map[result.Diagnostic]bool{}, noted: map[[2]string]bool{}, sources: newSources(plan.Sources), waits: map[string]*wait{},
+		longOutputs: longOutputs{isOff: plan.LiveOutput},
 	}
 }
 

@@ -11,13 +11,14 @@ import (
 
 // longOutputs keeps, in a temporary folder that outlives the run, the outputs of which a terminal shows only the ends.
 type longOutputs struct {
+	isOff bool
 	dir   string
 	count int
 }
 
 // save returns a file that has all of a failed attempt's output, if that is long. The worker's log serves, where it has one.
 func (l *longOutputs) save(attempt result.Attempt, logFile string) string {
-	if !attempt.Status.Failing() || attempt.Output == nil || !event.IsLong(*attempt.Output) {
+	if l.isOff || !attempt.Status.Failing() || attempt.Output == nil || !event.IsLong(*attempt.Output) {
 		return ""
 	}
 	if logFile != "" {

@@ -61,6 +61,8 @@ type Plan struct {
 	SetupTimeout time.Duration
 	// NeedsFresh says that no kept worker may be used, and MakesDo that no worker is started beside those that are kept.
 	NeedsFresh, MakesDo bool
+	// LiveOutput is Stream for any number of workers. No output is then saved in a file.
+	LiveOutput bool
 	// SkipAll, if not empty, is the reason why nothing is to run.
 	SkipAll string
 	Masker  secret.Masker

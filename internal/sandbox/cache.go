@@ -32,7 +32,7 @@ func openEntry(request Request) (cacheEntry, error) {
 	// An entry cannot be moved, since Pkg may write paths that are relative to it.
 	julia := request.Julia
 	dir := filepath.Join(parent, digest(parent, request.PackageDir, julia.Build, julia.Depots, julia.LoadPath, isOffline(julia),
-		request.ForceLatestCompatible, request.NoReresolve, request.Oldest, request.UpstreamDir))
+		request.ForceLatestCompatible, request.NoReresolve, request.Oldest, request.UpstreamDir, request.ProjectDir))
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", install.CacheError(err)
 	}

@@ -9,7 +9,7 @@ import (
 // layout is a package with the projects around it that affect its environment.
 type layout struct {
 	pkg *project
-	// active is the project that one would call Pkg.test from: the package, or one above that develops it.
+	// active is the project that one would call Pkg.test from: the package, or one that develops it.
 	active *project
 	// members are all the projects of the package's workspace, or just the package.
 	members []*project
@@ -32,30 +32,36 @@ func (b *builder) findLayout() (*layout, error) {
 	if l.members, err = b.withMembers(nil, root); err != nil {
 		return nil, err
 	}
+	if b.ProjectDir != "" && !containsFolder(l.members, b.ProjectDir) {
+		if chosen, _ := b.project(b.ProjectDir); chosen != nil && b.useManifestOf(l, chosen) {
+			return l, nil
+		}
+	}
 	if path := b.findManifest(root); path != "" {
 		l.manifest, err = b.readUserManifest(path)
 		return l, err
 	}
 	for outer := range b.projectsAbove(root.dir) {
-		if file := b.manifestThatDevelops(outer, pkg); file != nil {
-			l.active, l.manifest = outer, file
+		if b.useManifestOf(l, outer) {
 			break
 		}
 	}
 	return l, nil
 }
 
-func (b *builder) manifestThatDevelops(outer, pkg *project) *manifestFile {
-	path := b.findManifest(outer)
+// useManifestOf makes a project the active one, if its manifest develops the package.
+func (b *builder) useManifestOf(l *layout, other *project) bool {
+	path := b.findManifest(other)
 	if path == "" {
-		return nil
+		return false
 	}
 	if file, err := b.readUserManifest(path); err == nil {
-		if entry, _ := file.entries.lookup(pkg.UUID); sameFile(entry.Path, pkg.dir) {
-			return file
+		if entry, _ := file.entries.lookup(l.pkg.UUID); sameFile(entry.Path, l.pkg.dir) {
+			l.active, l.manifest = other, file
+			return true
 		}
 	}
-	return nil
+	return false
 }
 
 // projectsAbove goes outwards from dir. It skips a damaged project, which may have nothing to do with the package.

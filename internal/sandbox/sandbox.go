@@ -15,6 +15,8 @@ type Request struct {
 	Julia *install.Julia
 	// PackageDir is the absolute folder of the package under test.
 	PackageDir string
+	// ProjectDir, if not "", is a project whose manifest is used in place of any other, if that develops the package.
+	ProjectDir string
 	// JuliaFlags are the flags that all workers share, so that they can use what is precompiled here.
 	JuliaFlags            []string
 	ForceLatestCompatible bool

@@ -45,6 +45,12 @@ func FromEnv(env []string, named ...string) Masker {
 	return masker
 }
 
+// With hides the secrets of both.
+func (m Masker) With(other Masker) Masker {
+	all := slices.SortedFunc(slices.Values(slices.Concat(m.secrets, other.secrets)), bytes.Compare)
+	return Masker{secrets: slices.CompactFunc(all, bytes.Equal)}
+}
+
 // Spellings are the texts that would give a secret away.
 func Spellings(value string) []string {
 	return spellings(value, minNamedLength)

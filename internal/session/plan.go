@@ -43,6 +43,8 @@ type planner struct {
 	earlier []*suite.Job
 	// lastFailures is nil unless --same-order has found some.
 	lastFailures *result.Result
+	// editor is nil unless the jobs are an editor's.
+	editor *Editor
 }
 
 // newPlanner selects a variant's jobs. The caller closes that selection. runSeed is used unless an option gives one.
@@ -55,18 +57,8 @@ func (s *Session) newPlanner(ctx context.Context, request Request, variant strin
 	if p.Listing, err = s.find(ctx, request.Query, request.Order.After...); err != nil {
 		return nil, err
 	}
-	p.request.expandRoot(rootForMark(p.root))
-	if p.julias, err = p.request.Julia.probe(ctx, s.config.Env); err != nil {
+	if err := p.findJulias(ctx); err != nil {
 		return nil, err
-	}
-	env := p.julias[0].Env
-	p.masker = secret.FromEnv(slices.Concat(s.config.Env, env), s.config.Secrets...)
-	if p.cacheDir, err = install.CacheDir(env); err != nil {
-		return nil, err
-	}
-	s.log.Printf("the cache is %s", p.cacheDir)
-	if err := install.KeepScratchSpace(p.cacheDir); err != nil {
-		s.log.Printf("Pkg.gc may delete the cache: %v", err)
 	}
 	if request.Order.SameOrder {
 		if err := p.loadLastFailures(ctx); err != nil {
@@ -93,6 +85,25 @@ func (s *Session) newPlanner(ctx context.Context, request Request, variant strin
 	return p, err
 }
 
+// findJulias also finds what depends on their variables.
+func (p *planner) findJulias(ctx context.Context) (err error) {
+	s := p.session
+	p.request.expandRoot(rootForMark(p.root))
+	if p.julias, err = p.request.Julia.probe(ctx, s.config.Env); err != nil {
+		return err
+	}
+	env := p.julias[0].Env
+	p.masker = secret.FromEnv(slices.Concat(s.config.Env, env), s.config.Secrets...)
+	if p.cacheDir, err = install.CacheDir(env); err != nil {
+		return err
+	}
+	s.log.Printf("the cache is %s", p.cacheDir)
+	if err := install.KeepScratchSpace(p.cacheDir); err != nil {
+		s.log.Printf("Pkg.gc may delete the cache: %v", err)
+	}
+	return nil
+}
+
 func (p *planner) history() history.History {
 	return history.Load(p.cacheDir, p.historyKey())
 }
@@ -102,7 +113,7 @@ func (p *planner) poolSettings() (*pool.Settings, error) {
 	shared := &pool.Settings{
 		Options: p.request.Workers, Root: p.root, CacheDir: p.cacheDir, Masker: p.masker,
 		KeepWorkers: !config.SingleRun, Reloads: config.Reloads, Sources: p.Suite.Sources, Color: config.Color, CompileCaches: p.caches,
-		ItemsNameRunner: slices.ContainsFunc(p.Selected.Jobs, namesItemRunner), Debug: p.session.log.Printf,
+		ItemsNameRunner: slices.ContainsFunc(p.Selected.Jobs, namesItemRunner), Editor: p.editor, Debug: p.session.log.Printf,
 	}
 	if p.downstream != nil {
 		shared.UpstreamDir = p.downstream.upstreamDir

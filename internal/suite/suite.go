@@ -45,8 +45,8 @@ type Package struct {
 // Code is Julia source to be evaluated as top-level statements.
 type Code struct {
 	Text string
-	// Line is the line of the file that Text starts on.
-	Line int
+	// Line and Column are where Text starts in its file.
+	Line, Column int
 }
 
 // Job is code that one worker runs from start to end, such as a @testitem. Timeouts and retries apply to a whole job.
@@ -55,6 +55,7 @@ type Job struct {
 	Name    string
 	File    string
 	Line    int
+	Column  int
 	Package *Package
 	// Body is what stands between begin and end.
 	Body           Code
@@ -67,7 +68,7 @@ type Job struct {
 	// Timeout is 0 when the item sets none.
 	Timeout  time.Duration
 	FailFast bool
-	// Script is nil for a test item. Otherwise the job runs all of File, and has no Body.
+	// Script is nil for a test item. Otherwise the job runs all of File or, if it has a Body, that in its place.
 	Script *Script
 }
 

@@ -93,6 +93,11 @@ func (p *Process) exchange(ctx context.Context, r request) Reply {
 				}
 				continue
 			}
+		case protocol.DebuggerListens:
+			if item, isItem := r.message.(protocol.RunItem); isItem && item.DebugPipe != "" {
+				p.config.LaunchDebugger(item.DebugPipe)
+				continue
+			}
 		case protocol.Memory:
 			if _, asked := r.message.(protocol.MeasureMemory); asked {
 				reply.Status, reply.memory = result.Passed, response

@@ -53,6 +53,8 @@ type Config struct {
 	Log io.Writer
 	// Terminal, if not nil, becomes the process's standard streams. Its output is then not captured.
 	Terminal *proc.Stdio
+	// LaunchDebugger, if not nil, has each item run in a debugger. It is given the pipe on which the item waits for that.
+	LaunchDebugger func(pipe string)
 }
 
 // Process is a running worker. Its methods are for one goroutine at a time.
@@ -280,6 +282,16 @@ func (p *Process) kill() string {
 
 func (p *Process) describeExit() string {
 	return proc.DescribeExit(p.cmd.ProcessState)
+}
+
+// Kill ends the process as a crash would. It may be called from any goroutine, and Stop is still needed.
+func (p *Process) Kill() {
+	p.tree.Kill()
+}
+
+// Exited is closed once the process has ended.
+func (p *Process) Exited() <-chan struct{} {
+	return p.exited
 }
 
 // Usable reports whether the process can run another job.

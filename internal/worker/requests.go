@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -123,11 +124,26 @@ func (p *Process) Run(ctx context.Context, job *suite.Job, attemptSeed int64, li
 		}
 		warnings = append(warnings, reply.Warnings...)
 	}
-	r.message, r.job = itemMessage(job, dir, stream), job
-	reply := p.exchange(ctx, r)
+	reply := p.runItem(ctx, r, job, itemMessage(job, dir, stream))
 	reply.Warnings = append(warnings, reply.Warnings...)
 	p.addDamagedCachesHint(reply.Status, reply.Messages, reply.Output)
 	return reply
+}
+
+func (p *Process) runItem(ctx context.Context, r request, job *suite.Job, message protocol.RunItem) Reply {
+	if p.config.LaunchDebugger != nil {
+		// Nobody else may enter the folder, since whoever connects can run any code.
+		dir, err := os.MkdirTemp("", "jlci-")
+		if err != nil {
+			return Reply{Status: result.Errored, Messages: []result.Message{r.place.message("There is no place for the debugger's pipe: " + err.Error())}}
+		}
+		defer os.RemoveAll(dir)
+		if message.DebugPipe = filepath.Join(dir, "debug"); runtime.GOOS == "windows" {
+			message.DebugPipe = `\\.\pipe\` + filepath.Base(dir)
+		}
+	}
+	r.message, r.job = message, job
+	return p.exchange(ctx, r)
 }
 
 func itemMessage(job *suite.Job, dir string, stream int64) protocol.RunItem {

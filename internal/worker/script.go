@@ -43,7 +43,8 @@ type scriptRun struct {
 func (p *Process) runScript(ctx context.Context, job *suite.Job, stream int64, limit time.Duration, listener Listener) Reply {
 	p.idleOutput.WriteString(p.capture.take(listener.Output))
 	message := protocol.RunScript{
-		File: job.File, Marker: p.capture.workerMarker(), SkipsItemRunner: job.Script.SkipsItemRunner, IsPart: listener.Guide != nil, FailFast: job.FailFast, Seed: stream,
+		File: job.File, Text: job.Body.Text, Marker: p.capture.workerMarker(), SkipsItemRunner: job.Script.SkipsItemRunner,
+		IsPart: listener.Guide != nil, FailFast: job.FailFast, Seed: stream,
 	}
 	go p.send(protocol.Encode(message))
 	if response, _ := p.next(ctx); response != (protocol.Started{}) && ctx.Err() == nil {

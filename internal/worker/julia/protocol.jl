@@ -56,6 +56,7 @@ end
     default_imports::Bool
     failfast::Bool
     seed::Int64
+    debug_pipe::String
 end
 
 struct MeasureMemory end
@@ -75,6 +76,7 @@ end
 
 @kwdef struct RunScript
     file::String
+    text::String
     marker::String
     skips_item_runner::Bool
     is_part::Bool
@@ -94,6 +96,8 @@ end
 end
 
 struct Started end
+
+struct DebuggerListens end
 
 @kwdef struct Warning
     text::String
@@ -238,7 +242,7 @@ end
 end
 
 const REQUESTS = DataType[Activate, LoadPackage, CheckSkip, DefineSetup, RunItem, MeasureMemory, Reload, RunScript, Answer]
-const RESPONSES = DataType[Ready, Started, Warning, Failure, Finished, Memory, Idle,
+const RESPONSES = DataType[Ready, Started, Warning, Failure, Finished, Memory, Idle, DebuggerListens,
     SetStarted, SetEnded, SetFound, SetDropped, LooseTests, SummaryPrinted, FileEnded, TestsFailed, ScriptThrew, ScriptExits, ScriptEnded,
     FileIncluded, SetExpands, SetReached]
 

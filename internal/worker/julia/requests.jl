@@ -107,16 +107,23 @@ function attempt_item(worker::Worker, request::Protocol.RunItem, mod::Module, ev
         attempt.evaluated = evaluated
         cd(request.working_dir)
         request.default_imports && Core.eval(mod, Expr(:using, Expr(:., :Test), Expr(:., worker.package)))
+        isempty(request.debug_pipe) || return call_dynamically(debug_item, worker, request, mod)
         for setup in request.setups
-            if setup.is_snippet
-                evaluate(attempt, mod, setup.snippet, worker.is_retestitems)
-            else
-                eval_using(mod, :., :., nameof(worker.setup_parent), Symbol(setup.name))
-            end
+            setup.is_snippet ? evaluate(attempt, mod, setup.snippet, worker.is_retestitems) : use_setup(worker, mod, setup.name)
         end
         evaluate(attempt, mod, request.body, worker.is_retestitems)
         return nothing
     end
+end
+
+use_setup(worker::Worker, mod::Module, name::String) = eval_using(mod, :., :., nameof(worker.setup_parent), Symbol(name))
+
+"The function that `interactive/debugger.jl` ends with, once that has been loaded."
+const DEBUG_ITEM = Ref{Any}(nothing)
+
+function debug_item(worker::Worker, request::Protocol.RunItem, mod::Module)
+    DEBUG_ITEM[] === nothing && (DEBUG_ITEM[] = Base.include(@__MODULE__, joinpath(@__DIR__, "interactive", "debugger.jl")))
+    return Base.invokelatest(DEBUG_ITEM[], worker, request, mod)
 end
 
 measure_memory() = Protocol.Memory(free_bytes=Sys.free_memory(), total_bytes=Sys.total_memory())

@@ -15,7 +15,7 @@ var Requests = []any{Activate{}, LoadPackage{}, CheckSkip{}, DefineSetup{}, RunI
 
 // Responses are the messages that a worker sends.
 var Responses = []any{
-	Ready{}, Started{}, Warning{}, Failure{}, Finished{}, Memory{}, Idle{},
+	Ready{}, Started{}, Warning{}, Failure{}, Finished{}, Memory{}, Idle{}, DebuggerListens{},
 	SetStarted{}, SetEnded{}, SetFound{}, SetDropped{}, LooseTests{}, SummaryPrinted{}, FileEnded{}, TestsFailed{}, ScriptThrew{}, ScriptExits{}, ScriptEnded{},
 	FileIncluded{}, SetExpands{}, SetReached{},
 }
@@ -86,6 +86,8 @@ type RunItem struct {
 	DefaultImports bool        `field:"default_imports"`
 	FailFast       bool        `field:"failfast"`
 	Seed           int64       `field:"seed"`
+	// DebugPipe, if not empty, is where the worker is to serve the debug adapter protocol while it runs the item.
+	DebugPipe string `field:"debug_pipe"`
 }
 
 // MeasureMemory asks for a Memory.
@@ -120,6 +122,9 @@ type Ready struct {
 
 // Started says that the worker has read a request.
 type Started struct{}
+
+// DebuggerListens says that the worker waits for a debugger to connect to the item's DebugPipe.
+type DebuggerListens struct{}
 
 // Warning is a remark that does not change a status.
 type Warning struct {

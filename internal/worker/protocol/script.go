@@ -4,6 +4,8 @@ package protocol
 // its process ends. It waits for no answer to them, which would cost more than a small test set does.
 type RunScript struct {
 	File string `field:"file"`
+	// Text, if not empty, is run in place of what File holds.
+	Text string `field:"text"`
 	// Marker is what the worker writes into its output just before it sends a message that IsMarked.
 	Marker          string `field:"marker"`
 	SkipsItemRunner bool   `field:"skips_item_runner"`

@@ -22,7 +22,8 @@ function run_workload()
         Protocol.DefineSetup(working_dir=directory, name="Setup", body=code("const x = 1"), seed=1),
     ]
     for text in WORKLOAD_ITEMS
-        push!(requests, Protocol.RunItem(working_dir=directory, name="name", body=code(text), setups=setups, default_imports=true, failfast=false, seed=1))
+        push!(requests, Protocol.RunItem(working_dir=directory, name="name", body=code(text), setups=setups, default_imports=true, failfast=false, seed=1,
+            debug_pipe=""))
     end
     workload_worker(requests)
     return nothing

@@ -27,7 +27,7 @@ function evaluate_script(script::Script, mod::Module)
     Random.seed!(script.request.seed)
     before, started = counters(), time_ns()
     try
-        run_file(script, mod, script.request.file)
+        run_file(script, mod, script.request.file, script.request.text)
     catch err
         err isa ScriptStopped || rethrow()
     end

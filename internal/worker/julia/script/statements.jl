@@ -7,18 +7,19 @@ const TRANSPARENT_MACROS = (Symbol("@static"), Symbol("@time"), Symbol("@timev")
 "Thrown once jlci knows why the script cannot go on."
 struct ScriptStopped <: Exception end
 
-"Evaluate a file in `mod` as `include` would."
-function run_file(script::Script, mod::Module, path::String)
+"Evaluate a file in `mod` as `include` would. A `text` that is not empty stands for its content."
+function run_file(script::Script, mod::Module, path::String, text::String="")
     attempt = script.attempt
     outer_path, outer_statement = source_path(), attempt.statement
     note_include(mod, path)
     attempt.statement = LineNumberNode(1, Symbol(path))
     set_source_path(path)
     try
-        statements = parse_statements(read(path, String), path, 1)
+        statements = parse_statements(isempty(text) ? read(path, String) : text, path, 1)
         if statements === nothing
             # An older Julia says where a syntax error is only when it gets there.
-            run_statement(script, mod, attempt.statement, Expr(:call, Base.include, mod, path))
+            whole = isempty(text) ? Expr(:call, Base.include, mod, path) : Expr(:call, include_string, mod, text, path)
+            run_statement(script, mod, attempt.statement, whole)
         else
             call_include_hooks(mod, path)
             run_statements(script, mod, attempt.statement, statements)
