@@ -84,11 +84,7 @@ func (a *action) takeReportSettings() {
 	if a.reportsOwnRun {
 		return
 	}
-	folder := a.workflow["project"]
-	if folder == "" || folder == inputs.NearestProject {
-		folder = a.workflow["project-path"]
-	}
-	found, _ := a.FindSettings(inputs.ProjectFolder(folder))
+	found, _ := a.FindSettings(inputs.PackageFolder(a.workflow["project"], a.workflow["project-path"]))
 	for _, name := range append([]string{"allow-empty"}, session.Minimums...) {
 		if texts, isSet := found.File.Lookup("", name); isSet && !a.Given[name] {
 			a.inputs[name] = texts[0]

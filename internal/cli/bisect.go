@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -51,7 +50,7 @@ func (c *bisectCommand) Run(ctx context.Context, h *command.Host) error {
 // takeResults reads the results file among the paths, if there is one, and leaves the rest.
 func (c *bisectCommand) takeResults() (*result.Result, error) {
 	isResults := func(path string) bool {
-		return paths.IsRegularFile(path) && !strings.EqualFold(filepath.Ext(path), ".jl")
+		return paths.IsRegularFile(path) && !paths.IsJuliaFile(path)
 	}
 	at := slices.IndexFunc(c.Paths, isResults)
 	if at < 0 {

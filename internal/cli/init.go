@@ -147,11 +147,7 @@ func workflowsTesting(dir, projectPath string) []string {
 		file := filepath.Join(dir, entry.Name())
 		calls, _ := caller.FindCalls(file) // what cannot be read is no workflow
 		for _, with := range calls {
-			folder := with["project"].Value
-			if folder == "" || folder == inputs.NearestProject {
-				folder = with["project-path"].Value
-			}
-			if inputs.ProjectFolder(folder) == filepath.ToSlash(projectPath) {
+			if inputs.PackageFolder(with["project"].Value, with["project-path"].Value) == filepath.ToSlash(projectPath) {
 				files = append(files, file)
 				break
 			}

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/alecthomas/kong"
 	"github.com/kballard/go-shellquote"
@@ -69,5 +67,5 @@ func isSearchable(word string) bool {
 		return false
 	}
 	info, err := os.Stat(path)
-	return err == nil && (info.IsDir() || strings.EqualFold(filepath.Ext(path), ".jl"))
+	return err == nil && (info.IsDir() || paths.IsJuliaFile(path))
 }

@@ -76,7 +76,7 @@ func (s *search) allSources(ctx context.Context) (all []source, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if !info.IsDir() && !isJuliaFile(path) {
+		if !info.IsDir() && !paths.IsJuliaFile(path) {
 			return nil, fmt.Errorf("%s is not a Julia file; expected a folder or a file named *.jl", path)
 		}
 		sources, err := s.sourcesUnder(ctx, path, info.IsDir())

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
+	"github.com/jlci/jlci/internal/paths"
 )
 
 // includeGraph tells which files of a package are reached from its items, as far as the source shows.
@@ -50,7 +51,7 @@ func (g *includeGraph) paths(code string) []syntax.Path {
 
 // resolve is the Julia file that a pattern in the file from refers to, if that is certain.
 func (g *includeGraph) resolve(from, pattern string) (string, bool) {
-	if !isJuliaFile(pattern) || strings.Contains(pattern, "*") {
+	if !paths.IsJuliaFile(pattern) || strings.Contains(pattern, "*") {
 		return "", false
 	}
 	target := filepath.Join(filepath.Dir(from), filepath.FromSlash(pattern))
@@ -141,7 +142,7 @@ func (g *includeGraph) follow(from, code string) {
 			name = path.Base(folder)
 		}
 		switch {
-		case isJuliaFile(name):
+		case paths.IsJuliaFile(name):
 			g.markMatching(name)
 		case len(g.byName[name]) > 0 && !strings.Contains("/"+pathInPackage(g.owner.pkg, from), "/"+name+"/"):
 			namesFolder = true

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/testjulia"
 	"github.com/jlci/jlci/internal/textfile"
@@ -106,7 +107,7 @@ func TestAgreesWithJuliasParser(t *testing.T) {
 func checkCorpus(t *testing.T) {
 	var request oracleRequest
 	err := filepath.WalkDir(*corpus, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || !isJuliaFile(path) {
+		if err != nil || !entry.Type().IsRegular() || !paths.IsJuliaFile(path) {
 			return err
 		}
 		text, err := textfile.Read(path, syntax.MaxSize)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
+	"github.com/jlci/jlci/internal/paths"
 )
 
 // reach is the files that a test/runtests.jl may run. It errs toward too many.
@@ -48,7 +49,7 @@ func (g *includeGraph) reachOfScript() reach {
 			}
 			r.open = r.open || named.Included
 			name := path.Base(named.Pattern)
-			if !isJuliaFile(name) || name == "*.jl" || triedNames[name] {
+			if !paths.IsJuliaFile(name) || name == "*.jl" || triedNames[name] {
 				continue
 			}
 			triedNames[name] = true

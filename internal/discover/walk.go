@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/jlci/jlci/internal/paths"
 )
 
 // source is a Julia file that is to be searched.
@@ -51,7 +53,7 @@ func (s *search) walk(ctx context.Context, sources []source, dir string, entries
 		path := prefix + name
 		switch {
 		case !entry.IsDir():
-			if isJuliaFile(name) && isRegular(path, entry) && (len(configs) == 0 || configs[len(configs)-1].includesFile(path)) {
+			if paths.IsJuliaFile(name) && isRegular(path, entry) && (len(configs) == 0 || configs[len(configs)-1].includesFile(path)) {
 				sources = append(sources, source{path, owner})
 			}
 		case ctx.Err() != nil:
@@ -70,10 +72,6 @@ func (s *search) walk(ctx context.Context, sources []source, dir string, entries
 }
 
 const separator = string(filepath.Separator)
-
-func isJuliaFile(name string) bool {
-	return strings.EqualFold(filepath.Ext(name), ".jl")
-}
 
 // isRegular leaves out pipes, which would block, and dangling links, which editors make as locks.
 func isRegular(path string, entry fs.DirEntry) bool {

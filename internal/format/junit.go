@@ -89,7 +89,7 @@ func junitSuites(document *Document, roots *result.Roots) []junitSuite {
 	}
 	for _, d := range document.Result.DefinitionErrors {
 		name := cmp.Or(diagnosticPlace(roots, d), "Definition error")
-		add("Definition errors", junitCase{name: name, outcome: errored(result.Message{Message: d.Message})})
+		add(result.DefinitionErrorsSuite, junitCase{name: name, outcome: errored(result.Message{Message: d.Message})})
 	}
 	for _, item := range document.Result.Items {
 		file, _ := roots.Relative(item.URI)
@@ -100,12 +100,12 @@ func junitSuites(document *Document, roots *result.Roots) []junitSuite {
 	}
 	for _, problem := range document.failingProblems() {
 		if problem.Kind == result.LowCoverage {
-			add("Coverage minimums", junitCase{name: problem.Subject, outcome: errored(result.Message{Message: problem.Message})})
+			add(result.CoverageSuite, junitCase{name: problem.Subject, outcome: errored(result.Message{Message: problem.Message})})
 			continue
 		}
 		// A problem of a leg or a file needs a case. That there are no tests at all shows by itself, and lint is not a test.
 		if (problem.Kind != result.NoItems || problem.Subject != "") && problem.Kind != result.NoResults && problem.Kind != result.LintErrors {
-			add("Incomplete results", junitCase{name: cmp.Or(problem.Subject, "jlci"), outcome: errored(result.Message{Message: problem.Message})})
+			add(result.IncompleteSuite, junitCase{name: cmp.Or(problem.Subject, "jlci"), outcome: errored(result.Message{Message: problem.Message})})
 		}
 	}
 	return suites

@@ -44,13 +44,6 @@ func (c Case) withStatus(status result.Status, message string) Case {
 	return c
 }
 
-// The suites in which jlci writes what is not a test. juliati has the first too.
-const (
-	DefinitionErrorsSuite = "Definition errors"
-	IncompleteSuite       = "Incomplete results"
-	CoverageSuite         = "Coverage minimums"
-)
-
 type junitReader struct {
 	cases []Case
 	// failureElements counts the failure elements so far, also those that did not make a case fail.

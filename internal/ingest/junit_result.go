@@ -14,7 +14,7 @@ func JUnitResult(cases []Case, profile string) *result.Result {
 	converted := &result.Result{Items: make([]result.Item, 0, len(cases))}
 	seen := map[[3]string]int{}
 	for _, c := range cases {
-		if c.Suite == DefinitionErrorsSuite && c.failing() {
+		if c.Suite == result.DefinitionErrorsSuite && c.failing() {
 			converted.DefinitionErrors = append(converted.DefinitionErrors, c.diagnostic())
 			continue
 		}

@@ -56,7 +56,7 @@ func (f *File) Alone(workspace string) *result.Result {
 	if f.Kind != KindJUnit {
 		return Normalize(f.Result, workspace)
 	}
-	cases := slices.DeleteFunc(slices.Clone(f.Cases), func(c Case) bool { return c.Suite == IncompleteSuite })
+	cases := slices.DeleteFunc(slices.Clone(f.Cases), func(c Case) bool { return c.Suite == result.IncompleteSuite })
 	return Normalize(JUnitResult(cases, ""), workspace)
 }
 

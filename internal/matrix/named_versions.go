@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+
+	"github.com/jlci/jlci/internal/option"
 )
 
 // The Julias that versions adds.
@@ -21,7 +23,7 @@ var versionName = regexp.MustCompile(`^(1(\.\d{1,3}){0,2}|lts|release|min|pre|rc
 
 // CheckVersions refuses a list that has something other than versions and channels.
 func CheckVersions(names string) error {
-	for _, name := range splitList(names) {
+	for _, name := range option.SplitList(names) {
 		if !versionName.MatchString(strings.ToLower(name)) {
 			return fmt.Errorf("%.80q is not a version; expected such as 1.11, 1.11.3, min, lts, release, pre, rc, beta, alpha or nightly", name)
 		}
@@ -29,19 +31,9 @@ func CheckVersions(names string) error {
 	return nil
 }
 
-func splitList(text string) []string {
-	var texts []string
-	for _, entry := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '\n' }) {
-		if entry = strings.TrimSpace(entry); entry != "" {
-			texts = append(texts, entry)
-		}
-	}
-	return texts
-}
-
 // addNamed adds each number, and switches on the input of each channel.
 func (c *chooser) addNamed(names list) error {
-	for _, name := range splitList(strings.ToLower(strings.Join(names.texts, ","))) {
+	for _, name := range option.SplitList(strings.ToLower(strings.Join(names.texts, ","))) {
 		switch name {
 		case "min":
 			if c.bound == nil {

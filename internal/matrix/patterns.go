@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/juliaup"
+	"github.com/jlci/jlci/internal/option"
 )
 
 // pattern is one glob of allow-failure, exclude or legs: <version or channel>~<arch>:<os>.
@@ -24,7 +25,7 @@ func CheckPatterns(list string) error {
 
 func parsePatterns(list string) ([]pattern, error) {
 	var patterns []pattern
-	for _, text := range splitList(list) {
+	for _, text := range option.SplitList(list) {
 		if strings.EqualFold(text, "none") {
 			continue
 		}

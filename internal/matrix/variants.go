@@ -8,6 +8,7 @@ import (
 
 	"github.com/jlci/jlci/internal/julia/juliaup"
 	"github.com/jlci/jlci/internal/julia/project"
+	"github.com/jlci/jlci/internal/option"
 	"github.com/jlci/jlci/internal/result"
 )
 
@@ -49,7 +50,7 @@ func (o Options) shared(name, input string, setting []string) list {
 	if setting != nil && !o.Given[name] {
 		return list{name, setting, o.Plain.Locate}
 	}
-	return list{name, splitList(input), o.Locate}
+	return list{name, option.SplitList(input), o.Locate}
 }
 
 // group is the legs of one variant, or those without one, before they are sharded.

@@ -90,7 +90,7 @@ func (index outcomeIndex) originalOf(junit *File, originals []*File) *File {
 	matched := map[*File]bool{}
 	suites := map[string]bool{}
 	for _, c := range junit.Cases {
-		if c.Suite == ingest.DefinitionErrorsSuite || c.Suite == ingest.IncompleteSuite || c.Suite == ingest.CoverageSuite {
+		if c.Suite == result.DefinitionErrorsSuite || c.Suite == result.IncompleteSuite || c.Suite == result.CoverageSuite {
 			suites[c.Suite] = true
 			continue
 		}
@@ -110,7 +110,7 @@ func (index outcomeIndex) originalOf(junit *File, originals []*File) *File {
 		r := file.Result
 		incomplete := len(r.Unreadable) > 0 || slices.ContainsFunc(r.Legs, func(leg result.Leg) bool { return !leg.Complete })
 		if (matched[file] || len(matched) == 0 && beside(file) && isStrictEnough(file)) &&
-			(!suites[ingest.DefinitionErrorsSuite] || len(r.DefinitionErrors) > 0) && (!suites[ingest.IncompleteSuite] || incomplete) {
+			(!suites[result.DefinitionErrorsSuite] || len(r.DefinitionErrors) > 0) && (!suites[result.IncompleteSuite] || incomplete) {
 			return file
 		}
 	}

@@ -71,8 +71,8 @@ var namedKinds = map[string]Kind{
 		return err == nil && (number == 0 || number >= 1 && number <= 100)
 	}},
 	"subfolder": {Takes: "a folder inside the package, such as src", Accepts: filepath.IsLocal},
-	"subfolders": {Takes: "folders inside the package, with commas or newlines between them", Split: splitList, Accepts: func(value string) bool {
-		return !slices.ContainsFunc(splitList(value), func(folder string) bool { return !filepath.IsLocal(folder) })
+	"subfolders": {Takes: "folders inside the package, with commas or newlines between them", Split: SplitList, Accepts: func(value string) bool {
+		return !slices.ContainsFunc(SplitList(value), func(folder string) bool { return !filepath.IsLocal(folder) })
 	}},
 	"shard": {Takes: fmt.Sprintf("K/N, such as 2/4, with K from 1 to N and N at most %d", maxShards), Accepts: func(value string) bool {
 		_, _, ok := ParseShard(value)
@@ -89,16 +89,6 @@ var namedKinds = map[string]Kind{
 		_, err := ParseVariables(value)
 		return err
 	}},
-}
-
-func splitList(text string) []string {
-	var values []string
-	for value := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '\n' }) {
-		if value = strings.TrimSpace(value); value != "" {
-			values = append(values, value)
-		}
-	}
-	return values
 }
 
 // OneOf takes one of the words.

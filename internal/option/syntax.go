@@ -84,3 +84,14 @@ func ParseScalars(text string) (map[string]*string, error) {
 	}
 	return values, nil
 }
+
+// SplitList reads values with commas or newlines between them, and drops the blank ones.
+func SplitList(text string) []string {
+	var values []string
+	for value := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '\n' }) {
+		if value = strings.TrimSpace(value); value != "" {
+			values = append(values, value)
+		}
+	}
+	return values
+}

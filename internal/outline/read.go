@@ -84,7 +84,7 @@ func (r *reader) listTestFiles() []string {
 	if r.testFiles == nil {
 		r.testFiles = []string{r.Script.Path}
 		_ = filepath.WalkDir(filepath.Dir(r.Script.Path)+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && strings.EqualFold(filepath.Ext(path), ".jl") {
+			if err == nil && !entry.IsDir() && paths.IsJuliaFile(path) {
 				r.testFiles = append(r.testFiles, path)
 			}
 			return nil

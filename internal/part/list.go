@@ -28,7 +28,7 @@ func (c *Choice) List(known []Known) []Listed {
 	// A set in a function may be written far from the chosen one that it runs in.
 	isChosen := map[string]bool{}
 	takes := func(k Known) bool {
-		isChosen[k.Name] = c.Takes(k) || isChosen[outerName(k.Name)] && c.passesFilter(k.Name, k.File)
+		isChosen[k.Name] = c.Takes(k) || isChosen[result.OuterName(k.Name)] && c.passesFilter(k.Name, k.File)
 		return isChosen[k.Name]
 	}
 	addKnown := func(cases []Known) {
@@ -68,7 +68,7 @@ func matchKnown(written []outline.Listed, known []Known) (after map[int][]Known,
 			continue
 		}
 		at := -1
-		for name := outerName(k.Name); name != "" && at < 0; name = outerName(name) {
+		for name := result.OuterName(k.Name); name != "" && at < 0; name = result.OuterName(name) {
 			if around, isWritten := exact[name]; isWritten {
 				at = around
 			}

@@ -30,7 +30,7 @@ func (c *Choice) Missed(progress Progress) (warnings []result.Diagnostic) {
 		k := Known{set.Path, set.File.Path, set.Line}
 		isChosen[k.Name] = c.Takes(k)
 		// A file's sets are often for other Julias or systems.
-		if isChosen[k.Name] && !isChosen[outerName(k.Name)] && !c.places.hasFile(k.File) && !set.IsFixed() && !progress.hasReached(set.Set) && !isWarnedOf[set.Set] {
+		if isChosen[k.Name] && !isChosen[result.OuterName(k.Name)] && !c.places.hasFile(k.File) && !set.IsFixed() && !progress.hasReached(set.Set) && !isWarnedOf[set.Set] {
 			isWarnedOf[set.Set] = true
 			warnings = append(warnings, result.Diagnostic{Message: "the test set " + quoted(set.Written) + " is selected, but the script did not reach it", URI: result.FileURI(k.File), Line: k.Line, Column: 1})
 		}

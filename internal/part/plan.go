@@ -5,7 +5,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jlci/jlci/internal/outline"
@@ -89,9 +88,9 @@ func newPlan(choice *Choice, sharing Sharing, workers int) *plan {
 	}
 	inner := map[string][]string{}
 	for label, length := range sharing.Times {
-		for ; label != ""; label = outerName(label) {
+		for ; label != ""; label = result.OuterName(label) {
 			if _, isKnown := p.times[label]; !isKnown {
-				inner[outerName(label)] = append(inner[outerName(label)], label)
+				inner[result.OuterName(label)] = append(inner[result.OuterName(label)], label)
 			}
 			p.times[label] += length
 		}
@@ -101,10 +100,6 @@ func newPlan(choice *Choice, sharing Sharing, workers int) *plan {
 	p.expectShares(choice, inner)
 	p.divideAmongShards()
 	return p
-}
-
-func outerName(name string) string {
-	return name[:max(strings.LastIndex(name, result.SetSeparator), 0)]
 }
 
 // expectShares goes down the earlier run's tree of sets, as far as kindOf will.

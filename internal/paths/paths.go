@@ -72,6 +72,11 @@ func IsRegularFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
+// IsJuliaFile goes by the extension alone, in any letter case.
+func IsJuliaFile(path string) bool {
+	return strings.EqualFold(filepath.Ext(path), ".jl")
+}
+
 // Folder is path, or the folder that holds it if it is a file.
 func Folder(path string) string {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {

@@ -43,15 +43,11 @@ func (v *view) findScriptRuns() {
 			run.cases++
 			run.failed = run.failed || outcome.Status.Failing()
 			run.cut = run.cut || v.stoppedShort(item, outcome)
-			for path := parentOf(item.Name); path != "" && !run.parents[path]; path = parentOf(path) {
+			for path := result.OuterName(item.Name); path != "" && !run.parents[path]; path = result.OuterName(path) {
 				run.parents[path] = true
 			}
 		}
 	}
-}
-
-func parentOf(path string) string {
-	return path[:max(strings.LastIndex(path, result.SetSeparator), 0)]
 }
 
 // stoppedShort reports whether a test set, or a script that is listed itself, was left before its end.

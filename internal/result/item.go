@@ -3,6 +3,7 @@ package result
 import (
 	"cmp"
 	"sort"
+	"strings"
 )
 
 // Identity is the key that matches an item with itself on another leg or in another run:
@@ -53,6 +54,11 @@ func (r *Result) JobsRun() map[string]int {
 
 // SetSeparator joins the names of nested test sets, and a job's id to the name of its case.
 const SetSeparator = " / "
+
+// OuterName is the name of the test set around the named one, or "" for an outermost set.
+func OuterName(name string) string {
+	return name[:max(strings.LastIndex(name, SetSeparator), 0)]
+}
 
 // Script is the id of the script that a test set is part of, or that stands in for its sets. It is "" for an item.
 func (item *Item) Script() string {

@@ -91,3 +91,11 @@ func ProjectFolder(value string) string {
 	}
 	return filepath.ToSlash(filepath.Clean(cmp.Or(strings.TrimSpace(value), ".")))
 }
+
+// PackageFolder is the folder of the package that a workflow tests, given its inputs project and project-path.
+func PackageFolder(project, projectPath string) string {
+	if project == "" || project == NearestProject {
+		return ProjectFolder(projectPath)
+	}
+	return ProjectFolder(project)
+}

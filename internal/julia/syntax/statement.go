@@ -67,6 +67,14 @@ func (f *File) afterOperand(i int) int {
 	return f.afterStatement(i)
 }
 
+// afterModules is the index of the name that follows the modules at i, as in Base.Sys.name.
+func (f *File) afterModules(i int) int {
+	for f.kind(i) == word && f.kind(i+1) == dot {
+		i += 2
+	}
+	return i
+}
+
 func (f *File) touchesBracket(i int) bool {
 	return f.kind(i+1) == bracket && !f.tokens[i+1].spaced
 }

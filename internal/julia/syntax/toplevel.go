@@ -38,10 +38,7 @@ func (e Expr) Statements() ([]Expr, bool) {
 // Macro is e if it is one macro call and nothing else.
 func (e Expr) Macro() (Call, bool) {
 	e = e.unparenthesized()
-	f, i := e.file, e.from
-	for f.kind(i) == word && f.kind(i+1) == dot {
-		i += 2
-	}
+	f, i := e.file, e.file.afterModules(e.from)
 	if i >= e.to || f.kind(i) != macro || f.afterOperand(i) < e.to {
 		return Call{}, false
 	}
@@ -51,10 +48,7 @@ func (e Expr) Macro() (Call, bool) {
 // FunctionCall is e if it is one call of a function by name, with or without a do block, and nothing else.
 func (e Expr) FunctionCall() (FunctionCall, bool) {
 	e = e.unparenthesized()
-	f, i := e.file, e.from
-	for f.kind(i) == word && f.kind(i+1) == dot {
-		i += 2
-	}
+	f, i := e.file, e.file.afterModules(e.from)
 	if f.kind(i) != word || !f.isCalled(i) {
 		return FunctionCall{}, false
 	}
