@@ -110,7 +110,12 @@ func writeSettings(w io.Writer, run Run, variant string) error {
 	}
 	// What was set comes first.
 	slices.SortStableFunc(rows, func(a, b setting) int {
-		rank := func(row setting) int { return slices.Index([]bool{row.from != fromDefault, true}, true) }
+		rank := func(row setting) int {
+			if row.from == fromDefault {
+				return 1
+			}
+			return 0
+		}
 		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.key, b.key))
 	})
 	if variant != "" {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+
+	"github.com/jlci/jlci/internal/paths"
 )
 
 // A depot contains other people's packages, whose items are not the checkout's. The search only ever
@@ -43,8 +45,7 @@ func looksLikeDepot(dir string, entries []fs.DirEntry) bool {
 	if first < 0 || !slices.ContainsFunc(entries[first+1:], isDepotFolder) {
 		return false
 	}
-	_, err := os.Stat(filepath.Join(dir, "logs", "manifest_usage.toml"))
-	return err == nil || hasInstalledPackages(filepath.Join(dir, "packages"))
+	return paths.Exists(filepath.Join(dir, "logs", "manifest_usage.toml")) || hasInstalledPackages(filepath.Join(dir, "packages"))
 }
 
 // versionSlug is the name that Pkg gives the folder of one version of a package.
@@ -66,10 +67,7 @@ func hasInstalledPackages(dir string) bool {
 			if !version.IsDir() || !versionSlug.MatchString(version.Name()) {
 				return false
 			}
-			if !found {
-				_, err := os.Stat(filepath.Join(dir, name.Name(), version.Name(), "src", name.Name()+".jl"))
-				found = err == nil
-			}
+			found = found || paths.Exists(filepath.Join(dir, name.Name(), version.Name(), "src", name.Name()+".jl"))
 		}
 	}
 	return found

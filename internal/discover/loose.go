@@ -3,13 +3,13 @@ package discover
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/syntax"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/suite"
 )
@@ -149,11 +149,7 @@ var dataFolder = regexp.MustCompile(`(?i)^_?(test[_-]?)?(fixtures?|data|assets|r
 // folder of that name too, the folder is taken to contain the tests of that one.
 func inDataFolder(p *suite.Package, path string) bool {
 	return slices.ContainsFunc(strings.Split(pathInPackage(p, path), "/"), func(name string) bool {
-		if !dataFolder.MatchString(name) {
-			return false
-		}
-		_, err := os.Stat(filepath.Join(p.Dir, "src", name))
-		return err != nil
+		return dataFolder.MatchString(name) && !paths.Exists(filepath.Join(p.Dir, "src", name))
 	})
 }
 

@@ -75,11 +75,7 @@ const separator = string(filepath.Separator)
 
 // isRegular leaves out pipes, which would block, and dangling links, which editors make as locks.
 func isRegular(path string, entry fs.DirEntry) bool {
-	if entry.Type().IsRegular() {
-		return true
-	}
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
+	return entry.Type().IsRegular() || paths.IsRegularFile(path)
 }
 
 // relativeSlashPath makes a path under dir relative to dir, with forward slashes.

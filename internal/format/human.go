@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/jlci/jlci/internal/event"
 	"github.com/jlci/jlci/internal/plaintext"
@@ -233,11 +232,7 @@ func (h *human) heading(s style, label string, t task, milliseconds *float64, no
 	if note != "" {
 		note = "  (" + note + ")"
 	}
-	return h.options.paint(s, padLeft(label, 8)) + " " + padLeft(duration, 7) + "  " + h.title(t) + "  " + h.options.paint(faint, h.itemPlace(t)) + note
-}
-
-func padLeft(text string, width int) string {
-	return strings.Repeat(" ", max(width-utf8.RuneCountInString(text), 0)) + text
+	return h.options.paint(s, fmt.Sprintf("%8s", label)) + fmt.Sprintf(" %7s  ", duration) + h.title(t) + "  " + h.options.paint(faint, h.itemPlace(t)) + note
 }
 
 func shortDuration(d time.Duration) string {

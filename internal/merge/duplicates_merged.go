@@ -22,11 +22,8 @@ type comparedFile struct {
 
 // runKey is the same for a leg in its own file and in merged results.
 func runKey(leg result.Leg) string {
-	shard := result.Shard{}
-	if leg.Shard != nil {
-		shard = *leg.Shard
-		shard.Items = 0
-	}
+	shard := leg.ShardOrZero()
+	shard.Items = 0
 	leg.Name, leg.Profile, leg.AllowFailure, leg.Empty, leg.Shard = leg.ProfileName(), "", false, false, nil
 	return fmt.Sprintf("%#v %v", leg, shard)
 }

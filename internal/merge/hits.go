@@ -2,6 +2,7 @@ package merge
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/jlci/jlci/internal/result"
@@ -44,11 +45,7 @@ func hitsAt(lines []*int64, line int) int64 {
 }
 
 func (h lineHits) files() []result.FileCoverage {
-	files := make([]result.FileCoverage, 0, len(h.byPath))
-	for _, file := range h.byPath {
-		files = append(files, file)
-	}
-	return files
+	return slices.AppendSeq(make([]result.FileCoverage, 0, len(h.byPath)), maps.Values(h.byPath))
 }
 
 // minus is h without the others' hits. No line goes below 0.

@@ -62,7 +62,8 @@ func (d *decoder) readMatrixKey(t *table, key toml.Key, content any) error {
 		if err != nil || !numbers.Accepts(text) {
 			return d.errorAt(key, "%s is %s; expected %s", name, describe(content), numbers.Takes)
 		}
-		*map[string]*int{"shards": &t.legs.Shards, "timeout-minutes": &t.legs.TimeoutMinutes}[name], _ = strconv.Atoi(text)
+		field := map[string]*int{"shards": &t.legs.Shards, "timeout-minutes": &t.legs.TimeoutMinutes}[name]
+		*field, _ = strconv.Atoi(text)
 	}
 	return nil
 }
@@ -93,7 +94,8 @@ func (d *decoder) readMatrixList(t *table, key toml.Key, content any) error {
 		}
 		texts = append(texts, text)
 	}
-	*map[string]*[]string{"versions": &t.legs.Versions, "legs": &t.legs.Legs, "exclude": &t.legs.Exclude, "allow-failure": &t.legs.AllowFailure}[name] = texts
+	field := map[string]*[]string{"versions": &t.legs.Versions, "legs": &t.legs.Legs, "exclude": &t.legs.Exclude, "allow-failure": &t.legs.AllowFailure}[name]
+	*field = texts
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/jlci/jlci/internal/github/caller"
 	"github.com/jlci/jlci/internal/julia/project"
+	"github.com/jlci/jlci/internal/paths"
 )
 
 // Which jobs the new workflow replaces.
@@ -62,7 +62,7 @@ func (m *migration) carrySideJobs(root string, jobs, tests []*job) (replaced []*
 	if docs >= 0 {
 		replaced = append(replaced, jobs[docs])
 		m.Triggers.addTags()
-	} else if _, err := os.Stat(filepath.Join(root, m.projectPath, "docs", "make.jl")); err == nil {
+	} else if paths.Exists(filepath.Join(root, m.projectPath, "docs", "make.jl")) {
 		m.set("docs", "false")
 	}
 	// The doctests job takes Documenter from the docs' environment.

@@ -11,6 +11,7 @@ import (
 	"github.com/jlci/jlci/internal/action/inputs"
 	"github.com/jlci/jlci/internal/julia/project"
 	"github.com/jlci/jlci/internal/matrix"
+	"github.com/jlci/jlci/internal/paths"
 )
 
 // leaveOutOtherPackages keeps the packages below dir untested, as Pkg.test does unless the script runs their items.
@@ -35,11 +36,9 @@ func hasOtherPackages(dir string) (found bool) {
 		case strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
 		}
-		if pkg, err := project.Load(filepath.Join(dir, name)); err == nil && pkg.IsPackage() {
-			if _, err := os.Stat(filepath.Join(dir, name, "test")); err == nil {
-				found = true
-				return fs.SkipAll
-			}
+		if pkg, err := project.Load(filepath.Join(dir, name)); err == nil && pkg.IsPackage() && paths.Exists(filepath.Join(dir, name, "test")) {
+			found = true
+			return fs.SkipAll
 		}
 		return nil
 	})

@@ -2,7 +2,6 @@
 package juliaup
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/Masterminds/semver/v3"
@@ -50,7 +49,7 @@ func (c *Catalog) Has(version *semver.Version, platform Platform) bool {
 // Versions lists what is built for any platform, oldest first.
 func (c *Catalog) Versions() []*semver.Version {
 	var versions []*semver.Version
-	for version := range maps.Keys(c.builds) {
+	for version := range c.builds {
 		versions = append(versions, semver.MustParse(version))
 	}
 	slices.SortFunc(versions, (*semver.Version).Compare)

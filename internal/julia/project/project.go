@@ -4,11 +4,11 @@ package project
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/textfile"
 )
 
@@ -63,8 +63,7 @@ func (e *Error) Error() string {
 // File is the project file that Julia reads in dir, or "" if there is none.
 func File(dir string) string {
 	for _, name := range FileNames {
-		path := filepath.Join(dir, name)
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if path := filepath.Join(dir, name); paths.IsRegularFile(path) {
 			return path
 		}
 	}
