@@ -40,9 +40,8 @@ type Links struct {
 	Commit     string
 	// Run is the URL of the workflow run.
 	Run string
-	// LogsArtifact names the artifact with the full process logs, and LogsURL is its address.
+	// LogsArtifact names the artifact with the full process logs.
 	LogsArtifact string
-	LogsURL      string
 }
 
 // To is the address of a place at this commit, or "" if it has none.

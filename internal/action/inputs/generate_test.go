@@ -141,3 +141,11 @@ func outputTable(action *Surface) []string {
 	}
 	return lines
 }
+
+// declaredDefault is its default in YAML. GitHub fills that in, which would hide that the input was left to the settings file.
+func (in Input) declaredDefault() string {
+	if in.setting != "" {
+		return ""
+	}
+	return in.Default
+}

@@ -36,14 +36,6 @@ func (in Input) IsBoolean() bool {
 	return in.Kind.IsSwitch && in.Default != ""
 }
 
-// declaredDefault is its default in YAML. GitHub fills that in, which would hide that the input was left to the settings file.
-func (in Input) declaredDefault() string {
-	if in.setting != "" {
-		return ""
-	}
-	return in.Default
-}
-
 func (in Input) normalize(value string) string {
 	value = strings.TrimSpace(value)
 	if in.Kind.AnyCase {

@@ -13,6 +13,9 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
+// commentLimit is GitHub's limit on a comment, in characters.
+const commentLimit = 65536
+
 func reportOf(runs ...*reporttest.Run) *report.Report {
 	in := reporttest.RequestFor()
 	for _, run := range runs {
@@ -31,7 +34,7 @@ func TestTwoHundredFailuresOnThirtyLegs(t *testing.T) {
 		}
 	}
 	r := reportOf(runs...)
-	for _, options := range []Options{{Limit: SummaryLimit}, {Limit: CommentLimit, Comment: true}} {
+	for _, options := range []Options{{Limit: SummaryLimit}, {Limit: commentLimit, Comment: true}} {
 		got := Render(r, options)
 		if len(got) > options.Limit || !strings.Contains(got, "Left out for space") {
 			t.Errorf("%d bytes for a limit of %d, ending %q", len(got), options.Limit, got[len(got)-200:])
@@ -65,8 +68,8 @@ func TestACauseWithMoreItemsThanFitKeepsItsMessage(t *testing.T) {
 	for i := range 8000 {
 		run.Add("test/a.jl", fmt.Sprint("a long enough name ", i), result.Errored, result.Message{Message: "will not load"})
 	}
-	got := Render(reportOf(run), Options{Limit: CommentLimit})
-	if len(got) > CommentLimit || strings.Count(got, "will not load") != 1 || !strings.Contains(got, "7,999 other items") {
+	got := Render(reportOf(run), Options{Limit: commentLimit})
+	if len(got) > commentLimit || strings.Count(got, "will not load") != 1 || !strings.Contains(got, "7,999 other items") {
 		t.Errorf("%d bytes, starting %s", len(got), got[:500])
 	}
 }
@@ -86,7 +89,7 @@ func TestPassingItemsAreLeftOutFirst(t *testing.T) {
 func TestTheReportFitsAndNamesEveryFailureWhileNamesFit(t *testing.T) {
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 2))
-		limit := []int{SummaryLimit, CommentLimit, 5000, 300}[seed%4]
+		limit := []int{SummaryLimit, commentLimit, 5000, 300}[seed%4]
 		// Sizes are spread evenly over their orders of magnitude.
 		size := func(bits int) int { return random.IntN(1 << random.IntN(bits+1)) }
 		runs := reporttest.Matrix("1.10.12")[:1+random.IntN(3)]

@@ -9,11 +9,8 @@ import (
 	"github.com/jlci/jlci/internal/report"
 )
 
-// GitHub's limits. A comment's is in characters, so counting bytes is on the safe side.
-const (
-	SummaryLimit = 1 << 20
-	CommentLimit = 65536
-)
+// SummaryLimit is GitHub's limit on a step's summary, in bytes.
+const SummaryLimit = 1 << 20
 
 // Options say what the Markdown is for.
 type Options struct {
@@ -98,7 +95,7 @@ func (p *page) footer(comment bool, omitted omissions) string {
 	if len(amounts) > 0 {
 		subject := "The merged results hold"
 		if p.Links.LogsArtifact != "" {
-			subject = "The merged results and the " + link(code(p.Links.LogsArtifact), p.Links.LogsURL) + " artifact hold"
+			subject = "The merged results and the " + code(p.Links.LogsArtifact) + " artifact hold"
 		}
 		sentences = append(sentences, "Left out for space: "+strings.Join(amounts, " and ")+". "+subject+" everything.")
 	}

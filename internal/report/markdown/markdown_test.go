@@ -107,7 +107,7 @@ func TestRed(t *testing.T) {
 		{Level: result.LevelError, Rule: "syntax", Message: "unexpected end", URI: "src/P.jl", Line: 8}, {Level: result.LevelNotice, Message: "unused argument"},
 	}})
 	golden(t, "red", summary(named(in)))
-	comment := Render(in.Build(), Options{Limit: CommentLimit, Comment: true})
+	comment := Render(in.Build(), Options{Limit: commentLimit, Comment: true})
 	if strings.Contains(comment, "SHA-256") || !strings.HasSuffix(comment, "[Full report]("+in.Links.Run+")\n") {
 		t.Errorf("a comment has no appendices and links to the run:\n%s", comment)
 	}
@@ -218,7 +218,7 @@ func TestTenThousandSetsFit(t *testing.T) {
 		}
 	}
 	built := report.Build(merge.Single(&run.Result, ""), report.Options{})
-	for _, options := range []Options{{Limit: SummaryLimit}, {Limit: CommentLimit, Comment: true}} {
+	for _, options := range []Options{{Limit: SummaryLimit}, {Limit: commentLimit, Comment: true}} {
 		got := Render(built, options)
 		if failures := strings.Count(got, "#### ❌"); len(got) > options.Limit || failures != 100 || !strings.Contains(got, "20,000 tests (100 failed)") {
 			t.Errorf("%d bytes of %d, with %d failures", len(got), options.Limit, failures)
