@@ -1,3 +1,4 @@
+// Package selection chooses among the jobs that were found: by name, tag and Julia expression, and by shard.
 package selection
 
 import (

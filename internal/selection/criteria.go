@@ -1,4 +1,3 @@
-// Package selection chooses among the jobs that were found: by name, tag and Julia expression, and by shard.
 package selection
 
 import (
