@@ -1,4 +1,4 @@
-// Package bisect finds which of the things that came before a failure it needs.
+// Package bisect finds which earlier steps, such as test items, a failure depends on.
 package bisect
 
 import "slices"

@@ -158,7 +158,7 @@ func (b *builder) readReport(dir string) error {
 // finish takes in the outcome of run, under the set's lock.
 func (b *builder) finish(err error) {
 	c := b.cache
-	if c.isDistrusted {
+	if c.isDiscarded {
 		return
 	}
 	defer c.save()

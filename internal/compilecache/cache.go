@@ -57,8 +57,8 @@ type Cache struct {
 	loadedInRun names
 	// wasEdited says that the package has changed since the last run, and hadBacklog that that run left enough pending to build.
 	wasEdited, hadBacklog bool
-	// isDistrusted says that Discard has emptied it.
-	isDistrusted             bool
+	// isDiscarded says that Discard has emptied it.
+	isDiscarded              bool
 	lostSignatures, hasBuilt bool
 
 	reused   map[*image]bool
@@ -101,7 +101,7 @@ func (c *Cache) load() {
 	if c.index.removeImages(func(i *image) bool { return tooMany || time.Since(i.LastUsed) > maxUnusedAge || !c.isIntact(i) }) != nil {
 		c.index.Recorded = ""
 	}
-	if time.Since(c.index.LastFailure) > failuresLast {
+	if time.Since(c.index.LastFailure) > failureBackoff {
 		c.index.Failures = [2]int{}
 	}
 	if c.owner != nil {
@@ -138,7 +138,7 @@ func (c *Cache) UseSandbox(dir string, developedDirs []string) {
 }
 
 func (c *Cache) isWritable() bool {
-	return c.owner != nil && !c.isDistrusted
+	return c.owner != nil && !c.isDiscarded
 }
 
 func (c *Cache) isOwn(name string) bool {

@@ -129,11 +129,11 @@ func (x *index) imageNamed(name string) *image {
 func (x *index) removeImages(unwanted func(*image) bool) []*image {
 	var removed []*image
 	x.Images = slices.DeleteFunc(x.Images, func(i *image) bool {
-		goes := unwanted(i) || slices.ContainsFunc(removed, func(parent *image) bool { return i.Requires[parent.Name] })
-		if goes {
+		isRemoved := unwanted(i) || slices.ContainsFunc(removed, func(parent *image) bool { return i.Requires[parent.Name] })
+		if isRemoved {
 			removed = append(removed, i)
 		}
-		return goes
+		return isRemoved
 	})
 	return removed
 }

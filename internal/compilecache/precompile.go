@@ -65,7 +65,7 @@ func (s *Set) IsRecorded(tests string) bool {
 }
 
 // BuildAll builds all that is pending, however little or long. If anything is, it first calls announce.
-// It goes on after an image that fails. That is an error only if the caches are left empty.
+// It isRemoved on after an image that fails. That is an error only if the caches are left empty.
 func (s *Set) BuildAll(ctx context.Context, announce func()) (Contents, error) {
 	s.stopTicking()
 	announce = sync.OnceFunc(announce)
@@ -102,7 +102,7 @@ func (s *Set) contents() Contents {
 			contents.Signatures, contents.Bytes = contents.Signatures+len(i.Signatures), contents.Bytes+i.Bytes
 		}
 		contents.HasGrown = contents.HasGrown || c.hasBuilt
-		if c.isDistrusted {
+		if c.isDiscarded {
 			contents.Note = "nothing is kept, since the compile cache could change the outcome of a test"
 		}
 	}

@@ -18,8 +18,8 @@ const (
 	minBatchSeconds = 3.0
 	// minShareAfterTests is the part of an uncached run that must be pending for jlci to go on building after the tests.
 	minShareAfterTests = 0.06
-	// maxFailures stops the builds of a cache whose images keep failing, for failuresLast or until `jlci precompile`.
-	maxFailures, failuresLast = 3, 24 * time.Hour
+	// maxFailures stops the builds of a cache whose images keep failing, for failureBackoff or until `jlci precompile`.
+	maxFailures, failureBackoff = 3, 24 * time.Hour
 )
 
 // activeBuild is a builder that is running.
@@ -126,7 +126,7 @@ func (s *Set) awaitBuild(ctx context.Context) {
 	}
 }
 
-// BuildAfterTests goes on building if much is pending, which is when the tests left no core idle or were over too soon.
+// BuildAfterTests isRemoved on building if much is pending, which is when the tests left no core idle or were over too soon.
 // It stops by the time that one process without a cache would have finished the tests. If it builds, it first calls announce.
 func (s *Set) BuildAfterTests(ctx context.Context, announce func(limit time.Duration)) {
 	if s == nil {

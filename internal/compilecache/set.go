@@ -147,11 +147,11 @@ func (s *Set) Discard() {
 	// Notes that come later would not find their images.
 	s.readRecorders()
 	for _, c := range s.caches {
-		if c.isDistrusted {
+		if c.isDiscarded {
 			continue
 		}
 		s.emptied = s.emptied || c.owner != nil && len(c.index.Images) > 0
-		c.index.Images, c.index.Pending, c.index.Recorded, c.isDistrusted = nil, nil, "", true
+		c.index.Images, c.index.Pending, c.index.Recorded, c.isDiscarded = nil, nil, "", true
 		c.save()
 	}
 	if s.building != nil {

@@ -24,7 +24,7 @@ type owner struct {
 	files []*sourceFile
 	// dependsOnRunner is whether the package's tests can load TestItemRunner or ReTestItems.
 	dependsOnRunner bool
-	script          scriptFate
+	script          scriptStatus
 	// scanScript gives the package's test/runtests.jl, or nil if that cannot be read.
 	scanScript func() *syntax.File
 }

@@ -64,7 +64,7 @@ func (g *includeGraph) reachOfScript() reach {
 }
 
 func runsUnnamedFiles(calls runnerCalls) bool {
-	own, _ := calls.sort()
+	own, _ := calls.classify()
 	return len(calls.file.SyntaxErrors) > 0 || calls.file.Mentions(func(m syntax.Mention) bool {
 		switch {
 		case m.Text[0] == '`':

@@ -37,8 +37,8 @@ func runnerMacros(file *syntax.File) (offsets []int) {
 	return offsets
 }
 
-// sort gives the offsets of the calls that run the package's own items, and of the others that Script.SkipsItemRunner would leave out.
-func (r runnerCalls) sort() (own, others []int) {
+// classify gives the offsets of the calls that run the package's own items, and of the others that Script.SkipsItemRunner would leave out.
+func (r runnerCalls) classify() (own, others []int) {
 	for i, call := range possibleRunnerCalls(r.file) {
 		if i < mostRunnerCalls && r.runsOwnItems(call) {
 			own = append(own, call.Offset)

@@ -26,12 +26,12 @@ const (
 	Never  Runtests = "never"
 )
 
-// scriptFate is what became of a package's test/runtests.jl.
-type scriptFate int
+// scriptStatus is what became of a package's test/runtests.jl.
+type scriptStatus int
 
 const (
 	// scriptUnused is one that is missing, has no tests of its own, or is ruled out by Never.
-	scriptUnused scriptFate = iota
+	scriptUnused scriptStatus = iota
 	scriptRuns
 	// scriptAuxiliary is that of a fixture or an example.
 	scriptAuxiliary
@@ -148,7 +148,7 @@ func (s *search) needsRunner(owner *owner) bool {
 			continue
 		}
 		scanned.Scan(file.text)
-		_, others := runnerCalls{owner, file.path, &scanned, owner.scanScript()}.sort()
+		_, others := runnerCalls{owner, file.path, &scanned, owner.scanScript()}.classify()
 		// @run_package_tests searches the folder above that of its file.
 		if s.ownerOf(filepath.Dir(filepath.Dir(file.path))) != owner {
 			others = append(others, runnerMacros(&scanned)...)

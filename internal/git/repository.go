@@ -1,4 +1,4 @@
-// Package git asks git which lines of a work tree have changed. It runs only commands that read.
+// Package git asks git which lines of a work tree have changed, and fetches downstream packages. It never changes the user's repository.
 package git
 
 import (

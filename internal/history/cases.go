@@ -47,7 +47,7 @@ type jobCases struct {
 	reports []caseReport
 	// whole says that the job ran to its end on some profile, and so reported every case that it now has.
 	whole bool
-	// mayLack has event.Event's for each profile on which a part ran.
+	// mayLack has the event's MayLack for each profile on which only a part ran.
 	mayLack []func(name string, hasCase bool) bool
 }
 
@@ -101,7 +101,7 @@ func (j *jobCases) encode(job string, earlier Entry) json.RawMessage {
 	for _, c := range earlier.Cases() {
 		at, hasCase := index[c.ID]
 		mayLack := slices.ContainsFunc(j.mayLack, func(mayLack func(string, bool) bool) bool { return mayLack(c.FullName(), hasCase) })
-		// Any set that was left out may be the cause of that.
+		// Any set that was left out may have caused a failure outside the sets.
 		mayLack = mayLack || c.FailedOutsideSets && j.mayLack != nil
 		switch {
 		case !hasCase && (mayLack || !j.whole):

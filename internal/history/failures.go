@@ -29,7 +29,7 @@ func failuresFile(cacheDir, root string) string {
 	return strings.TrimSuffix(file(cacheDir, root), ".json") + "-failures.json"
 }
 
-// runFailures collects a run's.
+// runFailures collects the failures of one run.
 type runFailures struct {
 	legs []result.Leg
 	jobs []event.Item

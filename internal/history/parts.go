@@ -2,9 +2,9 @@ package history
 
 import "slices"
 
-// keepFromWhole adjusts the entry of a script of which a part has run. What that left out is as it was, and so may still have failed.
+// mergePartialRun adjusts the entry of a script that ran in part. The sets that did not run keep their earlier outcome.
 // It reports whether the script's earlier failure stands.
-func keepFromWhole(entry *Entry, earlier Entry) bool {
+func mergePartialRun(entry *Entry, earlier Entry) bool {
 	hasFailed := func(c Case) bool { return c.Failed }
 	entry.Duration = max(entry.Duration, earlier.Duration)
 	failedAsJob := earlier.Failed && !slices.ContainsFunc(earlier.Cases(), hasFailed)

@@ -135,7 +135,7 @@ func (r *Recorder) save() error {
 		failureStands := false
 		if cases := r.cases[id]; cases != nil {
 			entry.EncodedCases = cases.encode(id, all[id])
-			failureStands = cases.mayLack != nil && keepFromWhole(&entry, all[id])
+			failureStands = cases.mayLack != nil && mergePartialRun(&entry, all[id])
 		}
 		if entry.Failed || all[id].FailedOn != nil {
 			entry.FailedOn = r.failedOn(id, all[id].FailedOn, failureStands)

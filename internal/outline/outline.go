@@ -34,7 +34,7 @@ type Block struct {
 	HasTests bool
 }
 
-// Step is a test set, an include or a call. Its other two fields are empty.
+// Step is a test set, an include or a call. Only one of Set, Files and Function is set.
 type Step struct {
 	Line int
 	Set  *Set

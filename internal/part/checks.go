@@ -7,7 +7,7 @@ import (
 	"github.com/jlci/jlci/internal/result"
 )
 
-// What shows that a split has lost no test, and counted none twice.
+// The checks that a split has lost no test, and counted none twice.
 
 // maxProblems is how many are worth showing, since one difference often leads to others.
 const maxProblems = 5
@@ -65,11 +65,11 @@ func (s *Split) compareVisits(n *node) {
 		}
 		switch {
 		case onlyOther != nil:
-			s.complain(onlyFirst.Known, "The processes parted %s: one found the test set %s, and another %s. %s", n.where(), onlyFirst.withLine(), onlyOther.withLine(), result.SameSetsRule)
+			s.addProblem(onlyFirst.Known, "The processes parted %s: one found the test set %s, and another %s. %s", n.where(), onlyFirst.withLine(), onlyOther.withLine(), result.SameSetsRule)
 		case onlyFirst != nil:
-			s.complain(onlyFirst.Known, "The processes parted %s: one found the test set %s, and another did not. %s", n.where(), quoted(onlyFirst.Name), result.SameSetsRule)
+			s.addProblem(onlyFirst.Known, "The processes parted %s: one found the test set %s, and another did not. %s", n.where(), quoted(onlyFirst.Name), result.SameSetsRule)
 		case first.counts() != other.counts():
-			s.complain(n.Known, "The processes parted %s: one counted %s there, outside the sets that are shared out, and another %d. Those tests may depend on which sets have run. Run the script without --split.",
+			s.addProblem(n.Known, "The processes parted %s: one counted %s there, outside the sets that are shared out, and another %d. Those tests may depend on which sets have run. Run the script without --split.",
 				n.where(), result.Plural(int(first.counts().Total()), "test"), other.counts().Total())
 		default:
 			continue
@@ -100,7 +100,7 @@ func (v *visit) firstNotIn(other *visit) *node {
 	return nil
 }
 
-// checkAllRan checks that each leaf ran once, and every other set at least once. A parting says more, so it comes first.
+// checkAllRan checks that each leaf ran once, and every other set at least once. It is skipped after another problem, which says more.
 func (s *Split) checkAllRan() {
 	if len(s.problems) > 0 {
 		return
@@ -109,9 +109,9 @@ func (s *Split) checkAllRan() {
 		switch {
 		case !s.isOurs(n):
 		case !n.hasCompleteVisit():
-			s.complain(n.Known, "The test set %s did not run: one process found it, and no later one did. %s", quoted(n.Name), result.SameSetsRule)
+			s.addProblem(n.Known, "The test set %s did not run: one process found it, and no later one did. %s", quoted(n.Name), result.SameSetsRule)
 		case n.kind == leaf && len(n.visits) > 1:
-			s.complain(n.Known, "The test set %s ran %d times.", quoted(n.Name), len(n.visits))
+			s.addProblem(n.Known, "The test set %s ran %d times.", quoted(n.Name), len(n.visits))
 		}
 	}
 }

@@ -64,11 +64,11 @@ func (c *Choice) inside(from position, set *outline.Set) position {
 		from.name, from.isStart = joinNames(from.name, set.Name), set.IsComputed
 	}
 	from.set, from.file = set, set.File.Path
-	return from.meeting()
+	return from.withoutMetCriteria()
 }
 
-// meeting is p without the criteria that it meets, or may.
-func (p position) meeting() position {
+// withoutMetCriteria is p without the criteria that it meets, or may.
+func (p position) withoutMetCriteria() position {
 	if isMet := func(c criterion) bool { return c.isMetBy(p) }; slices.ContainsFunc(p.unmet, isMet) {
 		p.unmet = slices.DeleteFunc(slices.Clone(p.unmet), isMet)
 	}
@@ -119,7 +119,7 @@ func (c *Choice) isNeeded(p position) bool {
 
 // HasCandidates reports whether the source or the last run shows a test that may be chosen.
 func (c *Choice) HasCandidates() bool {
-	return slices.ContainsFunc(c.known, c.Takes) || (&search{Choice: c}).fileHolds(c.outline.Script, c.top())
+	return slices.ContainsFunc(c.known, c.Takes) || (&search{Choice: c}).needsFile(c.outline.Script, c.top())
 }
 
 // MayHaveUnseen reports whether a name could be that of a case which only a run can show: the tests of a file outside
@@ -142,7 +142,7 @@ type search struct {
 }
 
 func (s *search) needs(p position) bool {
-	return s.isChosen(p) || s.leadsToWanted(p) || p.set != nil && s.holds(&p.set.Block, p)
+	return s.isChosen(p) || s.leadsToWanted(p) || p.set != nil && s.needsBlock(&p.set.Block, p)
 }
 
 func (s *search) leadsToWanted(p position) bool {
@@ -154,7 +154,7 @@ func (s *search) leadsToWanted(p position) bool {
 	return at < len(s.wanted) && strings.HasPrefix(s.wanted[at], start)
 }
 
-func (s *search) holds(block *outline.Block, p position) bool {
+func (s *search) needsBlock(block *outline.Block, p position) bool {
 	if block == nil || slices.Contains(s.open, block) {
 		return false
 	}
@@ -165,7 +165,7 @@ func (s *search) holds(block *outline.Block, p position) bool {
 			return true
 		}
 		if step.Set == nil {
-			return s.holds(step.Function, p) || slices.ContainsFunc(step.Files, func(file *outline.File) bool { return s.fileHolds(file, p) })
+			return s.needsBlock(step.Function, p) || slices.ContainsFunc(step.Files, func(file *outline.File) bool { return s.needsFile(file, p) })
 		}
 		// Before Julia 1.13, a set in a task has no set around it.
 		alone := position{inChosenFile: p.inChosenFile, unmet: p.unmet}
@@ -173,9 +173,9 @@ func (s *search) holds(block *outline.Block, p position) bool {
 	})
 }
 
-func (s *search) fileHolds(file *outline.File, p position) bool {
+func (s *search) needsFile(file *outline.File, p position) bool {
 	p.inChosenFile = p.inChosenFile || s.places.hasFile(file.Path)
-	return s.takesLooseTests(file, p) || s.holds(&file.Block, p)
+	return s.takesLooseTests(file, p) || s.needsBlock(&file.Block, p)
 }
 
 // takesLooseTests reports whether the tests that a file has outside its sets are asked for, when it is included at p.
@@ -194,13 +194,13 @@ func (c *Choice) Takes(k Known) bool {
 			end = len(k.Name)
 		}
 		p.name = k.Name[:end]
-		p = p.meeting()
+		p = p.withoutMetCriteria()
 	}
 	if c.places.hasCase(k) {
 		p.inChosenFile = true
 	}
 	p.file = k.File
-	return c.isChosen(p.meeting())
+	return c.isChosen(p.withoutMetCriteria())
 }
 
 // TakesAll reports whether there are no selectors.

@@ -26,7 +26,7 @@ func (c *Choice) NoMatch(leftOut []LeftOut) string {
 	return "no test set is selected" + c.closest(known)
 }
 
-// closest goes on from a sentence. It is "" if there are no sets.
+// closest is a clause that names the sets most like the selectors. It is "" if there are no sets.
 func (c *Choice) closest(known []Known) string {
 	type ranked struct {
 		Known

@@ -75,15 +75,16 @@ type setSize struct {
 	holdsSets bool
 }
 
-var number = regexp.MustCompile(`#\d+( / |$)`)
+// numberSuffix matches what Numbered adds to a name.
+var numberSuffix = regexp.MustCompile(`#\d+( / |$)`)
 
 func newPlan(choice *Choice, sharing Sharing, workers int) *plan {
-	ways := sharesPerWorker * max(workers, 2)
+	shareCount := sharesPerWorker * max(workers, 2)
 	if sharing.Shards > 1 {
-		ways = sharesPerWorker * workersPerShard * sharing.Shards
+		shareCount = sharesPerWorker * workersPerShard * sharing.Shards
 	}
 	p := &plan{
-		shard: sharing.Shard, times: map[string]time.Duration{}, smallLines: choice.outline.Lines() / ways, sizes: map[*outline.Set]setSize{},
+		shard: sharing.Shard, times: map[string]time.Duration{}, smallLines: choice.outline.Lines() / shareCount, sizes: map[*outline.Set]setSize{},
 		shares: map[string]*share{}, loads: make([]time.Duration, sharing.Shards), typical: 1,
 	}
 	inner := map[string][]string{}
@@ -96,7 +97,7 @@ func newPlan(choice *Choice, sharing Sharing, workers int) *plan {
 		}
 		p.times[""] += length
 	}
-	p.smallTime, p.hasTimes = p.times[""]/time.Duration(ways), len(sharing.Times) > 0
+	p.smallTime, p.hasTimes = p.times[""]/time.Duration(shareCount), len(sharing.Times) > 0
 	p.expectShares(choice, inner)
 	p.divideAmongShards()
 	return p
@@ -110,7 +111,7 @@ func (p *plan) expectShares(choice *Choice, inner map[string][]string) {
 	}
 	for pending := inner[""]; len(pending) > 0; pending = pending[1:] {
 		label := pending[0]
-		name := number.ReplaceAllString(label, "$1")
+		name := numberSuffix.ReplaceAllString(label, "$1")
 		isNamed := func(set *outline.Set) bool { return set.MayBeNamed(ownName(name)) }
 		if p.times[label] > p.smallTime && len(inner[label]) > 0 && slices.ContainsFunc(holders, isNamed) {
 			pending = append(pending, inner[label]...)
@@ -179,29 +180,29 @@ func (p *plan) take(s *share) {
 	}
 }
 
-// suits reports whether a process should run a share that it has come to. It should not if the run would end sooner with it
+// shouldTake reports whether a process should run a share that it has come to. It should not if the run would end sooner with it
 // going on to a longer one, which is how long sets start first although the script runs in order.
-func (p *plan) suits(asking *Process, s *share) bool {
-	living := asking.split.living
-	if s.length == 0 || s.isTaken || !slices.ContainsFunc(living, func(other *Process) bool { return other != asking && s.isAheadOf(other) }) {
+func (p *plan) shouldTake(asking *Process, s *share) bool {
+	live := asking.split.live
+	if s.length == 0 || s.isTaken || !slices.ContainsFunc(live, func(other *Process) bool { return other != asking && s.isAheadOf(other) }) {
 		return true
 	}
-	loads, total := make([]time.Duration, len(living)), p.untaken
-	for i, process := range living {
+	loads, total := make([]time.Duration, len(live)), p.untaken
+	for i, process := range live {
 		loads[i] = process.timeLeft()
 		total += loads[i]
 	}
 	ifTaken := p.expectedEnd(asking, slices.Clone(loads), s, true)
-	evenEnd := total / time.Duration(len(living))
+	evenEnd := total / time.Duration(len(live))
 	return ifTaken <= evenEnd+evenEnd/50 || ifTaken <= p.expectedEnd(asking, loads, s, false)
 }
 
 // expectedEnd is when the last process would end if each long share went, longest first, to the least busy one that can still reach it.
 func (p *plan) expectedEnd(asking *Process, loads []time.Duration, s *share, isTaken bool) time.Duration {
-	living := asking.split.living
+	live := asking.split.live
 	give := func(given *share, except *Process) {
 		least := -1
-		for i, process := range living {
+		for i, process := range live {
 			if process != except && given.isAheadOf(process) && (least < 0 || loads[i] < loads[least]) {
 				least = i
 			}
@@ -212,7 +213,7 @@ func (p *plan) expectedEnd(asking *Process, loads []time.Duration, s *share, isT
 	}
 	isGiven := isTaken
 	if isTaken {
-		loads[slices.Index(living, asking)] += s.length
+		loads[slices.Index(live, asking)] += s.length
 	}
 	for _, other := range p.long {
 		if !isGiven && other.length <= s.length {

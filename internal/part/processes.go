@@ -12,13 +12,13 @@ const startTime = 500 * time.Millisecond
 
 // Wanted is how many more processes should start now.
 func (s *Split) Wanted() int {
-	room := s.workers - len(s.living)
+	room := s.workers - len(s.live)
 	switch {
 	case s.isStopped || s.isStuck:
 		return 0
 	case s.root.hasCompleteVisit():
 		return min(s.wantedForRest(), room)
-	case len(s.living) == 0:
+	case len(s.live) == 0:
 		return 1
 	// The first process loads the packages alone, so that they are precompiled once.
 	case len(s.nodes) == 0:
@@ -32,14 +32,14 @@ func (s *Split) Wanted() int {
 // wantedForRest is for when a process has gone through the whole script. What it has skipped may still be waiting for a busy one.
 func (s *Split) wantedForRest() int {
 	waiting, length := s.waiting()
-	if len(s.living) == 0 {
+	if len(s.live) == 0 {
 		return min(waiting, 1)
 	}
 	cost := startTime + s.walkTime
 	if length < cost && s.now().Sub(s.lastEnd) < cost {
 		return 0
 	}
-	for _, p := range s.living {
+	for _, p := range s.live {
 		if !p.hasClaimed {
 			waiting--
 		}
@@ -78,5 +78,5 @@ func (s *Split) Needless() []*Process {
 		}
 	}
 	isFirst := func(v *visit) bool { return !s.isStopped && !v.hasCompleteVisit() }
-	return slices.DeleteFunc(slices.Clone(s.living), func(p *Process) bool { return p.hasClaimed || p.hasFailed() || slices.ContainsFunc(p.open, isFirst) })
+	return slices.DeleteFunc(slices.Clone(s.live), func(p *Process) bool { return p.hasClaimed || p.hasFailed() || slices.ContainsFunc(p.open, isFirst) })
 }

@@ -35,7 +35,7 @@ type Split struct {
 	// nodes are in the order in which they were first reached, and byLabel has the same.
 	nodes   []*node
 	byLabel map[string]*node
-	living  []*Process
+	live    []*Process
 	joined  int
 	// visits are by the group of their cases, less 1.
 	visits  []*visit
@@ -121,7 +121,7 @@ func NewSplit(choice *Choice, sharing Sharing, workers int, now func() time.Time
 // Join adds a process that is about to start the script.
 func (s *Split) Join() *Process {
 	p := &Process{split: s, number: s.joined, cases: map[int]*visitCase{}, isLate: s.root.hasCompleteVisit()}
-	s.joined, s.living = s.joined+1, append(s.living, p)
+	s.joined, s.live = s.joined+1, append(s.live, p)
 	p.enter(s.root)
 	p.top = p.open[0]
 	return p
@@ -140,7 +140,7 @@ func (p *Process) Claim(r Reached) (group int, isLeaf bool) {
 	if n == nil {
 		return 0, false
 	}
-	// Another process has found another set here. Unless it comes to this one later, the two have parted, and one run is enough.
+	// Another process has found another set here. Unless it comes to this one later, the two have diverged, and one run is enough.
 	differs := isNew && slices.ContainsFunc(around.visits, func(other *visit) bool { return len(other.reached) > len(around.reached) })
 	around.reached = append(around.reached, n)
 	if s.isStopped || n.isDead || n.kind != enclosing && (differs || !p.takes(n)) {
@@ -159,7 +159,7 @@ func (p *Process) takes(n *node) bool {
 	case n.isRunning():
 		return n.kind == small && (n.isOpened || n.parent.isOpened)
 	}
-	return n.isWaiting() && (n.share == nil || p.split.plan.suits(p, n.share))
+	return n.isWaiting() && (n.share == nil || p.split.plan.shouldTake(p, n.share))
 }
 
 // nodeAt finds or makes the node of the next set in a visit. It gives nil if there are too many.
@@ -175,7 +175,7 @@ func (s *Split) nodeAt(around *visit, r Reached) (n *node, isNew bool) {
 	}
 	if len(s.nodes) == MaxSets {
 		if !s.isStopped {
-			s.complain(r.Known, "The script has more than %d test sets, which is too many to split. Run it without --split.", MaxSets)
+			s.addProblem(r.Known, "The script has more than %d test sets, which is too many to split. Run it without --split.", MaxSets)
 		}
 		s.isStopped = true
 		return nil, false
@@ -219,7 +219,7 @@ func (p *Process) Leave() {
 // End takes the end of the process, after all its cases. wasCancelled says that jlci ended it.
 func (p *Process) End(wasCancelled bool) {
 	s, last := p.split, p.open[len(p.open)-1]
-	s.living, p.hasEnded = slices.DeleteFunc(s.living, func(other *Process) bool { return other == p }), true
+	s.live, p.hasEnded = slices.DeleteFunc(s.live, func(other *Process) bool { return other == p }), true
 	// A stopped process skips or exits, so it has not seen all that there is.
 	if p.endedEarly, p.endedFailing = wasCancelled || last != p.top, p.hasFailed(); wasCancelled || s.isStopped {
 		return
@@ -232,11 +232,11 @@ func (p *Process) End(wasCancelled bool) {
 		for _, v := range p.open {
 			v.isComplete = true
 		}
-		s.isStuck = s.isStuck || p.isLate && !p.hasClaimed && len(s.living) == 0
+		s.isStuck = s.isStuck || p.isLate && !p.hasClaimed && len(s.live) == 0
 	case p.endedFailing:
 		last.isDead = true
 	default:
-		s.complain(last.Known, "The script exits inside the test set %s. Only the process that runs that set would stop there, so the script cannot be split.", quoted(last.Name))
+		s.addProblem(last.Known, "The script exits inside the test set %s. Only the process that runs that set would stop there, so the script cannot be split.", quoted(last.Name))
 		s.isStopped = true
 	}
 }
@@ -246,7 +246,7 @@ func (s *Split) Stop() {
 	s.isStopped = true
 }
 
-func (s *Split) complain(at Known, format string, args ...any) {
+func (s *Split) addProblem(at Known, format string, args ...any) {
 	s.problems = append(s.problems, result.Message{Message: fmt.Sprintf(format, args...), URI: result.FileURI(at.File), Line: at.Line, Column: 1})
 }
 

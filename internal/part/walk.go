@@ -42,7 +42,7 @@ type Walk struct {
 	Progress
 }
 
-// Progress is what the selectors came to in a run.
+// Progress is what a run has reached of the sets that the selectors ask for.
 type Progress struct {
 	// Matched says that something which they ask for was reached.
 	Matched bool
@@ -64,7 +64,7 @@ type LeftOut struct {
 	IsStart bool
 }
 
-// Add takes in what another process of the run came to.
+// Add merges in the progress of another process of the run.
 func (p *Progress) Add(other Progress) {
 	p.Matched, p.LeftOut = p.Matched || other.Matched, append(p.LeftOut, other.LeftOut...)
 	if p.files == nil {
@@ -178,7 +178,7 @@ func (w *Walk) enter(r Reached, includedFile string) *enteredSet {
 		r.File, r.Line, w.sets[r.Set] = r.Set.File.Path, r.Set.Line, true
 	}
 	around := w.current()
-	p := position{name: r.Name, set: r.Set, file: r.File, inChosenFile: w.isChosenFile[includedFile], unmet: around.unmet}.meeting()
+	p := position{name: r.Name, set: r.Set, file: r.File, inChosenFile: w.isChosenFile[includedFile], unmet: around.unmet}.withoutMetCriteria()
 	isChosen := w.choice.isChosen(p)
 	// A filter may be true of a set and of none of the tests in it, so there it takes a case to match.
 	w.Matched = w.Matched || isChosen && w.choice.filter == nil

@@ -85,7 +85,7 @@ type group struct {
 	variants    map[[3]string]int
 	variantLegs []legSet
 	testSets    map[string]bool
-	// anyOld and fresh are whether the base branch has, and lacks, any of its occurrences.
+	// anyOld and anyNew are whether the base branch has, and lacks, any of its occurrences.
 	anyOld, anyNew bool
 }
 

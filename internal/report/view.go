@@ -29,7 +29,7 @@ func (v *view) addRan(set legSet, item *result.Item) {
 	for i := range item.Profiles {
 		if outcome := &item.Profiles[i]; outcome.Status != result.Skipped {
 			set[v.index[outcome.ProfileName]] = 1
-			// A leg that lacks a stand-in ran the same code, without the trouble.
+			// A leg that lacks a stand-in ran the same code, without the failure.
 			for leg := 0; item.Kind == result.TestSet && leg < len(set); leg++ {
 				if v.isStandIn(item, outcome, v, leg) && (item.Job == "" || !v.wasCut(item, leg)) {
 					set[leg] = 1

@@ -54,7 +54,7 @@ func (leg Leg) ShardOrZero() Shard {
 // Each is "" where it is not known.
 type Qualifiers [3]string
 
-// Qualifiers gives those of the leg.
+// Qualifiers gives the leg's Julia, OS and architecture.
 func (leg Leg) Qualifiers() Qualifiers {
 	if leg.JuliaVersion == "" {
 		return Qualifiers{"", leg.OS, leg.Arch}

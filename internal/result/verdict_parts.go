@@ -52,7 +52,7 @@ func (j *judge) checkSplitScripts(name string, legs []Leg) {
 		first, cases, difference := walks[job][0], map[int]int{}, ""
 		for _, other := range walks[job] {
 			if cases[other.shard] = other.Cases; difference == "" {
-				difference = describeParting(first.shard, first.Sets, other.shard, other.Sets)
+				difference = describeDifference(first.shard, first.Sets, other.shard, other.Sets)
 			}
 		}
 		total := 0
@@ -67,8 +67,8 @@ func (j *judge) checkSplitScripts(name string, legs []Leg) {
 	}
 }
 
-// describeParting is "" if two shards agree.
-func describeParting(shard int, sets []SharedSet, otherShard int, others []SharedSet) string {
+// describeDifference is "" if two shards agree.
+func describeDifference(shard int, sets []SharedSet, otherShard int, others []SharedSet) string {
 	const sameRun = " Give every shard the same commit, seed and timings."
 	byName := setsByName(others)
 	onlyHere, onlyThere := firstNotAmong(sets, byName), firstNotAmong(others, setsByName(sets))
@@ -76,7 +76,7 @@ func describeParting(shard int, sets []SharedSet, otherShard int, others []Share
 	case onlyHere != nil && onlyThere != nil:
 		return fmt.Sprintf("shard %d found the test set %q, and shard %d %q. %s", shard, onlyHere.Name, otherShard, onlyThere.Name, SameSetsRule+sameRun)
 	case onlyThere != nil:
-		return describeParting(otherShard, others, shard, sets)
+		return describeDifference(otherShard, others, shard, sets)
 	case onlyHere != nil:
 		return fmt.Sprintf("shard %d found the test set %q, and shard %d did not. %s", shard, onlyHere.Name, otherShard, SameSetsRule+sameRun)
 	}

@@ -69,16 +69,16 @@ func (f *filter) start(ctx context.Context, julia *install.Julia) error {
 		return errors.Join(err, os.RemoveAll(dir))
 	}
 	answers, output := io.Pipe()
-	var complaints bytes.Buffer
+	var stderr bytes.Buffer
 	// Interpreting the script takes a fraction of the time that compiling it would.
 	cmd := julia.Command("--compile=min", "-O0", "--color=no", script)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, output, &complaints
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, output, &stderr
 	ctx, cancel := context.WithCancel(ctx)
 	ended := make(chan error, 1)
 	go func() {
 		err := proc.Run(ctx, cmd)
 		if err != nil {
-			err = fmt.Errorf("%w%s", err, strings.TrimRight("\n"+complaints.String(), "\n"))
+			err = fmt.Errorf("%w%s", err, strings.TrimRight("\n"+stderr.String(), "\n"))
 		}
 		_ = errors.Join(output.Close(), input.Close(), requests.Close(), os.RemoveAll(dir))
 		ended <- err

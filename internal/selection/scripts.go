@@ -23,7 +23,7 @@ type Part struct {
 	Sharing *part.Sharing
 }
 
-// script is what is known of a job that is one.
+// script is a script job, with the selectors that apply to it.
 type script struct {
 	job  *suite.Job
 	past func() history.History
@@ -37,7 +37,7 @@ type script struct {
 	cases   []history.Case
 }
 
-// scripts makes each when it is first needed, since most runs need nothing of them.
+// scripts makes each script when it is first needed, since most runs need nothing of them.
 type scripts struct {
 	past  func() history.History
 	byJob map[*suite.Job]*script

@@ -19,7 +19,7 @@ type ChangedFile struct {
 	Hunks string
 }
 
-// Parents lists those of a commit, in order.
+// Parents lists a commit's parents, in order.
 func (c *Client) Parents(ctx context.Context, commit string) ([]string, error) {
 	found, _, err := c.github.Git.GetCommit(ctx, c.owner, c.name, commit)
 	if err != nil {

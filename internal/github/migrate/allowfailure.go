@@ -30,7 +30,7 @@ func (m *migration) carryAllowedFailures(variants []*variant) {
 func (m *migration) allowOwnFailures(v *variant, covered []cell) {
 	mayFail, mustPass := byVerdict(v.old)
 	patterns, missed := m.julias.patternsToMark(without(mayFail, covered), mustPass)
-	// Every variant inherits what is said of the plain legs, so these need a variant to differ.
+	// Every variant inherits the plain legs' allow-failure, so these need a variant to differ.
 	v.AllowFailure, v.isPlain = patterns, v.isPlain && len(patterns) == 0
 	for _, leg := range v.old {
 		for _, c := range leg.cells {

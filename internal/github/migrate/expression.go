@@ -56,8 +56,8 @@ func (c contexts) textOf(node yaml.Node) (text string, known bool) {
 	return text, known && !strings.Contains(text, "${{") && !strings.Contains(text, "\x00") && utf8.ValidString(text)
 }
 
-// holds evaluates an if:, where the braces are optional. No condition holds.
-func (c contexts) holds(node yaml.Node) (holds, known bool) {
+// condition evaluates an if:, where the braces are optional. An absent one is true.
+func (c contexts) condition(node yaml.Node) (isTrue, known bool) {
 	var text string
 	if node.IsZero() || node.Decode(&text) != nil {
 		return true, node.IsZero()

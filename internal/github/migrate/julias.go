@@ -68,7 +68,7 @@ func (j *julias) learn(names []string) {
 }
 
 func (j *julias) legs(options matrix.Options) []matrix.Row {
-	options.Shards, options.Locate = 1, nowhere
+	options.Shards, options.Locate = 1, noPlace
 	built, err := matrix.Build(j.pkg, options, j.catalog)
 	if err != nil {
 		return nil
@@ -76,7 +76,7 @@ func (j *julias) legs(options matrix.Options) []matrix.Row {
 	return built.Legs
 }
 
-func nowhere(string) matrix.Place { return matrix.Place{} }
+func noPlace(string) matrix.Place { return matrix.Place{} }
 
 // oldestPatch is the first release within the bound, or "".
 func (j *julias) oldestPatch() string {

@@ -46,8 +46,8 @@ func (leg *oldLeg) isUsual() bool { return !leg.isOldest() && !leg.isDownstream(
 
 // mayRun is true unless a condition is known to fail.
 func (leg *oldLeg) mayRun(use *usage) bool {
-	holds, known := leg.contexts.holds(use.If)
-	return holds || !known
+	isTrue, known := leg.contexts.condition(use.If)
+	return isTrue || !known
 }
 
 // steps are those of the job that may run in this leg.
@@ -95,7 +95,7 @@ func (m *migration) legOf(j *job, test *step, c contexts) *oldLeg {
 		return nil
 	}
 	for _, use := range []*usage{&j.usage, &test.usage} {
-		if _, known := c.holds(use.If); !known {
+		if _, known := c.condition(use.If); !known {
 			m.note(j.at(use.If.Line), "The condition is left out, so the tests run on every trigger. Put it on the new job if you need it.")
 		}
 		mayFail, known := c.textOf(use.ContinueOnError)

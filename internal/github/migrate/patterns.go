@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Patterns that match some cells and no others: both today, when min and lts may be one Julia, and once they have parted.
+// Patterns that match some cells and no others: both today, when min and lts may be one Julia, and later, when they differ.
 
 // pattern has a word for the version, which may be *. An empty arch or os stands for any.
 type pattern struct{ word, arch, os string }
@@ -41,7 +41,7 @@ func (j *julias) patternsToMark(wanted, others []cell) (patterns []string, misse
 
 // cover takes the versions that each word matches today. isHarmless says which of the others may be matched under another name.
 func (j *julias) cover(wanted, others []cell, matched map[string][]string, isHarmless func(cell) bool) (patterns []string, missed []cell) {
-	strays := func(p pattern) bool {
+	matchesOthers := func(p pattern) bool {
 		return slices.ContainsFunc(others, func(c cell) bool {
 			return p.hasPlatform(c) && (p.word == "*" || p.word == c.julia || slices.Contains(matched[p.word], j.today[c.julia]) && !isHarmless(c))
 		})
@@ -52,7 +52,7 @@ func (j *julias) cover(wanted, others []cell, matched map[string][]string, isHar
 	missed = wanted
 	for _, wordOf := range []func(cell) string{byName, byVersion} {
 		var chosen []pattern
-		chosen, missed = chooser{wordOf}.fewest(slices.DeleteFunc(candidates(missed, wordOf), strays), missed)
+		chosen, missed = chooser{wordOf}.fewest(slices.DeleteFunc(candidates(missed, wordOf), matchesOthers), missed)
 		for _, p := range chosen {
 			patterns = append(patterns, p.String())
 		}

@@ -96,9 +96,9 @@ func (m *migration) checkMatrix(variants []*variant) error {
 		return err
 	}
 	options := caller.Sources{}.MatrixOptions(values, nil)
-	options.Plain = matrix.Variant{Legs: []string{}, Locate: nowhere}
+	options.Plain = matrix.Variant{Legs: []string{}, Locate: noPlace}
 	for _, v := range variants {
-		if v.Locate = nowhere; v.isPlain {
+		if v.Locate = noPlace; v.isPlain {
 			options.Plain = v.Variant
 		} else {
 			options.Variants = append(options.Variants, v.Variant)

@@ -47,7 +47,7 @@ func (f *File) Scan(source string) {
 	s := scanner{File: f.withSource(source)}
 	if s.scan() != nil {
 		s = scanner{File: s.withSource(source), recovering: true}
-		s.scanPastFaults()
+		s.scanWithRecovery()
 		s.ItemTexts = nil
 	}
 	*f = s.File

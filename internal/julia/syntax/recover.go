@@ -19,9 +19,9 @@ type openDefinition struct {
 	indent int
 }
 
-// scanPastFaults reads a file that Julia could not parse. The definition or statement that contains an
+// scanWithRecovery reads a file that Julia could not parse. The definition or statement that contains an
 // error is dropped, and indentation tells where the code after it begins.
-func (s *scanner) scanPastFaults() {
+func (s *scanner) scanWithRecovery() {
 	rescanned := 0
 	for syntaxErr := s.scan(); syntaxErr != nil; syntaxErr = s.scan() {
 		reached := s.pos
