@@ -76,6 +76,8 @@ type watching struct {
 	runs chan *watchRun
 	// edited is when a file was last written.
 	edited time.Time
+	// waitsSeen is how often the log had keptProcessesWait by then.
+	waitsSeen int
 }
 
 // asWatch leaves out the results file, with which every fresh run would take all tests.
@@ -88,8 +90,13 @@ func (r *run) asWatch() *run {
 func (r *run) watch(dir string) *watching {
 	r.Helper()
 	r.asWatch()
-	r.cmd.Args = append(r.cmd.Args, "--format=jsonl")
-	r.cmd.Stdout, r.cmd.Stderr = nil, nil
+	r.cmd.Args = append(r.cmd.Args, "--format=jsonl", "--debug")
+	log, err := os.Create(r.file("debug.log"))
+	if err != nil {
+		r.Fatal(err)
+	}
+	defer log.Close()
+	r.cmd.Stdout, r.cmd.Stderr = nil, log
 	events, _ := r.cmd.StdoutPipe()
 	keys, _ := r.cmd.StdinPipe()
 	w := &watching{run: r.start(), dir: dir, keys: keys, runs: make(chan *watchRun, 100)}
@@ -116,9 +123,22 @@ func (r *run) watch(dir string) *watching {
 	return w
 }
 
+// keptProcessesWait is in the log of --debug once they are ready. On a busy machine, an edit before that gets no provisional run.
+const keptProcessesWait = "the kept processes wait for an edit"
+
+func (r *run) awaitKeptProcesses(log func() string, seen int) {
+	r.Helper()
+	r.eventually(keptProcessesWait, 5*time.Minute, func() bool { return strings.Count(log(), keptProcessesWait) > seen })
+}
+
+func (w *watching) awaitReady() {
+	w.Helper()
+	w.awaitKeptProcesses(func() string { return w.read("debug.log") }, w.waitsSeen)
+}
+
 // write saves a file as editors do that keep the old one until the new is whole.
 func (w *watching) write(name, content string) {
-	w.edited = time.Now()
+	w.edited, w.waitsSeen = time.Now(), strings.Count(w.read("debug.log"), keptProcessesWait)
 	testjulia.WriteFiles(w, w.dir, map[string]string{name: content})
 }
 
@@ -183,6 +203,7 @@ func TestWatchReloadsAndConfirms(t *testing.T) {
 	})
 	w := prepare(t, "1.10", dir).withRevise().watch(dir)
 	kept := w.expect("the start", "fresh: a passed, b passed")[0].processIDs[0]
+	w.awaitReady()
 
 	w.edit("test/t.jl", "@test P.LIMIT == 1", "using D\n@test P.LIMIT == D.value()")
 	runs := w.expect("an item, which gets the tests' D", "provisional: a passed", "fresh: a passed")
@@ -243,6 +264,7 @@ func TestAWatchsFreshVerdictAndFilesAreTheWholeSuites(t *testing.T) {
 	})
 	w := prepare(t, "1.10", dir).watch(dir)
 	w.expect("the start", "fresh: a passed, b failed, c passed")
+	w.awaitReady()
 	w.edit("test/t.jl", "1 end", "2 end")
 	w.expect("an item", "provisional: c passed", "fresh: b passed, c passed")
 	w.expect("the doubt about b", "fresh: a passed, b failed, c passed")
@@ -250,6 +272,7 @@ func TestAWatchsFreshVerdictAndFilesAreTheWholeSuites(t *testing.T) {
 	report := func() string { text, _ := os.ReadFile(filepath.Join(dir, "junit.xml")); return string(text) }
 	w.write("jlci.toml", "[jlci]\njunit-xml = 'junit.xml'\n")
 	w.cycle()
+	w.awaitReady()
 	w.edit("test/t.jl", "2 end", "3 end")
 	w.expect("an item, with a report", "provisional: c passed", "fresh: a passed, b failed, c passed")
 	w.contains(report(), `tests="3"`)
@@ -321,9 +344,10 @@ func TestWatchOnATerminal(t *testing.T) {
 		"test/t.jl": "@testitem \"good\" begin\nwrite(\"log-$(time_ns()).txt\", \"\")\nend\n@testitem \"bad\" begin\n@test 1 == 2\nend\n",
 	})
 	write := func(text string) { testjulia.WriteFiles(t, dir, map[string]string{"test/t.jl": text}) }
-	terminal := prepare(t, "1.10", dir).asWatch().onTerminal()
+	terminal := prepare(t, "1.10", dir, "--debug").asWatch().onTerminal()
 	defer terminal.closes()
 	terminal.shows("FAILED in", "Keys: a all", "the tests seem to write ", "log-")
+	terminal.awaitKeptProcesses(terminal.screen, 0)
 	terminal.types("f").shows("the tests that failed", "Running 1 test item", "FAILED provisionally", `Confirmed in a fresh process: FAILED: "bad"`)
 	terminal.types("t(\r").shows("The filter stays as it was: error parsing regexp")
 	terminal.types("tgox\x7fo\r").shows(`name matches "goo"`, "PASSED provisionally", "Confirmed in a fresh process: PASSED", `with the name filter "goo"`)
@@ -333,10 +357,12 @@ func TestWatchOnATerminal(t *testing.T) {
 	terminal.shows("t.jl changed", "definition error", "Watching for changes")
 	write("@testitem \"hangs\" begin\n" + notesProcesses + "\nsleep(600)\nend\n")
 	terminal.waitUntilStuck()
+	waitsSeen := strings.Count(terminal.screen(), keptProcessesWait)
 	write("@testitem \"ends\" begin end\n")
 	terminal.shows("t.jl changed", "t.jl changed", "PASSED", "Watching for changes").leftNothing("julia")
 	terminal.lacks(terminal.screen(), "interrupted")
 
+	terminal.awaitKeptProcesses(terminal.screen, waitsSeen)
 	// Whatever is kept goes with a jlci that is killed.
 	write("@testitem \"notes\" begin\nisfile(joinpath(ENV[\"SCRATCH\"], \"noted\")) || (" + notesProcesses + ")\ntouch(joinpath(ENV[\"SCRATCH\"], \"noted\"))\nend\n")
 	terminal.shows("PASSED provisionally", "Watching for changes").signals(syscall.SIGKILL)

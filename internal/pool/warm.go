@@ -86,6 +86,7 @@ func (g *Group) getReady(ctx context.Context) {
 	if len(g.Workers) == 0 {
 		return
 	}
+	defer e.Debug("%s: the kept processes wait for an edit", e.pkg.Name)
 	if e.rehearsed == nil {
 		e.rehearsed, e.whyNoRevise = map[string]bool{}, g.rehearse(ctx)
 	}

@@ -30,9 +30,11 @@ func (all *processes) created(env *testEnvironment, id string, kill func()) *pro
 	all.lock.Lock()
 	all.byID[id] = p
 	all.lock.Unlock()
-	all.notify("testProcessCreated", processCreatedParams{
-		ID: id, PackageName: env.PackageName, PackageURI: env.PackageURI, ProjectURI: env.ProjectURI, Coverage: env.Mode == coverageMode, Env: env.JuliaEnv,
-	})
+	params := processCreatedParams{ID: id, PackageName: env.PackageName, PackageURI: env.PackageURI, Coverage: env.Mode == coverageMode, Env: env.JuliaEnv}
+	if env.ProjectURI != "" {
+		params.ProjectURI = &env.ProjectURI
+	}
+	all.notify("testProcessCreated", params)
 	return p
 }
 

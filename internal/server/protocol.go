@@ -142,12 +142,13 @@ type launchDebuggerParams struct {
 }
 
 type processCreatedParams struct {
-	ID          string             `json:"id"`
-	PackageName string             `json:"packageName"`
-	PackageURI  string             `json:"packageUri"`
-	ProjectURI  string             `json:"projectUri,omitempty"`
-	Coverage    bool               `json:"coverage"`
-	Env         map[string]*string `json:"env"`
+	ID          string `json:"id"`
+	PackageName string `json:"packageName"`
+	PackageURI  string `json:"packageUri"`
+	// ProjectURI alone is null when there is none.
+	ProjectURI *string            `json:"projectUri"`
+	Coverage   bool               `json:"coverage"`
+	Env        map[string]*string `json:"env"`
 }
 
 // processParams are those of the other notifications of a process.

@@ -107,7 +107,7 @@ function attempt_item(worker::Worker, request::Protocol.RunItem, mod::Module, ev
         attempt.evaluated = evaluated
         cd(request.working_dir)
         request.default_imports && Core.eval(mod, Expr(:using, Expr(:., :Test), Expr(:., worker.package)))
-        isempty(request.debug_pipe) || return call_dynamically(debug_item, worker, request, mod)
+        isempty(request.debug_pipe) || return call_dynamically(debug_item, attempt, request, mod)
         for setup in request.setups
             setup.is_snippet ? evaluate(attempt, mod, setup.snippet, worker.is_retestitems) : use_setup(worker, mod, setup.name)
         end
@@ -121,9 +121,9 @@ use_setup(worker::Worker, mod::Module, name::String) = eval_using(mod, :., :., n
 "The function that `interactive/debugger.jl` ends with, once that has been loaded."
 const DEBUG_ITEM = Ref{Any}(nothing)
 
-function debug_item(worker::Worker, request::Protocol.RunItem, mod::Module)
+function debug_item(attempt::Attempt, request::Protocol.RunItem, mod::Module)
     DEBUG_ITEM[] === nothing && (DEBUG_ITEM[] = Base.include(@__MODULE__, joinpath(@__DIR__, "interactive", "debugger.jl")))
-    return Base.invokelatest(DEBUG_ITEM[], worker, request, mod)
+    return Base.invokelatest(DEBUG_ITEM[], attempt, request, mod)
 end
 
 measure_memory() = Protocol.Memory(free_bytes=Sys.free_memory(), total_bytes=Sys.total_memory())

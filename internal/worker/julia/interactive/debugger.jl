@@ -4,6 +4,8 @@ const DEBUG_ADAPTER = Base.PkgId(Base.UUID("17994d07-08fe-42cc-bc1b-7af499b1ea47
 const HOW_TO_INSTALL = "run `import Pkg; Pkg.add(\"DebugAdapter\")` in the default environment of Julia $(VERSION.major).$(VERSION.minor)"
 "A variable that is set after the last statement of a piece of code. A debugger can leave before that without any error."
 const END_MARK = :__jlci_reached_the_end__
+"How long a debugger has to disconnect after the item's end."
+const DISCONNECT_SECONDS = 2
 
 "The default environment comes last in the load path, so the tests' versions of a package win."
 function load_debug_adapter()
@@ -27,12 +29,16 @@ function accept_debugger(adapter::Module, worker::Worker, pipe::String)
 end
 
 "Hand each piece of code to the session in turn, until the debugger leaves one early."
-function feed_session(adapter::Module, session::Any, mod::Module, pieces::Vector{Protocol.Code})
+function feed_session(adapter::Module, session::Any, mod::Module, pieces::Vector{Protocol.Code}, has_told_end::Ref{Bool})
     for (index, code) in enumerate(pieces)
         text = string("\n"^(code.line - 1), code.text, "\n", END_MARK, " = ", index)
-        # Told that the program has ended, a debugger disconnects.
-        index == length(pieces) ? adapter.debug_code(session, mod, text, code.file) :
+        if index == length(pieces)
+            adapter.debug_code(session, mod, text, code.file)
+            has_told_end[] = true
+        else
+            # Told that the program has ended, a debugger disconnects.
             adapter.debug_code(session, mod, text, code.file; notify_termination=false)
+        end
         Base.invokelatest(pieces_ended, mod) == index || break
     end
     return nothing
@@ -40,15 +46,32 @@ end
 
 pieces_ended(mod::Module) = isdefined(mod, END_MARK) ? getfield(mod, END_MARK)::Int : 0
 
+is_connected(connection::IO) = isopen(connection) && isreadable(connection)
+
+"DebugAdapter would wait for ever for a debugger that has gone without a word."
+function end_with_connection(adapter::Module, session::Any, connection::IO)
+    while is_connected(connection)
+        sleep(0.1)
+    end
+    return adapter.terminate(session)
+end
+
+"DebugAdapter does not tell of the end if the code throws."
+function end_session(connection::IO, has_told_end::Bool)
+    event = "{\"seq\":0,\"type\":\"event\",\"event\":\"terminated\"}"
+    try
+        has_told_end || write(connection, string("Content-Length: ", sizeof(event), "\r\n\r\n", event))
+    catch
+        # The debugger has gone.
+    end
+    return Timer(_ -> close(connection), DISCONNECT_SECONDS)
+end
+
 "Return `:skip` if the debugger left before the item's end."
-function run_in_debugger(adapter::Module, worker::Worker, request::Protocol.RunItem, mod::Module)
-    pieces = Protocol.Code[setup.snippet for setup in request.setups if setup.is_snippet]
-    push!(pieces, request.body)
-    connection = accept_debugger(adapter, worker, request.debug_pipe)
-    session = adapter.DebugSession(connection)
-    problem = Ref{Any}(nothing)
+function run_in_debugger(adapter::Module, connection::IO, mod::Module, pieces::Vector{Protocol.Code})
+    session, problem, has_told_end = adapter.DebugSession(connection), Ref{Any}(nothing), Ref(false)
     @async try
-        feed_session(adapter, session, mod, pieces)
+        feed_session(adapter, session, mod, pieces, has_told_end)
     catch err
         problem[] = err
     finally
@@ -58,28 +81,28 @@ function run_in_debugger(adapter::Module, worker::Worker, request::Protocol.RunI
     try
         # The code runs in the task that runs the session. Only this one has the item's test set.
         run(session)
+    catch
+        is_connected(connection) && rethrow()
     finally
-        @async (sleep(DISCONNECT_SECONDS); close(connection))
+        end_session(connection, has_told_end[])
     end
     problem[] === nothing || throw(problem[])
     return Base.invokelatest(pieces_ended, mod) == length(pieces) ? nothing : :skip
 end
 
-"How long a debugger has to say goodbye after the item's end."
-const DISCONNECT_SECONDS = 2
-
-"DebugAdapter would wait for ever for a debugger that has gone without a word."
-function end_with_connection(adapter::Module, session::Any, connection::IO)
-    while isopen(connection) && isreadable(connection)
-        sleep(0.1)
-    end
-    return adapter.terminate(session)
+function has_syntax_error(code::Protocol.Code)
+    statements = parse_statements(code.text, code.file, code.line)
+    return statements === nothing || any(has_parse_error, statements)
 end
 
-function load_and_debug(worker::Worker, request::Protocol.RunItem, mod::Module)
-    adapter = load_debug_adapter()
+function load_and_debug(attempt::Attempt, request::Protocol.RunItem, mod::Module)
+    adapter, pieces = load_debug_adapter(), Protocol.Code[]
     for setup in request.setups
-        setup.is_snippet || use_setup(worker, mod, setup.name)
+        setup.is_snippet ? push!(pieces, setup.snippet) : use_setup(attempt.worker, mod, setup.name)
     end
-    return Base.invokelatest(run_in_debugger, adapter, worker, request, mod)
+    push!(pieces, request.body)
+    # DebugAdapter would not say where it is.
+    any(has_syntax_error, pieces) && return foreach(code -> evaluate(attempt, mod, code, false), pieces)
+    connection = Base.invokelatest(accept_debugger, adapter, attempt.worker, request.debug_pipe)
+    return Base.invokelatest(run_in_debugger, adapter, connection, mod, pieces)
 end
