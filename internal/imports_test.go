@@ -102,6 +102,11 @@ func TestNoPackageImportsAFrontEnd(t *testing.T) {
 				t.Errorf("%s depends on %s, or there is no such package", name, frontEnd)
 			}
 		}
+		for _, started := range []string{"watch", "server"} {
+			if name != "cli" && reaches(packages, name, started) {
+				t.Errorf("%s depends on %s", name, started)
+			}
+		}
 		if reaches(packages, name, "command") && !slices.Contains(mayUseCommand, name) {
 			t.Errorf("%s depends on command", name)
 		}

@@ -24,6 +24,8 @@ type bench struct {
 	dir   string
 	// reviseDepot is "" if the rows that need Revise are left out.
 	reviseDepot string
+	// peerServer is a shell command, or "".
+	peerServer string
 }
 
 func main() {
@@ -40,6 +42,7 @@ func run() (err error) {
 	flag.StringVar(&b.julia, "julia", "julia", "the Julia to measure on")
 	flag.IntVar(&b.runs, "runs", 5, "timed runs of each command; slow comparisons take at most 3")
 	flag.StringVar(&b.reviseDepot, "revise-depot", "", "also measure watch with Revise, which the default environment of the depot at this absolute `path` has")
+	flag.StringVar(&b.peerServer, "peer-server", "", "a shell `command` that serves the protocol of jlci serve on stdin and stdout; $JULIA is the Julia")
 	only := flag.String("only", "", "run only the comparisons whose title matches this `regexp`")
 	flag.Func("peer", "`NAME=COMMAND` that runs the items of the package in its working folder; $JULIA is the Julia", func(value string) error {
 		name, command, found := strings.Cut(value, "=")
@@ -101,9 +104,9 @@ func run() (err error) {
 	}
 
 	fmt.Printf("%s/%s, %d CPUs.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	comparisons := slices.DeleteFunc(slices.Concat(b.comparisons(packages), b.plainComparisons(plainPackages), b.partComparisons(plainPackages), b.watchComparisons(packages)), func(c comparison) bool {
-		return !wanted.MatchString(c.title)
-	})
+	comparisons := slices.Concat(
+		b.comparisons(packages), b.plainComparisons(plainPackages), b.partComparisons(plainPackages), b.watchComparisons(packages), b.serveComparisons())
+	comparisons = slices.DeleteFunc(comparisons, func(c comparison) bool { return !wanted.MatchString(c.title) })
 	if len(comparisons) > 0 {
 		printHeading("Ratios are of medians, to the first line of each group.", "Work", "Command", "Median:", "Ratio:", "Peak memory:", "Targets")
 	}
