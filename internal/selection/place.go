@@ -108,7 +108,7 @@ func (p Place) explainNoJob(inFile []*suite.Job) error {
 	problem, nearest := "no test has this name; the file has", inFile[:min(len(inFile), listed)]
 	if p.Line > 0 {
 		next, _ := slices.BinarySearchFunc(inFile, p.Line, func(job *suite.Job, line int) int { return cmp.Compare(job.Line, line) })
-		problem, nearest = "this line is in no test; the nearest are", inFile[max(next-1, 0):min(next+1, len(inFile))]
+		problem, nearest = "this line is in no test; the closest are", inFile[max(next-1, 0):min(next+1, len(inFile))]
 	}
 	var lines strings.Builder
 	for _, job := range nearest {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/session"
 	"github.com/jlci/jlci/internal/suite"
 )
@@ -66,7 +67,7 @@ func (d *due) noteChanges(changes []change) {
 	for _, c := range changes {
 		switch {
 		case c.isInItems():
-		case !isJulia(c.path) || !isIn(c.path, "test"):
+		case !paths.IsJuliaFile(c.path) || !isIn(c.path, "test"):
 			d.wantAll()
 			continue
 		default:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jlci/jlci/internal/julia/project"
 	"github.com/jlci/jlci/internal/julia/syntax"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/textfile"
 )
 
@@ -36,12 +37,8 @@ type file struct {
 	text string
 }
 
-func isJulia(path string) bool {
-	return strings.EqualFold(filepath.Ext(path), ".jl")
-}
-
 func isCode(path string) bool {
-	return isJulia(path) || strings.EqualFold(filepath.Ext(path), ".toml")
+	return paths.IsJuliaFile(path) || strings.EqualFold(filepath.Ext(path), ".toml")
 }
 
 // isIn reports whether path is under a package's folder of one of these names.
@@ -67,7 +64,7 @@ func readFile(path string, info os.FileInfo) *file {
 	}
 	f.isCode, f.content = true, sha256.Sum256(content)
 	text := strings.ReplaceAll(string(content), "\r\n", "\n")
-	if !isJulia(path) {
+	if !paths.IsJuliaFile(path) {
 		return f
 	}
 	if f.hasTests = strings.Contains(text, "@test"); f.hasTests && isIn(path, "test") {

@@ -134,7 +134,7 @@ func (w *watcher) loop(keys <-chan rune) error {
 			}
 			w.isOwed = false
 			w.settleAgain()
-			w.tellOfPolling()
+			w.warnOfPolling()
 		case <-w.settled:
 			w.onSettled()
 		case <-w.resumed:
@@ -153,7 +153,7 @@ func (w *watcher) loop(keys <-chan rune) error {
 	}
 }
 
-func (w *watcher) tellOfPolling() {
+func (w *watcher) warnOfPolling() {
 	select {
 	case reason := <-w.files.cannotFollow:
 		w.screen.warn("the system cannot tell of changes (" + reason.Error() + "), so jlci looks for them now and then, which is slower." +

@@ -101,7 +101,7 @@ func (r *scriptRun) follow(ctx context.Context) testsets.Ending {
 	output := r.backtrace + r.kill()
 	switch {
 	case r.timedOut:
-		ending := testsets.Ending{Status: result.Timeout, Message: result.Message{Message: timedOutText(r.limit) + r.fateOfRest()}}
+		ending := testsets.Ending{Status: result.Timeout, Message: result.Message{Message: timedOutText(r.limit) + r.restNotRunNote()}}
 		if ending.Message.StackFrames = r.traces.SignalFrames(output, r.job.File); ending.Message.StackFrames == nil {
 			ending.Output = output
 		}
@@ -116,8 +116,8 @@ func (r *scriptRun) follow(ctx context.Context) testsets.Ending {
 	return testsets.Ending{Status: result.Crash, Message: r.crashMessage(output), Output: output}
 }
 
-// fateOfRest ends the message of a crash or a timeout in a set.
-func (r *scriptRun) fateOfRest() string {
+// restNotRunNote ends the message of a crash or a timeout in a set.
+func (r *scriptRun) restNotRunNote() string {
 	if guide := r.listener.Guide; guide != nil && guide.IsSplit() {
 		return ""
 	}
@@ -127,7 +127,7 @@ func (r *scriptRun) fateOfRest() string {
 func (r *scriptRun) crashMessage(output string) result.Message {
 	text, at := "The script's process ended with "+r.describeExit(), r.exitedAt
 	if _, inSet := r.sets.Running(); inSet {
-		text, at = text+r.fateOfRest(), place{}
+		text, at = text+r.restNotRunNote(), place{}
 	} else if r.perf != nil {
 		text += " after the last statement, in an atexit hook or a finalizer"
 	}

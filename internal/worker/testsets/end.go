@@ -44,7 +44,7 @@ func (t *Tracker) End(ending Ending) Summary {
 	}
 	for _, tr := range t.failing {
 		if !tr.confirmed {
-			warnings = append(warnings, t.forgive(tr)...)
+			warnings = append(warnings, t.reportWithoutFailures(tr)...)
 		}
 	}
 	for _, lost := range t.lostInTasks {
@@ -74,7 +74,7 @@ func (t *Tracker) endOpenSets(ending Ending) {
 			t.dropUnsettled(s)
 		}
 	}
-	t.blame(ending)
+	t.assignEnding(ending)
 	for _, s := range slices.Backward(t.open) {
 		if !s.Status.Failing() && (ending.Status != result.Passed || s.tree.confirmed) {
 			reason := "the script ended before this test set did"
@@ -104,8 +104,8 @@ func (t *Tracker) dropUnsettled(outer *set) {
 	}
 }
 
-// blame gives a crash or a timeout to the set that was running, or else to the script's file.
-func (t *Tracker) blame(ending Ending) {
+// assignEnding gives a crash or a timeout to the set that was running, or else to the script's file.
+func (t *Tracker) assignEnding(ending Ending) {
 	if !ending.Status.Failing() {
 		t.Printed(ending.Output)
 		return
@@ -124,8 +124,8 @@ func (t *Tracker) blame(ending Ending) {
 	t.addOutput(s, ending.Output)
 }
 
-// forgive reports a tree whose failures did not fail the script, without them.
-func (t *Tracker) forgive(tr *tree) (warnings []result.Diagnostic) {
+// reportWithoutFailures reports a tree whose failures did not fail the script, without them.
+func (t *Tracker) reportWithoutFailures(tr *tree) (warnings []result.Diagnostic) {
 	if tr.throws {
 		first := tr.members[0].Messages[0]
 		why := caughtWarning
