@@ -58,7 +58,8 @@ func prepareServer(t *testing.T) *run {
 func (r *run) openInEditor(dir string) *editor {
 	r.Helper()
 	node := exec.CommandContext(r.Context(), testjulia.Tool(r, "readers", "node"), append([]string{filepath.Join("testdata", "jsonrpc_client.cjs")}, r.cmd.Args...)...)
-	node.Env, node.Stderr = append(r.cmd.Env, "NODE_PATH="+filepath.Join(testjulia.ToolsDir(), "readers", "node_modules")), &r.output
+	node.Env = slices.Concat(r.cmd.Env, []string{"NODE_PATH=" + filepath.Join(testjulia.ToolsDir(), "readers", "node_modules")})
+	node.Stderr = &r.output
 	lines, _ := node.StdoutPipe()
 	requests, _ := node.StdinPipe()
 	r.cmd = node
@@ -171,11 +172,13 @@ func keyOf(m rpcMessage) string {
 	return strings.TrimSuffix(result.NameInID(m.Params.TestItemID)+"@"+m.Params.TestEnvID, "@env")
 }
 
-func (r *editorRun) awaitNotification(method, label string) rpcMessage {
+func (r *editorRun) awaitOutput(label string) {
 	r.Helper()
-	return r.await(method, func(m rpcMessage) bool {
-		return m.Method == method && m.Params.TestRunID == fmt.Sprint(r.id) && (label == "" || keyOf(m) == label)
-	})
+	r.await("the output of "+label, func(m rpcMessage) bool { return r.isOutput(m, label) })
+}
+
+func (r *editorRun) isOutput(m rpcMessage, label string) bool {
+	return m.Method == "appendOutput" && m.Params.TestRunID == fmt.Sprint(r.id) && keyOf(m) == label
 }
 
 // ends checks that each unit has had at most one start and then one verdict, before the response.
@@ -210,7 +213,7 @@ func (r *editorRun) says(label string, parts ...string) {
 
 func (r *editorRun) printed(label string) (text string) {
 	for _, m := range r.received {
-		if m.Method == "appendOutput" && m.Params.TestRunID == fmt.Sprint(r.id) && keyOf(m) == label {
+		if r.isOutput(m, label) {
 			text += m.Params.Output
 		}
 	}

@@ -162,14 +162,14 @@ func TestServeCancelsTerminatesAndOverlaps(t *testing.T) {
 	e := prepareServer(t).openInEditor(dir)
 	cancel := func(r *editorRun) { fmt.Fprintln(e.requests, asJSON(object{"cancel": r.id})) }
 	slow := e.beginIn(nil, "hangs", "quick")
-	slow.awaitNotification("appendOutput", "hangs")
+	slow.awaitOutput("hangs")
 	e.beginIn(nil, "quick").ends("quick passed")
 	e.hasCreated(2)
 	cancel(slow)
 	slow.ends("hangs skipped", "quick skipped").leftNothing("julia")
 
 	slow = e.beginIn(nil, "hangs", "quick")
-	slow.awaitNotification("appendOutput", "hangs")
+	slow.awaitOutput("hangs")
 	var answer any
 	e.awaitResult(e.request("terminateTestProcess", object{"testProcessId": e.processes()[1]}), &answer)
 	slow.ends("hangs errored", "quick passed").says("hangs", "terminated by the user")
@@ -300,9 +300,33 @@ func TestTheExampleClient(t *testing.T) {
 	})
 	r := prepareServer(t)
 	client := exec.CommandContext(t.Context(), testjulia.Tool(t, "readers", "node"), filepath.Join("..", "..", "examples", "client", "client.mjs"), dir)
-	client.Env = append(r.cmd.Env, "JLCI="+r.cmd.Path)
+	client.Env = slices.Concat(r.cmd.Env, []string{"JLCI=" + r.cmd.Path})
 	output, _ := client.CombinedOutput()
 	if r.contains(string(output), "passed P@", "::gööd\n", "failed P@", "t.jl:3: Test Failed"); client.ProcessState.ExitCode() != 1 {
 		t.Errorf("it ended with %v", client.ProcessState)
 	}
+}
+
+func TestServeTakesVersionsFromTheEditorsProject(t *testing.T) {
+	t.Parallel()
+	root := t.TempDir()
+	files := map[string]string{
+		"P/Project.toml": project(t, "P") + fmt.Sprintf("[deps]\nD = %q\n", dUUID), "P/src/P.jl": "module P end\n",
+		"P/Manifest.toml":    fmt.Sprintf("[[D]]\npath = \"../own\"\nuuid = %q\n", dUUID),
+		"P/test/t.jl":        "@testitem \"a\" begin\nimport D\nprint(basename(pkgdir(D)))\nend\n",
+		"app/Project.toml":   "[deps]\n",
+		"app/Manifest.toml":  fmt.Sprintf("[[D]]\npath = \"../chosen\"\nuuid = %q\n[[P]]\npath = \"../P\"\ndeps = [\"D\"]\n%s", dUUID, strings.SplitN(project(t, "P"), "\n", 2)[1]),
+		"other/Project.toml": "[deps]\n",
+	}
+	for _, dir := range []string{"own", "chosen"} {
+		files[dir+"/Project.toml"], files[dir+"/src/D.jl"] = fmt.Sprintf("name = \"D\"\nuuid = %q\nversion = \"0.1.0\"\n", dUUID), "module D end\n"
+	}
+	testjulia.WriteFiles(t, root, files)
+	e := prepareServer(t).openInEditor(filepath.Join(root, "P"))
+	for active, want := range map[string]string{"app": "chosen", "other": "own"} {
+		if got := e.beginIn(object{"projectUri": result.FileURI(filepath.Join(root, active))}, "a").ends("a passed").printed("a"); got != want {
+			t.Errorf("the project %s gives the copy %q of D", active, got)
+		}
+	}
+	e.shutDown()
 }
