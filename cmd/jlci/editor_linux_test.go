@@ -248,13 +248,20 @@ func (e *editor) shutDown() {
 	e.awaitExit()
 }
 
-// awaitExit checks that the client has heard of the end of every process.
+// awaitExit checks that the client has heard of the end of every process, and nothing of a run after its response.
 func (e *editor) awaitExit() {
 	e.Helper()
 	for _, process := range e.processes() {
 		e.awaitEndOf(process)
 	}
-	for range e.incoming {
+	for m := range e.incoming {
+		e.received = append(e.received, m)
+	}
+	isAnswered := map[string]bool{}
+	for _, m := range e.received {
+		if isAnswered[fmt.Sprint(m.ID)] = true; isAnswered[m.Params.TestRunID] {
+			e.Errorf("%s came after the response to its run", m.Method)
+		}
 	}
 	if err := e.cmd.Wait(); err != nil || e.output.Len() > 0 {
 		e.Errorf("%v\n%s", err, e.output.String())

@@ -154,6 +154,48 @@ func TestServeReusesAProcessUntilItCannot(t *testing.T) {
 	e.leftNothing("julia")
 }
 
+// Each item prints what it sees, which must be what a new process would.
+func TestServeRunsNoStaleCode(t *testing.T) {
+	t.Parallel()
+	dir := newPackage(t, t.TempDir(), map[string]string{
+		"src/P.jl": `module P
+include("f.jl")
+include("../lib/g.jl")
+include_dependency("../data/n.txt")
+const N = read(joinpath(@__DIR__, "..", "data", "n.txt"), String)
+end`,
+		"src/f.jl": "f() = 1\n", "lib/g.jl": "g() = 1\n# @testitem\n", "data/n.txt": "1", "test/shared.jl": "const s = 1\n# @testitem\n",
+		"test/t.jl": `@testmodule S begin include("shared.jl") end
+@testitem "shows" setup=[S] begin print(P.f(), P.g(), P.N, S.s) end
+@testitem "precompiles" begin write("../src/f.jl", "f() = 3\n"); Base.compilecache(Base.PkgId(P)) end
+@testitem "edits" begin write("../src/f.jl", "f() = 4\n"); exit() end`,
+	})
+	e := prepareServer(t).withRevise().openInEditor(dir)
+	shows := func(file, text, want string, processes int) {
+		t.Helper()
+		testjulia.WriteFiles(t, dir, map[string]string{file: text})
+		if got := e.beginIn(nil, "shows").ends("shows passed").printed("shows"); got != want {
+			t.Fatalf("after an edit of %s, the item shows %s, want %s", file, got, want)
+		}
+		e.hasCreated(processes)
+	}
+	shows("test/other.jl", "@testitem \"other\" begin end", "1111", 1)
+	shows("test/other.jl", "@testitem \"another\" begin end", "1111", 1)
+	shows("test/shared.jl", "const s = 2\n# @testitem\n", "1112", 1)
+	shows("data/n.txt", "2", "1122", 2)
+	shows("lib/g.jl", "g() = 2\n# @testitem\n", "1222", 3)
+	shows("test/helper.jl", "", "1222", 4)
+
+	// Revise would compare the file with a cache that already has the edit.
+	e.beginIn(nil, "precompiles").ends("precompiles passed")
+	shows("src/f.jl", "f() = 3\n", "3222", 5)
+
+	// The second process of this run loads an edit, which is then undone.
+	e.beginIn(nil, "edits", "shows").ends("edits errored", "shows passed")
+	shows("src/f.jl", "f() = 3\n", "3222", 7)
+	e.shutDown()
+}
+
 func TestServeCancelsTerminatesAndOverlaps(t *testing.T) {
 	t.Parallel()
 	dir := newPackage(t, t.TempDir(), map[string]string{

@@ -97,6 +97,10 @@ func (o *observed) setStatus(status Status) {
 	}
 }
 
+func (o *observed) isTerminated() bool {
+	return o != nil && o.terminated.Err() != nil
+}
+
 func (o *observed) stopped() {
 	if o != nil {
 		o.tellEnd()

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,7 +19,11 @@ type fileState struct {
 	// digest is of a file of code, since a tool may keep its size and time. source is the text of one that loads with a package.
 	digest [sha256.Size]byte
 	source string
+	// hasItems is also true for setups, and for a file that only mentions either. It is known only where the text is read.
+	hasItems bool
 }
+
+var itemMacro = regexp.MustCompile(`@test(item|module|snippet|setup)\b`)
 
 // changedSince lists the files that were added, removed or changed.
 func (now fileStates) changedSince(before fileStates) (changed []string) {
@@ -34,6 +39,11 @@ func (now fileStates) changedSince(before fileStates) (changed []string) {
 	}
 	slices.Sort(changed)
 	return changed
+}
+
+// hasSameSources reports whether the files that load with a package are the same.
+func (now fileStates) hasSameSources(before fileStates) bool {
+	return !slices.ContainsFunc(now.changedSince(before), func(path string) bool { return now[path].source != before[path].source })
 }
 
 // namedFiles are those that options have Julia run as it starts.
@@ -63,7 +73,7 @@ func (e *juliaEnvironment) developedDirs() (dirs []string) {
 // readFiles looks at every file of the repository and of the developed packages, and at those that options name.
 // Which of them a worker has read is not known, since a setup may read anything.
 func (e *juliaEnvironment) readFiles() fileStates {
-	r := fileReader{states: fileStates{}, visited: map[string]bool{}, readsAllCode: !e.Reloads}
+	r := fileReader{states: fileStates{}, visited: map[string]bool{}, readsAllCode: !e.Reloads || e.Editor != nil}
 	// A run writes into these.
 	for _, dir := range slices.Concat([]string{e.CacheDir, e.LogDir}, e.julia.Depots, e.Reports) {
 		if resolved, err := paths.Real(dir); err == nil && dir != "" {
@@ -119,10 +129,10 @@ func (r *fileReader) addFile(path string, info os.FileInfo) {
 	case !info.Mode().IsRegular():
 	case isJulia && slices.ContainsFunc(r.sourceDirs, func(dir string) bool { return paths.WithinReal(dir, path) }):
 		text, _ := os.ReadFile(path)
-		state = fileState{source: string(text)}
+		state = fileState{source: string(text), hasItems: itemMacro.Match(text)}
 	case r.readsAllCode && (isJulia || strings.HasSuffix(path, ".toml")):
 		text, _ := os.ReadFile(path)
-		state.digest = sha256.Sum256(text)
+		state.digest, state.hasItems = sha256.Sum256(text), isJulia && itemMacro.Match(text)
 	}
 	r.states[path] = state
 }

@@ -84,6 +84,8 @@ type juliaEnvironment struct {
 	// reloads counts those, and isReloaded says that no lease has come since the last.
 	reloads    int
 	isReloaded bool
+	// hasOtherSources says that the package was edited while a worker loaded it, so that files may not be what that has.
+	hasOtherSources atomic.Bool
 	// rehearsed has the files that Revise is ready for. It is nil until its workers have tried to load that.
 	rehearsed map[string]bool
 	// whyNoRevise is "" until its workers have failed to load that.
@@ -134,6 +136,9 @@ func (e *juliaEnvironment) Start(ctx context.Context, name string, loadPackage b
 	e.Debug("worker %s: Julia %s and the environment of %s took %v", name, e.julia.Version, e.pkg.Name, time.Since(began))
 	if err == nil && e.activate(ctx, w, loadPackage, &startup) {
 		e.Debug("worker %s: ready after %v", name, time.Since(began))
+		if e.Reloads && e.key != "" && !e.readFiles().hasSameSources(e.files) {
+			e.hasOtherSources.Store(true)
+		}
 		w.followProcess()
 		startup.Worker = w
 		if e.terminal != nil {

@@ -2,16 +2,9 @@ package pool
 
 import (
 	"context"
-	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-
-	"github.com/jlci/jlci/internal/paths"
-	"github.com/jlci/jlci/internal/suite"
-	"github.com/jlci/jlci/internal/worker"
 )
 
 // Bringing kept workers up to date with the files, instead of replacing them.
@@ -80,6 +73,8 @@ func (g *Group) reload(ctx context.Context, wanted *juliaEnvironment) (whyNot st
 		return "", true
 	case len(g.Workers) == 0:
 		return "a kept process has ended", true
+	case e.hasOtherSources.Load():
+		return "the package changed while a kept process was loading it", true
 	case e.reloads > maxReloads:
 		return "the kept processes are replaced now and then, to free their memory", true
 	case e.Editor != nil && e.Editor.ContentHash != wanted.Editor.ContentHash, !e.sandbox.UpToDate():
@@ -109,7 +104,8 @@ func (g *Group) reload(ctx context.Context, wanted *juliaEnvironment) (whyNot st
 
 func (g *Group) dropDead(ctx context.Context) {
 	g.Workers = slices.DeleteFunc(g.Workers, func(process *Process) bool {
-		isDead := !process.Worker.(*juliaWorker).process.IsAlive()
+		w := process.Worker.(*juliaWorker)
+		isDead := !w.process.IsAlive() || w.observed.isTerminated()
 		if isDead {
 			process.Stop(ctx)
 		}
@@ -127,45 +123,6 @@ func (g *Group) eachWorker(do func(i int, w *juliaWorker)) {
 		}()
 	}
 	working.Wait()
-}
-
-// changes are what a kept worker must take in.
-type changes struct {
-	edits        []worker.Edit
-	affectSetups bool
-}
-
-// classify says why not if no worker can take the changes in.
-func (e *juliaEnvironment) classify(files fileStates, wanted *juliaEnvironment) (c changes, whyNot string) {
-	c.affectSetups = !maps.EqualFunc(e.pkg.Setups, wanted.pkg.Setups, func(a, b *suite.Setup) bool { return a.Body.Text == b.Body.Text && a.Snippet == b.Snippet })
-	named, developed := e.namedFiles(), e.developedDirs()
-	isIn := func(path string, folders ...string) bool {
-		return slices.ContainsFunc(developed, func(dir string) bool {
-			return slices.ContainsFunc(folders, func(folder string) bool { return paths.WithinReal(filepath.Join(dir, folder), path) })
-		})
-	}
-	for _, path := range files.changedSince(e.files) {
-		_, hasItems := wanted.Sources[path]
-		before, after, isJulia := e.files[path], files[path], strings.HasSuffix(path, ".jl")
-		switch {
-		case paths.IsEditorFile(path):
-		// Only items can change without it.
-		case before.source+after.source != "" && e.whyNoRevise != "" && !hasItems:
-			return c, e.whyNoRevise
-		// Precompiling the package anew is then likely to be quicker.
-		case before.source+after.source != "" && e.forScript && !e.rehearsed[path]:
-			return c, "Revise was not ready for " + filepath.Base(path)
-		case before.source+after.source != "":
-			c.edits = append(c.edits, worker.Edit{File: path, Before: before.source, After: after.source})
-		case hasItems && !slices.Contains(named, path):
-		// A package may include a file from anywhere, and read its own as it precompiles.
-		case slices.Contains(named, path), isIn(path, "src", "ext", "deps"), isJulia && !isIn(path, "test", "docs"):
-			return c, filepath.Base(path) + " changed, which may have been loaded"
-		default:
-			c.affectSetups = true
-		}
-	}
-	return c, ""
 }
 
 // afterGrace is a context that ends a moment after ctx.

@@ -22,8 +22,8 @@ import (
 
 const (
 	maxFrameBytes = 64 << 20
-	// lastWordsTime is left for the last frames when jlci is told to end.
-	lastWordsTime = 2 * time.Second
+	// shutdownGrace is left for the last frames when jlci is told to end.
+	shutdownGrace = 2 * time.Second
 )
 
 var (
@@ -40,9 +40,9 @@ type connection struct {
 	// alive ends when jlci is told to end, or no more can be written.
 	alive context.Context
 	// writable ends a moment later in the first case.
-	writable context.Context
-	fail     func(error)
-	patience time.Duration
+	writable     context.Context
+	fail         func(error)
+	writeTimeout time.Duration
 
 	frames      chan []byte
 	reading     context.Context
@@ -52,12 +52,12 @@ type connection struct {
 	out       io.Writer
 }
 
-func newConnection(ctx context.Context, in io.Reader, out io.Writer, patience time.Duration) *connection {
+func newConnection(ctx context.Context, in io.Reader, out io.Writer, writeTimeout time.Duration) *connection {
 	alive, end := context.WithCancelCause(ctx)
 	writable, endWriting := context.WithCancelCause(context.Background())
-	context.AfterFunc(ctx, func() { time.AfterFunc(lastWordsTime, func() { endWriting(context.Cause(ctx)) }) })
+	context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, func() { endWriting(context.Cause(ctx)) }) })
 	c := &connection{
-		alive: alive, writable: writable, fail: func(err error) { endWriting(err); end(err) }, patience: patience, frames: make(chan []byte), out: out,
+		alive: alive, writable: writable, fail: func(err error) { endWriting(err); end(err) }, writeTimeout: writeTimeout, frames: make(chan []byte), out: out,
 	}
 	c.reading, c.stopReading = context.WithCancel(context.Background())
 	go c.readFrames(bufio.NewReader(in))
@@ -134,7 +134,7 @@ func (c *connection) Send(message []byte) error {
 	if c.writable.Err() != nil {
 		return context.Cause(c.writable)
 	}
-	ctx, cancel := awake.WithTimeout(c.writable, c.patience, fmt.Errorf("the client has read nothing for %v", c.patience))
+	ctx, cancel := awake.WithTimeout(c.writable, c.writeTimeout, fmt.Errorf("the client has read nothing for %v", c.writeTimeout))
 	defer cancel()
 	written := make(chan error, 1)
 	go func() {

@@ -113,7 +113,7 @@ func (u *unit) addSet(set *event.Item, outcome *result.Outcome) {
 // finish gives a unit its verdict.
 func (r *run) finish(u *unit, outcome *result.Outcome) {
 	params := r.paramsOf(u)
-	// That of a package or a setup that failed has not come live.
+	// What a package or a setup printed as it failed comes only with the outcome.
 	if outcome.Output != nil && !u.hasPrinted {
 		r.appendOutput(params, *outcome.Output)
 	}

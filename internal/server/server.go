@@ -21,8 +21,8 @@ const (
 	maxRequests = 64
 	// idleTime passes before kept workers get Revise ready, since a run that comes meanwhile has to wait.
 	idleTime = 2 * time.Second
-	// clientPatience is how long a client may leave a frame unread.
-	clientPatience = 30 * time.Second
+	// writeTimeout is how long a client may leave a frame unread.
+	writeTimeout = 30 * time.Second
 )
 
 // Command serves one client.
@@ -36,6 +36,8 @@ type server struct {
 	session   *session.Session
 	rpc       *jrpc2.Server
 	processes *processes
+	// alive is the connection's.
+	alive context.Context
 	// closing ends when the server is to take no more requests. That cancels the runs.
 	closing  context.Context
 	shutDown context.CancelFunc
@@ -62,11 +64,11 @@ func (c *Command) Run(ctx context.Context, h *command.Host) error {
 	if h.Stdio.ReadsTerminal() {
 		_, _ = io.WriteString(h.Stderr, "jlci serve is for an editor to start. It waits for JSON-RPC on stdin; Ctrl-D ends it.\n")
 	}
-	return serve(ctx, h, config, newConnection(ctx, h.Stdio.In, h.Stdio.Out, clientPatience))
+	return serve(ctx, h, config, newConnection(ctx, h.Stdio.In, h.Stdio.Out, writeTimeout))
 }
 
 func serve(ctx context.Context, h *command.Host, config session.Config, conn *connection) error {
-	s := &server{host: h, session: session.New(config), requests: map[string]context.CancelFunc{}}
+	s := &server{host: h, session: session.New(config), alive: conn.alive, requests: map[string]context.CancelFunc{}}
 	s.closing, s.shutDown = context.WithCancel(conn.alive)
 	defer s.shutDown()
 	s.processes, s.idle = &processes{notify: s.notify, byID: map[string]*process{}}, time.AfterFunc(idleTime, s.session.Warm)
@@ -75,7 +77,7 @@ func serve(ctx context.Context, h *command.Host, config session.Config, conn *co
 	s.rpc.Start(conn)
 
 	<-s.closing.Done()
-	// No request is admitted after this.
+	// Once the lock has been free, no handler is added.
 	s.lock.Lock()
 	s.idle.Stop()
 	s.lock.Unlock()
@@ -90,14 +92,31 @@ func serve(ctx context.Context, h *command.Host, config session.Config, conn *co
 }
 
 // Assign is called for each message in turn, whereas handlers run at once. So a run is known before any message that cancels it.
-func (s *server) Assign(ctx context.Context, method string) jrpc2.Handler {
-	request := jrpc2.InboundRequest(ctx)
-	switch method {
+func (s *server) Assign(ctx context.Context, _ string) jrpc2.Handler {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if s.closing.Err() != nil {
+		return refuse(jrpc2.Errorf(jrpc2.InvalidRequest, "the server is shutting down"))
+	}
+	handle := s.handlerOf(jrpc2.InboundRequest(ctx))
+	if handle == nil {
+		return nil
+	}
+	s.handlers.Add(1)
+	return func(ctx context.Context, request *jrpc2.Request) (any, error) {
+		defer s.handlers.Done()
+		return handle(ctx, request)
+	}
+}
+
+// handlerOf gives nil for an unknown method. The caller has the lock.
+func (s *server) handlerOf(request *jrpc2.Request) jrpc2.Handler {
+	switch request.Method() {
 	case "createTestRun":
 		return s.admit(s.closing, request, withParams(s.createTestRun))
 	// A client may close stdin as soon as it has asked.
 	case "discover":
-		return s.admit(context.WithoutCancel(s.closing), request, withParams(s.discover))
+		return s.admit(s.alive, request, withParams(s.discover))
 	case "terminateTestProcess":
 		return withParams(s.processes.terminate)
 	case "$/cancelRequest":
@@ -111,21 +130,16 @@ func (s *server) Assign(ctx context.Context, method string) jrpc2.Handler {
 
 // admit gives a handler whose context comes from parent, and which the client can cancel.
 func (s *server) admit(parent context.Context, request *jrpc2.Request, handle jrpc2.Handler) jrpc2.Handler {
-	s.lock.Lock()
-	defer s.lock.Unlock()
 	switch {
 	// The library would hold back all later messages until it had ended.
 	case request.IsNotification():
 		return nil
-	case s.closing.Err() != nil:
-		return refuse(jrpc2.Errorf(jrpc2.InvalidRequest, "the server is shutting down"))
 	case len(s.requests) >= maxRequests:
 		return refuse(jrpc2.Errorf(jrpc2.InvalidRequest, "%d requests are under way, which is the limit", maxRequests))
 	}
 	ctx, cancel := context.WithCancel(parent)
 	s.requests[request.ID()] = cancel
 	s.idle.Stop()
-	s.handlers.Add(1)
 	return func(context.Context, *jrpc2.Request) (any, error) {
 		defer s.release(request.ID())
 		return handle(ctx, request)
@@ -133,7 +147,6 @@ func (s *server) admit(parent context.Context, request *jrpc2.Request, handle jr
 }
 
 func (s *server) release(id string) {
-	defer s.handlers.Done()
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	s.requests[id]()

@@ -42,9 +42,9 @@ func call(method string, params any) string {
 	return frame(string(body))
 }
 
-func serveOn(in io.Reader, out io.Writer, patience time.Duration) error {
+func serveOn(in io.Reader, out io.Writer, writeTimeout time.Duration) error {
 	ctx := context.Background()
-	return serve(ctx, &command.Host{}, session.Config{Reloads: true}, newConnection(ctx, in, out, patience))
+	return serve(ctx, &command.Host{}, session.Config{Reloads: true}, newConnection(ctx, in, out, writeTimeout))
 }
 
 // answers gives the body of each frame that the server writes for input, which ends. Anything but frames is an error.

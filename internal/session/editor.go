@@ -49,7 +49,7 @@ func (s *Session) Discover(ctx context.Context, query Query) (*suite.Suite, erro
 	return listing.Suite, nil
 }
 
-// RunBatches is Run for batches that share up to maxWorkers workers. The session reloads.
+// RunBatches is Run for batches that share up to maxWorkers workers. It needs Config.Reloads.
 func (s *Session) RunBatches(ctx context.Context, batches []Batch, maxWorkers int, reporter event.Reporter) error {
 	joined := &runner.Plan{Options: runner.Options{MaxWorkers: maxWorkers}, FirstSeed: seed.ParseOrPick(""), LiveOutput: true}
 	watched := reporter
@@ -120,21 +120,16 @@ func (s *Session) listBatch(ctx context.Context, batch Batch) (*Listing, error) 
 		return nil, fmt.Errorf("%s is not the folder of a package, but lies in that of %s", dir, pkg.Name)
 	}
 	pkg.Setups = batch.Setups
-	// The pool only asks which files have items and setups.
-	sources := map[string]string{}
-	for _, setup := range batch.Setups {
-		sources[setup.File] = ""
-	}
 	for _, job := range batch.Jobs {
-		if job.Package = pkg; job.Script == nil {
-			sources[job.File] = ""
-		} else if job.Script, err = scriptOf(ctx, pkg); err != nil {
-			return nil, err
+		if job.Package = pkg; job.Script != nil {
+			if job.Script, err = scriptOf(ctx, pkg); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return &Listing{
 		Path: dir, root: paths.RepositoryRoot(dir, s.config.Workspace),
-		Suite: &suite.Suite{Jobs: batch.Jobs, Sources: sources}, Selected: &selection.Selection{Jobs: batch.Jobs},
+		Suite: &suite.Suite{Jobs: batch.Jobs}, Selected: &selection.Selection{Jobs: batch.Jobs},
 	}, nil
 }
 

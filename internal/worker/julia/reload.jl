@@ -10,6 +10,9 @@ const TEST_MACROS = map(Symbol, ("@testitem", "@testmodule", "@testsnippet", "@t
 "Why Revise cannot be used, `\"\"` once it has been loaded, or `nothing` before the first try."
 const REVISE_PROBLEM = Ref{Union{String,Nothing}}(nothing)
 
+"The files that Revise has read. It takes its first text of a file from the package's precompile cache, and would see no edit if that is newer."
+const REVISED_FILES = Set{String}()
+
 "A warning says why the edits were not applied. The status is then skipped, unless later edits may still be."
 function reload(worker::Worker, request::Protocol.Reload)
     problem, is_final = try
@@ -88,6 +91,8 @@ function revise_files(revise::Module, folders::Vector{String}, files::Vector{Str
         for file in revise.srcfiles(followed)
             path = joinpath(revise.basedir(followed), file)
             if isfile(path) && realpath(path) in files
+                realpath(path) in REVISED_FILES || Base.invokelatest(has_cache_file, id, mod) || return "the precompile cache of " * id.name * " has been replaced"
+                push!(REVISED_FILES, realpath(path))
                 push!(revise.revision_queue, (followed, file))
                 delete!(left, realpath(path))
             end
@@ -96,6 +101,19 @@ function revise_files(revise::Module, folders::Vector{String}, files::Vector{Str
     isempty(left) || return "Revise does not follow " * basename(first(left))
     isempty(files) || revise.revise(throw=true)
     return ""
+end
+
+"Whether the precompile cache that `mod` was loaded from is still on disk."
+function has_cache_file(id::Base.PkgId, mod::Module)
+    loaded = id => Base.module_build_id(mod) % UInt64
+    return any(Base.find_all_in_cache_path(id)) do file::String
+        try
+            return loaded in first(Base.parse_cache_header(file))
+        catch
+            # It is of another build of Julia.
+            return false
+        end
+    end
 end
 
 function source_of(id::Base.PkgId, mod::Module)

@@ -29,12 +29,12 @@ function accept_debugger(adapter::Module, worker::Worker, pipe::String)
 end
 
 "Hand each piece of code to the session in turn, until the debugger leaves one early."
-function feed_session(adapter::Module, session::Any, mod::Module, pieces::Vector{Protocol.Code}, has_told_end::Ref{Bool})
+function feed_session(adapter::Module, session::Any, mod::Module, pieces::Vector{Protocol.Code}, has_sent_terminated::Ref{Bool})
     for (index, code) in enumerate(pieces)
         text = string("\n"^(code.line - 1), code.text, "\n", END_MARK, " = ", index)
         if index == length(pieces)
             adapter.debug_code(session, mod, text, code.file)
-            has_told_end[] = true
+            has_sent_terminated[] = true
         else
             # Told that the program has ended, a debugger disconnects.
             adapter.debug_code(session, mod, text, code.file; notify_termination=false)
@@ -57,10 +57,10 @@ function end_with_connection(adapter::Module, session::Any, connection::IO)
 end
 
 "DebugAdapter does not tell of the end if the code throws."
-function end_session(connection::IO, has_told_end::Bool)
+function end_session(connection::IO, has_sent_terminated::Bool)
     event = "{\"seq\":0,\"type\":\"event\",\"event\":\"terminated\"}"
     try
-        has_told_end || write(connection, string("Content-Length: ", sizeof(event), "\r\n\r\n", event))
+        has_sent_terminated || write(connection, string("Content-Length: ", sizeof(event), "\r\n\r\n", event))
     catch
         # The debugger has gone.
     end
@@ -69,9 +69,9 @@ end
 
 "Return `:skip` if the debugger left before the item's end."
 function run_in_debugger(adapter::Module, connection::IO, mod::Module, pieces::Vector{Protocol.Code})
-    session, problem, has_told_end = adapter.DebugSession(connection), Ref{Any}(nothing), Ref(false)
+    session, problem, has_sent_terminated = adapter.DebugSession(connection), Ref{Any}(nothing), Ref(false)
     @async try
-        feed_session(adapter, session, mod, pieces, has_told_end)
+        feed_session(adapter, session, mod, pieces, has_sent_terminated)
     catch err
         problem[] = err
     finally
@@ -84,7 +84,7 @@ function run_in_debugger(adapter::Module, connection::IO, mod::Module, pieces::V
     catch
         is_connected(connection) && rethrow()
     finally
-        end_session(connection, has_told_end[])
+        end_session(connection, has_sent_terminated[])
     end
     problem[] === nothing || throw(problem[])
     return Base.invokelatest(pieces_ended, mod) == length(pieces) ? nothing : :skip
