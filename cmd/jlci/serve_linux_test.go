@@ -30,7 +30,7 @@ func TestServeGivesEachOutcome(t *testing.T) {
 		"test/t.jl": `@testmodule S begin const n = 1 end
 @testsnippet N begin n = 1 end
 @testitem "passes" tags=[:slow] setup=[S, N] begin
-    println("é\n", ENV["FROM_FILE"])
+    println("é\r\n", ENV["FROM_FILE"])
     @test P.f() == S.n == n
 end
 @testitem "fails" begin
@@ -100,7 +100,7 @@ end
 	if got := r.printed("shows") + ", " + r.printed("shows@other"); got != "10 1 / 0 2!, 6 2 n 1 1\x1b[31m!\x1b[39m" {
 		t.Errorf("the items printed %q", got)
 	}
-	r.says("shows@missing", "no-julia")
+	r.says("shows@missing", "no-julia", "juliaCmd")
 	r.says("shows@refused", "no-such-flag")
 	r.contains(asJSON(r.Coverage), `/src/P.jl","coverage":[null,1,0`)
 	r = e.beginIn(object{"mode": "Coverage"}, "g").ends("g passed")

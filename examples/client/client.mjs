@@ -9,6 +9,12 @@ const server = spawn(process.env.JLCI ?? 'jlci', ['serve'], { stdio: ['pipe', 'p
 const pending = new Map()
 let lastId = 0
 
+function fail({ message }) {
+  console.error(message)
+  process.exit(2)
+}
+server.on('error', fail)
+
 function send(message) {
   const body = Buffer.from(JSON.stringify({ jsonrpc: '2.0', ...message }))
   server.stdin.write(`Content-Length: ${body.length}\r\n\r\n`)
@@ -17,7 +23,7 @@ function send(message) {
 
 function request(method, params) {
   send({ id: ++lastId, method, params })
-  return new Promise((resolve, reject) => pending.set(lastId, { resolve, reject }))
+  return new Promise((answer) => pending.set(lastId, answer))
 }
 
 let unread = Buffer.alloc(0)
@@ -29,8 +35,8 @@ server.stdout.on('data', (chunk) => {
     const { id, method, params, result, error } = JSON.parse(unread.toString('utf8', header[0].length, end))
     unread = unread.subarray(end)
     if (method) onNotification(method, params)
-    else if (error) pending.get(id)?.reject(new Error(error.message))
-    else pending.get(id).resolve(result)
+    else if (error) fail(error)
+    else pending.get(id)(result)
   }
 })
 

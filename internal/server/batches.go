@@ -20,6 +20,9 @@ import (
 // maxTimeout keeps a limit within what a time.Duration holds.
 const maxTimeout = 365 * 24 * time.Hour
 
+// asFields renames, in the session's errors, the flags that a client gives as fields.
+var asFields = strings.NewReplacer("--julia-cmd", "juliaCmd", "--threads", "juliaNumThreads", "--env-json", "juliaEnv")
+
 func (s *server) createTestRun(ctx context.Context, params createTestRunParams) (any, error) {
 	units, err := unitsOf(&params)
 	if err != nil {
@@ -75,7 +78,7 @@ func (r *run) batchOf(g *group, setups []testSetup) (batch session.Batch, err er
 	if batch.Request, err = r.requestFor(g); err != nil {
 		return batch, err
 	}
-	batch.Setups, batch.Refused = env.setupsAmong(setups), func(err error) { r.refuse(g.units, err) }
+	batch.Setups, batch.Refused = env.setupsAmong(setups), func(err error) { r.refuse(g.units, errors.New(asFields.Replace(err.Error()))) }
 	// A kept worker holds on to this, so it must not hold on to the run.
 	all, described := r.processes, env.testEnvironment
 	batch.Editor = session.Editor{
@@ -156,7 +159,7 @@ func (u *unit) job() (*suite.Job, error) {
 	}
 	switch {
 	case job.File == "":
-		return nil, fmt.Errorf("the uri %q is not that of a file; save the file first", item.URI)
+		return nil, fmt.Errorf("the uri %q is not a file: URI; an item runs only from a file that has a name", item.URI)
 	case u.isScript() && u.env.Mode == debugMode:
 		return nil, errors.New("only a test item can be debugged from an editor; to debug a script, use jlci repl or jlci run --interactive")
 	case u.isScript():

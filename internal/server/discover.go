@@ -10,10 +10,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/jlci/jlci/internal/command"
 	"github.com/jlci/jlci/internal/option"
 	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/result"
 	"github.com/jlci/jlci/internal/session"
+	"github.com/jlci/jlci/internal/settings"
 	"github.com/jlci/jlci/internal/suite"
 	"github.com/jlci/jlci/internal/textfile"
 )
@@ -24,6 +26,7 @@ const maxFileBytes = 16 << 20
 // discovery is an answer to discover, as it grows.
 type discovery struct {
 	discoverResult
+	host *command.Host
 	root folder
 }
 
@@ -32,24 +35,18 @@ func (s *server) discover(ctx context.Context, params discoverParams) (any, erro
 	if !paths.Exists(root.path) {
 		return nil, invalid("rootUri is %q; expected the file: URI of a folder or a file that exists", params.RootURI)
 	}
-	d := &discovery{discoverResult{[]testItem{}, []testSetup{}, []testEnvironment{}, []testMessage{}, []testMessage{}}, root}
+	d := &discovery{discoverResult{[]testItem{}, []testSetup{}, []testEnvironment{}, []testMessage{}, []testMessage{}}, s.host, root}
 	query := option.Defaults[session.Request]().Query
-	query.Paths = []string{root.real}
-	// The tests are still listed, and each says what is wrong when it is run.
-	if settings, err := s.host.FindSettings(root.real); err != nil {
-		d.DefinitionErrors = append(d.DefinitionErrors, testMessage{Message: err.Error()})
-	} else {
-		query.Settings = settings
-	}
+	query.Paths, query.Settings = []string{root.real}, d.settingsOf(root.real)
 	found, err := s.session.Discover(ctx, query)
 	if err != nil {
-		return nil, err
+		return nil, invalid("%v", err)
 	}
 	known := map[*suite.Package]bool{}
 	for _, job := range found.Jobs {
 		if !known[job.Package] {
 			known[job.Package] = true
-			d.addPackage(job.Package, s.juliaFor(job.Package))
+			d.addPackage(job.Package)
 		}
 		d.addJob(job)
 	}
@@ -57,10 +54,22 @@ func (s *server) discover(ctx context.Context, params discoverParams) (any, erro
 	return d.discoverResult, nil
 }
 
+// settingsOf gives none if their file is wrong. The tests are still listed, and each is errored when it is run.
+func (d *discovery) settingsOf(path string) session.Settings {
+	found, err := d.host.FindSettings(path)
+	if err == nil {
+		return found
+	}
+	if !slices.ContainsFunc(d.DefinitionErrors, func(m testMessage) bool { return m.Message == err.Error() }) {
+		d.DefinitionErrors = append(d.DefinitionErrors, testMessage{Message: err.Error(), location: location{URI: d.uri(settings.In(path))}})
+	}
+	return session.Settings{}
+}
+
 // juliaFor is an environment with the first Julia of the package's settings, or the one on the path.
-func (s *server) juliaFor(pkg *suite.Package) testEnvironment {
+func (d *discovery) juliaFor(pkg *suite.Package) testEnvironment {
 	env, request := testEnvironment{JuliaCmd: "julia", JuliaArgs: []string{}}, option.Defaults[session.Request]()
-	request.Settings, _ = s.host.FindSettings(pkg.Dir)
+	request.Settings = d.settingsOf(pkg.Dir)
 	request, _ = request.Settled("")
 	if commands := request.Julia.Commands; len(commands) > 0 {
 		env.JuliaCmd = commands[0]
@@ -75,7 +84,8 @@ func (d *discovery) uri(path string) string {
 	return d.root.clientURI(result.FileURI(path))
 }
 
-func (d *discovery) addPackage(pkg *suite.Package, env testEnvironment) {
+func (d *discovery) addPackage(pkg *suite.Package) {
+	env := d.juliaFor(pkg)
 	env.ID, env.PackageURI, env.PackageName = d.uri(pkg.Dir), d.uri(pkg.Dir), pkg.Name
 	env.JuliaEnv, env.Mode, env.EnvContentHash = map[string]*string{}, normalMode, hashOfProjects(pkg.Dir)
 	d.TestEnvironments = append(d.TestEnvironments, env)

@@ -11,6 +11,11 @@ import (
 	"github.com/creachadair/jrpc2"
 )
 
+var jsonTypes = map[reflect.Kind]string{
+	reflect.String: "a string", reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Float64: "a number",
+	reflect.Slice: "an array", reflect.Map: "an object", reflect.Struct: "an object",
+}
+
 // withParams refuses parameters that do not have the form of a P. It ignores fields that it does not know, which a later client may send.
 func withParams[P any](handle func(context.Context, P) (any, error)) jrpc2.Handler {
 	return func(ctx context.Context, request *jrpc2.Request) (any, error) {
@@ -22,7 +27,7 @@ func withParams[P any](handle func(context.Context, P) (any, error)) jrpc2.Handl
 		}
 		var wrongType *json.UnmarshalTypeError
 		if err := json.Unmarshal(text, &params); errors.As(err, &wrongType) {
-			return nil, invalid("%s cannot be a JSON %s", wrongType.Field, wrongType.Value)
+			return nil, invalid("%s is a JSON %s; expected %s", wrongType.Field, wrongType.Value, jsonTypes[wrongType.Type.Kind()])
 		} else if err != nil {
 			return nil, invalid("%v", err)
 		}

@@ -18,6 +18,8 @@ import (
 // maxSetMessages are sent of a script's failures, which all go in one frame.
 const maxSetMessages = 200
 
+var withCRLF = strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n")
+
 // run is one createTestRun, and an event.Reporter.
 type run struct {
 	*server
@@ -85,7 +87,7 @@ func (r *run) paramsOf(u *unit) itemParams {
 
 // appendOutput ends lines as a terminal needs, since clients write the text to one as it is.
 func (r *run) appendOutput(params itemParams, text string) {
-	params.Output = strings.ReplaceAll(text, "\n", "\r\n")
+	params.Output = withCRLF.Replace(text)
 	r.notify("appendOutput", params)
 }
 

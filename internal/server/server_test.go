@@ -90,7 +90,7 @@ func TestABadMessageGetsAnError(t *testing.T) {
 		{call("discover", object{}), "-32602", "rootUri is missing"},
 		{call("discover", nil), "-32602"},
 		{call("discover", []int{1}), "params must be an object"},
-		{call("discover", object{"rootUri": 1}), "rootUri cannot be a JSON number"},
+		{call("discover", object{"rootUri": 1}), "rootUri is a JSON number; expected a string"},
 		{call("discover", object{"rootUri": "."}), "expected the file: URI"},
 		{call("discover", object{"rootUri": result.FileURI(filepath.Join(t.TempDir(), "gone"))}), "that exists"},
 		{`{"jsonrpc":"2.0","id":1,"method":"shutdown"}` + "\n", "-32700", "Content-Length"},
@@ -191,21 +191,22 @@ func TestARunThatMakesNoSenseIsRefused(t *testing.T) {
 		}
 	}
 	for want, change := range map[string]func(object){
-		`names the item \"j\", which is not`:         set("workUnits", "testitemId", "j"),
-		`with the packageUri of its environment`:     set("testItems", "packageUri", result.FileURI(t.TempDir())),
-		`names the environment \"f\"`:                set("workUnits", "testEnvId", "f"),
-		"a second time":                              again("workUnits", nil),
-		"of an earlier one":                          again("testEnvironments", nil),
-		"of another item":                            again("testItems", object{"code": "1"}),
-		"expected Debug, Info, Warn or Error":        set("workUnits", "logLevel", "Loud"),
-		"expected a number of seconds":               set("workUnits", "timeout", -1),
-		"expected Normal, Coverage or Debug":         set("testEnvironments", "mode", "Fast"),
-		"expected auto, yes or no":                   set("testEnvironments", "checkBounds", "maybe"),
-		"expected module or snippet":                 set("testSetups", "kind", "other"),
-		"expected true, false or the text":           set("testItems", "optionSkip", 1),
-		"has a line over the limit":                  set("testItems", "codeLine", 1<<30),
-		"testItems.codeLine cannot be a JSON string": set("testItems", "codeLine", "1"),
-		"maxProcessCount is -1":                      func(params object) { params["maxProcessCount"] = -1 },
+		`names the item \"j\", which is not`:                           set("workUnits", "testitemId", "j"),
+		`with the packageUri of its environment`:                       set("testItems", "packageUri", result.FileURI(t.TempDir())),
+		`names the environment \"f\"`:                                  set("workUnits", "testEnvId", "f"),
+		"a second time":                                                again("workUnits", nil),
+		"of an earlier one":                                            again("testEnvironments", nil),
+		"of another item":                                              again("testItems", object{"code": "1"}),
+		"expected Debug, Info, Warn or Error":                          set("workUnits", "logLevel", "Loud"),
+		"expected a number of seconds":                                 set("workUnits", "timeout", -1),
+		"expected Normal, Coverage or Debug":                           set("testEnvironments", "mode", "Fast"),
+		"expected auto, yes or no":                                     set("testEnvironments", "checkBounds", "maybe"),
+		"expected module or snippet":                                   set("testSetups", "kind", "other"),
+		"expected true, false or the text":                             set("testItems", "optionSkip", 1),
+		"has a line over the limit":                                    set("testItems", "codeLine", 1<<30),
+		"testItems.codeLine is a JSON string; expected a whole number": set("testItems", "codeLine", "1"),
+		"expected a URI":                                               func(params object) { params["coverageRootUris"] = []string{"/src"} },
+		"maxProcessCount is -1":                                        func(params object) { params["maxProcessCount"] = -1 },
 	} {
 		params := soundRun()
 		change(params)
@@ -266,5 +267,9 @@ func TestDiscoverGivesWhatARunTakes(t *testing.T) {
 	if later, _ := discover(); later.TestEnvironments[0].EnvContentHash != found.TestEnvironments[0].EnvContentHash ||
 		later.TestEnvironments[1].EnvContentHash == found.TestEnvironments[1].EnvContentHash {
 		t.Errorf("the hashes went from %v to %v", found.TestEnvironments, later.TestEnvironments)
+	}
+	testjulia.WriteFiles(t, dir, map[string]string{"B/jlci.toml": "[jlci]\nthreds = 2\n"})
+	if found, text = discover(); len(found.TestItems) != 2 || len(found.Warnings) > 0 || !strings.Contains(text, `"uri":"/B/jlci.toml"`) {
+		t.Errorf("a wrong settings file gives %s", text)
 	}
 }

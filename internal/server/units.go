@@ -1,6 +1,7 @@
 package server
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -12,6 +13,9 @@ const (
 	// maxLine bounds the empty lines that a worker puts before code, to number it.
 	maxLine = 10_000_000
 )
+
+// hasScheme does not take a drive's letter for one.
+var hasScheme = regexp.MustCompile(`^[A-Za-z][\w+.-]+:`)
 
 // unit is one item in one environment.
 type unit struct {
@@ -38,6 +42,12 @@ type itemKey struct{ id, packagePath string }
 func unitsOf(params *createTestRunParams) ([]*unit, error) {
 	if params.MaxProcessCount < 0 || params.MaxProcessCount > maxProcessCount {
 		return nil, invalid("maxProcessCount is %d; expected 1 to %d, or 0 for the default", params.MaxProcessCount, maxProcessCount)
+	}
+	for i, uri := range params.CoverageRootURIs {
+		// A workspace may have folders of other schemes, which hold no file that is measured.
+		if !hasScheme.MatchString(uri) {
+			return nil, invalid("coverageRootUris[%d] is %q; expected a URI, such as file:///folder", i, uri)
+		}
 	}
 	environments, err := environmentsOf(params.TestEnvironments)
 	if err != nil {

@@ -38,15 +38,12 @@ type Batch struct {
 	Refused func(error)
 }
 
-// Discover finds all the jobs under the query's paths, whatever the settings select.
+// Discover finds all the jobs under the query's one real path, whatever the settings select.
 func (s *Session) Discover(ctx context.Context, query Query) (*suite.Suite, error) {
 	settle(&query, "", &query)
-	query.Downstream = ""
-	listing, err := s.find(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return listing.Suite, nil
+	listing := &Listing{Path: query.Paths[0], searched: query.Paths}
+	err := s.search(ctx, query, listing)
+	return listing.Suite, err
 }
 
 // RunBatches is Run for batches that share up to maxWorkers workers. It needs Config.Reloads.
