@@ -282,12 +282,14 @@ func (r *run) withDebugAdapter() string {
 		"DebugAdapter/src/DebugAdapter.jl": `__precompile__(false)
 module DebugAdapter
 const Sockets = Base.require(Base.PkgId(Base.UUID("6462fe0b-24de-5631-8697-dd941f90decc"), "Sockets"))
-struct DebugSession; connection; pieces; finished; end
+module DAPRPC send(endpoint, event, _) = println(endpoint, event) end
+const terminated_notification_type, TerminatedEventArguments = "terminated", identity
+struct DebugSession; endpoint; pieces; finished; end
 DebugSession(connection) = DebugSession(connection, Channel(Inf), Channel(1))
 debug_code(s, mod, code, file; notify_termination=true) = (put!(s.pieces, (mod, code, file)); take!(s.finished))
 function Base.run(s::DebugSession)
     for piece in s.pieces
-        readline(s.connection) == "continue" && include_string(piece...)
+        readline(s.endpoint) == "continue" && include_string(piece...)
         put!(s.finished, true)
     end
 end
@@ -323,8 +325,8 @@ end
 		}
 		defer debugger.Close()
 		if fmt.Fprint(debugger, keys); i == 2 {
-			said, _ := bufio.NewReader(debugger).ReadString('}')
-			e.contains(said, `"event":"terminated"`)
+			said, _ := bufio.NewReader(debugger).ReadString('\n')
+			e.contains(said, "terminated")
 		}
 	}
 	r.ends("passes passed", "fails failed", "throws errored", "is left skipped").says("fails", `"Line":4`)

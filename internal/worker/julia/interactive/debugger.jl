@@ -56,15 +56,14 @@ function end_with_connection(adapter::Module, session::Any, connection::IO)
     return adapter.terminate(session)
 end
 
-"DebugAdapter does not tell of the end if the code throws."
-function end_session(connection::IO, has_sent_terminated::Bool)
-    event = "{\"seq\":0,\"type\":\"event\",\"event\":\"terminated\"}"
+"DebugAdapter does not tell of the end if the code throws. The event goes through its queue, since it may be in the middle of another message."
+function send_terminated(adapter::Module, session::Any)
     try
-        has_sent_terminated || write(connection, string("Content-Length: ", sizeof(event), "\r\n\r\n", event))
+        adapter.DAPRPC.send(session.endpoint, adapter.terminated_notification_type, adapter.TerminatedEventArguments(false))
     catch
-        # The debugger has gone.
+        # The debugger has gone, or these internals have changed. The connection is soon closed anyway.
     end
-    return Timer(_ -> close(connection), DISCONNECT_SECONDS)
+    return nothing
 end
 
 "Return `:skip` if the debugger left before the item's end."
@@ -84,7 +83,10 @@ function run_in_debugger(adapter::Module, connection::IO, mod::Module, pieces::V
     catch
         is_connected(connection) && rethrow()
     finally
-        end_session(connection, has_sent_terminated[])
+        # That lets the feeding task take note of a piece that has just ended.
+        yield()
+        has_sent_terminated[] || send_terminated(adapter, session)
+        Timer(_ -> close(connection), DISCONNECT_SECONDS)
     end
     problem[] === nothing || throw(problem[])
     return Base.invokelatest(pieces_ended, mod) == length(pieces) ? nothing : :skip
