@@ -39,7 +39,7 @@ type Settings struct {
 	Masker      secret.Masker
 	// KeepWorkers says that another run may follow, and reuse the workers.
 	KeepWorkers bool
-	// Reloads says that a kept worker takes in edits, through Pool.Reload, instead of being replaced.
+	// Reloads says that a kept worker takes in edits instead of being replaced: through Pool.Reload, unless there is an Editor.
 	Reloads bool
 	// Sources has the files of the items and setups, which no worker keeps from one job to the next.
 	Sources map[string]string

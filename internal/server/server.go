@@ -36,7 +36,7 @@ type server struct {
 	session   *session.Session
 	rpc       *jrpc2.Server
 	processes *processes
-	// alive is the connection's.
+	// alive ends when the client can no longer be answered, or jlci is told to end.
 	alive context.Context
 	// closing ends when the server is to take no more requests. That cancels the runs.
 	closing  context.Context
@@ -77,7 +77,7 @@ func serve(ctx context.Context, h *command.Host, config session.Config, conn *co
 	s.rpc.Start(conn)
 
 	<-s.closing.Done()
-	// Once the lock has been free, no handler is added.
+	// Taking the lock waits for an Assign that is under way. Later ones add no handler.
 	s.lock.Lock()
 	s.idle.Stop()
 	s.lock.Unlock()

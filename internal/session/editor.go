@@ -77,7 +77,9 @@ func (s *Session) Warm() {
 // planBatch gives a planner whenever that has compile caches to close.
 func (s *Session) planBatch(ctx context.Context, batch Batch) (*planner, *runner.Plan, error) {
 	settled, _ := batch.Request.Settled("")
-	p := &planner{session: s, request: option.Defaults[Request](), editor: &batch.Editor}
+	// A copy, since kept workers would otherwise hold the whole batch in memory.
+	editor := batch.Editor
+	p := &planner{session: s, request: option.Defaults[Request](), editor: &editor}
 	p.request.Julia, p.request.Workers, p.request.ProfileName, p.request.Schedule = settled.Julia, settled.Workers, settled.ProfileName, "contiguous"
 	if err := p.request.Check(); err != nil {
 		return nil, nil, err
