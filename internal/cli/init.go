@@ -53,7 +53,7 @@ func (c *initCommand) Run(ctx context.Context, h *command.Host) error {
 	name, _ := callerNames(filepath.ToSlash(projectPath))
 	file := filepath.Join(root, ".github", "workflows", name)
 	if _, err := os.Lstat(file); err == nil {
-		return fmt.Errorf("%s exists, and is left as it is; to switch it to jlci, give its job these lines:\n    %s\n    uses: %s", file, tagBotComment, uses)
+		return fmt.Errorf("%s exists, and is left as it is; if it does not call jlci yet, give its job these lines:\n    %s\n    uses: %s", file, tagBotComment, uses)
 	}
 	if strings.Contains(projectPath, "${{") {
 		return fmt.Errorf("GitHub would take the ${{ in %s for an expression; rename the folder", projectPath)
