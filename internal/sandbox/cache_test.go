@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/testjulia"
 )
 
@@ -64,7 +65,7 @@ func TestEntriesThatNoRunHasUsedForLongAreRemoved(t *testing.T) {
 	testjulia.WriteFiles(f, resumed, files{"kept": ""})
 	f.must(os.Chtimes(resumed, time.Time{}, time.Now().Add(-2*maxUnusedAge)))
 	f.expectStale(filepath.Join(f.root, "P"))
-	f.expect("old, recent and resumed", fmt.Sprint(exists(old), exists(recent), exists(filepath.Join(resumed, "kept"))), "false true true")
+	f.expect("old, recent and resumed", fmt.Sprint(paths.Exists(old), paths.Exists(recent), paths.Exists(filepath.Join(resumed, "kept"))), "false true true")
 }
 
 // The depot has no registry here, and none is needed.
@@ -106,7 +107,7 @@ func TestConcurrentRunsPrecompileOnceAndShareNoFolder(t *testing.T) {
 
 		next := f.prepare(f.request(dir))
 		_, reused := folders[next.Dir]
-		if !reused || exists(filepath.Join(next.Dir, "LocalPreferences.toml")) {
+		if !reused || paths.Exists(filepath.Join(next.Dir, "LocalPreferences.toml")) {
 			f.Errorf("%s should be one of %v, as new", next.Dir, keys(folders))
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/paths"
 )
 
 var artifactNames = []string{"JuliaArtifacts.toml", "Artifacts.toml"}
@@ -15,15 +16,15 @@ func isOffline(julia *install.Julia) bool {
 	return slices.Contains([]string{"true", "t", "yes", "y", "1"}, value)
 }
 
-// inDepots joins place to each of Julia's depots, and returns the paths that exist.
+// inDepots joins place to each of Julia's depots, and returns the found that exist.
 func inDepots(julia *install.Julia, place ...string) []string {
-	var paths []string
+	var found []string
 	for _, depot := range julia.Depots {
-		if path := filepath.Join(depot, filepath.Join(place...)); exists(path) {
-			paths = append(paths, path)
+		if path := filepath.Join(depot, filepath.Join(place...)); paths.Exists(path) {
+			found = append(found, path)
 		}
 	}
-	return paths
+	return found
 }
 
 // installedPaths lists the source folders and artifacts that the depots have for entry. That includes other
@@ -33,16 +34,16 @@ func installedPaths(julia *install.Julia, entry manifestEntry) []string {
 	if entry.Path == "" {
 		folders = entriesOf(inDepots(julia, "packages", entry.name))
 	}
-	var paths []string
+	var found []string
 	for _, folder := range folders {
-		if src := filepath.Join(folder, "src"); exists(src) {
-			paths = append(paths, src)
+		if src := filepath.Join(folder, "src"); paths.Exists(src) {
+			found = append(found, src)
 		}
 		for _, tree := range artifactTrees(folder) {
-			paths = append(paths, inDepots(julia, "artifacts", tree)...)
+			found = append(found, inDepots(julia, "artifacts", tree)...)
 		}
 	}
-	return paths
+	return found
 }
 
 // artifactTrees are the hashes of a package's artifacts, for every platform.

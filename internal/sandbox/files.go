@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/paths"
 )
 
 func writeFolder(dir string, files map[string]string) error {
@@ -26,13 +27,8 @@ func writeFolder(dir string, files map[string]string) error {
 	return nil
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func allExist(paths []string) bool {
-	return !slices.ContainsFunc(paths, func(path string) bool { return !exists(path) })
+func allExist(all []string) bool {
+	return !slices.ContainsFunc(all, func(path string) bool { return !paths.Exists(path) })
 }
 
 // entriesOf returns the paths of the entries of all dirs.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/textfile"
 )
 
@@ -20,7 +21,7 @@ func (b *builder) installsFile() string {
 // beginInstalls finds the packages that an unfinished attempt installed, and so may not have built.
 func (b *builder) beginInstalls() error {
 	buildable := slices.DeleteFunc(entriesOf(entriesOf(inDepots(b.Julia, "packages"))), func(dir string) bool {
-		return !exists(filepath.Join(dir, "deps", "build.jl"))
+		return !paths.Exists(filepath.Join(dir, "deps", "build.jl"))
 	})
 	b.unbuilt = map[string]bool{}
 	listed, err := os.ReadFile(b.installsFile())

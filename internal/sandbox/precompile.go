@@ -10,6 +10,7 @@ import (
 
 	"github.com/jlci/jlci/internal/julia/install"
 	projectfile "github.com/jlci/jlci/internal/julia/project"
+	"github.com/jlci/jlci/internal/paths"
 	"github.com/jlci/jlci/internal/proc"
 )
 
@@ -51,7 +52,7 @@ func (b *builder) filesForItems(saved *snapshot) (files map[string]string, packa
 // precompileProject ignores a package that fails to precompile: the worker that loads it gets the same error, and reports it.
 func (b *builder) precompileProject(ctx context.Context, dir string, packages []string) error {
 	args := slices.Concat(b.JuliaFlags, []string{"--", b.file("precompile.jl"), b.file("depot")})
-	if len(packages) == 1 && !exists(filepath.Join(b.PackageDir, "ext")) {
+	if len(packages) == 1 && !paths.Exists(filepath.Join(b.PackageDir, "ext")) {
 		args = append(args, packages[0])
 	}
 	err := proc.Run(ctx, b.command(dir, args...))

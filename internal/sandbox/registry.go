@@ -10,13 +10,14 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/paths"
 )
 
 // registries are those that this Julia can read: folders and, from 1.7 on, the descriptions of packed ones.
 func registries(julia *install.Julia) []string {
 	return slices.DeleteFunc(entriesOf(inDepots(julia, "registries")), func(path string) bool {
 		packed := filepath.Ext(path) == ".toml" && julia.AtLeast(1, 7)
-		return !packed && !exists(filepath.Join(path, "Registry.toml"))
+		return !packed && !paths.Exists(filepath.Join(path, "Registry.toml"))
 	})
 }
 
@@ -62,7 +63,7 @@ func (b *builder) registryPlan(l *layout, spec resolveSpec) string {
 // registryRefresh is how resolve.jl would bring the registries up to date: "install", "update", or "skip".
 func (b *builder) registryRefresh() string {
 	switch {
-	case isOffline(b.Julia) || exists(b.file("refreshed")):
+	case isOffline(b.Julia) || paths.Exists(b.file("refreshed")):
 		return "skip"
 	case len(registries(b.Julia)) == 0:
 		return "install"

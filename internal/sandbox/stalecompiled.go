@@ -47,7 +47,7 @@ func moduleFiles(dir string) map[string]string {
 		if !isFile {
 			path = filepath.Join(path, name+".jl")
 		}
-		if found[name] == "" && exists(path) {
+		if found[name] == "" && paths.Exists(path) {
 			found[name] = path
 		}
 	}

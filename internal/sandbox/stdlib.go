@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/jlci/jlci/internal/julia/install"
+	"github.com/jlci/jlci/internal/paths"
 )
 
 // workerLibraries are the standard libraries that a worker has loaded before it is given an environment.
@@ -15,7 +16,7 @@ import (
 var workerLibraries = []string{"Logging", "Random", "Test"}
 
 func isStandardLibrary(julia *install.Julia, name string) bool {
-	return exists(standardLibraryDir(julia, name))
+	return paths.Exists(standardLibraryDir(julia, name))
 }
 
 func standardLibraryDir(julia *install.Julia, name string) string {
