@@ -19,42 +19,69 @@ type changes struct {
 	affectSetups bool
 }
 
+// effect is what one changed file may do to a kept worker.
+type effect struct {
+	hasItems, mayBeLoaded, affectsSetups bool
+}
+
 // classify says why not if no worker can take the changes in.
 func (e *juliaEnvironment) classify(files fileStates, wanted *juliaEnvironment) (c changes, whyNot string) {
 	c.affectSetups = !maps.EqualFunc(e.pkg.Setups, wanted.pkg.Setups, func(a, b *suite.Setup) bool {
 		return a.Body.Text == b.Body.Text && a.Snippet == b.Snippet && a.File == b.File
 	})
-	named, developed := e.namedFiles(), e.developedDirs()
-	isIn := func(path string, folders ...string) bool {
-		return slices.ContainsFunc(developed, func(dir string) bool {
-			return slices.ContainsFunc(folders, func(folder string) bool { return paths.WithinReal(filepath.Join(dir, folder), path) })
-		})
-	}
+	named, developed := e.namedFiles(), packageDirs(e.developedDirs())
 	setupsInclude := slices.ContainsFunc(slices.Collect(maps.Values(e.pkg.Setups)), func(s *suite.Setup) bool { return strings.Contains(s.Body.Text, "include") })
 	for _, path := range files.changedSince(e.files) {
-		before, after, isJulia := e.files[path], files[path], paths.IsJuliaFile(path)
-		_, hasItems := wanted.Sources[path]
-		// A package may include a file from anywhere, and read its own as it precompiles.
-		mayBeLoaded := isIn(path, "src", "ext", "deps") || isJulia && !isIn(path, "test", "docs")
+		before, after := e.files[path], files[path]
+		var file effect
 		if e.Editor != nil {
-			hasItems = before.hasItems || after.hasItems
-			mayBeLoaded = mayBeLoaded || isIn(path, ".") && !isIn(path, "test", "docs") || isJulia && !hasItems && !isIn(path, "docs")
+			file = developed.effectForEditor(path, before.hasItems || after.hasItems, setupsInclude)
+		} else {
+			_, hasItems := wanted.Sources[path]
+			file = developed.effectForWatch(path, hasItems)
 		}
-		switch {
+		switch isSource := before.source+after.source != ""; {
 		case paths.IsEditorFile(path):
 		// Only items can change without it.
-		case before.source+after.source != "" && e.whyNoRevise != "" && !hasItems:
+		case isSource && e.whyNoRevise != "" && !file.hasItems:
 			return c, e.whyNoRevise
 		// Precompiling the package anew is then likely to be quicker.
-		case before.source+after.source != "" && e.forScript && !e.rehearsed[path]:
+		case isSource && e.forScript && !e.rehearsed[path]:
 			return c, "Revise was not ready for " + filepath.Base(path)
-		case before.source+after.source != "":
+		case isSource:
 			c.edits = append(c.edits, worker.Edit{File: path, Before: before.source, After: after.source})
-		case slices.Contains(named, path), mayBeLoaded && (!hasItems || e.Editor != nil):
+		case slices.Contains(named, path), file.mayBeLoaded:
 			return c, filepath.Base(path) + " changed, which may have been loaded"
-		case !hasItems, e.Editor != nil && setupsInclude:
+		case file.affectsSetups:
 			c.affectSetups = true
 		}
 	}
 	return c, ""
+}
+
+// packageDirs are the real paths of the developed packages.
+type packageDirs []string
+
+// have reports whether path is in one of these folders of any of the packages.
+func (dirs packageDirs) have(path string, folders ...string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool {
+		return slices.ContainsFunc(folders, func(folder string) bool { return paths.WithinReal(filepath.Join(dir, folder), path) })
+	})
+}
+
+// mayLoad allows for a package that includes a file from anywhere, and reads its own as it precompiles.
+func (dirs packageDirs) mayLoad(path string) bool {
+	return dirs.have(path, "src", "ext", "deps") || paths.IsJuliaFile(path) && !dirs.have(path, "test", "docs")
+}
+
+// effectForWatch takes a file with items to hold nothing else that matters.
+func (dirs packageDirs) effectForWatch(path string, hasItems bool) effect {
+	return effect{hasItems: hasItems, mayBeLoaded: !hasItems && dirs.mayLoad(path), affectsSetups: !hasItems}
+}
+
+// effectForEditor also allows for data anywhere in a package, a helper that stays loaded, and a setup that includes a file with items.
+func (dirs packageDirs) effectForEditor(path string, hasItems, setupsInclude bool) effect {
+	isOutsideTests := dirs.have(path, ".") && !dirs.have(path, "test", "docs")
+	isHelper := paths.IsJuliaFile(path) && !hasItems && !dirs.have(path, "docs")
+	return effect{hasItems: hasItems, mayBeLoaded: dirs.mayLoad(path) || isOutsideTests || isHelper, affectsSetups: !hasItems || setupsInclude}
 }

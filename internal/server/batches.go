@@ -87,6 +87,7 @@ func (r *run) batchOf(g *group, setups []testSetup) (batch session.Batch, err er
 			return all.created(&described, name, terminate)
 		},
 	}
+	// The package's own project is the default, whose sandbox is shared with jlci run.
 	if batch.Editor.ProjectDir == env.real {
 		batch.Editor.ProjectDir = ""
 	}
