@@ -16,7 +16,7 @@ func isOffline(julia *install.Julia) bool {
 	return slices.Contains([]string{"true", "t", "yes", "y", "1"}, value)
 }
 
-// inDepots joins place to each of Julia's depots, and returns the found that exist.
+// inDepots joins place to each of Julia's depots, and returns the paths that exist.
 func inDepots(julia *install.Julia, place ...string) []string {
 	var found []string
 	for _, depot := range julia.Depots {
